@@ -1,0 +1,38 @@
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE
+AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
+
+# Each folder's local.mk adds to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+check_DATA =
+BUILT_SOURCES =
+CLEANFILES =
+MAINTAINERCLEANFILES =
+TESTS =
+EXTRA_DIST = LICENSE README.md
+
+# Libraries that must not be on the default search path: the HIP ABI and the
+# simulator.
+pkglib_LTLIBRARIES =
+
+pkgconfig_DATA = kfdrt.pc
+
+include src/local.mk
+include src/kfd/local.mk
+include src/kernels/local.mk
+include src/api/memory/local.mk
+include src/api/hip/local.mk
+include shaders/local.mk
+include tools/local.mk
+include tools/sim/local.mk
+include tools/sim/gpu/local.mk
+include tools/sim/isa/local.mk
+include examples/local.mk
+include docs/local.mk
+include tests/local.mk

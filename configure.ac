@@ -1,0 +1,29 @@
+AC_PREREQ([2.69])
+AC_INIT([kfdrt], [0.1.0])
+AC_CONFIG_SRCDIR([src/api/kfdrt.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_LN_S
+LT_INIT
+
+PKG_CHECK_MODULES([DRM], [libdrm_amdgpu])
+PKG_CHECK_MODULES([ELF], [libelf])
+PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+PKG_INSTALLDIR
+
+AC_ARG_ENABLE([werror],
+	[AS_HELP_STRING([--enable-werror], [turn compiler warnings into errors])])
+WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
+AC_SUBST([WARN_CFLAGS])
+
+KFDRT_SHADER_TOOLS
+
+AC_CONFIG_FILES([Makefile kfdrt.pc])
+AC_OUTPUT

@@ -1,0 +1,40 @@
+/* What every suite shares: running on a board or the simulator, and seeds. */
+#ifndef KFDRT_TESTS_HARNESS_H
+#define KFDRT_TESTS_HARNESS_H
+
+#include <check.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HARNESS_ALL_GPUS (-1)
+
+/** Run @suite in this process's environment. Return: an exit status. */
+int harness_run(Suite *suite);
+
+/**
+ * Run the suite that @make builds: once on this machine's GPU if it has one,
+ * and otherwise once under `kfdrt sim` for each string of options in the
+ * NULL-terminated @machines. The variable TEST_MACHINE replaces that list.
+ *
+ * Return: an exit status, 77 if the suite holds no test for this machine.
+ */
+int harness_main(char **argv, Suite *(*make)(void),
+		 const char *const *machines);
+
+/** Whether the simulator is loaded. Add tests that need it only if so. */
+bool harness_simulated(void);
+
+/** A total that `kfdrt sim --stats` would report, as it stands now. */
+uint64_t harness_stat(const char *name, int gpu);
+
+/** Arm a fault, spelled as for `kfdrt sim --inject`. */
+void harness_inject(const char *fault);
+
+/** The next number of the sequence that *@state seeds (SplitMix64). */
+uint64_t harness_random(uint64_t *state);
+
+/** Fill @size bytes with the sequence that @seed starts. */
+void harness_fill(void *buffer, size_t size, uint64_t seed);
+
+#endif

@@ -6,14 +6,14 @@ AM_TESTS_ENVIRONMENT = \
 
 # The wrappers that libtool would write run a shell first, and the shell would
 # run under the simulator too.
-TEST_LDFLAGS = -no-install
-TEST_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS) \
+suite_ldflags = -no-install
+suite_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tests $(CHECK_CFLAGS) \
 	-DTOP_BUILDDIR='"$(abs_builddir)"' -DTOP_SRCDIR='"$(abs_srcdir)"'
-TEST_LDADD = tests/libharness.la $(CHECK_LIBS)
+suite_libs = tests/libharness.la $(CHECK_LIBS)
 
 check_LTLIBRARIES += tests/libharness.la
 tests_libharness_la_SOURCES = tests/harness/harness.c tests/harness/harness.h
-tests_libharness_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libharness_la_CPPFLAGS = $(suite_cppflags)
 
 include tests/sim/kernel/local.mk
 include tests/sim/gpu/local.mk

@@ -1,0 +1,1 @@
+EXTRA_DIST += tools/sim/gpu/gpu.h

@@ -1,0 +1,133 @@
+/*
+ * What the built-in shaders read: their kernargs and tables. Host code and
+ * shaders both include this file; docs/shaders.md explains the scheme.
+ */
+#ifndef KFDRT_KERNELS_ABI_H
+#define KFDRT_KERNELS_ABI_H
+
+#include <stdint.h>
+
+#ifndef KFDRT_WAVE
+#define KFDRT_WAVE 64
+#endif
+
+/* A lane moves aligned units of the destination, several in each step. */
+#define KFDRT_UNIT 16
+#define KFDRT_LANE_UNITS 4
+#define KFDRT_STEP_UNITS (KFDRT_WAVE * KFDRT_LANE_UNITS)
+#define KFDRT_STEP (KFDRT_STEP_UNITS * KFDRT_UNIT)
+
+/* Each wave takes one tile of the work: @steps steps in a row. */
+struct kfdrt_blit_tiling {
+	uint32_t steps;
+	uint32_t group_waves;
+};
+
+/*
+ * A table lays its records' work end to end on a line of byte positions. The
+ * last field of each record is where it ends. The table holds, in this order:
+ * the end of every 64^3-th record, of every 64^2-th and of every 64th; a zero,
+ * which is the end that precedes the first record; and the records.
+ */
+#define KFDRT_INDEX_LEVELS 3
+#define KFDRT_INDEX_BITS 6
+#define KFDRT_INDEX_FANOUT (1 << KFDRT_INDEX_BITS)
+
+struct kfdrt_blit_table_args {
+	uint64_t table;
+	uint64_t length; /* of the line; a multiple of the unit */
+	uint64_t density; /* records per position, times 2^64 */
+	uint32_t count;
+	uint32_t capacity; /* records that the index was laid out for */
+	struct kfdrt_blit_tiling tiling;
+};
+
+/*
+ * An entry starts at the first unit after its predecessor's end, as far into
+ * it as @dst is into its own. An indirect destination counts as 15 bytes in.
+ */
+struct kfdrt_blit_entry {
+	uint64_t dst; /* the top byte holds KFDRT_BLIT_SWAP and its kin */
+	uint64_t src;
+	uint64_t end;
+};
+
+#define KFDRT_BLIT_SWAP 1u
+#define KFDRT_BLIT_INDIRECT_SRC 2u
+#define KFDRT_BLIT_INDIRECT_DST 4u
+#define KFDRT_BLIT_FLAG_SHIFT 56
+
+/* One side of a box. Row y of slice z: base + (z height + y) pitch + z gap. */
+struct kfdrt_blit_rows {
+	uint64_t base;
+	uint64_t pitch;
+	uint64_t gap;
+};
+
+struct kfdrt_blit_divisor {
+	uint64_t value;
+	uint64_t reciprocal; /* (2^64 - 1) / value */
+};
+
+struct kfdrt_blit_shape {
+	uint64_t width; /* bytes */
+	uint64_t units; /* of the whole box */
+	struct kfdrt_blit_divisor
+		row_units; /* enough for any row's alignment */
+	struct kfdrt_blit_divisor height;
+};
+
+/* A box takes whole steps of the line, so a wave is in one box at a time. */
+struct kfdrt_blit_box_record {
+	struct kfdrt_blit_rows dst;
+	struct kfdrt_blit_rows src;
+	struct kfdrt_blit_shape shape;
+	uint64_t end;
+};
+
+struct kfdrt_blit_bytes_args {
+	uint64_t dst;
+	uint64_t src;
+};
+
+struct kfdrt_blit_copy_args {
+	uint64_t dst;
+	uint64_t src;
+	uint64_t size; /* at least one unit */
+	struct kfdrt_blit_tiling tiling;
+};
+
+struct kfdrt_blit_fill_args {
+	struct kfdrt_blit_rows dst;
+	struct kfdrt_blit_shape shape;
+	uint64_t pattern; /* the first 8 bytes of every row */
+	struct kfdrt_blit_tiling tiling;
+};
+
+struct kfdrt_blit_write_args {
+	uint64_t address;
+	uint64_t value;
+	uint64_t size;
+};
+
+/* With m = *address & mask, in the width of the word: */
+enum kfdrt_blit_condition {
+	KFDRT_BLIT_EQ, /* m == value */
+	KFDRT_BLIT_NE, /* m != value */
+	KFDRT_BLIT_GE, /* m >= value, unsigned */
+	KFDRT_BLIT_REACHED, /* m - value is not negative: survives a wrap */
+	KFDRT_BLIT_AND, /* m & value has a bit set */
+	KFDRT_BLIT_NOR, /* ~(m | value) & mask has a bit set */
+};
+
+/* For a 32-bit word, @value and @mask are in the upper halves. */
+struct kfdrt_blit_wait_args {
+	uint64_t address;
+	uint64_t cancel;
+	uint64_t value;
+	uint64_t mask;
+	uint32_t size;
+	uint32_t condition;
+};
+
+#endif

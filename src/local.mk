@@ -1,0 +1,15 @@
+lib_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(DRM_CFLAGS) $(ELF_CFLAGS)
+lib_cflags = $(AM_CFLAGS) -fvisibility=hidden
+
+include_HEADERS = src/api/kfdrt.h
+
+noinst_LTLIBRARIES += src/base/libbase.la
+src_base_libbase_la_SOURCES = \
+	src/base/barrier.h \
+	src/base/clock.h \
+	src/base/error.c src/base/error.h \
+	src/base/log.c src/base/log.h \
+	src/base/options.c src/base/options.h \
+	src/base/util.h
+src_base_libbase_la_CPPFLAGS = $(lib_cppflags)
+src_base_libbase_la_CFLAGS = $(lib_cflags)

@@ -1,1 +1,600 @@
-/* The public interface of libkfdrt. */
+/*
+ * kfdrt: a userspace driver for AMD gfx942 GPUs.
+ *
+ * Errors. A function returns 0 or a negative errno, and after a failure
+ * kfdrt_last_error() gives the cause in words. These have one meaning
+ * throughout:
+ *
+ *   -EINVAL     a bad argument or entry; nothing was done
+ *   -E2BIG      past a stated limit
+ *   -ENOTSUP    this GPU, kernel or kind of memory cannot do it
+ *   -EAGAIN     a KFDRT_STREAM_NONBLOCK stream is at its cap
+ *   -ETIMEDOUT  the work has not finished yet
+ *   -EFAULT     the GPU touched an address that it may not
+ *   -EIO        the GPU was reset, refused a packet or tripped the watchdog
+ *   -EBADF      the handle was inherited across fork()
+ *
+ * Threads. Any function may be called from any thread, on any handle, except
+ * that a handle must not be in use while it is destroyed.
+ *
+ * Growth. Unknown flags and non-zero reserved fields are refused. A struct that
+ * is passed with its size may grow at its end: pass sizeof.
+ */
+#ifndef KFDRT_H
+#define KFDRT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct kfdrt_device kfdrt_device;
+typedef struct kfdrt_stream kfdrt_stream;
+typedef struct kfdrt_event kfdrt_event;
+typedef struct kfdrt_batch kfdrt_batch;
+typedef struct kfdrt_module kfdrt_module;
+typedef struct kfdrt_kernel kfdrt_kernel;
+
+#define KFDRT_MAX_DEVICES 64
+#define KFDRT_MAX_ENTRIES ((size_t)1 << 24)
+
+/* Timeouts count nanoseconds. 0 only asks. */
+#define KFDRT_FOREVER UINT64_MAX
+
+/* A location is a device's index or one of these. */
+#define KFDRT_HOST (-1)
+#define KFDRT_NOWHERE (-2)
+
+/* What a batch call stores in *bad when no single entry is at fault. */
+#define KFDRT_NO_ENTRY SIZE_MAX
+
+/* ---- The library ---- */
+
+/** The library's version, as "major.minor.patch". */
+const char *kfdrt_version(void);
+
+/** Why this thread's last failed call failed. Valid until its next failure. */
+const char *kfdrt_last_error(void);
+
+/**
+ * Set an option, as its environment variable does: "engine" is KFDRT_ENGINE.
+ * It applies to later calls. The two kfdrt_option_ functions list them.
+ */
+int kfdrt_set_option(const char *name, const char *value);
+
+/** Write an option's value as text. -ERANGE: @size is too small. */
+int kfdrt_get_option(const char *name, char *value, size_t size);
+
+struct kfdrt_option_info {
+	const char *name;
+	const char *help;
+	/* The value that safe mode gives it, or NULL if it leaves it alone. */
+	const char *safe_value;
+};
+
+/** Describe option number @index. -ENOENT: there are no more. */
+int kfdrt_option_info(size_t index, struct kfdrt_option_info *info,
+		      size_t info_size);
+
+/* What the library has done since the first kfdrt_open(). */
+struct kfdrt_counters {
+	uint64_t ioctls;
+	uint64_t queues;
+	uint64_t doorbells;
+	uint64_t dispatches;
+	uint64_t sdma_packets; /* those that copy, swap or fill */
+	uint64_t gpu_waits; /* barrier-value and poll packets */
+	uint64_t cpu_copies;
+	uint64_t staged_bytes;
+	uint64_t interrupts; /* sleeps that an interrupt ended */
+	uint64_t threads;
+};
+
+int kfdrt_read_counters(struct kfdrt_counters *counters, size_t counters_size);
+
+/** Write rings, signals and the address map to a file for `kfdrt decode`. */
+int kfdrt_dump(const char *path);
+
+/* ---- Devices ---- */
+
+/**
+ * Count the usable GPUs, after ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES.
+ * With none, the call fails and the cause says why.
+ */
+int kfdrt_device_count(int *count);
+
+#define KFDRT_DEVICE_INTEGRATED 0x01 /* CPU and GPU share memory: MI300A */
+#define KFDRT_DEVICE_LARGE_BAR 0x02 /* the CPU can address device memory */
+#define KFDRT_DEVICE_HOST_ATOMICS 0x04
+#define KFDRT_DEVICE_MANAGED 0x08 /* managed memory works */
+#define KFDRT_DEVICE_XNACK 0x10 /* kernels can touch pageable memory */
+#define KFDRT_DEVICE_SRAMECC 0x20
+
+struct kfdrt_device_info {
+	char name[64];
+	char arch[16];
+	uint64_t memory_bytes;
+	uint64_t unique_id;
+	uint64_t timestamp_hz;
+	uint64_t peers; /* bit i: device i's memory is within reach */
+	uint32_t flags;
+	uint32_t kfd_major, kfd_minor;
+	uint32_t node, gpu_id, render_minor;
+	int32_t numa_node;
+	uint32_t pci_domain, pci_bus, pci_device, pci_function, pci_device_id;
+	uint32_t xccs, compute_units, waves_per_unit;
+	uint32_t lds_bytes, l2_bytes;
+	uint32_t clock_mhz, memory_clock_mhz, memory_bus_bits;
+	uint32_t sdma_host_engines; /* numbered from 0 */
+	uint32_t sdma_peer_engines; /* numbered after the host engines */
+	uint32_t firmware, sdma_firmware;
+};
+
+/** Describe a GPU, which need not be open. */
+int kfdrt_device_info(int index, struct kfdrt_device_info *info,
+		      size_t info_size);
+
+/** Open a GPU. Opening it again gives the same handle, and is counted. */
+int kfdrt_open(int index, kfdrt_device **device);
+
+/**
+ * Undo one kfdrt_open(). When no GPU is left open, work still pending is
+ * abandoned, and every handle, allocation and registration is released.
+ */
+void kfdrt_close(kfdrt_device *device);
+
+int kfdrt_device_index(const kfdrt_device *device);
+
+/** Wait for what has been submitted to all of @device's streams. */
+int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns);
+
+/** How much device memory can still be allocated, and how much there is. */
+int kfdrt_device_memory(kfdrt_device *device, size_t *available, size_t *total);
+
+/**
+ * Let @device's kernels touch all of @peer's device memory, present and future.
+ * Copies between GPUs do not need this.
+ */
+int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer);
+
+/* ---- Memory: one address serves the CPU and every GPU ---- */
+
+#define KFDRT_ALLOC_UNCACHED 0x01 /* bypass the GPU's caches */
+#define KFDRT_ALLOC_COHERENT 0x02 /* for atomics shared with a running kernel \
+				   */
+#define KFDRT_ALLOC_SHAREABLE 0x04 /* device memory for kfdrt_export() */
+#define KFDRT_ALLOC_STRICT 0x08 /* fail rather than spill to another socket */
+#define KFDRT_ALLOC_HUGE 0x10 /* host memory in huge pages */
+
+/* Allocations are aligned to 256 bytes at least, and are not cleared. */
+int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
+		       void **pointer);
+
+/** Pinned host memory near @device, which every open GPU can touch. */
+int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,
+		     void **pointer);
+
+/** Memory that moves between the host and the open GPUs. */
+int kfdrt_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
+			void **pointer);
+
+/**
+ * Release an allocation or import; NULL is ignored. It first waits for the work
+ * that can touch it: calls that named it, and all kernels and indirect copies.
+ */
+int kfdrt_free(void *pointer);
+
+/* Map pieces as copies need them. Not for kernels, indirect operands, fills,
+ * memory values or prepared batches. */
+#define KFDRT_REGISTER_LAZY 0x01
+#define KFDRT_REGISTER_READ_ONLY 0x02 /* the GPU only reads it */
+#define KFDRT_REGISTER_UNCACHED 0x04
+
+/* Zero gives each field its default. */
+struct kfdrt_register_options {
+	uint32_t flags;
+	uint32_t reserved;
+	size_t piece_bytes; /* the most that one ioctl maps */
+	size_t budget_bytes; /* lazy: the most that stays mapped */
+	/* Called after each piece. Non-zero rolls back, with -ECANCELED. */
+	int (*progress)(void *context, size_t done, size_t total);
+	void *context;
+};
+
+/**
+ * Let every open GPU touch host memory, at any alignment. @options may be NULL.
+ * A failure leaves nothing registered. -EEXIST: it overlaps known memory.
+ */
+int kfdrt_register(void *pointer, size_t size,
+		   const struct kfdrt_register_options *options,
+		   size_t options_size);
+
+/** Waits as kfdrt_free() does. -ENOENT: no registration starts at @pointer. */
+int kfdrt_unregister(void *pointer);
+
+enum kfdrt_memory_kind {
+	KFDRT_MEMORY_PAGEABLE, /* anything that the library does not know */
+	KFDRT_MEMORY_DEVICE,
+	KFDRT_MEMORY_PINNED,
+	KFDRT_MEMORY_REGISTERED,
+	KFDRT_MEMORY_MANAGED,
+};
+
+struct kfdrt_pointer_info {
+	void *base; /* of the allocation or registration; NULL if pageable */
+	size_t size;
+	size_t mapped_bytes; /* less than size if lazily registered */
+	uint64_t id; /* never given to another allocation */
+	uint64_t devices; /* bit i: device i can touch it now */
+	uint32_t kind; /* enum kfdrt_memory_kind */
+	uint32_t flags; /* as allocated or registered */
+	int32_t device; /* that it was allocated on, or KFDRT_NOWHERE */
+	uint32_t cpu_access; /* whether the CPU may dereference it */
+};
+
+/** Say what any pointer is. It makes no system call. */
+int kfdrt_pointer_info(const void *pointer, struct kfdrt_pointer_info *info,
+		       size_t info_size);
+
+/**
+ * Say where the page at @pointer lives: its location, as far as the kernel
+ * tells, and its NUMA node, or -1. Either output may be NULL.
+ */
+int kfdrt_pointer_location(const void *pointer, int *location, int *numa_node);
+
+/** Get a dma-buf for a KFDRT_ALLOC_SHAREABLE allocation. Close it after use. */
+int kfdrt_export(void *pointer, int *fd);
+
+/** Map a dma-buf as device memory, until kfdrt_free(). @fd stays open. */
+int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
+
+/* ---- Streams: work runs in the order of its submission ---- */
+
+/* At the cap on pending work, return -EAGAIN instead of waiting. */
+#define KFDRT_STREAM_NONBLOCK 0x001
+/* How to wait. The default spins briefly and then sleeps. */
+#define KFDRT_STREAM_SPIN 0x002
+#define KFDRT_STREAM_SLEEP 0x004
+/* Own hardware queues instead of borrowing them. */
+#define KFDRT_STREAM_EXCLUSIVE 0x008
+/* Agent-scope fences between consecutive kernels and shader copies. Their
+ * results reach others at the next wait, event or change of engine. */
+#define KFDRT_STREAM_AGENT_FENCES 0x010
+/* Where kernel arguments and tables go. The default chooses by size. */
+#define KFDRT_STREAM_HOST_KERNARGS 0x020
+#define KFDRT_STREAM_DEVICE_KERNARGS 0x040
+/* Time every step, for kfdrt_stream_read_times(). */
+#define KFDRT_STREAM_TIMESTAMPS 0x080
+
+int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
+			kfdrt_stream **stream);
+
+/** Does not wait: work already submitted still runs. NULL is ignored. */
+void kfdrt_stream_destroy(kfdrt_stream *stream);
+
+kfdrt_device *kfdrt_stream_device(const kfdrt_stream *stream);
+
+/**
+ * Create queues and grow rings now, so that a batch of up to @entries copies
+ * among device and pinned memory makes no system call and allocates nothing.
+ */
+int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries);
+
+/**
+ * Wait for what has been submitted. A step that failed on the host after its
+ * call returned, such as a prefetch, is reported once, by the next wait.
+ */
+int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns);
+
+/** Make later work on @stream wait for what @other, on any GPU, holds now. */
+int kfdrt_stream_wait_stream(kfdrt_stream *stream, kfdrt_stream *other);
+
+/** Keep later work from the GPU until kfdrt_stream_ring() or a wait for it. */
+int kfdrt_stream_hold(kfdrt_stream *stream);
+
+/** End a hold, with one doorbell for each run of work on one queue. */
+int kfdrt_stream_ring(kfdrt_stream *stream);
+
+/**
+ * Call @function on the stream's own thread, in stream order. If it blocks,
+ * only this stream stalls. A wait in it for its own stream gets -EDEADLK.
+ */
+int kfdrt_host_function(kfdrt_stream *stream, void (*function)(void *context),
+			void *context);
+
+enum kfdrt_condition {
+	KFDRT_WAIT_EQUAL, /* (*address & mask) == value */
+	KFDRT_WAIT_NOT_EQUAL,
+	KFDRT_WAIT_AT_LEAST, /* unsigned */
+	KFDRT_WAIT_REACHED, /* the signed difference is >= 0: counters may wrap
+			     */
+	KFDRT_WAIT_ANY_SET, /* (*address & mask & value) != 0 */
+	KFDRT_WAIT_ANY_CLEAR, /* ~((*address & mask) | (value & mask)) & mask */
+};
+
+/** Stall the stream until a word of @width 4 or 8 bytes meets a condition. */
+int kfdrt_stream_wait_value(kfdrt_stream *stream, const void *address,
+			    size_t width, enum kfdrt_condition condition,
+			    uint64_t value, uint64_t mask);
+
+/** Store a word of @width 4 or 8 bytes, whole, after earlier work is visible.
+ */
+int kfdrt_stream_write_value(kfdrt_stream *stream, void *address, size_t width,
+			     uint64_t value);
+
+/* ---- Events: points in a stream ---- */
+
+#define KFDRT_EVENT_TIMED 0x1 /* take a GPU timestamp */
+
+int kfdrt_event_create(uint32_t flags, kfdrt_event **event);
+void kfdrt_event_destroy(kfdrt_event *event);
+
+/** Move @event to the end of @stream. Until then it counts as reached. */
+int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream);
+int kfdrt_event_wait(kfdrt_event *event, uint64_t timeout_ns);
+
+/** Make later work on @stream wait for where @event stands now, on any GPU. */
+int kfdrt_stream_wait_event(kfdrt_stream *stream, kfdrt_event *event);
+
+/** When a timed event was reached, on CLOCK_MONOTONIC; else -ETIMEDOUT. */
+int kfdrt_event_time(kfdrt_event *event, uint64_t *time_ns);
+int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
+			int64_t *elapsed_ns);
+
+/* ---- Copies ---- */
+
+/* Flags of an entry. Given to a call, they apply to all of its entries. The
+ * source is read in stream order unless one of the first two says otherwise. */
+#define KFDRT_COPY_READ_IN_CALL 0x01 /* before the call returns */
+#define KFDRT_COPY_READ_ANY_TIME 0x02 /* between the call and the copy's end \
+				       */
+#define KFDRT_COPY_SWAP 0x04 /* exchange the ranges; not for boxes */
+/* The operand is an 8-byte slot whose content, when the copy runs, is the
+ * address. Not for boxes, nor with a swap. */
+#define KFDRT_COPY_INDIRECT_SRC 0x08
+#define KFDRT_COPY_INDIRECT_DST 0x10
+/* Use this engine if it can do the copy. KFDRT_ENGINE overrides these. */
+#define KFDRT_COPY_SHADER 0x100
+#define KFDRT_COPY_SDMA 0x200
+#define KFDRT_COPY_CPU 0x400
+
+/* Flags of a call only. */
+/* An entry whose src equals an earlier entry's dst runs after that entry. */
+#define KFDRT_COPY_CHAINED 0x1000
+/* Whatever goes to SDMA goes to engine @n. */
+#define KFDRT_COPY_SDMA_ENGINE(n) (((uint32_t)(n) + 1) << 24)
+
+struct kfdrt_copy {
+	void *dst;
+	const void *src;
+	size_t size;
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+/* depth slices of height rows of width bytes. Pitches count bytes, from row to
+ * row and from slice to slice; 0 means packed. */
+struct kfdrt_box {
+	void *dst;
+	const void *src;
+	size_t width, height, depth;
+	size_t dst_row_pitch, dst_slice_pitch;
+	size_t src_row_pitch, src_slice_pitch;
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+/** Copy between any two kinds of memory, in stream order. */
+int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
+	       uint32_t flags);
+
+/**
+ * Queue @count copies, which are unordered among themselves: none may write
+ * what another reads or writes. Empty entries do nothing. The array may be
+ * reused on return.
+ *
+ * The batch is checked whole. On failure nothing is copied, and *@bad, unless
+ * @bad is NULL, is the first entry at fault or KFDRT_NO_ENTRY.
+ */
+int kfdrt_copy_batch(kfdrt_stream *stream, const struct kfdrt_copy *copies,
+		     size_t count, uint32_t flags, size_t *bad);
+
+/** As kfdrt_copy_batch(), from three arrays. */
+int kfdrt_copy_arrays(kfdrt_stream *stream, void *const *dsts,
+		      const void *const *srcs, const size_t *sizes,
+		      size_t count, uint32_t flags, size_t *bad);
+
+/** As kfdrt_copy_batch(), for pitched boxes. */
+int kfdrt_copy_boxes(kfdrt_stream *stream, const struct kfdrt_box *boxes,
+		     size_t count, uint32_t flags, size_t *bad);
+
+/**
+ * Repeat the low @pattern_size (1, 2, 4 or 8) bytes of @pattern over @size
+ * bytes, a multiple of it. @flags may choose an engine.
+ */
+int kfdrt_fill(kfdrt_stream *stream, void *dst, uint64_t pattern,
+	       size_t pattern_size, size_t size, uint32_t flags);
+
+/** As kfdrt_fill(), over the destination of @box. Its source is ignored. */
+int kfdrt_fill_box(kfdrt_stream *stream, const struct kfdrt_box *box,
+		   uint64_t pattern, size_t pattern_size, uint32_t flags);
+
+/* ---- Prepared batches: check, plan and upload once ---- */
+
+int kfdrt_prepare_copies(kfdrt_device *device, const struct kfdrt_copy *copies,
+			 size_t count, uint32_t flags, size_t *bad,
+			 kfdrt_batch **batch);
+int kfdrt_prepare_boxes(kfdrt_device *device, const struct kfdrt_box *boxes,
+			size_t count, uint32_t flags, size_t *bad,
+			kfdrt_batch **batch);
+
+/**
+ * Run @batch on any stream of its device. -ESTALE: memory that it uses has been
+ * freed or unregistered.
+ */
+int kfdrt_replay(kfdrt_stream *stream, kfdrt_batch *batch);
+
+/** Waits for its pending replays. NULL is ignored. */
+void kfdrt_batch_destroy(kfdrt_batch *batch);
+
+/* ---- Plans and times ---- */
+
+enum kfdrt_engine {
+	KFDRT_ENGINE_SHADER,
+	KFDRT_ENGINE_SDMA,
+	KFDRT_ENGINE_CPU,
+};
+
+/* What one engine does for a call. */
+struct kfdrt_step {
+	const char *what; /* "copy", "boxes", "stage", "kernel", ... */
+	const char *why; /* the reason for the engine */
+	uint64_t call; /* counts a stream's submissions, from 1 */
+	uint64_t entries; /* after merging and splitting */
+	uint64_t bytes;
+	uint64_t packets;
+	uint64_t start_ns, end_ns; /* CLOCK_MONOTONIC; 0 in a plan */
+	uint32_t order; /* in a plan: steps of equal order run side by side */
+	uint32_t engine; /* enum kfdrt_engine */
+	int32_t device; /* or KFDRT_HOST */
+	int32_t sdma_engine; /* or -1 */
+};
+
+/** Receives each step, which lasts for the call. It must not use the stream. */
+typedef void kfdrt_step_visitor(void *context, const struct kfdrt_step *step);
+
+/** Check and plan a batch as the copy call would now, but do not run it. */
+int kfdrt_plan_copies(kfdrt_stream *stream, const struct kfdrt_copy *copies,
+		      size_t count, uint32_t flags, size_t *bad,
+		      kfdrt_step_visitor *visit, void *context);
+int kfdrt_plan_boxes(kfdrt_stream *stream, const struct kfdrt_box *boxes,
+		     size_t count, uint32_t flags, size_t *bad,
+		     kfdrt_step_visitor *visit, void *context);
+
+/**
+ * Hand over, oldest first, the finished steps of a KFDRT_STREAM_TIMESTAMPS
+ * stream that have not been read yet. The newest 65,536 are kept.
+ */
+int kfdrt_stream_read_times(kfdrt_stream *stream, kfdrt_step_visitor *visit,
+			    void *context);
+
+/** Write @device's tuning profile as the text of a profile file. */
+int kfdrt_device_profile(kfdrt_device *device, char *text, size_t size);
+
+/* ---- Managed memory ---- */
+
+struct kfdrt_range {
+	void *pointer;
+	size_t size;
+	int32_t location; /* where to prefetch to; a plain discard ignores it */
+	uint32_t reserved;
+};
+
+/* The contents of the ranges, and no other byte, become undefined first. */
+#define KFDRT_PREFETCH_DISCARD 0x1
+
+/**
+ * Move managed ranges, and with XNACK pageable ones, in stream order. Device
+ * memory stays where it is. Checked whole, like kfdrt_copy_batch().
+ */
+int kfdrt_prefetch_batch(kfdrt_stream *stream, const struct kfdrt_range *ranges,
+			 size_t count, uint32_t flags, size_t *bad);
+
+/** Give up the contents of ranges, in stream order. They stay accessible. */
+int kfdrt_discard_batch(kfdrt_stream *stream, const struct kfdrt_range *ranges,
+			size_t count, uint32_t flags, size_t *bad);
+
+enum kfdrt_advice {
+	KFDRT_ADVISE_READ_MOSTLY,
+	KFDRT_ADVISE_NOT_READ_MOSTLY,
+	KFDRT_ADVISE_PREFER, /* a location; KFDRT_NOWHERE clears it */
+	KFDRT_ADVISE_ACCESSED_BY, /* a location */
+	KFDRT_ADVISE_NOT_ACCESSED_BY,
+	KFDRT_ADVISE_COARSE_GRAIN,
+	KFDRT_ADVISE_FINE_GRAIN,
+};
+
+/** Advise on managed or registered memory, at once. */
+int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
+		 int location);
+
+/* What holds for a whole range. A location that varies is KFDRT_NOWHERE. */
+struct kfdrt_range_info {
+	uint64_t accessed_by; /* bit i: device i */
+	int32_t preferred;
+	int32_t last_prefetch;
+	uint32_t read_mostly;
+	uint32_t coarse_grain;
+};
+
+int kfdrt_range_info(const void *pointer, size_t size,
+		     struct kfdrt_range_info *info, size_t info_size);
+
+/* ---- Kernels ---- */
+
+/** Load a gfx942 code object. -ENOEXEC: it is damaged or for another GPU. */
+int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
+		      kfdrt_module **module);
+
+/** Waits for the kernels that are pending. NULL is ignored. */
+void kfdrt_module_unload(kfdrt_module *module);
+
+/* These return -ENOENT for a name that the module lacks. A kernel lasts as long
+ * as its module, and a variable is device memory. */
+int kfdrt_module_kernel(kfdrt_module *module, const char *name,
+			kfdrt_kernel **kernel);
+int kfdrt_module_variable(kfdrt_module *module, const char *name,
+			  void **pointer, size_t *size);
+
+struct kfdrt_kernel_info {
+	uint64_t descriptor; /* kernel_object, for a packet of one's own */
+	uint32_t kernarg_bytes;
+	uint32_t lds_bytes;
+	uint32_t scratch_bytes; /* of one work-item */
+	uint32_t max_group_size;
+	uint32_t arguments;
+	uint32_t reserved;
+};
+
+int kfdrt_kernel_info(const kfdrt_kernel *kernel,
+		      struct kfdrt_kernel_info *info, size_t info_size);
+
+struct kfdrt_launch {
+	uint32_t groups[3]; /* workgroups; an unused dimension is 0 or 1 */
+	uint32_t group_size[3]; /* work-items in each, likewise */
+	uint32_t lds_bytes; /* beyond what the kernel declares */
+	uint32_t flags; /* none yet */
+	/* A pointer to each argument, or else all of them laid out in packed.
+	 * Both are read during the call. Hidden arguments are filled in. */
+	void *const *arguments;
+	const void *packed;
+	size_t packed_size;
+};
+
+int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
+		 const struct kfdrt_launch *launch);
+
+/* ---- Packets of one's own, for KFDRT_STREAM_EXCLUSIVE streams ---- */
+
+/**
+ * Put @count 64-byte AQL packets, unchanged and unchecked, on the stream's
+ * queue, with one doorbell. A barrier follows them, so that waits cover them.
+ * Whether they wait for earlier packets is up to their own barrier bits.
+ */
+int kfdrt_submit_aql(kfdrt_stream *stream, const void *packets, size_t count);
+
+/** Likewise for up to 262,144 dwords of packets, on one SDMA engine. */
+int kfdrt_submit_sdma(kfdrt_stream *stream, unsigned int engine,
+		      const uint32_t *dwords, size_t count);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,30 @@
+/* Host memory that is mapped only while copies need it. Thread-safe. */
+#ifndef KFDRT_API_MEMORY_LAZY_H
+#define KFDRT_API_MEMORY_LAZY_H
+
+#include "api/memory/region.h"
+
+/* A lazy region is cut at the multiples of this power of two. A piece's number
+ * is its address divided by it. */
+uint64_t kfdrt_lazy_piece_bytes(const struct kfdrt_region *region);
+
+/* How many pieces may be mapped at once; at least 1. */
+size_t kfdrt_lazy_budget(const struct kfdrt_region *region);
+
+/*
+ * Map distinct pieces, at most the budget, on every open GPU and hold them: all
+ * or none. Pieces that nobody holds make room, the longest unused first.
+ * -EAGAIN: others hold too many just now.
+ */
+int kfdrt_lazy_hold(const struct kfdrt_region *region, const uint64_t *pieces,
+		    size_t count);
+void kfdrt_lazy_release(const struct kfdrt_region *region,
+			const uint64_t *pieces, size_t count);
+
+/* Map pageable memory, in place, on every open GPU for the length of a copy.
+ * Pins may overlap each other and registrations. */
+struct kfdrt_pin;
+int kfdrt_pin(uint64_t address, uint64_t size, struct kfdrt_pin **pin);
+void kfdrt_unpin(struct kfdrt_pin *pin);
+
+#endif

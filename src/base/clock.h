@@ -1,0 +1,27 @@
+/* The host's clock. */
+#ifndef KFDRT_BASE_CLOCK_H
+#define KFDRT_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MICROSECOND ((uint64_t)1000)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+
+static inline uint64_t kfdrt_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline void kfdrt_nap(uint64_t ns)
+{
+	struct timespec length = { (time_t)(ns / SECOND), (long)(ns % SECOND) };
+
+	nanosleep(&length, NULL);
+}
+
+#endif

@@ -1,0 +1,279 @@
+#include "base/options.h"
+
+#include "base/error.h"
+#include "base/util.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define FIRST_PATH OPTION_LOG
+
+struct option {
+	const char *name;
+	const char *help;
+	const char *words; /* the choices, the default first */
+	uint64_t initial, min, max; /* of a number */
+	bool safe; /* a switch that safe mode turns on */
+};
+
+#define SWITCH "off|on"
+#define SAFE_SWITCH(name, help) { name, help, SWITCH, .safe = true }
+
+static const struct option options[OPTION_COUNT] = {
+	[OPTION_SAFE] = { "safe", "turn on every cautious switch",
+			  .words = SWITCH },
+	[OPTION_ENGINE] = { "engine", "the engine for every copy it can do",
+			    .words = "auto|shader|sdma|cpu" },
+	[OPTION_WAIT] = { "wait", "how the host waits",
+			  .words = "auto|spin|sleep" },
+	[OPTION_PENDING_CAP] = { "pending_cap",
+				 "bytes that a stream's pending work may hold",
+				 NULL, GIB, MIB, UINT64_MAX / 4 },
+	[OPTION_MEMORY_LIMIT] = { "memory_limit",
+				  "bytes of device and pinned memory; 0: any",
+				  .max = UINT64_MAX },
+	[OPTION_GUARD] = { "guard", "end each allocation at a page that faults",
+			   .words = SWITCH },
+	[OPTION_WATCHDOG_MS] = { "watchdog_ms",
+				 "fail a wait after this long with no progress",
+				 .max = UINT32_MAX },
+	[OPTION_AQL_QUEUES] = { "aql_queues", "shared AQL queues on each GPU",
+				NULL, 4, 1, 16 },
+	[OPTION_SDMA_QUEUES] = { "sdma_queues",
+				 "shared queues on each SDMA engine", NULL, 2,
+				 1, 8 },
+	[OPTION_SDMA_EXCLUDE] = { "sdma_exclude",
+				  "mask of SDMA engines to leave out",
+				  .max = UINT32_MAX },
+	[OPTION_XNACK] = { "xnack", "the page-fault mode to ask KFD for",
+			   .words = "keep|off|on" },
+	[OPTION_SIGNAL_SPAN] = { "signal_span",
+				 "completions that one signal counts", NULL,
+				 INT32_MAX, 1, INT32_MAX },
+	[OPTION_SYSTEM_FENCES] = SAFE_SWITCH(
+		"system_fences", "system-scope fences on every packet"),
+	[OPTION_HOST_KERNARGS] = SAFE_SWITCH(
+		"host_kernargs", "arguments and tables in host memory"),
+	[OPTION_HOST_WAITS] = SAFE_SWITCH(
+		"host_waits", "the host orders queues; no packet waits"),
+	[OPTION_POLLING] = SAFE_SWITCH("polling", "ask for no interrupts"),
+	[OPTION_ONE_ENGINE] = SAFE_SWITCH(
+		"one_engine", "one SDMA engine, and one step at a time"),
+	[OPTION_LINEAR_SDMA] = SAFE_SWITCH(
+		"linear_sdma", "only linear SDMA copies, of at most 4 MiB"),
+	[OPTION_NO_CPU_ACCESS] = SAFE_SWITCH(
+		"no_cpu_access", "the CPU never copies device memory"),
+	[OPTION_STAGE_PAGEABLE] = SAFE_SWITCH(
+		"stage_pageable", "never pin pageable memory, nor fault on it"),
+	[OPTION_LOG] = { "log",
+			 .help = "file for ioctls and packets; -: stderr" },
+	[OPTION_TRACE] = { "trace", .help = "file for a Perfetto timeline" },
+	[OPTION_DUMP] = { "dump",
+			  .help = "file for a dump at a hang or fault" },
+	[OPTION_PROFILE] = { "profile", .help = "tuning profile to load" },
+};
+
+_Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t chosen[OPTION_COUNT];
+static char paths[OPTION_COUNT - FIRST_PATH][PATH_MAX];
+static bool loaded;
+
+bool kfdrt_parse_size(const char *text, uint64_t *value)
+{
+	static const char units[] = "kmgt";
+	const char *unit;
+	char *end;
+
+	if (!isdigit((unsigned char)text[0]))
+		return false;
+	errno = 0;
+	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
+	if (errno)
+		return false;
+	end += strspn(end, " \t");
+	if (!*end || !strcasecmp(end, "b"))
+		return true;
+	unit = strchr(units, tolower((unsigned char)*end));
+	if (!unit || (end[1] && strcasecmp(end + 1, "ib") != 0))
+		return false;
+	return !__builtin_mul_overflow(*value, bit_u64(10 * (unit - units + 1)),
+				       value);
+}
+
+/* Word number @index of "a|b|c", or NULL. */
+static const char *nth_word(const char *words, uint64_t index, size_t *length)
+{
+	for (; words && index; index--) {
+		words = strchr(words, '|');
+		words = words ? words + 1 : NULL;
+	}
+	*length = words ? strcspn(words, "|") : 0;
+	return words;
+}
+
+static bool parse_word(const char *words, const char *text, uint64_t *value)
+{
+	const char *word;
+	size_t length;
+
+	if (!strcmp(text, "0") || !strcmp(text, "1")) {
+		if (!strstr(words, SWITCH))
+			return false;
+		text = text[0] == '1' ? "on" : "off";
+	}
+	for (*value = 0; (word = nth_word(words, *value, &length)); ++*value)
+		if (strlen(text) == length && !strncasecmp(word, text, length))
+			return true;
+	return false;
+}
+
+/* @label is how the user spelled the option's name. */
+static int choose(size_t index, const char *label, const char *text)
+{
+	const struct option *option = &options[index];
+	uint64_t value = option->initial;
+
+	if (index >= FIRST_PATH) {
+		if (strlen(text) >= PATH_MAX)
+			return kfdrt_fail(-EINVAL, "%s is too long", label);
+		memcpy(paths[index - FIRST_PATH], text, strlen(text) + 1);
+		value = text[0] != '\0';
+	} else if (text[0] && option->words) {
+		if (!parse_word(option->words, text, &value))
+			return kfdrt_fail(-EINVAL, "%s is \"%s\"; use %s",
+					  label, text, option->words);
+	} else if (text[0] && (!kfdrt_parse_size(text, &value) ||
+			       value < option->min || value > option->max)) {
+		return kfdrt_fail(-EINVAL,
+				  "%s is \"%s\"; use a number from %" PRIu64
+				  " to %" PRIu64 ", such as 4096 or 64M",
+				  label, text, option->min, option->max);
+	}
+	chosen[index] = value;
+	return 0;
+}
+
+static void publish(void)
+{
+	for (size_t i = 0; i < OPTION_COUNT; i++)
+		kfdrt_option_values[i] =
+			options[i].safe && chosen[OPTION_SAFE] ? 1 : chosen[i];
+}
+
+static int load_locked(void)
+{
+	if (loaded)
+		return 0;
+	for (size_t i = 0; i < OPTION_COUNT; i++) {
+		char variable[32];
+		const char *text;
+		int error;
+
+		snprintf(variable, sizeof(variable), "KFDRT_%s",
+			 options[i].name);
+		for (char *c = variable; *c; c++)
+			*c = (char)toupper((unsigned char)*c);
+		text = secure_getenv(variable);
+		error = choose(i, variable, text ? text : "");
+		if (error)
+			return error;
+	}
+	publish();
+	loaded = true;
+	return 0;
+}
+
+int kfdrt_options_load(void)
+{
+	pthread_mutex_lock(&lock);
+	int error = load_locked();
+
+	pthread_mutex_unlock(&lock);
+	return error;
+}
+
+/* Return: the option's index, or an error. */
+static int find_locked(const char *name)
+{
+	int error = load_locked();
+
+	if (error)
+		return error;
+	for (int i = 0; i < OPTION_COUNT; i++)
+		if (!strcasecmp(name, options[i].name))
+			return i;
+	return kfdrt_fail(-ENOENT, "there is no option \"%s\"", name);
+}
+
+int kfdrt_options_set(const char *name, const char *value)
+{
+	pthread_mutex_lock(&lock);
+	int result = find_locked(name);
+
+	if (result >= 0)
+		result = choose(result, name, value);
+	if (!result)
+		publish();
+	pthread_mutex_unlock(&lock);
+	return result;
+}
+
+static size_t format_value(size_t index, char *text, size_t size)
+{
+	const char *word;
+	size_t length;
+
+	if (index >= FIRST_PATH)
+		return snprintf(text, size, "%s", paths[index - FIRST_PATH]);
+	word = nth_word(options[index].words, kfdrt_option(index), &length);
+	if (word)
+		return snprintf(text, size, "%.*s", (int)length, word);
+	return snprintf(text, size, "%" PRIu64, kfdrt_option(index));
+}
+
+int kfdrt_options_get(const char *name, char *value, size_t size)
+{
+	pthread_mutex_lock(&lock);
+	int result = find_locked(name);
+
+	if (result >= 0 && format_value(result, value, size) >= size)
+		result = kfdrt_fail(-ERANGE, "%s does not fit %zu bytes", name,
+				    size);
+	pthread_mutex_unlock(&lock);
+	return result < 0 ? result : 0;
+}
+
+bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX])
+{
+	pthread_mutex_lock(&lock);
+	const char *text = paths[option - FIRST_PATH];
+	const char *mark = strstr(text, "%p");
+
+	if (mark)
+		snprintf(path, PATH_MAX, "%.*s%d%s", (int)(mark - text), text,
+			 (int)getpid(), mark + 2);
+	else
+		memcpy(path, text, strlen(text) + 1);
+	pthread_mutex_unlock(&lock);
+	return path[0] != '\0';
+}
+
+void kfdrt_options_describe(enum kfdrt_option option, const char **name,
+			    const char **help, const char **safe_value)
+{
+	*name = options[option].name;
+	*help = options[option].help;
+	*safe_value = options[option].safe ? "on" : NULL;
+}
+
+void kfdrt_options_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+}

@@ -1,0 +1,84 @@
+/*
+ * Every setting of the library, from the environment or kfdrt_set_option().
+ * options.c holds the one table of names, defaults and safe-mode values.
+ */
+#ifndef KFDRT_BASE_OPTIONS_H
+#define KFDRT_BASE_OPTIONS_H
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum kfdrt_option {
+	OPTION_SAFE,
+	OPTION_ENGINE,
+	OPTION_WAIT,
+	OPTION_PENDING_CAP,
+	OPTION_MEMORY_LIMIT,
+	OPTION_GUARD,
+	OPTION_WATCHDOG_MS,
+	OPTION_AQL_QUEUES,
+	OPTION_SDMA_QUEUES,
+	OPTION_SDMA_EXCLUDE,
+	OPTION_XNACK,
+	OPTION_SIGNAL_SPAN,
+	OPTION_SYSTEM_FENCES,
+	OPTION_HOST_KERNARGS,
+	OPTION_HOST_WAITS,
+	OPTION_POLLING,
+	OPTION_ONE_ENGINE,
+	OPTION_LINEAR_SDMA,
+	OPTION_NO_CPU_ACCESS,
+	OPTION_STAGE_PAGEABLE,
+	OPTION_LOG,
+	OPTION_TRACE,
+	OPTION_DUMP,
+	OPTION_PROFILE,
+	OPTION_COUNT,
+};
+
+/* Values of the options that are a choice of words. */
+enum {
+	FORCE_NONE,
+	FORCE_SHADER,
+	FORCE_SDMA,
+	FORCE_CPU
+};
+enum {
+	WAIT_AUTO,
+	WAIT_SPIN,
+	WAIT_SLEEP
+};
+enum {
+	XNACK_KEEP,
+	XNACK_OFF,
+	XNACK_ON
+};
+
+extern _Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
+
+/* The value in force. For a path, whether there is one. */
+static inline uint64_t kfdrt_option(enum kfdrt_option option)
+{
+	return atomic_load_explicit(&kfdrt_option_values[option],
+				    memory_order_relaxed);
+}
+
+/* Copy out a path option, with %p replaced by the process id. */
+bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX]);
+
+/* Read the environment, once. Fails for as long as a variable is wrong. */
+int kfdrt_options_load(void);
+
+int kfdrt_options_set(const char *name, const char *value);
+int kfdrt_options_get(const char *name, char *value, size_t size);
+void kfdrt_options_describe(enum kfdrt_option option, const char **name,
+			    const char **help, const char **safe_value);
+void kfdrt_options_after_fork(void);
+
+/* Parse "4096", "0x1000", "4K" or "4 KiB". */
+bool kfdrt_parse_size(const char *text, uint64_t *value);
+
+#endif

@@ -1,0 +1,38 @@
+/*
+ * Sleeping until the GPU interrupts, and hearing of faults. One signal event
+ * serves the process; each sleeper keeps its own age of it. Thread-safe.
+ */
+#ifndef KFDRT_KFD_EVENTS_H
+#define KFDRT_KFD_EVENTS_H
+
+#include "kfd/gpu.h"
+
+/* Where a packet writes the event's id before it interrupts. Every open GPU has
+ * the mailbox mapped. */
+uint64_t kfdrt_event_mailbox(void);
+uint32_t kfdrt_event_id(void);
+
+/* An age from which to start: no interrupt after this call can be missed. */
+uint64_t kfdrt_event_age(void);
+
+/*
+ * Sleep until an interrupt newer than *@age, a new fault or the timeout; 0 only
+ * looks. Faults that are found go to kfdrt_gpu_fault().
+ *
+ * Return: 1 after an interrupt, else 0, or an error.
+ */
+int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms);
+
+struct kfdrt_fault {
+	int error; /* -EFAULT: a VM fault. -EIO: a reset or a queue's error. */
+	uint64_t address; /* of a VM fault */
+	char cause[256];
+};
+
+/* Bit i: GPU i has faulted. It costs a load. */
+uint64_t kfdrt_faulted_gpus(void);
+
+/* The first fault of such a GPU. A VM fault or a reset outlasts a close. */
+const struct kfdrt_fault *kfdrt_gpu_fault(int index);
+
+#endif

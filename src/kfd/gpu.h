@@ -1,0 +1,58 @@
+/* The process's KFD connection, and the facts of each GPU that it has opened.
+ */
+#ifndef KFDRT_KFD_GPU_H
+#define KFDRT_KFD_GPU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct kfdrt_gpu {
+	int index; /* among the visible GPUs, below 64 */
+	uint32_t gpu_id;
+	const char *name;
+	bool integrated; /* MI300A */
+	bool host_coherent; /* APU or xGMI host: there is no HDP to flush */
+	bool host_atomics;
+	bool large_bar; /* the CPU can map all device memory */
+	bool sramecc;
+	uint32_t xccs;
+	uint32_t compute_units; /* of all XCCs */
+	uint32_t waves_per_unit;
+	uint32_t scratch_waves_per_unit;
+	uint32_t shader_engines; /* of all XCCs */
+	uint32_t lds_bytes;
+	uint32_t sdma_host_engines, sdma_peer_engines;
+	uint64_t lds_aperture, scratch_aperture;
+	uint64_t timestamp_hz;
+};
+
+/*
+ * Start KFD if need be, and open a GPU. Callers serialise this and
+ * kfdrt_kfd_close(). It may be repeated, and a failure can be retried.
+ */
+int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu);
+
+/* Release all that may be released. Queues and buffers are gone by now. */
+void kfdrt_kfd_close(void);
+
+/* In the child of a fork: forget the parent's state, so as to start afresh. */
+void kfdrt_kfd_after_fork(void);
+
+/* These hold once a GPU is open, and cost a load. */
+bool kfdrt_kfd_xnack(void);
+uint64_t kfdrt_kfd_ioctl_count(void);
+
+/* The SDMA engines of @gpu that KFD recommends towards @peer; 0 if none. */
+uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,
+				const struct kfdrt_gpu *peer);
+
+/* Whether the CPU can write device memory and then flush it to the GPU. */
+bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu);
+
+/* Make the CPU's earlier writes to device memory visible to the GPU. */
+void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu);
+
+/* Read the counter that packets' timestamps come from. */
+int kfdrt_gpu_read_clock(struct kfdrt_gpu *gpu, uint64_t *ticks);
+
+#endif

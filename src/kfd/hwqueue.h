@@ -1,0 +1,31 @@
+/* KFD's side of a user-mode queue: CREATE_QUEUE, context save and doorbell. */
+#ifndef KFDRT_KFD_HWQUEUE_H
+#define KFDRT_KFD_HWQUEUE_H
+
+#include "kfd/buffer.h"
+
+#define KFDRT_AQL_ENGINE (-1)
+
+struct kfdrt_hwqueue {
+	/* The caller sets these, and owns the memory. */
+	struct kfdrt_gpu *gpu;
+	int engine; /* KFDRT_AQL_ENGINE, or an SDMA engine's number */
+	struct kfdrt_buffer *ring;
+	uint64_t *write_pointer, *read_pointer;
+
+	uint32_t id;
+	uint64_t *doorbell;
+};
+
+/*
+ * Thread-safe. Before KFD 1.17 @engine only chooses between a host and a peer
+ * engine. -ENOSPC: KFD grants no more queues.
+ */
+int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue);
+void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);
+
+/* Take an idle queue off the hardware and put it back, so that firmware reads
+ * its descriptor again. */
+int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue);
+
+#endif

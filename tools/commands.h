@@ -2,7 +2,7 @@
 #ifndef KFDRT_TOOLS_COMMANDS_H
 #define KFDRT_TOOLS_COMMANDS_H
 
-#define EXIT_USAGE 2
+#include "common/cli.h"
 
 int cmd_sim(int argc, char **argv);
 

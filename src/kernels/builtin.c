@@ -1,0 +1,91 @@
+#include "kernels/builtin.h"
+
+#include "kernels/layout.h"
+
+/* A dispatch of one workgroup. */
+static void set_single(struct kfdrt_blit *blit, enum kfdrt_blit_kernel kernel,
+		       uint16_t items, uint16_t args_size)
+{
+	blit->kernel = kernel;
+	blit->grid = items;
+	blit->workgroup = items;
+	blit->args_size = args_size;
+}
+
+void kfdrt_blit_copy(struct kfdrt_blit *blit, uint64_t dst, uint64_t src,
+		     uint64_t size)
+{
+	if (size <= KFDRT_WAVE) {
+		set_single(blit, KFDRT_BLIT_BYTES, size,
+			   sizeof(blit->args.bytes));
+		blit->args.bytes = (struct kfdrt_blit_bytes_args){ dst, src };
+		return;
+	}
+	blit->kernel = KFDRT_BLIT_COPY;
+	blit->args_size = sizeof(blit->args.copy);
+	blit->args.copy = (struct kfdrt_blit_copy_args){
+		.dst = dst,
+		.src = src,
+		.size = size,
+		.tiling = kfdrt_layout_tiles(blit, dst % KFDRT_UNIT + size),
+	};
+}
+
+static uint64_t repeat(uint64_t pattern, unsigned int size)
+{
+	for (unsigned int bits = size * 8; bits < 64; bits *= 2)
+		pattern = (pattern & ((1ull << bits) - 1)) | pattern << bits;
+	return pattern;
+}
+
+void kfdrt_blit_fill_box(struct kfdrt_blit *blit,
+			 const struct kfdrt_blit_box *box, uint64_t pattern,
+			 unsigned int pattern_size)
+{
+	struct kfdrt_blit_shape shape = kfdrt_layout_shape(box);
+
+	blit->kernel = KFDRT_BLIT_FILL;
+	blit->args_size = sizeof(blit->args.fill);
+	blit->args.fill = (struct kfdrt_blit_fill_args){
+		.dst = kfdrt_layout_rows(box->dst, box->dst_pitch,
+					 box->dst_slice, box->height),
+		.shape = shape,
+		.pattern = repeat(pattern, pattern_size),
+		.tiling = kfdrt_layout_tiles(blit, shape.units * KFDRT_UNIT),
+	};
+}
+
+void kfdrt_blit_fill(struct kfdrt_blit *blit, uint64_t dst, uint64_t size,
+		     uint64_t pattern, unsigned int pattern_size)
+{
+	struct kfdrt_blit_box row = {
+		.dst = dst, .width = size, .height = 1, .depth = 1
+	};
+
+	kfdrt_blit_fill_box(blit, &row, pattern, pattern_size);
+}
+
+void kfdrt_blit_write(struct kfdrt_blit *blit, uint64_t address, uint64_t value,
+		      unsigned int size)
+{
+	set_single(blit, KFDRT_BLIT_WRITE, 1, sizeof(blit->args.write));
+	blit->args.write =
+		(struct kfdrt_blit_write_args){ address, value, size };
+}
+
+void kfdrt_blit_wait(struct kfdrt_blit *blit, uint64_t address,
+		     unsigned int size, enum kfdrt_blit_condition condition,
+		     uint64_t value, uint64_t mask, uint64_t cancel)
+{
+	unsigned int shift = 64 - size * 8;
+
+	set_single(blit, KFDRT_BLIT_WAIT, 1, sizeof(blit->args.wait));
+	blit->args.wait = (struct kfdrt_blit_wait_args){
+		.address = address,
+		.cancel = cancel,
+		.value = value << shift,
+		.mask = mask << shift,
+		.size = size,
+		.condition = condition,
+	};
+}

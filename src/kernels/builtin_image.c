@@ -1,0 +1,97 @@
+/*
+ * The compiled shaders, embedded. The build made them and the tests check them,
+ * so start-up reads their headers in place and spares the general loader.
+ */
+#include <elf.h>
+#include <string.h>
+
+#include "kernels/builtin.h"
+
+#define DESCRIPTOR_SUFFIX ".kd"
+
+__asm__(".pushsection .rodata\n"
+	".balign 8\n"
+	".globl kfdrt_hsaco, kfdrt_hsaco_end\n"
+	".hidden kfdrt_hsaco, kfdrt_hsaco_end\n"
+	"kfdrt_hsaco:\n"
+	".incbin \"" BUILTIN_HSACO "\"\n"
+	"kfdrt_hsaco_end:\n"
+	".popsection\n");
+
+extern const char kfdrt_hsaco[], kfdrt_hsaco_end[];
+
+static const char names[KFDRT_BLIT_KERNELS][12] = {
+	[KFDRT_BLIT_BYTES] = "kfdrt_bytes", [KFDRT_BLIT_COPY] = "kfdrt_copy",
+	[KFDRT_BLIT_BATCH] = "kfdrt_batch", [KFDRT_BLIT_MIXED] = "kfdrt_mixed",
+	[KFDRT_BLIT_BOXES] = "kfdrt_boxes", [KFDRT_BLIT_FILL] = "kfdrt_fill",
+	[KFDRT_BLIT_WRITE] = "kfdrt_write", [KFDRT_BLIT_WAIT] = "kfdrt_wait",
+};
+
+static const void *file_at(size_t offset)
+{
+	return kfdrt_hsaco + offset;
+}
+
+const char *kfdrt_blit_name(enum kfdrt_blit_kernel kernel)
+{
+	return names[kernel];
+}
+
+const void *kfdrt_blit_code_object(size_t *size)
+{
+	*size = (uintptr_t)kfdrt_hsaco_end - (uintptr_t)kfdrt_hsaco;
+	return kfdrt_hsaco;
+}
+
+size_t kfdrt_blit_image_size(void)
+{
+	const Elf64_Ehdr *header = file_at(0);
+	const Elf64_Phdr *segments = file_at(header->e_phoff);
+	size_t size = 0;
+
+	for (int i = 0; i < header->e_phnum; i++)
+		if (segments[i].p_type == PT_LOAD && segments[i].p_flags & PF_X)
+			size = segments[i].p_vaddr + segments[i].p_memsz;
+	return size;
+}
+
+static void find_descriptors(const Elf64_Shdr *table, const char *strings,
+			     uint32_t descriptors[KFDRT_BLIT_KERNELS])
+{
+	const Elf64_Sym *symbols = file_at(table->sh_offset);
+
+	for (size_t i = 0; i < table->sh_size / sizeof(*symbols); i++) {
+		const char *name = strings + symbols[i].st_name;
+
+		for (int kernel = 0; kernel < KFDRT_BLIT_KERNELS; kernel++) {
+			size_t length = strlen(names[kernel]);
+
+			if (!strncmp(name, names[kernel], length) &&
+			    !strcmp(name + length, DESCRIPTOR_SUFFIX))
+				descriptors[kernel] = symbols[i].st_value;
+		}
+	}
+}
+
+void kfdrt_blit_write_image(void *image,
+			    uint32_t descriptors[KFDRT_BLIT_KERNELS])
+{
+	const Elf64_Ehdr *header = file_at(0);
+	const Elf64_Phdr *segments = file_at(header->e_phoff);
+	const Elf64_Shdr *sections = file_at(header->e_shoff);
+
+	/* The writable segment, which comes last, is only the dynamic section.
+	 */
+	for (int i = 0; i < header->e_phnum; i++)
+		if (segments[i].p_type == PT_LOAD &&
+		    !(segments[i].p_flags & PF_W))
+			memcpy((char *)image + segments[i].p_vaddr,
+			       file_at(segments[i].p_offset),
+			       segments[i].p_filesz);
+	for (int i = 0; i < header->e_shnum; i++)
+		if (sections[i].sh_type == SHT_DYNSYM)
+			find_descriptors(&sections[i],
+					 file_at(sections[sections[i].sh_link]
+							 .sh_offset),
+					 descriptors);
+}

@@ -1,0 +1,158 @@
+/* A code object's life, and look-ups in it. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/parser.h"
+
+int kfdrt_co_fail(struct kfdrt_co_parser *parser, int error, const char *format,
+		  ...)
+{
+	va_list args;
+
+	if (!parser->why_size)
+		return error;
+	va_start(args, format);
+	vsnprintf(parser->why, parser->why_size, format, args);
+	va_end(args);
+
+	/* Names come from the file, and the message may reach a terminal. */
+	for (char *c = parser->why; *c; c++)
+		if (*c < ' ' || *c > '~')
+			*c = '?';
+	return error;
+}
+
+int kfdrt_co_compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* libelf reads headers in place, wherever the file says that they are. */
+static bool headers_are_aligned(const void *file)
+{
+	Elf64_Ehdr header;
+
+	memcpy(&header, file, sizeof(header));
+	return (header.e_phoff | header.e_shoff) % sizeof(uint64_t) == 0;
+}
+
+static int check_file(struct kfdrt_co_parser *parser, const void *file,
+		      size_t size)
+{
+	if (size > KFDRT_CO_MAX_FILE)
+		return kfdrt_co_fail(parser, -E2BIG,
+				     "the code object is larger than %llu GiB",
+				     KFDRT_CO_MAX_FILE >> 30);
+	if (size < sizeof(Elf64_Ehdr) || memcmp(file, ELFMAG, SELFMAG) != 0)
+		return kfdrt_co_fail(parser, -ENOEXEC,
+				     "the code object is not an ELF file");
+	if (!headers_are_aligned(file))
+		return kfdrt_co_fail(
+			parser, -ENOEXEC,
+			"the code object's headers are misaligned");
+	return 0;
+}
+
+static int run_stages(struct kfdrt_co_parser *parser, const void *file,
+		      size_t size, struct kfdrt_co_target target)
+{
+	struct kfdrt_co *object = calloc(1, sizeof(*object));
+	int error;
+
+	parser->object = object;
+	if (!object || !(object->file = malloc(size)))
+		return -ENOMEM;
+	memcpy(object->file, file, size);
+	object->file_size = size;
+
+	elf_version(EV_CURRENT);
+	errno = 0;
+	parser->elf = elf_memory(object->file, size);
+	if (!parser->elf)
+		return errno == ENOMEM
+			       ? -ENOMEM
+			       : kfdrt_co_fail(parser, -ENOEXEC,
+					       "the code object is damaged: %s",
+					       elf_errmsg(-1));
+	if ((error = kfdrt_co_check_target(parser, target)) ||
+	    (error = kfdrt_co_read_segments(parser)) ||
+	    (error = kfdrt_co_read_symbols(parser)))
+		return error;
+	return kfdrt_co_read_metadata(parser);
+}
+
+int kfdrt_co_parse(const void *file, size_t size, struct kfdrt_co_target target,
+		   struct kfdrt_co **object, char *why, size_t why_size)
+{
+	struct kfdrt_co_parser parser = { .why = why, .why_size = why_size };
+	int error = check_file(&parser, file, size);
+
+	if (!error)
+		error = run_stages(&parser, file, size, target);
+	if (error == -ENOMEM)
+		kfdrt_co_fail(&parser, error,
+			      "no memory to parse the code object");
+	free(parser.descriptors);
+	elf_end(parser.elf);
+	if (error)
+		kfdrt_co_free(parser.object);
+	*object = error ? NULL : parser.object;
+	return error;
+}
+
+void kfdrt_co_free(struct kfdrt_co *object)
+{
+	if (!object)
+		return;
+	for (size_t i = 0; i < object->kernel_count; i++) {
+		free((void *)object->kernels[i].name);
+		free((void *)object->kernels[i].args);
+	}
+	free(object->kernels);
+	free(object->variables);
+	free(object->relocations);
+	free(object->file);
+	free(object);
+}
+
+size_t kfdrt_co_kernel_count(const struct kfdrt_co *object)
+{
+	return object->kernel_count;
+}
+
+const struct kfdrt_co_kernel *kfdrt_co_kernel_at(const struct kfdrt_co *object,
+						 size_t index)
+{
+	return index < object->kernel_count ? &object->kernels[index] : NULL;
+}
+
+const struct kfdrt_co_kernel *
+kfdrt_co_find_kernel(const struct kfdrt_co *object, const char *name)
+{
+	return bsearch((const void *)&name, object->kernels,
+		       object->kernel_count, sizeof(*object->kernels),
+		       kfdrt_co_compare_names);
+}
+
+size_t kfdrt_co_variable_count(const struct kfdrt_co *object)
+{
+	return object->variable_count;
+}
+
+const struct kfdrt_co_variable *
+kfdrt_co_variable_at(const struct kfdrt_co *object, size_t index)
+{
+	return index < object->variable_count ? &object->variables[index]
+					      : NULL;
+}
+
+const struct kfdrt_co_variable *
+kfdrt_co_find_variable(const struct kfdrt_co *object, const char *name)
+{
+	return bsearch((const void *)&name, object->variables,
+		       object->variable_count, sizeof(*object->variables),
+		       kfdrt_co_compare_names);
+}

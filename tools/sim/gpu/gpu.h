@@ -141,6 +141,10 @@ struct gpu *gpu_create(const struct gpu_config *config);
 /** Whether a miss calls the miss hook (XNACK on) or faults (the default). */
 void gpu_set_xnack(struct gpu *gpu, bool on);
 
+/** With SET_TRAP_HANDLER's handler a trap stops its queue; else it is skipped.
+ */
+void gpu_set_trap_handler(struct gpu *gpu, bool installed);
+
 /** Evict and restore all queues of @gpu. Calls nest. */
 void gpu_suspend(struct gpu *gpu);
 void gpu_resume(struct gpu *gpu);

@@ -1,0 +1,40 @@
+/* The firmware's use of amd_queue_t and amd_signal_t: completion and scratch.
+ */
+#ifndef KFDSIM_GPU_AMD_QUEUE_H
+#define KFDSIM_GPU_AMD_QUEUE_H
+
+#include "aql_packet.h"
+#include "hw.h"
+
+static inline uint64_t amd_queue_address(const struct gpu_queue *queue)
+{
+	return queue->config.read_pointer - AMD_QUEUE_READ_ID;
+}
+
+/** Fail the queue unless its read pointer lies in an amd_queue_t. */
+void amd_queue_check(struct gpu_queue *queue);
+
+uint32_t amd_queue_field(struct gpu_queue *queue, unsigned offset);
+
+/** The time to note as a packet's start: 0 unless the queue is profiled. */
+uint64_t amd_queue_start_time(struct gpu_queue *queue);
+
+int64_t amd_signal_value(struct gpu_queue *queue, uint64_t signal);
+
+/** A packet's last phase: its release fence, timestamps, signal, interrupt. */
+void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
+			uint64_t start_time);
+
+/* What the firmware asks of the host through queue_inactive_signal. */
+enum amd_queue_request {
+	AMD_QUEUE_NEEDS_SCRATCH = 1,
+	AMD_QUEUE_RETURNS_SCRATCH = 512,
+};
+
+bool amd_queue_has_scratch(struct gpu_queue *queue, uint32_t lane_bytes);
+
+/** Return: the signal, which the host sets to 0 when it has done as asked. */
+uint64_t amd_queue_ask_host(struct gpu_queue *queue,
+			    enum amd_queue_request request);
+
+#endif

@@ -1,0 +1,168 @@
+/*
+ * What the parts of the hardware share.
+ *
+ * One lock, taken by hw_lock(), covers everything that is not marked atomic.
+ * The GPU thread holds it for one step of one queue at a time. A step that
+ * cannot go on (a VM fault, a bad packet, vanished host memory) is left by
+ * hw_abort(), so engines keep all that they allocate reachable from the queue.
+ */
+#ifndef KFDSIM_GPU_HW_H
+#define KFDSIM_GPU_HW_H
+
+#include "gpu.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#define MICROSECOND 1000ull
+#define MILLISECOND 1000000ull
+#define DOORBELL_SILENT UINT64_MAX
+
+#define ARRAY_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define HW_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#if defined(__SANITIZE_THREAD__)
+#define HW_THREAD_SANITIZER 1
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define HW_THREAD_SANITIZER 1
+#endif
+#endif
+
+struct hw_page_table {
+	void *tree; /* Of disjoint struct gpu_range, for tsearch(). */
+	struct hw_tlb {
+		const struct gpu_range *by_block[64];
+		const struct gpu_range *by_page[256];
+	} tlb;
+};
+
+struct gpu {
+	struct gpu_config config;
+	struct gpu *next;
+	bool xnack;
+	bool trap_handler;
+	bool halted;
+	unsigned suspensions;
+	uint64_t evicted_until;
+	struct hw_page_table pages;
+	struct xcc_caches *caches; /* Hostile only, from the first dispatch. */
+	struct isa_code *code; /* The instruction cache. */
+	uint32_t *hdp_flush;
+	_Atomic uint64_t counters[GPU_COUNTERS];
+};
+
+enum hw_progress {
+	HW_IDLE, /* Nothing to do until a doorbell. */
+	HW_STALLED, /* Waiting for memory to change. */
+	HW_BUSY,
+};
+
+/* Each engine's queue begins with a struct gpu_queue. */
+struct hw_engine {
+	const char *name;
+	size_t queue_size;
+	enum hw_progress (*step)(struct gpu_queue *queue);
+	void (*release)(struct gpu_queue *queue); /* Optional. */
+};
+
+extern const struct hw_engine aql_engine, sdma_engine;
+
+struct gpu_queue {
+	struct gpu *gpu;
+	struct gpu_queue *next;
+	const struct hw_engine *engine;
+	struct gpu_queue_config config;
+	uint64_t trapped_doorbell; /* Atomic. */
+	/* In the engine's unit: packets or bytes. Neither wraps. */
+	uint64_t read, limit;
+	uint64_t delayed_until;
+	const char *client; /* Who is accessing memory, for a fault. */
+	bool active;
+	bool failed;
+	bool destroyed; /* While its step was inside the miss hook. */
+};
+
+struct hw {
+	struct gpu_options options;
+	uint64_t random;
+	struct gpu *gpus;
+	struct gpu_queue *queues;
+	struct gpu_queue *running; /* Whose step is under way. */
+	struct gpu_queue *upcoming; /* Whose step is next in this round. */
+	uint64_t now; /* When this round began. */
+	bool kicked; /* This round follows a gpu_kick(). */
+	unsigned injections;
+};
+
+extern struct hw hw;
+
+static inline uint64_t hw_min(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+/* A 64-bit field of a packet, low dword first. */
+static inline uint64_t hw_join(const uint32_t *words)
+{
+	return words[0] | (uint64_t)words[1] << 32;
+}
+
+/* For counters that only the GPU thread writes. */
+static inline void hw_count(struct gpu *gpu, unsigned counter, uint64_t amount)
+{
+	_Atomic uint64_t *total = &gpu->counters[counter];
+	uint64_t old = atomic_load_explicit(total, memory_order_relaxed);
+
+	atomic_store_explicit(total, old + amount, memory_order_relaxed);
+}
+
+/* gpu.c */
+uint64_t hw_nanoseconds(void);
+/** The next number below @bound from the hostile seed. */
+uint64_t hw_random(uint64_t bound);
+
+/* scheduler.c */
+void hw_lock(void);
+void hw_unlock(void);
+int hw_start_thread(void);
+void hw_forget_thread(void);
+/** How long to leave alone something that has not moved for @waited ns. */
+uint64_t hw_back_off(uint64_t waited);
+
+/* guard.c */
+/**
+ * Call @run. Return: false if it aborted or touched vanished host memory, whose
+ * address is then in *@vanished, which is otherwise NULL.
+ */
+bool hw_guard(void (*run)(void *), void *argument, void **vanished);
+_Noreturn void hw_abort(void);
+
+/* report.c: hooks are called by hw_deliver(), between steps. */
+void hw_interrupt(struct gpu_queue *queue, uint32_t event_id, unsigned id_bits);
+void hw_vm_fault(struct gpu_queue *queue, uint64_t address,
+		 enum gpu_access access, bool present);
+void hw_reset(struct gpu *gpu);
+_Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
+		       const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+void hw_deliver(void);
+void hw_forget_reports(void);
+void hw_trace(const struct gpu_queue *queue, const char *name,
+	      const uint32_t *words, unsigned count);
+
+/* queue.c */
+/** Return: whether the doorbell has rung since the last call. */
+bool hw_take_doorbell(struct gpu_queue *queue, uint64_t *value);
+/** When hostile, and then one time in @odds, leave the queue for a while. */
+bool hw_maybe_delay(struct gpu_queue *queue, unsigned odds);
+void hw_free_queue(struct gpu_queue *queue);
+
+/* inject.c */
+/** Count one occasion of @kind. Return: whether it is the one to spoil. */
+bool hw_injected(const struct gpu *gpu, enum gpu_injection_kind kind);
+bool hw_engine_dead(const struct gpu_queue *queue);
+/** Call before taking each packet; it may abort the step. */
+void hw_inject_at_packet(struct gpu_queue *queue);
+
+#endif

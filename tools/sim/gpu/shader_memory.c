@@ -1,0 +1,178 @@
+#include "shader_memory.h"
+
+#include "cache.h"
+#include "hdp.h"
+#include "page_table.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define SENDMSG_ID_BITS 24
+
+static enum gpu_access permission_for(unsigned flags)
+{
+	if (flags & ISA_FETCH)
+		return GPU_EXECUTE;
+	return flags & (ISA_WRITE | ISA_ATOMIC) ? GPU_WRITE : GPU_READ;
+}
+
+static bool synchronises(unsigned flags)
+{
+	return flags & (ISA_ATOMIC | ISA_SC0 | ISA_SC1);
+}
+
+static bool map(void *argument, uint64_t address, unsigned flags,
+		struct isa_span *span)
+{
+	struct shader_context *context = argument;
+	struct gpu *gpu = context->queue->gpu;
+
+	if (gpu->caches || synchronises(flags))
+		return false;
+
+	const struct gpu_range *range = hw_find(gpu, address);
+
+	if (!range || !(range->access & permission_for(flags)))
+		return false;
+	*span = (struct isa_span){ range->address, range->size, range->host };
+	return true;
+}
+
+/* Describe as much of the access as lies in one mapping. */
+static bool locate(struct shader_context *context, uint64_t address,
+		   size_t size, unsigned flags, struct cache_access *access)
+{
+	const struct gpu_range *range =
+		hw_translate(context->queue, address, permission_for(flags));
+
+	if (!range)
+		return false;
+	*access = (struct cache_access){
+		.gpu = context->queue->gpu,
+		.xcc = context->xcc,
+		.flags = flags,
+		.mtype = range->mtype,
+		.host = hw_host_in(range, address),
+		.size = hw_min(size, hw_bytes_left(range, address)),
+	};
+	return true;
+}
+
+static int load(void *argument, uint64_t address, void *data, size_t size,
+		unsigned flags)
+{
+	struct shader_context *context = argument;
+	struct cache_access access;
+
+	for (size_t done = 0; done < size; done += access.size) {
+		uint8_t *to = (uint8_t *)data + done;
+
+		if (!locate(context, address + done, size - done, flags,
+			    &access))
+			return -EFAULT;
+		/* The instruction cache is the interpreter's own. */
+		if (access.gpu->caches && !(flags & ISA_FETCH))
+			cache_read(&access, to);
+		else
+			memcpy(to, access.host, access.size);
+	}
+	if (synchronises(flags)) {
+		context->polled = true;
+		hdp_poll(context->queue->gpu);
+		hw_note_acquire(address);
+	}
+	return 0;
+}
+
+static int store(void *argument, uint64_t address, const void *data,
+		 size_t size, unsigned flags)
+{
+	struct cache_access access;
+
+	for (size_t done = 0; done < size; done += access.size) {
+		const uint8_t *from = (const uint8_t *)data + done;
+
+		if (!locate(argument, address + done, size - done, flags,
+			    &access))
+			return -EFAULT;
+		if (synchronises(flags))
+			hw_note_release(address);
+		if (access.gpu->caches)
+			cache_write(&access, from);
+		else
+			memcpy(access.host, from, access.size);
+	}
+	return 0;
+}
+
+static int apply_atomic(void *argument, uint64_t address,
+			const struct isa_atomic *atomic, unsigned flags,
+			uint64_t *old)
+{
+	struct cache_access access;
+
+	if (!locate(argument, address, atomic->size, flags, &access))
+		return -EFAULT;
+	if (access.gpu->caches)
+		cache_expose(&access);
+	hw_note_release(address);
+	*old = isa_atomic_apply(atomic, access.host);
+	hw_note_acquire(address);
+	return 0;
+}
+
+/* The tables of BUFFER_WBL2 and BUFFER_INV in the CDNA3 ISA guide. */
+static void control_cache(void *argument, enum isa_cache_op op, unsigned flags)
+{
+	struct shader_context *context = argument;
+	struct gpu *gpu = context->queue->gpu;
+	unsigned own = 1u << context->xcc;
+	bool l2 = flags & ISA_SC1 && (flags & ISA_SC0 || gpu->config.xccs > 1);
+
+	switch (op) {
+	case ISA_BUFFER_WBL2:
+		if (l2)
+			cache_write_back(gpu, own);
+		break;
+	case ISA_BUFFER_INV:
+		if (flags & (ISA_SC0 | ISA_SC1))
+			cache_invalidate(gpu, own,
+					 CACHE_VECTOR | (l2 ? CACHE_L2 : 0));
+		break;
+	case ISA_DCACHE_INV:
+		cache_invalidate(gpu, own, CACHE_SCALAR);
+		break;
+	case ISA_DCACHE_WB: /* Scalar stores are written through to the L2. */
+		break;
+	case ISA_ICACHE_INV:
+		isa_code_invalidate(gpu->code);
+		break;
+	}
+}
+
+static uint64_t read_clock(void *argument, bool realtime)
+{
+	struct shader_context *context = argument;
+
+	context->polled = true;
+	/* The shader clock runs at 2.1 GHz. */
+	return realtime ? gpu_clock() : gpu_clock() * 21;
+}
+
+static void send_interrupt(void *argument, uint32_t m0)
+{
+	struct shader_context *context = argument;
+
+	hw_interrupt(context->queue, m0 & ((1u << SENDMSG_ID_BITS) - 1),
+		     SENDMSG_ID_BITS);
+}
+
+const struct isa_memory shader_memory = {
+	.map = map,
+	.read = load,
+	.write = store,
+	.atomic = apply_atomic,
+	.cache = control_cache,
+	.clock = read_clock,
+	.interrupt = send_interrupt,
+};

@@ -1,0 +1,251 @@
+/* Branches, barriers, traps, hardware registers and register indexing. */
+#include "access.h"
+#include "bits.h"
+
+enum hardware_register {
+	HW_MODE = 1,
+	HW_STATUS = 2,
+	HW_TRAPSTS = 3,
+	HW_ID = 4,
+	HW_SH_MEM_BASES = 15,
+	HW_XCC_ID = 20,
+};
+
+enum {
+	MSG_INTERRUPT = 1,
+	CUS_PER_ENGINE = 10,
+	/* Rounding, denormals, clamp, IEEE; not exceptions or debugging. */
+	MODE_SUPPORTED = 0x3ff,
+};
+
+static void nothing(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)wave, (void)insn;
+}
+
+#define BRANCH(name, condition)                                              \
+	static void name(struct isa_wave *wave, const struct isa_insn *insn) \
+	{                                                                    \
+		if (condition)                                               \
+			wave->pc += (uint64_t)(4 * insn->immediate);         \
+	}
+
+BRANCH(branch, true)
+BRANCH(branch_scc0, !wave->scc)
+BRANCH(branch_scc1, wave->scc)
+BRANCH(branch_vccz, !isa_pair(wave, ISA_VCC))
+BRANCH(branch_vccnz, isa_pair(wave, ISA_VCC))
+BRANCH(branch_execz, !isa_exec(wave))
+BRANCH(branch_execnz, isa_exec(wave))
+
+static void end_program(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	wave->state = ISA_WAVE_ENDED;
+	wave->group->live--;
+	isa_check_barrier(wave->group);
+}
+
+static void barrier(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	wave->state = ISA_WAVE_AT_BARRIER;
+	wave->group->at_barrier++;
+	isa_check_barrier(wave->group);
+}
+
+static void fall_asleep(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	wave->state = ISA_WAVE_ASLEEP;
+}
+
+static void halt(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	if (insn->immediate & 1)
+		isa_fail(wave, ISA_VIOLATION, "the wave halted itself");
+}
+
+static void trap(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	unsigned id = insn->immediate & 0xff;
+
+	if (wave->group->dispatch->skip_traps)
+		return;
+	isa_fail(wave, ISA_TRAP, "trap %u", id);
+	wave->group->stop.trap_id = id;
+}
+
+static void send_message(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	const struct isa_group *group = wave->group;
+	const struct isa_memory *memory = group->dispatch->memory;
+
+	if (insn->immediate != MSG_INTERRUPT)
+		isa_fail(wave, ISA_ILLEGAL, "unsupported message");
+	else if (memory->interrupt)
+		memory->interrupt(group->place.context, wave->s[ISA_M0]);
+}
+
+static void invalidate_code(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	isa_control_cache(wave, ISA_ICACHE_INV, 0);
+	isa_code_invalidate(wave->group->code);
+	/* The run loop holds on to a line until the turn ends. */
+	wave->state = ISA_WAVE_YIELDED;
+}
+
+static uint32_t hardware_register(struct isa_wave *wave, unsigned id)
+{
+	const struct isa_group *group = wave->group;
+
+	switch (id) {
+	case HW_MODE:
+		return wave->mode;
+	case HW_STATUS:
+		return wave->scc | !isa_exec(wave) << 9 |
+		       !isa_pair(wave, ISA_VCC) << 10 | 1 << 16;
+	case HW_TRAPSTS:
+		return 0;
+	case HW_ID:
+		return wave->index / 4 | wave->index % 4 << 4 |
+		       group->place.cu % CUS_PER_ENGINE << 8 |
+		       group->place.cu / CUS_PER_ENGINE % 4 << 13;
+	case HW_SH_MEM_BASES:
+		return group->dispatch->private_base >> 48 |
+		       group->dispatch->shared_base >> 48 << 16;
+	case HW_XCC_ID:
+		return group->place.xcc;
+	default:
+		isa_fail(wave, ISA_ILLEGAL, "unsupported hardware register %u",
+			 id);
+		return 0;
+	}
+}
+
+static void get_register(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	uint32_t word = insn->words[0];
+
+	isa_write(wave, &insn->dst,
+		  isa_extract(hardware_register(wave, isa_field(word, 0, 6)),
+			      isa_field(word, 6, 5),
+			      isa_field(word, 11, 5) + 1));
+}
+
+static void set_register(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	uint32_t word = insn->words[0];
+	unsigned low = isa_field(word, 6, 5);
+	uint32_t mask = isa_extract(~0U, 0, isa_field(word, 11, 5) + 1) << low;
+	uint32_t value = insn->size == 8 ? insn->words[1]
+					 : isa_read(wave, &insn->src[0]);
+
+	value = value << low & mask;
+	if (isa_field(word, 0, 6) != HW_MODE || (value & ~MODE_SUPPORTED))
+		isa_fail(wave, ISA_ILLEGAL, "unsupported hardware setting");
+	else
+		wave->mode = (wave->mode & ~mask) | value;
+}
+
+static void set_index(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	wave->s[ISA_M0] = (wave->s[ISA_M0] & ~0xffU) |
+			  (isa_read(wave, &insn->src[0]) & 0xff);
+}
+
+static void set_index_mode(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	unsigned low = insn->op->encoding == ISA_SOPC ? 8 : 0;
+
+	wave->s[ISA_M0] = (wave->s[ISA_M0] & ~0xf000U) |
+			  isa_field(insn->words[0], low, 4) << 12;
+}
+
+static void index_on(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	set_index(wave, insn);
+	set_index_mode(wave, insn);
+	wave->indexing = true;
+}
+
+static void index_off(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	wave->indexing = false;
+}
+
+/* Return: false, having stopped the group, if M0 leads out of the SGPRs. */
+static bool add_m0(struct isa_wave *wave, struct isa_operand *operand)
+{
+	uint64_t index = (uint64_t)operand->index + wave->s[ISA_M0];
+
+	if (operand->kind != ISA_SGPR || index + operand->words > ISA_VCC) {
+		isa_fail(wave, ISA_VIOLATION, "M0 indexes past the SGPRs");
+		return false;
+	}
+	operand->index = index;
+	return true;
+}
+
+static void move_from_index(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	struct isa_operand source = insn->src[0];
+
+	if (add_m0(wave, &source))
+		isa_write(wave, &insn->dst, isa_read(wave, &source));
+}
+
+static void move_to_index(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	struct isa_operand destination = insn->dst;
+
+	if (add_m0(wave, &destination))
+		isa_write(wave, &destination, isa_read(wave, &insn->src[0]));
+}
+
+#define OP(format, opcode, mnemonic, D, A, function) \
+	{ .name = #mnemonic,                         \
+	  .encoding = ISA_##format,                  \
+	  .code = (opcode),                          \
+	  .dst = ISA_##D,                            \
+	  .src = { ISA_##A },                        \
+	  .run = (function) }
+
+static const struct isa_op ops[] = {
+	OP(SOPP, 0, s_nop, NO, NO, nothing),
+	OP(SOPP, 1, s_endpgm, NO, NO, end_program),
+	OP(SOPP, 2, s_branch, NO, NO, branch),
+	OP(SOPP, 3, s_wakeup, NO, NO, nothing),
+	OP(SOPP, 4, s_cbranch_scc0, NO, NO, branch_scc0),
+	OP(SOPP, 5, s_cbranch_scc1, NO, NO, branch_scc1),
+	OP(SOPP, 6, s_cbranch_vccz, NO, NO, branch_vccz),
+	OP(SOPP, 7, s_cbranch_vccnz, NO, NO, branch_vccnz),
+	OP(SOPP, 8, s_cbranch_execz, NO, NO, branch_execz),
+	OP(SOPP, 9, s_cbranch_execnz, NO, NO, branch_execnz),
+	OP(SOPP, 10, s_barrier, NO, NO, barrier),
+	OP(SOPP, 12, s_waitcnt, NO, NO, isa_run_waitcnt),
+	OP(SOPP, 13, s_sethalt, NO, NO, halt),
+	OP(SOPP, 14, s_sleep, NO, NO, fall_asleep),
+	OP(SOPP, 15, s_setprio, NO, NO, nothing),
+	OP(SOPP, 16, s_sendmsg, NO, NO, send_message),
+	OP(SOPP, 18, s_trap, NO, NO, trap),
+	OP(SOPP, 19, s_icache_inv, NO, NO, invalidate_code),
+	OP(SOPP, 20, s_incperflevel, NO, NO, nothing),
+	OP(SOPP, 21, s_decperflevel, NO, NO, nothing),
+	OP(SOPP, 28, s_set_gpr_idx_off, NO, NO, index_off),
+	OP(SOPP, 29, s_set_gpr_idx_mode, NO, NO, set_index_mode),
+	OP(SOPC, 17, s_set_gpr_idx_on, NO, U32, index_on),
+	OP(SOP1, 50, s_set_gpr_idx_idx, NO, U32, set_index),
+	OP(SOP1, 42, s_movrels_b32, U32, U32, move_from_index),
+	OP(SOP1, 43, s_movrels_b64, U64, U64, move_from_index),
+	OP(SOP1, 44, s_movreld_b32, U32, U32, move_to_index),
+	OP(SOP1, 45, s_movreld_b64, U64, U64, move_to_index),
+	OP(SOPK, 17, s_getreg_b32, U32, NO, get_register),
+	OP(SOPK, 18, s_setreg_b32, NO, U32, set_register),
+	OP(SOPK, 20, s_setreg_imm32_b32, NO, NO, set_register),
+	OP(VOP1, 0, v_nop, NO, NO, nothing),
+};
+
+const struct isa_table isa_control_table = { ops, ISA_COUNT(ops) };

@@ -1,0 +1,115 @@
+/* Vector integer arithmetic: lane functions and table entries from the list. */
+#include "lanes.h"
+
+#define SATURATE_U16(x) isa_limit(x, 0, UINT16_MAX)
+#define SATURATE_I16(x) isa_limit(x, INT16_MIN, INT16_MAX)
+#define SATURATE_U32(x) isa_limit(x, 0, UINT32_MAX)
+#define SATURATE_I32(x) isa_limit(x, INT32_MIN, INT32_MAX)
+
+ISA_INLINE int64_t i24(uint32_t value)
+{
+	return isa_sign_extend(value, 24);
+}
+
+ISA_INLINE int64_t u24(uint32_t value)
+{
+	return value & 0xffffff;
+}
+
+ISA_INLINE uint32_t count_ones(uint32_t value)
+{
+	return (uint32_t)__builtin_popcount(value);
+}
+
+ISA_INLINE uint32_t funnel(uint32_t high, uint32_t low, uint32_t shift)
+{
+	return low >> shift | high << 1 << (31 - shift);
+}
+
+/* Bit 64 of the exact sum. */
+ISA_INLINE bool sum_is_negative(int64_t a, int64_t b)
+{
+	return (a >> 1) + (b >> 1) + (a & b & 1) < 0;
+}
+
+static int64_t dot(uint32_t a, uint32_t b, unsigned bits, bool is_signed)
+{
+	int64_t sum = 0;
+
+	for (unsigned i = 0; i < 32; i += bits)
+		sum += is_signed ? isa_extract_signed(a, i, bits) *
+					   isa_extract_signed(b, i, bits)
+				 : (int64_t)(isa_extract(a, i, bits) *
+					     isa_extract(b, i, bits));
+	return sum;
+}
+
+static int64_t differences(uint32_t a, uint32_t b, unsigned bits)
+{
+	int64_t sum = 0;
+
+	for (unsigned i = 0; i < 32; i += bits) {
+		int64_t difference = (int64_t)isa_extract(a, i, bits) -
+				     (int64_t)isa_extract(b, i, bits);
+
+		sum += isa_max(difference, -difference);
+	}
+	return sum;
+}
+
+static uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t round_up)
+{
+	uint32_t result = 0;
+
+	for (unsigned i = 0; i < 32; i += 8)
+		result |= (isa_field(a, i, 8) + isa_field(b, i, 8) +
+			   isa_field(round_up, i, 1)) /
+				  2
+			  << i;
+	return result;
+}
+
+/* A selector picks a byte, the sign of a 16-bit word, zeros or ones. */
+static uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
+{
+	uint32_t result = 0;
+
+	for (unsigned i = 0; i < 32; i += 8) {
+		uint32_t selector = isa_field(selectors, i, 8);
+		uint32_t byte = selector == 12 ? 0 : 0xff;
+
+		if (selector < 8)
+			byte = bytes >> 8 * selector & 0xff;
+		else if (selector < 12)
+			byte = (bytes >> (16 * (selector - 8) + 15) & 1) * 0xff;
+		result |= byte << i;
+	}
+	return result;
+}
+
+#define OP(format, opcode, name, D, A, B, C, options, result) \
+	ISA_LANE_LOOP ISA_LANES(name, ALL, D, A, B, C, false, result, 0)
+#define SATURATING(format, opcode, name, D, A, B, C, options, result) \
+	OP(format, opcode, name, D, A, B, C, options, result)         \
+	ISA_LANES(name##_clamp, ACTIVE, D, A, B, C, false,            \
+		  SATURATE_##D(result), 0)
+#define CARRY(format, opcode, name, D, A, B, C, options, result, flag) \
+	ISA_LANE_LOOP ISA_LANES(name, ALL, D, A, B, C, true, result, flag)
+#include "integer.def"
+#undef OP
+#undef SATURATING
+#undef CARRY
+
+#define OP(format, opcode, name, D, A, B, C, options, result) \
+	ISA_ENTRY(format, opcode, #name, D, A, B, C, options, .lanes = (name)),
+#define SATURATING(format, opcode, name, D, A, B, C, options, result)          \
+	ISA_ENTRY(format, opcode, #name, D, A, B, C, options, .lanes = (name), \
+		  .saturating = name##_clamp),
+#define CARRY(format, opcode, name, D, A, B, C, options, result, flag) \
+	OP(format, opcode, name, D, A, B, C, (options) | ISA_MASK_OUT, result)
+
+static const struct isa_op ops[] = {
+#include "integer.def" // NOLINT(readability-duplicate-include)
+};
+
+const struct isa_table isa_integer_table = { ops, ISA_COUNT(ops) };

@@ -1,0 +1,154 @@
+/* DS instructions: a workgroup's local data share. */
+#include "access.h"
+#include "lanes.h"
+
+ISA_LANE_LOOP static void offset_addresses(uint64_t *restrict address,
+					   const uint32_t *restrict row,
+					   uint32_t offset)
+{
+	for (size_t lane = 0; lane < ISA_WAVE_LANES; lane++)
+		address[lane] = row[lane] + offset;
+}
+
+static void set_addresses(struct isa_wave *wave, const uint32_t *row,
+			  uint32_t offset)
+{
+	offset_addresses(wave->group->tmp.address, row, offset);
+}
+
+static void move(struct isa_wave *wave, const struct isa_op *op, unsigned index)
+{
+	uint64_t exec = isa_exec(wave);
+	bool store = op->flags & ISA_STORE;
+
+	if (store)
+		isa_gather_data(wave, op, index);
+	isa_move_local(wave, ISA_SPACE_LDS, exec, op->bytes, store);
+	if (!store)
+		isa_scatter_data(wave, op, index, exec);
+}
+
+static void move_two(struct isa_wave *wave, const struct isa_insn *insn,
+		     const uint32_t *row)
+{
+	const struct isa_op *op = insn->op;
+	uint32_t unit = op->bytes * (op->flags & ISA_STRIDE_64 ? 64U : 1U);
+	uint32_t *saved = wave->group->tmp.source[0];
+
+	/* The first load may overwrite the address register. */
+	isa_merge(saved, row, 1, ISA_ALL_LANES);
+	for (unsigned i = 0; i < 2; i++) {
+		set_addresses(wave, saved,
+			      isa_field(insn->words[0], 8 * i, 8) * unit);
+		move(wave, op,
+		     op->flags & ISA_STORE
+			     ? insn->src[ISA_SRC_DATA + i].index
+			     : insn->dst.index + i * op->bytes / 4);
+	}
+}
+
+void isa_run_lds(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	const struct isa_op *op = insn->op;
+	const uint32_t *row = isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index);
+	unsigned data = insn->src[ISA_SRC_DATA].index;
+	const struct isa_operand *second = &insn->src[ISA_SRC_DATA2];
+
+	if (op->flags & ISA_TWO) {
+		move_two(wave, insn, row);
+		return;
+	}
+	set_addresses(wave, row, (uint32_t)insn->immediate);
+	if (!(op->flags & ISA_UPDATE)) {
+		move(wave, op, op->flags & ISA_STORE ? data : insn->dst.index);
+		return;
+	}
+	/* Unlike FLAT, DS gives the value to compare with first. */
+	isa_update(wave, insn, ISA_SPACE_LDS, isa_exec(wave),
+		   second->kind == ISA_VGPR ? second->index : data, data);
+	if (op->flags & ISA_LOAD)
+		isa_scatter_data(wave, op, insn->dst.index, isa_exec(wave));
+}
+
+#define MOVE(opcode, mnemonic, size, options) \
+	{ .name = #mnemonic,                  \
+	  .encoding = ISA_DS,                 \
+	  .code = (opcode),                   \
+	  .bytes = (size),                    \
+	  .flags = (options) }
+#define ATOMIC(opcode, mnemonic, size, options, operation) \
+	{ .name = #mnemonic,                               \
+	  .encoding = ISA_DS,                              \
+	  .code = (opcode),                                \
+	  .bytes = (size),                                 \
+	  .flags = ISA_UPDATE | (options),                 \
+	  .atomic = ISA_##operation }
+/* Of 32 and 64 bits, each without and with the old value. */
+#define ATOMICS(opcode, stem, type, operation)                             \
+	ATOMIC(opcode, stem##_##type##32, 4, 0, operation),                \
+		ATOMIC((opcode) + 32, stem##_rtn_##type##32, 4, ISA_LOAD,  \
+		       operation),                                         \
+		ATOMIC((opcode) + 64, stem##_##type##64, 8, 0, operation), \
+		ATOMIC((opcode) + 96, stem##_rtn_##type##64, 8, ISA_LOAD,  \
+		       operation)
+
+static const struct isa_op ops[] = {
+	MOVE(58, ds_read_u8, 1, ISA_LOAD),
+	MOVE(57, ds_read_i8, 1, ISA_LOAD | ISA_SIGNED),
+	MOVE(60, ds_read_u16, 2, ISA_LOAD),
+	MOVE(59, ds_read_i16, 2, ISA_LOAD | ISA_SIGNED),
+	MOVE(54, ds_read_b32, 4, ISA_LOAD),
+	MOVE(118, ds_read_b64, 8, ISA_LOAD),
+	MOVE(254, ds_read_b96, 12, ISA_LOAD),
+	MOVE(255, ds_read_b128, 16, ISA_LOAD),
+	MOVE(55, ds_read2_b32, 4, ISA_LOAD | ISA_TWO),
+	MOVE(56, ds_read2st64_b32, 4, ISA_LOAD | ISA_TWO | ISA_STRIDE_64),
+	MOVE(119, ds_read2_b64, 8, ISA_LOAD | ISA_TWO),
+	MOVE(120, ds_read2st64_b64, 8, ISA_LOAD | ISA_TWO | ISA_STRIDE_64),
+	MOVE(86, ds_read_u8_d16, 1, ISA_LOAD | ISA_LOW_HALF),
+	MOVE(87, ds_read_u8_d16_hi, 1, ISA_LOAD | ISA_HIGH_HALF),
+	MOVE(88, ds_read_i8_d16, 1, ISA_LOAD | ISA_SIGNED | ISA_LOW_HALF),
+	MOVE(89, ds_read_i8_d16_hi, 1, ISA_LOAD | ISA_SIGNED | ISA_HIGH_HALF),
+	MOVE(90, ds_read_u16_d16, 2, ISA_LOAD | ISA_LOW_HALF),
+	MOVE(91, ds_read_u16_d16_hi, 2, ISA_LOAD | ISA_HIGH_HALF),
+	MOVE(30, ds_write_b8, 1, ISA_STORE),
+	MOVE(31, ds_write_b16, 2, ISA_STORE),
+	MOVE(13, ds_write_b32, 4, ISA_STORE),
+	MOVE(77, ds_write_b64, 8, ISA_STORE),
+	MOVE(222, ds_write_b96, 12, ISA_STORE),
+	MOVE(223, ds_write_b128, 16, ISA_STORE),
+	MOVE(14, ds_write2_b32, 4, ISA_STORE | ISA_TWO),
+	MOVE(15, ds_write2st64_b32, 4, ISA_STORE | ISA_TWO | ISA_STRIDE_64),
+	MOVE(78, ds_write2_b64, 8, ISA_STORE | ISA_TWO),
+	MOVE(79, ds_write2st64_b64, 8, ISA_STORE | ISA_TWO | ISA_STRIDE_64),
+	MOVE(84, ds_write_b8_d16_hi, 1, ISA_STORE | ISA_HIGH_HALF),
+	MOVE(85, ds_write_b16_d16_hi, 2, ISA_STORE | ISA_HIGH_HALF),
+	ATOMICS(0, ds_add, u, ADD),
+	ATOMICS(1, ds_sub, u, SUB),
+	ATOMICS(2, ds_rsub, u, RSUB),
+	ATOMICS(3, ds_inc, u, INC),
+	ATOMICS(4, ds_dec, u, DEC),
+	ATOMICS(5, ds_min, i, SMIN),
+	ATOMICS(6, ds_max, i, SMAX),
+	ATOMICS(7, ds_min, u, UMIN),
+	ATOMICS(8, ds_max, u, UMAX),
+	ATOMICS(9, ds_and, b, AND),
+	ATOMICS(10, ds_or, b, OR),
+	ATOMICS(11, ds_xor, b, XOR),
+	ATOMICS(12, ds_mskor, b, MSKOR),
+	ATOMICS(16, ds_cmpst, b, CMPSWAP),
+	ATOMICS(18, ds_min, f, FMIN),
+	ATOMICS(19, ds_max, f, FMAX),
+	ATOMIC(45, ds_wrxchg_rtn_b32, 4, ISA_LOAD, SWAP),
+	ATOMIC(109, ds_wrxchg_rtn_b64, 8, ISA_LOAD, SWAP),
+	ATOMIC(21, ds_add_f32, 4, 0, FADD),
+	ATOMIC(53, ds_add_rtn_f32, 4, ISA_LOAD, FADD),
+	ATOMIC(92, ds_add_f64, 8, 0, FADD),
+	ATOMIC(124, ds_add_rtn_f64, 8, ISA_LOAD, FADD),
+	ATOMIC(23, ds_pk_add_f16, 4, 0, ADD_F16X2),
+	ATOMIC(183, ds_pk_add_rtn_f16, 4, ISA_LOAD, ADD_F16X2),
+	ATOMIC(24, ds_pk_add_bf16, 4, 0, ADD_BF16X2),
+	ATOMIC(184, ds_pk_add_rtn_bf16, 4, ISA_LOAD, ADD_BF16X2),
+};
+
+const struct isa_table isa_lds_table = { ops, ISA_COUNT(ops) };

@@ -185,10 +185,11 @@ static void decode_scalar(struct isa_decoder *decoder)
 		insn->src[1].value = (uint32_t)insn->immediate;
 	} else if (encoding != ISA_SOPP) {
 		insn->src[0] = scalar_source(decoder, 0, 8, op->src[0]);
-		insn->src[1] = scalar_source(decoder, 8, 8, op->src[1]);
+		insn->src[1] =
+			op->flags & ISA_ACCUMULATE
+				? insn->dst
+				: scalar_source(decoder, 8, 8, op->src[1]);
 	}
-	if (op->flags & ISA_ACCUMULATE)
-		insn->src[1] = insn->dst;
 }
 
 static bool scalar_has_literal(uint32_t word)

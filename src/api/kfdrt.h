@@ -188,7 +188,7 @@ int kfdrt_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
  */
 int kfdrt_free(void *pointer);
 
-/* Map pieces as copies need them. Not for kernels, indirect operands, fills,
+/* Map pieces as copies need them. Not for kernels, indirect operands,
  * memory values or prepared batches. */
 #define KFDRT_REGISTER_LAZY 0x01
 #define KFDRT_REGISTER_READ_ONLY 0x02 /* the GPU only reads it */
@@ -365,6 +365,9 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* Flags of a call only. */
 /* An entry whose src equals an earlier entry's dst runs after that entry. */
 #define KFDRT_COPY_CHAINED 0x1000
+/* Fail with -EREMOTE unless each entry has device memory at one end at least,
+ * and pageable memory at neither. */
+#define KFDRT_COPY_DIRECT 0x2000
 /* Whatever goes to SDMA goes to engine @n. */
 #define KFDRT_COPY_SDMA_ENGINE(n) (((uint32_t)(n) + 1) << 24)
 
@@ -581,7 +584,7 @@ int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 /* ---- Packets of one's own, for KFDRT_STREAM_EXCLUSIVE streams ---- */
 
 /**
- * Put @count 64-byte AQL packets, unchanged and unchecked, on the stream's
+ * Put up to 4000 64-byte AQL packets, unchanged and unchecked, on the stream's
  * queue, with one doorbell. A barrier follows them, so that waits cover them.
  * Whether they wait for earlier packets is up to their own barrier bits.
  */

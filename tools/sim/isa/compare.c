@@ -4,6 +4,16 @@
  */
 #include "lanes.h"
 
+ISA_INLINE uint32_t order_words(uint32_t high_less, uint32_t high_equal,
+				uint32_t a, uint32_t b, uint32_t code)
+{
+	uint32_t less = high_less | (high_equal & (a < b));
+	uint32_t equal = high_equal & (a == b);
+
+	return (less & code) | (equal & code >> 1) |
+	       (~(less | equal) & 1 & code >> 2);
+}
+
 #define ORDERED \
 	(((a < b) & code) | ((a == b) & code >> 1) | ((a > b) & code >> 2))
 #define UNORDERED (__builtin_isunordered(a, b) & code >> 3)
@@ -11,6 +21,15 @@
 #define INTEGER(T)                                                       \
 	ISA_LANE_LOOP ISA_LANES(compare_##T, ALL, NO, T, T, NO, true, 0, \
 				ORDERED)
+/* The high words decide unless they are equal: twice the lanes to a vector. */
+#define WIDE_INTEGER(T, high_type)                                         \
+	ISA_LANE_LOOP ISA_LANES(                                           \
+		compare_##T, ALL, NO, U32, U32, NO, true, 0,               \
+		order_words((high_type)row_a[ISA_ROW_HIGH + lane] <        \
+				    (high_type)row_b[ISA_ROW_HIGH + lane], \
+			    row_a[ISA_ROW_HIGH + lane] ==                  \
+				    row_b[ISA_ROW_HIGH + lane],            \
+			    a, b, code))
 #define FLOAT(T, raw, exponent_bits, fraction_bits)             \
 	ISA_LANES(compare_##T, ACTIVE, NO, T, T, NO, true, 0,   \
 		  ORDERED | UNORDERED)                          \
@@ -21,8 +40,8 @@ INTEGER(I16)
 INTEGER(U16)
 INTEGER(I32)
 INTEGER(U32)
-INTEGER(I64)
-INTEGER(U64)
+WIDE_INTEGER(I64, int32_t)
+WIDE_INTEGER(U64, uint32_t)
 FLOAT(F16, U16, 5, 10)
 FLOAT(F32, U32, 8, 23)
 FLOAT(F64, U64, 11, 52)

@@ -166,8 +166,7 @@ static void swizzle(struct isa_wave *wave, const struct isa_insn *insn)
 	isa_merge(isa_vgpr(wave, insn->dst.index), out, 1, exec);
 }
 
-static void permute(struct isa_wave *wave, const struct isa_insn *insn,
-		    bool pull)
+static void push_lanes(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	const uint32_t *address =
 		isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index);
@@ -177,26 +176,33 @@ static void permute(struct isa_wave *wave, const struct isa_insn *insn,
 
 	memset(out, 0, ISA_WAVE_LANES * sizeof(*out));
 	ISA_EACH_LANE(lane, exec)
-	{
-		uint32_t other = (address[lane] + (uint32_t)insn->immediate) /
-				 4 % ISA_WAVE_LANES;
-
-		if (!pull)
-			out[other] = in[lane];
-		else if (exec >> other & 1)
-			out[lane] = in[other];
-	}
+	out[(address[lane] + (uint32_t)insn->immediate) / 4 % ISA_WAVE_LANES] =
+		in[lane];
 	isa_merge(isa_vgpr(wave, insn->dst.index), out, 1, exec);
 }
 
-static void push_lanes(struct isa_wave *wave, const struct isa_insn *insn)
+ISA_LANE_LOOP static void pull(uint32_t *restrict out, const uint32_t *in,
+			       const uint32_t *address, uint32_t offset)
 {
-	permute(wave, insn, false);
+	for (size_t lane = 0; lane < ISA_WAVE_LANES; lane++)
+		out[lane] = in[(address[lane] + offset) / 4 % ISA_WAVE_LANES];
 }
 
 static void pull_lanes(struct isa_wave *wave, const struct isa_insn *insn)
 {
-	permute(wave, insn, true);
+	struct isa_temporaries *tmp = &wave->group->tmp;
+	const uint32_t *in = isa_vgpr(wave, insn->src[ISA_SRC_DATA].index);
+	uint64_t exec = isa_exec(wave);
+
+	if (exec != ISA_ALL_LANES) {
+		/* An inactive lane offers zero. */
+		memset(tmp->shuffled, 0, ISA_WAVE_LANES * sizeof(*in));
+		isa_merge(tmp->shuffled, in, 1, exec);
+		in = tmp->shuffled;
+	}
+	pull(tmp->result, in, isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index),
+	     (uint32_t)insn->immediate);
+	isa_merge(isa_vgpr(wave, insn->dst.index), tmp->result, 1, exec);
 }
 
 static const struct isa_op ops[] = {

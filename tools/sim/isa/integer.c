@@ -87,6 +87,12 @@ static uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
 	return result;
 }
 
+/* Common enough not to join the two words of each lane and part them again. */
+static void v_mov_b64(uint32_t *restrict out, const struct isa_lanes *in)
+{
+	isa_merge(out, in->src[0], 2, ISA_ALL_LANES);
+}
+
 #define OP(format, opcode, name, D, A, B, C, options, result) \
 	ISA_LANE_LOOP ISA_LANES(name, ALL, D, A, B, C, false, result, 0)
 #define SATURATING(format, opcode, name, D, A, B, C, options, result) \
@@ -109,6 +115,8 @@ static uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
 	OP(format, opcode, name, D, A, B, C, (options) | ISA_MASK_OUT, result)
 
 static const struct isa_op ops[] = {
+	ISA_ENTRY(VOP1, 56, "v_mov_b64", U64, U64, NO, NO, 0,
+		  .lanes = v_mov_b64),
 #include "integer.def" // NOLINT(readability-duplicate-include)
 };
 

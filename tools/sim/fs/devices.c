@@ -1,0 +1,213 @@
+/* Device nodes, and what libdrm and diagnostic tools read of them in sysfs. */
+#include "fs/tree.h"
+#include "machine/faults.h"
+#include "machine/machine.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+/* A package's first partition is its PCI device; the others are platform's. */
+#define PCI_FOLDER "/sys/devices/pci0000:e0/0000:"
+#define XCP_FOLDER "/sys/devices/platform/amdgpu_xcp_"
+#define PCI PCI_FOLDER "@:00.0"
+#define XCP XCP_FOLDER "#"
+
+static int gpu_of_card(unsigned card)
+{
+	return machine_gpu_by_render_minor(FIRST_RENDER_MINOR + card);
+}
+
+static int gpu_of_bus(unsigned bus)
+{
+	for (unsigned gpu = 0; gpu < machine.gpus; gpu++)
+		if (machine_pci_bus(gpu) == bus)
+			return (int)gpu;
+	return -1;
+}
+
+static bool has_render(const unsigned *numbers)
+{
+	return machine_gpu_by_render_minor(numbers[0]) >= 0;
+}
+
+static bool has_render_node(const unsigned *numbers)
+{
+	int gpu = machine_gpu_by_render_minor(numbers[0]);
+
+	return gpu >= 0 && !(faults.render_errno == ENOENT &&
+			     faults.denied_render_nodes & GPU_BIT(gpu));
+}
+
+static bool has_card(const unsigned *numbers)
+{
+	return gpu_of_card(numbers[0]) >= 0;
+}
+
+static bool has_pci(const unsigned *numbers)
+{
+	return gpu_of_bus(numbers[0]) >= 0;
+}
+
+static bool has_pci_render(const unsigned *numbers)
+{
+	return has_pci(numbers) && machine_gpu_by_render_minor(numbers[1]) ==
+					   gpu_of_bus(numbers[0]);
+}
+
+static bool has_pci_card(const unsigned *numbers)
+{
+	return has_pci(numbers) &&
+	       gpu_of_card(numbers[1]) == gpu_of_bus(numbers[0]);
+}
+
+/* A platform device is numbered here as its card is. */
+static bool has_xcp(const unsigned *numbers)
+{
+	return has_card(numbers) &&
+	       gpu_of_card(numbers[0]) % machine.board->partitions;
+}
+
+static bool has_xcp_render(const unsigned *numbers)
+{
+	return has_xcp(numbers) &&
+	       numbers[1] == FIRST_RENDER_MINOR + numbers[0];
+}
+
+static bool has_xcp_card(const unsigned *numbers)
+{
+	return has_xcp(numbers) && numbers[1] == numbers[0];
+}
+
+static bool show_pci_folder(struct text *text, const unsigned *numbers)
+{
+	text_print(text, PCI_FOLDER "%02x:00.0", numbers[0]);
+	return true;
+}
+
+static bool show_card_device(struct text *text, const unsigned *numbers)
+{
+	unsigned bus = machine_pci_bus(gpu_of_card(numbers[0]));
+
+	if (!has_xcp(numbers))
+		return show_pci_folder(text, &bus);
+	text_print(text, XCP_FOLDER "%u", numbers[0]);
+	return true;
+}
+
+static bool show_render_device(struct text *text, const unsigned *numbers)
+{
+	unsigned card = numbers[0] - FIRST_RENDER_MINOR;
+
+	return show_card_device(text, &card);
+}
+
+static bool show_render_class(struct text *text, const unsigned *numbers)
+{
+	text_print(text, "/sys/class/drm/renderD%u", numbers[0]);
+	return true;
+}
+
+static bool show_render_uevent(struct text *text, const unsigned *numbers)
+{
+	text_print(text, "MAJOR=%d\nMINOR=%u\nDEVNAME=dri/renderD%u\n",
+		   DRM_MAJOR, numbers[0], numbers[0]);
+	return true;
+}
+
+static bool show_pci_uevent(struct text *text, const unsigned *numbers)
+{
+	text_print(text,
+		   "DRIVER=amdgpu\nPCI_ID=1002:%04X\n"
+		   "PCI_SLOT_NAME=0000:%02x:00.0\n",
+		   machine.board->device_id, numbers[0]);
+	return true;
+}
+
+static bool show_device_id(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	text_print(text, "0x%04x\n", machine.board->device_id);
+	return true;
+}
+
+static bool show_numa_node(struct text *text, const unsigned *numbers)
+{
+	text_print(text, "%u\n", machine_cpu_node(gpu_of_bus(numbers[0])));
+	return true;
+}
+
+static bool show_partition_mode(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	text_print(text, "%s\n", machine.board->partition_mode);
+	return true;
+}
+
+static bool show_noretry(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	text_print(text, "%d\n", machine.xnack ? 0 : -1);
+	return true;
+}
+
+static bool show_pages_limit(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	text_print(text, "%" PRIu64 "\n", machine_system_memory() / 2 / PAGE);
+	return true;
+}
+
+const struct entry device_entries[] = {
+	{ "/dev/kfd", .type = ENTRY_KFD },
+	{ "/dev/dri", .type = ENTRY_FOLDER },
+	{ "/dev/dri/renderD#", ENTRY_RENDER, .exists = has_render_node },
+
+	{ "/sys/dev/char/226:#", ENTRY_LINK, has_render,
+	  .show = show_render_class },
+	{ "/sys/class/drm", .type = ENTRY_FOLDER },
+	{ "/sys/class/drm/card#", ENTRY_FOLDER, .exists = has_card },
+	{ "/sys/class/drm/card#/device", ENTRY_LINK, has_card,
+	  .show = show_card_device },
+	{ "/sys/class/drm/renderD#", ENTRY_FOLDER, .exists = has_render },
+	{ "/sys/class/drm/renderD#/device", ENTRY_LINK, has_render,
+	  .show = show_render_device },
+	{ "/sys/class/drm/renderD#/uevent", ENTRY_FILE, has_render,
+	  .show = show_render_uevent },
+
+	{ "/sys/bus/pci/devices/0000:@:00.0", ENTRY_LINK, has_pci,
+	  .show = show_pci_folder },
+	{ PCI, ENTRY_FOLDER, .exists = has_pci },
+	{ PCI "/drm", ENTRY_FOLDER, .exists = has_pci },
+	{ PCI "/drm/card#", ENTRY_FOLDER, .exists = has_pci_card },
+	{ PCI "/drm/renderD#", ENTRY_FOLDER, .exists = has_pci_render },
+	{ PCI "/subsystem", ENTRY_LINK, has_pci, .constant = "/sys/bus/pci" },
+	{ PCI "/uevent", ENTRY_FILE, has_pci, .show = show_pci_uevent },
+	{ PCI "/vendor", ENTRY_FILE, has_pci, .constant = "0x1002\n" },
+	{ PCI "/device", ENTRY_FILE, has_pci, .show = show_device_id },
+	{ PCI "/subsystem_vendor", ENTRY_FILE, has_pci,
+	  .constant = "0x1002\n" },
+	{ PCI "/subsystem_device", ENTRY_FILE, has_pci,
+	  .show = show_device_id },
+	{ PCI "/revision", ENTRY_FILE, has_pci, .constant = "0x00\n" },
+	{ PCI "/numa_node", ENTRY_FILE, has_pci, .show = show_numa_node },
+	{ PCI "/current_compute_partition", ENTRY_FILE, has_pci,
+	  .show = show_partition_mode },
+	{ PCI "/current_memory_partition", ENTRY_FILE, has_pci,
+	  .constant = "NPS1\n" },
+
+	{ XCP, ENTRY_FOLDER, .exists = has_xcp },
+	{ XCP "/drm", ENTRY_FOLDER, .exists = has_xcp },
+	{ XCP "/drm/card#", ENTRY_FOLDER, .exists = has_xcp_card },
+	{ XCP "/drm/renderD#", ENTRY_FOLDER, .exists = has_xcp_render },
+	{ XCP "/subsystem", ENTRY_LINK, has_xcp,
+	  .constant = "/sys/bus/platform" },
+
+	{ "/sys/module/amdgpu", .type = ENTRY_FOLDER },
+	{ "/sys/module/amdgpu/initstate", ENTRY_FILE, .constant = "live\n" },
+	{ "/sys/module/amdgpu/parameters", .type = ENTRY_FOLDER },
+	{ "/sys/module/amdgpu/parameters/noretry", ENTRY_FILE,
+	  .show = show_noretry },
+	{ "/sys/module/ttm/parameters/pages_limit", ENTRY_FILE,
+	  .show = show_pages_limit },
+	{ 0 },
+};

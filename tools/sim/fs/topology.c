@@ -1,0 +1,262 @@
+/* KFD's topology in sysfs. Linux: kfd_topology.c. */
+#include "fs/links.h"
+#include "fs/tree.h"
+#include "machine/faults.h"
+#include "machine/machine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define CAPABILITY_SVM (1u << 27)
+#define HEAP_SYSTEM 0
+#define HEAP_PUBLIC 1
+#define HEAP_PRIVATE 2
+
+struct property {
+	const char *name;
+	uint64_t value;
+};
+
+#define PRINT_PROPERTIES(text, ...)                              \
+	do {                                                     \
+		const struct property items[] = { __VA_ARGS__ }; \
+		print_properties(text, items, COUNT_OF(items));  \
+	} while (0)
+
+static void print_properties(struct text *text, const struct property *list,
+			     size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		text_print(text, "%s %" PRIu64 "\n", list[i].name,
+			   list[i].value);
+}
+
+static bool is_gpu(unsigned node)
+{
+	return node >= machine.cpus;
+}
+
+static bool is_readable(unsigned node)
+{
+	return !is_gpu(node) ||
+	       !(faults.denied_by_cgroup & GPU_BIT(node - machine.cpus));
+}
+
+static bool has_node(const unsigned *numbers)
+{
+	return numbers[0] < machine.cpus + machine.gpus;
+}
+
+static unsigned cache_count(unsigned node)
+{
+	return is_gpu(node) ? 2 : 0;
+}
+
+static bool has_cache(const unsigned *numbers)
+{
+	return has_node(numbers) && numbers[1] < cache_count(numbers[0]);
+}
+
+static bool has_io_link(const unsigned *numbers)
+{
+	return has_node(numbers) &&
+	       numbers[1] < links_count(numbers[0], LINKS_DIRECT);
+}
+
+static bool has_p2p_link(const unsigned *numbers)
+{
+	return has_node(numbers) &&
+	       numbers[1] < links_count(numbers[0], LINKS_INDIRECT);
+}
+
+static bool show_gpu_id(struct text *text, const unsigned *numbers)
+{
+	unsigned node = numbers[0];
+
+	text_print(text, "%u\n",
+		   is_gpu(node) ? machine_gpu_id(node - machine.cpus) : 0);
+	return is_readable(node);
+}
+
+static bool show_name(struct text *text, const unsigned *numbers)
+{
+	text_print(text, "%s\n", is_gpu(numbers[0]) ? "ip discovery" : "");
+	return is_readable(numbers[0]);
+}
+
+static uint32_t first_simd(unsigned node)
+{
+	return 0x80001000 + (node - machine.cpus) * 0x200;
+}
+
+static uint64_t hive_id(unsigned node)
+{
+	bool in_hive = machine.board->apu || (is_gpu(node) && machine.gpus > 1);
+
+	return in_hive ? UINT64_C(0x6b66647369) : 0;
+}
+
+/* A CPU node has these too, as zeros. */
+static void print_gpu_shape(struct text *text, unsigned node)
+{
+	const struct board *board = machine.board;
+	bool gfx942 = board->gfx_version == 90402;
+	unsigned arrays = gfx942 ? SHADER_ENGINES_PER_XCC : 8;
+	unsigned gpu = is_gpu(node) ? node - machine.cpus : 0;
+	struct save_area area = board_save_area(board);
+	uint64_t on = is_gpu(node);
+
+	PRINT_PROPERTIES(
+		text, { "simd_id_base", on * first_simd(node) },
+		{ "max_waves_per_simd", on * 8 }, { "lds_size_in_kb", on * 64 },
+		{ "gds_size_in_kb", 0 }, { "num_gws", on * 64 },
+		{ "wave_front_size", on * 64 },
+		{ "array_count", on * arrays * board->xccs },
+		{ "simd_arrays_per_engine", on },
+		{ "cu_per_simd_array", on * (gfx942 ? 10 : 14) },
+		{ "simd_per_cu", on * 4 }, { "max_slots_scratch_cu", on * 32 },
+		{ "gfx_target_version", on * board->gfx_version },
+		{ "vendor_id", on * 0x1002 },
+		{ "device_id", on * board->device_id },
+		{ "location_id",
+		  on * (machine_pci_bus(gpu) << 8 | gpu % board->partitions) },
+		{ "domain", 0 },
+		{ "drm_render_minor", on * machine_render_minor(gpu) },
+		{ "hive_id", hive_id(node) },
+		{ "num_sdma_engines", on * HOST_SDMA_ENGINES },
+		{ "num_sdma_xgmi_engines", on * board->xgmi_engines },
+		{ "num_sdma_queues_per_engine", on * QUEUES_PER_SDMA_ENGINE },
+		{ "num_cp_queues", on * 24 });
+	if (kfd_at_least(KFD_MINOR_LINUX_6_12))
+		PRINT_PROPERTIES(text, { "cwsr_size", on * area.size },
+				 { "ctl_stack_size", on * area.control_stack });
+}
+
+static bool show_node(struct text *text, const unsigned *numbers)
+{
+	const struct board *board = machine.board;
+	const uint64_t cores = board->apu ? 48 : 96;
+	unsigned node = numbers[0];
+	bool gpu = is_gpu(node);
+
+	PRINT_PROPERTIES(
+		text, { "cpu_cores_count", gpu ? 0 : cores },
+		{ "simd_count",
+		  gpu ? 4 * board->cus_per_xcc * board->xccs : 0 },
+		{ "mem_banks_count", 1 }, { "caches_count", cache_count(node) },
+		{ "io_links_count", links_count(node, LINKS_DIRECT) },
+		{ "p2p_links_count", links_count(node, LINKS_INDIRECT) },
+		{ "cpu_core_id_base", gpu ? 0 : node * cores });
+	print_gpu_shape(text, node);
+	if (gpu)
+		PRINT_PROPERTIES(
+			text, { "max_engine_clk_fcompute", 2100 },
+			{ "local_mem_size", 0 },
+			{ "fw_version", board->firmware },
+			{ "capability",
+			  board->capability &
+				  ~(faults.no_svm ? CAPABILITY_SVM : 0) },
+			{ "debug_prop", 1511 },
+			{ "sdma_fw_version", board->sdma_firmware },
+			{ "unique_id",
+			  UINT64_C(0x51d0c0de00000001) +
+				  machine_package(node - machine.cpus) },
+			{ "num_xcc", board->xccs });
+	PRINT_PROPERTIES(text, { "max_engine_clk_ccompute", 3700 });
+	return is_readable(node);
+}
+
+static bool show_bank(struct text *text, const unsigned *numbers)
+{
+	unsigned heap = machine.board->small_bar ? HEAP_PRIVATE : HEAP_PUBLIC;
+	bool gpu = is_gpu(numbers[0]);
+
+	PRINT_PROPERTIES(text, { "heap_type", gpu ? heap : HEAP_SYSTEM },
+			 { "size_in_bytes",
+			   gpu ? machine_gpu_memory()
+			       : machine_system_memory() / machine.cpus },
+			 { "flags", 0 }, { "width", gpu ? 8192 : 64 },
+			 { "mem_clk_max", gpu ? 1300 : 4800 });
+	return is_readable(numbers[0]);
+}
+
+/* One vector L1 and the L2 stand for the hundreds that a board lists. */
+static bool show_cache(struct text *text, const unsigned *numbers)
+{
+	const unsigned data_of_simd = 0x9;
+	unsigned level = numbers[1] + 1;
+
+	PRINT_PROPERTIES(text, { "processor_id_low", first_simd(numbers[0]) },
+			 { "level", level }, { "size", level == 1 ? 32 : 4096 },
+			 { "cache_line_size", 128 },
+			 { "cache_lines_per_tag", 0 }, { "association", 0 },
+			 { "latency", 0 }, { "type", data_of_simd });
+	text_print(text, "sibling_map 1,0,0,0,0,0,0,0\n");
+	return is_readable(numbers[0]);
+}
+
+static bool show_link(struct text *text, const unsigned *numbers,
+		      enum link_list list)
+{
+	unsigned from = numbers[0];
+	struct link link = { 0 };
+
+	links_get(from, list, numbers[1], &link);
+	PRINT_PROPERTIES(text, { "type", link.type }, { "version_major", 0 },
+			 { "version_minor", 0 }, { "node_from", from },
+			 { "node_to", link.to }, { "weight", link.weight },
+			 { "min_latency", 0 }, { "max_latency", 0 },
+			 { "min_bandwidth", link.min_bandwidth },
+			 { "max_bandwidth", link.max_bandwidth },
+			 { "recommended_transfer_size", 0 });
+	if (kfd_at_least(KFD_MINOR_LINUX_6_12))
+		PRINT_PROPERTIES(text, { "recommended_sdma_engine_id_mask",
+					 link.sdma_engines });
+	PRINT_PROPERTIES(text, { "flags", link.flags });
+	return is_readable(from);
+}
+
+static bool show_io_link(struct text *text, const unsigned *numbers)
+{
+	return show_link(text, numbers, LINKS_DIRECT);
+}
+
+static bool show_p2p_link(struct text *text, const unsigned *numbers)
+{
+	return show_link(text, numbers, LINKS_INDIRECT);
+}
+
+#define KFD "/sys/devices/virtual/kfd/kfd"
+#define NODE KFD "/topology/nodes/#"
+#define FOLDER(path, test) { path, ENTRY_FOLDER, .exists = (test) }
+#define SHOWN(path, test, function) \
+	{ path, ENTRY_FILE, .exists = (test), .show = (function) }
+
+const struct entry topology_entries[] = {
+	SHOWN(NODE "/gpu_id", has_node, show_gpu_id),
+	SHOWN(NODE "/properties", has_node, show_node),
+	SHOWN(NODE "/name", has_node, show_name),
+	SHOWN(NODE "/mem_banks/0/properties", has_node, show_bank),
+	SHOWN(NODE "/io_links/#/properties", has_io_link, show_io_link),
+	SHOWN(NODE "/p2p_links/#/properties", has_p2p_link, show_p2p_link),
+	SHOWN(NODE "/caches/#/properties", has_cache, show_cache),
+	FOLDER(NODE, has_node),
+	FOLDER(NODE "/mem_banks", has_node),
+	FOLDER(NODE "/mem_banks/0", has_node),
+	FOLDER(NODE "/io_links", has_node),
+	FOLDER(NODE "/io_links/#", has_io_link),
+	FOLDER(NODE "/p2p_links", has_node),
+	FOLDER(NODE "/p2p_links/#", has_p2p_link),
+	FOLDER(NODE "/caches", has_node),
+	FOLDER(NODE "/caches/#", has_cache),
+	FOLDER(KFD "/topology/nodes", NULL),
+	FOLDER(KFD "/topology", NULL),
+	FOLDER(KFD, NULL),
+	FOLDER("/sys/devices/virtual/kfd", NULL),
+	FOLDER("/sys/class/kfd", NULL),
+	{ "/sys/class/kfd/kfd", ENTRY_LINK, .constant = KFD },
+	{ KFD "/topology/generation_id", ENTRY_FILE, .constant = "1\n" },
+	{ KFD "/topology/system_properties", ENTRY_FILE,
+	  .constant = "platform_oem 0\nplatform_id 0\nplatform_rev 0\n" },
+	{ 0 },
+};

@@ -1,0 +1,8 @@
+/* What MMU notifiers are to Linux. The rest is declared in entry.h. */
+#ifndef KFDSIM_KERNEL_ADDRESS_SPACE_H
+#define KFDSIM_KERNEL_ADDRESS_SPACE_H
+
+/** Act as if every page of the process had moved, as in NUMA balancing. */
+void address_space_invalidate_all(void);
+
+#endif

@@ -1,0 +1,39 @@
+/* The CPU's mappings of buffers and device pages. */
+#ifndef KFDSIM_KERNEL_VIEWS_H
+#define KFDSIM_KERNEL_VIEWS_H
+
+#include "kernel/buffer.h"
+#include "kernel/entry.h"
+
+struct view {
+	struct span span;
+	struct buffer *buffer;
+	uint64_t base; /* Where the buffer's first byte is, or would be. */
+	int protection;
+	bool stays_in_parent;
+	bool trapped; /* Stores fault, and the handler carries them out. */
+};
+
+/**
+ * Check an mmap() of @file, a device or NULL for a dma-buf, and describe what
+ * it maps. @view's buffer comes with a reference.
+ */
+int view_prepare(const struct mmap_request *request, const struct handle *file,
+		 struct view *view);
+
+/** Map and record a prepared view, or drop it. Return: as mmap() does. */
+void *view_map(const struct mmap_request *request, const struct view *shape);
+
+/* Call these two before the real change. */
+void views_remove(uint64_t start, uint64_t end);
+void views_detach(uint64_t start, uint64_t end);
+
+/* Call these two after it. */
+void views_protect(uint64_t start, uint64_t end, int protection);
+void views_set_inheritance(uint64_t start, uint64_t end, bool stays_in_parent);
+
+/** Call the first before @buffer moves to another file, the second after. */
+void views_detach_buffer(const struct buffer *buffer);
+void views_follow_buffer(const struct buffer *buffer);
+
+#endif

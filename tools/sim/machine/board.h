@@ -1,0 +1,69 @@
+/* The boards that can be simulated. A "GPU" is a KFD node: one partition. */
+#ifndef KFDSIM_MACHINE_BOARD_H
+#define KFDSIM_MACHINE_BOARD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MIB (UINT64_C(1) << 20)
+#define GIB (UINT64_C(1) << 30)
+#define PAGE UINT64_C(4096)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+/* A set of GPUs is a 64-bit mask. */
+#define MAX_GPUS 64
+#define GPU_BIT(index) (UINT64_C(1) << (index))
+
+#define HOST_SDMA_ENGINES 2
+#define QUEUES_PER_SDMA_ENGINE 8
+#define SHADER_ENGINES_PER_XCC 4
+
+struct board {
+	const char *name;
+	const char *summary;
+	const char *partition_mode;
+	uint32_t gfx_version;
+	uint32_t device_id;
+	uint32_t capability;
+	uint32_t firmware;
+	uint32_t sdma_firmware;
+	unsigned max_packages;
+	unsigned partitions; /* Of each package; the rest is of each GPU. */
+	unsigned xccs;
+	unsigned cus_per_xcc;
+	unsigned xgmi_engines;
+	uint64_t package_memory;
+	bool apu;
+	bool small_bar;
+	bool virtual_function;
+};
+
+/* What KFD demands of a compute queue's context-save area, for each XCC. */
+struct save_area {
+	uint32_t control_stack;
+	uint32_t size;
+	uint32_t debug;
+};
+
+/* Ends with an entry that has no name. The first is the default. */
+extern const struct board boards[];
+
+const struct board *board_find(const char *name);
+struct save_area board_save_area(const struct board *board);
+
+static inline uint64_t align_up(uint64_t value, uint64_t power_of_two)
+{
+	return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,62 @@
+/*
+ * The machine that `kfdrt sim` was asked for. The launcher passes it to every
+ * process in the environment.
+ */
+#ifndef KFDSIM_MACHINE_MACHINE_H
+#define KFDSIM_MACHINE_MACHINE_H
+
+#include "machine/board.h"
+
+#include <stdio.h>
+
+#define ENV_BOARD "KFDSIM_BOARD"
+#define ENV_GPUS "KFDSIM_GPUS"
+#define ENV_XNACK "KFDSIM_XNACK"
+#define ENV_HOSTILE "KFDSIM_HOSTILE"
+#define ENV_INJECT "KFDSIM_INJECT" /* Faults, with a space after each. */
+#define ENV_STATS "KFDSIM_STATS"
+#define ENV_EXPLAIN "KFDSIM_EXPLAIN"
+#define ENV_TRACE "KFDSIM_TRACE"
+#define ENV_SHARED "KFDSIM_SHARED"
+
+#define FIRST_RENDER_MINOR 128
+
+struct machine {
+	const struct board *board;
+	unsigned gpus;
+	unsigned packages;
+	unsigned cpus; /* CPU nodes, which the topology lists first. */
+	bool xnack;
+	bool hostile;
+	bool stats;
+	bool explain;
+	uint64_t seed;
+	FILE *trace;
+};
+
+/* Constant once machine_load() has returned. */
+extern struct machine machine;
+
+/** Read the environment, the first time only. Exits if it is wrong. */
+void machine_load(void);
+
+/** Set the board and the GPUs. Return: false, with the reason on stderr. */
+bool machine_choose(const char *board, const char *gpus);
+
+/** Parse a whole string as a decimal or 0x number. */
+bool parse_number(const char *text, uint64_t *value);
+
+unsigned machine_package(unsigned gpu);
+unsigned machine_cpu_node(unsigned gpu);
+uint32_t machine_gpu_id(unsigned gpu);
+unsigned machine_render_minor(unsigned gpu);
+unsigned machine_pci_bus(unsigned gpu);
+
+/* These return a GPU's index, or -1. */
+int machine_gpu_by_id(uint32_t gpu_id);
+int machine_gpu_by_render_minor(unsigned minor);
+
+uint64_t machine_system_memory(void);
+uint64_t machine_gpu_memory(void);
+
+#endif

@@ -16,8 +16,9 @@
 /* In wave instructions. */
 #define RUN_BUDGET 16384
 #define GROUP_SLICE 8192
-#define WAITING_BUDGET 1024 /* Shared by all groups that only poll or sleep. \
-			     */
+#define WAITING_BUDGET                                        \
+	1024 /* Shared by all groups that only poll or sleep. \
+	      */
 #define WAITING_SLICE 32
 
 #define GROUPS_PER_CU 8

@@ -139,9 +139,8 @@ void hdp_flush(struct gpu *gpu)
 
 void gpu_hdp_flush(struct gpu *gpu)
 {
-	hw_lock();
-	hdp_flush(gpu);
-	hw_unlock();
+	atomic_fetch_add(&gpu->counters[GPU_COUNT_HDP_FLUSHES], 1);
+	atomic_store(&gpu->hdp_flush_trapped, true);
 }
 
 void gpu_hdp_poll(struct gpu *gpu, uint32_t *flush)
@@ -156,6 +155,10 @@ static void poll_register(struct gpu *gpu)
 {
 	uint32_t *flush = gpu->hdp_flush;
 
+	if (atomic_load(&gpu->hdp_flush_trapped)) {
+		atomic_store(&gpu->hdp_flush_trapped, false);
+		deliver(gpu);
+	}
 	if (!flush || __atomic_load_n(flush, __ATOMIC_RELAXED) == FLUSH_SILENT)
 		return;
 	__atomic_store_n(flush, FLUSH_SILENT, __ATOMIC_SEQ_CST);

@@ -49,6 +49,7 @@ struct gpu {
 	struct xcc_caches *caches; /* Hostile only, from the first dispatch. */
 	struct isa_code *code; /* The instruction cache. */
 	uint32_t *hdp_flush;
+	atomic_bool hdp_flush_trapped;
 	_Atomic uint64_t counters[GPU_COUNTERS];
 };
 

@@ -7,6 +7,8 @@
 
 #include "kfd/gpu.h"
 
+#include <sys/queue.h>
+
 /* Where a packet writes the event's id before it interrupts. Every open GPU has
  * the mailbox mapped. */
 uint64_t kfdrt_event_mailbox(void);
@@ -34,5 +36,25 @@ uint64_t kfdrt_faulted_gpus(void);
 
 /* The first fault of such a GPU. A VM fault or a reset outlasts a close. */
 const struct kfdrt_fault *kfdrt_gpu_fault(int index);
+
+/* The rest is for this folder. */
+
+/* Create the event page and the events, which last as long as the process. */
+int kfdrt_events_start(struct kfdrt_gpu *gpu);
+
+/* Forget the faults that ended with their queues. */
+void kfdrt_events_close(void);
+void kfdrt_events_after_fork(void);
+
+/* Where KFD reports an AQL queue's packet and wave errors. */
+struct kfdrt_error_word {
+	_Atomic uint64_t bits;
+	int gpu;
+	uint32_t queue_id;
+	LIST_ENTRY(kfdrt_error_word) link;
+};
+
+void kfdrt_events_watch(struct kfdrt_error_word *word);
+void kfdrt_events_unwatch(struct kfdrt_error_word *word);
 
 #endif

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct kfdrt_node;
+
 struct kfdrt_gpu {
 	int index; /* among the visible GPUs, below 64 */
 	uint32_t gpu_id;
@@ -24,6 +26,8 @@ struct kfdrt_gpu {
 	uint32_t sdma_host_engines, sdma_peer_engines;
 	uint64_t lds_aperture, scratch_aperture;
 	uint64_t timestamp_hz;
+	const struct kfdrt_node *node;
+	int render_fd;
 };
 
 /*
@@ -41,6 +45,38 @@ void kfdrt_kfd_after_fork(void);
 /* These hold once a GPU is open, and cost a load. */
 bool kfdrt_kfd_xnack(void);
 uint64_t kfdrt_kfd_ioctl_count(void);
+
+/* The mode that is in force, or else the one that an open would give. */
+int kfdrt_kfd_predict_xnack(bool *xnack);
+
+/* Bit i: GPU i is open. */
+uint64_t kfdrt_open_gpus(void);
+
+/* Those that have been open at any time, and so have a VM in KFD. */
+uint64_t kfdrt_acquired_gpus(void);
+struct kfdrt_gpu *kfdrt_gpu_at(int index);
+
+/* Step @index through the set bits of a mask of GPUs. */
+#define for_each_gpu(index, mask)                               \
+	for (uint64_t left_ = (mask), index;                    \
+	     left_ && ((index) = __builtin_ctzll(left_), true); \
+	     left_ &= left_ - 1)
+
+/*
+ * Whoever makes or destroys memory that belongs on a set of GPUs shares this
+ * lock, and whoever enlarges such a set takes it alone. Sharers may nest, and
+ * never wait for each other.
+ */
+void kfdrt_gpus_lock_shared(void);
+void kfdrt_gpus_lock_alone(void);
+void kfdrt_gpus_unlock(void);
+
+/* Whether @gpu can map the device memory of @peer. */
+bool kfdrt_gpu_reaches(const struct kfdrt_gpu *gpu,
+		       const struct kfdrt_gpu *peer);
+
+/* The device memory that KFD would still grant. */
+int kfdrt_gpu_available(const struct kfdrt_gpu *gpu, uint64_t *bytes);
 
 /* The SDMA engines of @gpu that KFD recommends towards @peer; 0 if none. */
 uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,

@@ -6,6 +6,8 @@
 
 #define KFDRT_AQL_ENGINE (-1)
 
+struct kfdrt_save_area;
+
 struct kfdrt_hwqueue {
 	/* The caller sets these, and owns the memory. */
 	struct kfdrt_gpu *gpu;
@@ -15,6 +17,7 @@ struct kfdrt_hwqueue {
 
 	uint32_t id;
 	uint64_t *doorbell;
+	struct kfdrt_save_area *save_area; /* of an AQL queue */
 };
 
 /*
@@ -27,5 +30,7 @@ void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);
 /* Take an idle queue off the hardware and put it back, so that firmware reads
  * its descriptor again. */
 int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue);
+
+void kfdrt_hwqueue_after_fork(void);
 
 #endif

@@ -1,0 +1,21 @@
+noinst_LTLIBRARIES += src/kfd/libkfd.la
+src_kfd_libkfd_la_SOURCES = \
+	src/kfd/abi.h \
+	src/kfd/buffer.h \
+	src/kfd/drm.c src/kfd/drm.h \
+	src/kfd/events.c src/kfd/events.h \
+	src/kfd/gpu.c src/kfd/gpu.h \
+	src/kfd/hdp.c src/kfd/hdp.h \
+	src/kfd/hwqueue.c src/kfd/hwqueue.h \
+	src/kfd/inventory.c src/kfd/inventory.h \
+	src/kfd/ioctl.c src/kfd/ioctl.h \
+	src/kfd/numa.c src/kfd/numa.h \
+	src/kfd/object.c src/kfd/object.h \
+	src/kfd/space.c src/kfd/space.h \
+	src/kfd/svm.c src/kfd/svm.h \
+	src/kfd/sysfs.c src/kfd/sysfs.h \
+	src/kfd/topology.c src/kfd/topology.h \
+	src/kfd/visible.c src/kfd/visible.h
+src_kfd_libkfd_la_CPPFLAGS = $(lib_cppflags)
+src_kfd_libkfd_la_CFLAGS = $(lib_cflags)
+src_kfd_libkfd_la_LIBADD = $(DRM_LIBS)

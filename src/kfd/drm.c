@@ -1,0 +1,85 @@
+#include "kfd/drm.h"
+
+#include "kfd/ioctl.h"
+#include "kfd/sysfs.h"
+
+#include <amdgpu.h>
+#include <amdgpu_drm.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#ifndef AMDGPU_IDS_PATH
+#define AMDGPU_IDS_PATH "/usr/share/libdrm/amdgpu.ids"
+#endif
+
+#define GFX942_COUNTER_KHZ 100000
+
+static void fill(struct kfdrt_drm_facts *facts,
+		 const struct drm_amdgpu_info_device *info, const char *name)
+{
+	uint64_t khz = info->gpu_counter_freq;
+
+	facts->integrated = info->ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+	facts->timestamp_hz = 1000 * (khz ? khz : GFX942_COUNTER_KHZ);
+	snprintf(facts->name, sizeof(facts->name), "%s", name);
+}
+
+int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
+		    struct kfdrt_drm_facts *facts)
+{
+	struct drm_amdgpu_info_device info = { 0 };
+	struct drm_amdgpu_info args = {
+		.return_pointer = (uintptr_t)&info,
+		.return_size = sizeof(info),
+		.query = AMDGPU_INFO_DEV_INFO,
+	};
+	int error = kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_INFO, &args);
+
+	if (error)
+		return kfdrt_ioctl_fail(error, DRM_IOCTL_AMDGPU_INFO,
+					"on node %u (renderD%u)", node->number,
+					node->drm_render_minor);
+	fill(facts, &info, kfdrt_node_name(node));
+	return 0;
+}
+
+static bool ask_libdrm(int fd, const struct kfdrt_node *node,
+		       struct kfdrt_drm_facts *facts)
+{
+	struct drm_amdgpu_info_device info = { 0 };
+	amdgpu_device_handle device;
+	uint32_t major, minor;
+	const char *name;
+	bool answered;
+
+	/* Without its table of names libdrm complains on stderr. */
+	if (access(AMDGPU_IDS_PATH, R_OK) ||
+	    amdgpu_device_initialize(fd, &major, &minor, &device))
+		return false;
+	answered = !amdgpu_query_info(device, AMDGPU_INFO_DEV_INFO,
+				      sizeof(info), &info);
+	/* For an id that its table lacks it gives NULL or a Radeon's name. */
+	name = amdgpu_get_marketing_name(device);
+	if (!name || !strstr(name, "Instinct"))
+		name = kfdrt_node_name(node);
+	fill(facts, &info, name);
+	amdgpu_device_deinitialize(device);
+	return answered;
+}
+
+int kfdrt_drm_describe(const struct kfdrt_node *node,
+		       struct kfdrt_drm_facts *facts)
+{
+	/* libdrm lends the first descriptor that it sees to everyone else in
+	 * the process, so it never gets the one whose VM KFD has acquired. */
+	int fd;
+	int error = kfdrt_open_render_node(node, &fd);
+
+	if (error)
+		return error;
+	if (!ask_libdrm(fd, node, facts))
+		error = kfdrt_drm_query(fd, node, facts);
+	close(fd);
+	return error;
+}

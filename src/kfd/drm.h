@@ -1,0 +1,21 @@
+/* The facts of a GPU that only its render node tells. */
+#ifndef KFDRT_KFD_DRM_H
+#define KFDRT_KFD_DRM_H
+
+#include "kfd/topology.h"
+
+struct kfdrt_drm_facts {
+	bool integrated;
+	uint64_t timestamp_hz;
+	char name[64];
+};
+
+/* Ask through @fd, with one ioctl. The name is the library's own. */
+int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
+		    struct kfdrt_drm_facts *facts);
+
+/* Ask libdrm_amdgpu, which knows the product's name but is slower. */
+int kfdrt_drm_describe(const struct kfdrt_node *node,
+		       struct kfdrt_drm_facts *facts);
+
+#endif

@@ -1,0 +1,341 @@
+#include "kfd/events.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/object.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#define FIRST_AGE 1
+
+enum {
+	SIGNAL,
+	MEMORY,
+	RESET,
+	EVENTS
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct kfdrt_fault faults[KFD_MAX_GPUS];
+
+static struct {
+	struct kfdrt_object *page;
+	bool page_taken; /* KFD takes one page, once */
+	bool created[EVENTS];
+	uint32_t ids[EVENTS];
+	uint32_t slot;
+	_Atomic uint64_t age; /* the newest that any sleeper has seen */
+
+	/* Written under the lock. */
+	_Atomic uint64_t faulted;
+	uint64_t stopped; /* KFD will never run our queues there again */
+	LIST_HEAD(, kfdrt_error_word) words;
+} state;
+
+/* KFD can take the page and still fail to make the event. It shows by refusing
+ * to free the page with EPERM, where a mapped buffer otherwise gets EBUSY. */
+static bool page_was_taken(void)
+{
+	struct kfd_free args = { .handle = state.page->handle };
+
+	return kfdrt_ioctl(KFD_FREE_MEMORY_OF_GPU, &args) == -EPERM;
+}
+
+static int create_event(int which, uint32_t type, const char *name)
+{
+	/* Without auto_reset, an event that has fired ends every later wait. */
+	struct kfd_create_event args = { .event_type = type, .auto_reset = 1 };
+	bool offer_page = which == SIGNAL && !state.page_taken;
+	int error;
+
+	if (state.created[which])
+		return 0;
+	if (offer_page)
+		args.event_page_offset = state.page->handle;
+	error = kfdrt_ioctl(KFD_CREATE_EVENT, &args);
+	if (offer_page)
+		state.page_taken = !error || page_was_taken();
+	if (error)
+		return kfdrt_ioctl_fail(error, KFD_CREATE_EVENT,
+					"of the %s event", name);
+	state.created[which] = true;
+	state.ids[which] = args.event_id;
+	if (which == SIGNAL) {
+		state.slot = args.event_slot_index;
+		state.age = FIRST_AGE;
+	}
+	return 0;
+}
+
+int kfdrt_events_start(struct kfdrt_gpu *gpu)
+{
+	int error = 0;
+
+	if (!state.page)
+		error = kfdrt_object_create(gpu, KFD_EVENT_PAGE_BYTES, 0,
+					    BUFFER_UNCACHED | BUFFER_EVERY_GPU |
+						    OBJECT_INTERNAL,
+					    "the event page", &state.page);
+	if (!error)
+		error = create_event(SIGNAL, KFD_EVENT_SIGNAL, "signal");
+	if (!error)
+		error = create_event(MEMORY, KFD_EVENT_MEMORY, "VM fault");
+	if (!error)
+		error = create_event(RESET, KFD_EVENT_HW_EXCEPTION, "reset");
+	return error;
+}
+
+uint64_t kfdrt_event_mailbox(void)
+{
+	return (uintptr_t)state.page->buffer.address +
+	       state.slot * sizeof(uint64_t);
+}
+
+uint32_t kfdrt_event_id(void)
+{
+	return state.ids[SIGNAL];
+}
+
+uint64_t kfdrt_event_age(void)
+{
+	return state.age;
+}
+
+uint64_t kfdrt_faulted_gpus(void)
+{
+	return atomic_load_explicit(&state.faulted, memory_order_acquire);
+}
+
+const struct kfdrt_fault *kfdrt_gpu_fault(int index)
+{
+	return &faults[index];
+}
+
+__attribute__((format(printf, 4, 5))) static void
+record_locked(int gpu, int error, uint64_t address, const char *format, ...)
+{
+	struct kfdrt_fault *fault = &faults[gpu];
+	va_list arguments;
+
+	if (state.faulted & bit_u64(gpu))
+		return;
+	fault->error = error;
+	fault->address = address;
+	va_start(arguments, format);
+	vsnprintf(fault->cause, sizeof(fault->cause), format, arguments);
+	va_end(arguments);
+	state.faulted |= bit_u64(gpu);
+}
+
+static int index_of(uint32_t gpu_id)
+{
+	for_each_gpu(index, kfdrt_acquired_gpus())
+		if (kfdrt_gpu_at(index)->gpu_id == gpu_id)
+			return (int)index;
+	return -1;
+}
+
+static const char *fault_reason(const struct kfd_memory_fault *fault)
+{
+	if (fault->no_execute)
+		return "the page is not executable";
+	if (fault->read_only)
+		return "the page is read-only";
+	return fault->not_present ? "the page is not mapped"
+				  : "the access was refused";
+}
+
+static void record_memory_fault_locked(const struct kfd_memory_fault *fault)
+{
+	int gpu = index_of(fault->gpu_id);
+
+	if (gpu < 0)
+		return;
+	state.stopped |= bit_u64(gpu);
+	if (fault->error_type)
+		record_locked(
+			gpu, -EIO, 0,
+			"GPU %d had a hardware memory error (type %u); see the kernel's log",
+			gpu, fault->error_type);
+	else
+		record_locked(gpu, -EFAULT, fault->va,
+			      "GPU %d had a VM fault %s %#" PRIx64 ": %s", gpu,
+			      fault->imprecise ? "near" : "at", fault->va,
+			      fault_reason(fault));
+}
+
+/*
+ * A reset takes all partitions of a GPU, and may take its hive. The event keeps
+ * only the last node's id, so one that is not ours stands for its whole hive.
+ */
+static uint64_t reset_victims(uint32_t gpu_id)
+{
+	int named = index_of(gpu_id);
+	struct kfdrt_node node;
+	uint64_t victims = 0;
+
+	if (named >= 0)
+		node = *kfdrt_gpu_at(named)->node;
+	else if (!kfdrt_inventory_find(gpu_id, &node))
+		return 0;
+	for_each_gpu(index, kfdrt_acquired_gpus()) {
+		const struct kfdrt_node *ours = kfdrt_gpu_at(index)->node;
+
+		if (kfdrt_nodes_same_gpu(ours, &node) ||
+		    (named < 0 && kfdrt_nodes_same_hive(ours, &node)))
+			victims |= bit_u64(index);
+	}
+	return victims;
+}
+
+static void record_reset_locked(const struct kfd_reset *reset)
+{
+	uint64_t victims = reset_victims(reset->gpu_id);
+
+	state.stopped |= victims;
+	for_each_gpu(index, victims)
+		record_locked(
+			index, -EIO, 0,
+			"GPU %d was reset after %s%s; see the kernel's log",
+			(int)index,
+			reset->reset_cause == KFD_RESET_BY_ECC ? "an ECC error"
+							       : "a hang",
+			reset->memory_lost ? ", and its memory is lost" : "");
+}
+
+/* Codes: enum kfd_dbg_trap_exception_code. Code n is bit n - 1 of the word. */
+static const char *queue_error_reason(uint64_t bits)
+{
+	switch (__builtin_ctzll(bits) + 1) {
+	case 1:
+		return "a wave aborted";
+	case 2:
+		return "a wave trapped";
+	case 3:
+		return "a wave had a math error";
+	case 4:
+		return "a wave met an illegal instruction";
+	case 5:
+		return "a wave had a memory violation";
+	case 6:
+		return "a wave used an address outside every aperture";
+	case 16:
+		return "a dispatch has bad dimensions";
+	case 17:
+		return "a dispatch asks for too much LDS";
+	case 18:
+		return "a dispatch has a bad code address";
+	case 20:
+		return "a packet is of an unsupported format";
+	case 21:
+		return "a dispatch has a bad workgroup size";
+	case 22:
+		return "a dispatch needs too many registers";
+	case 23:
+		return "a vendor packet is unsupported";
+	case 30:
+		return "it could not be preempted";
+	default:
+		return "the error is unknown";
+	}
+}
+
+static void record_queue_errors_locked(void)
+{
+	struct kfdrt_error_word *word;
+
+	LIST_FOREACH(word, &state.words, link) {
+		uint64_t bits = word->bits;
+
+		if (bits)
+			record_locked(
+				word->gpu, -EIO, 0,
+				"GPU %d stopped AQL queue %u: %s (error bits %#" PRIx64
+				")",
+				word->gpu, word->queue_id,
+				queue_error_reason(bits), bits);
+	}
+}
+
+static void record_faults(const struct kfd_event events[EVENTS])
+{
+	struct kfd_set_event wake = { .event_id = state.ids[SIGNAL] };
+
+	pthread_mutex_lock(&lock);
+	uint64_t before = state.faulted;
+
+	if (events[MEMORY].memory.gpu_id)
+		record_memory_fault_locked(&events[MEMORY].memory);
+	if (events[RESET].reset.gpu_id)
+		record_reset_locked(&events[RESET].reset);
+	record_queue_errors_locked();
+	bool news = state.faulted != before;
+
+	pthread_mutex_unlock(&lock);
+	/* This thread used up the event, which another that is just going to
+	 * sleep would miss. A new age wakes that one. */
+	if (news)
+		kfdrt_ioctl_release(KFD_SET_EVENT, &wake);
+}
+
+int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms)
+{
+	struct kfd_event events[EVENTS];
+	struct kfd_wait_events args = {
+		.events_ptr = (uintptr_t)events,
+		.num_events = EVENTS,
+		.timeout = timeout_ms,
+	};
+	uint64_t before = max_u64(*age, FIRST_AGE);
+	uint64_t newest = state.age;
+	int error;
+
+	/* KFD fills in only the events that fired. */
+	memset(events, 0, sizeof(events));
+	for (int i = 0; i < EVENTS; i++)
+		events[i].event_id = state.ids[i];
+	events[SIGNAL].last_event_age = before;
+
+	error = kfdrt_ioctl(KFD_WAIT_EVENTS, &args);
+	record_faults(events);
+	if (error && error != -EINTR)
+		return kfdrt_ioctl_fail(error, KFD_WAIT_EVENTS, "for %u ms",
+					timeout_ms);
+	*age = events[SIGNAL].last_event_age;
+	while (*age > newest &&
+	       !atomic_compare_exchange_weak(&state.age, &newest, *age))
+		;
+	return *age != before;
+}
+
+void kfdrt_events_watch(struct kfdrt_error_word *word)
+{
+	pthread_mutex_lock(&lock);
+	LIST_INSERT_HEAD(&state.words, word, link);
+	pthread_mutex_unlock(&lock);
+}
+
+void kfdrt_events_unwatch(struct kfdrt_error_word *word)
+{
+	pthread_mutex_lock(&lock);
+	LIST_REMOVE(word, link);
+	pthread_mutex_unlock(&lock);
+}
+
+void kfdrt_events_close(void)
+{
+	pthread_mutex_lock(&lock);
+	state.faulted &= state.stopped;
+	pthread_mutex_unlock(&lock);
+}
+
+void kfdrt_events_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	memset(&state, 0, sizeof(state));
+}

@@ -1,0 +1,382 @@
+#include "kfd/gpu.h"
+
+#include "base/error.h"
+#include "base/options.h"
+#include "base/util.h"
+#include "kfd/drm.h"
+#include "kfd/events.h"
+#include "kfd/hdp.h"
+#include "kfd/hwqueue.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/object.h"
+#include "kfd/sysfs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define OTHER_RUNTIME \
+	"another runtime in this process, such as ROCr under ROCm's HIP, already drives the GPU, and KFD allows only one"
+
+/* What is known of the link from one GPU to another. */
+#define LINK_READ ((uint64_t)1 << 32)
+#define LINK_EXISTS ((uint64_t)1 << 33)
+
+/* glibc's default lets sharers in while a writer waits, so they may nest. */
+static pthread_rwlock_t gpus_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
+static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
+
+/* KFD keeps a process's VMs and modes until it exits, so only @open is reset by
+ * a close. */
+static struct {
+	_Atomic uint64_t open, acquired;
+	atomic_bool xnack;
+	bool runtime_enabled;
+} process;
+
+void kfdrt_gpus_lock_shared(void)
+{
+	pthread_rwlock_rdlock(&gpus_lock);
+}
+
+void kfdrt_gpus_lock_alone(void)
+{
+	pthread_rwlock_wrlock(&gpus_lock);
+}
+
+void kfdrt_gpus_unlock(void)
+{
+	pthread_rwlock_unlock(&gpus_lock);
+}
+
+uint64_t kfdrt_open_gpus(void)
+{
+	return process.open;
+}
+
+uint64_t kfdrt_acquired_gpus(void)
+{
+	return process.acquired;
+}
+
+struct kfdrt_gpu *kfdrt_gpu_at(int index)
+{
+	return &gpus[index];
+}
+
+bool kfdrt_kfd_xnack(void)
+{
+	return atomic_load_explicit(&process.xnack, memory_order_relaxed);
+}
+
+static int query_xnack(bool *xnack)
+{
+	struct kfd_xnack_mode args = { .xnack_enabled = -1 };
+	int error = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
+
+	/* A kernel without SVM refuses the question, and has no page faults. */
+	if (error && error != -EPERM)
+		return kfdrt_ioctl_fail(error, KFD_SET_XNACK_MODE,
+					"to ask for the mode");
+	*xnack = !error && args.xnack_enabled > 0;
+	return 0;
+}
+
+/* The option is a demand. ROCm's variable is a wish, as it is there. */
+static uint64_t wanted_xnack(void)
+{
+	const char *wish = getenv("HSA_XNACK");
+
+	if (kfdrt_option(OPTION_XNACK) != XNACK_KEEP || !wish)
+		return kfdrt_option(OPTION_XNACK);
+	if (!strcmp(wish, "1"))
+		return XNACK_ON;
+	return strcmp(wish, "0") != 0 ? XNACK_KEEP : XNACK_OFF;
+}
+
+int kfdrt_kfd_predict_xnack(bool *xnack)
+{
+	uint64_t wanted = wanted_xnack();
+
+	if (!process.open && wanted == XNACK_KEEP)
+		return query_xnack(xnack);
+	*xnack = process.open ? kfdrt_kfd_xnack() : wanted == XNACK_ON;
+	return 0;
+}
+
+static int settle_xnack(void)
+{
+	bool demanded = kfdrt_option(OPTION_XNACK) != XNACK_KEEP;
+	uint64_t wanted = wanted_xnack();
+	struct kfd_xnack_mode args = { .xnack_enabled = wanted == XNACK_ON };
+	const char *word = wanted == XNACK_ON ? "on" : "off";
+	int refusal = 0;
+	bool xnack = false;
+	int error;
+
+	if (wanted != XNACK_KEEP)
+		refusal = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
+	error = query_xnack(&xnack);
+	if (error)
+		return error;
+	process.xnack = xnack;
+	if (!demanded || xnack == (wanted == XNACK_ON))
+		return 0;
+	if (!refusal)
+		return kfdrt_fail(-ENOTSUP, "KFD did not turn XNACK %s", word);
+	error = kfdrt_ioctl_fail(refusal, KFD_SET_XNACK_MODE,
+				 "to turn XNACK %s", word);
+	if (refusal != -EPERM)
+		return error;
+	return kfdrt_advise_fail(
+		-ENOTSUP,
+		"every GPU that the process can see has to support it, and so has the kernel");
+}
+
+/* Without this KFD keeps packet and wave errors to itself. */
+static int enable_runtime(void)
+{
+	struct kfd_runtime args = { .mode_mask = KFD_RUNTIME_ON };
+	int error, cause;
+
+	if (process.runtime_enabled)
+		return 0;
+	error = kfdrt_ioctl(KFD_RUNTIME_ENABLE, &args);
+	process.runtime_enabled = !error;
+	if (!error)
+		return 0;
+	cause = kfdrt_ioctl_fail(error, KFD_RUNTIME_ENABLE, "for this process");
+	if (error == -EBUSY || error == -EEXIST)
+		return kfdrt_advise_fail(-EBUSY, OTHER_RUNTIME);
+	return cause;
+}
+
+static int read_apertures(struct kfdrt_gpu *gpu)
+{
+	struct kfd_apertures args = { 0 };
+	struct kfd_aperture *apertures = NULL;
+	bool found = false;
+	int error = kfdrt_ioctl(KFD_GET_PROCESS_APERTURES_NEW, &args);
+
+	if (!error && args.num_of_nodes) {
+		apertures = calloc(args.num_of_nodes, sizeof(*apertures));
+		if (!apertures)
+			return kfdrt_fail_memory();
+		args.kfd_process_device_apertures_ptr = (uintptr_t)apertures;
+		error = kfdrt_ioctl(KFD_GET_PROCESS_APERTURES_NEW, &args);
+	}
+	for (uint32_t i = 0; apertures && !error && i < args.num_of_nodes;
+	     i++) {
+		if (apertures[i].gpu_id != gpu->gpu_id)
+			continue;
+		gpu->lds_aperture = apertures[i].lds_base;
+		gpu->scratch_aperture = apertures[i].scratch_base;
+		found = true;
+	}
+	free(apertures);
+	if (error)
+		return kfdrt_ioctl_fail(error, KFD_GET_PROCESS_APERTURES_NEW,
+					"for node %u", gpu->node->number);
+	if (!found)
+		return kfdrt_fail(
+			-ENODEV,
+			"KFD has not given node %u to this process, whose GPUs were fixed when it first opened " KFD_DEVICE_PATH,
+			gpu->node->number);
+	return 0;
+}
+
+static void describe(struct kfdrt_gpu *gpu, const struct kfdrt_drm_facts *facts)
+{
+	const struct kfdrt_node *node = gpu->node;
+	const struct kfdrt_link *host = &node->host_link;
+
+	gpu->gpu_id = node->gpu_id;
+	gpu->name = kfdrt_node_name(node);
+	gpu->integrated = facts->integrated;
+	gpu->host_coherent = facts->integrated || host->type == KFD_LINK_XGMI;
+	gpu->host_atomics = kfdrt_node_host_atomics(node, facts->integrated);
+	gpu->large_bar = kfdrt_node_large_bar(node, facts->integrated);
+	gpu->sramecc = node->capability & KFD_CAPABILITY_SRAMECC;
+	gpu->xccs = node->num_xcc;
+	gpu->compute_units = node->simd_count / node->simd_per_cu;
+	gpu->waves_per_unit = node->max_waves_per_simd * node->simd_per_cu;
+	gpu->scratch_waves_per_unit = node->max_slots_scratch_cu
+					      ? node->max_slots_scratch_cu
+					      : gpu->waves_per_unit;
+	gpu->shader_engines = kfdrt_node_shader_engines(node);
+	gpu->lds_bytes = node->lds_size_in_kb * KIB;
+	gpu->sdma_host_engines = node->num_sdma_engines;
+	gpu->sdma_peer_engines = node->num_sdma_xgmi_engines;
+	gpu->timestamp_hz = facts->timestamp_hz;
+}
+
+static int acquire_vm(const struct kfdrt_gpu *gpu)
+{
+	struct kfd_acquire_vm args = { .drm_fd = gpu->render_fd,
+				       .gpu_id = gpu->gpu_id };
+	int error = kfdrt_ioctl(KFD_ACQUIRE_VM, &args);
+	int cause;
+
+	if (!error)
+		return 0;
+	cause = kfdrt_ioctl_fail(error, KFD_ACQUIRE_VM,
+				 "on node %u (renderD%u)", gpu->node->number,
+				 gpu->node->drm_render_minor);
+	return error == -EBUSY ? kfdrt_advise_fail(cause, OTHER_RUNTIME)
+			       : cause;
+}
+
+/* This comes before all that changes the process's state in KFD, so that a
+ * runtime which was here first is found and left undisturbed. */
+static int acquire(int index, const struct kfdrt_node *node)
+{
+	struct kfdrt_gpu *gpu = &gpus[index];
+	struct kfdrt_drm_facts facts;
+	int error;
+
+	*gpu = (struct kfdrt_gpu){ .index = index, .node = node };
+	error = kfdrt_open_render_node(node, &gpu->render_fd);
+	if (error)
+		return error;
+	error = kfdrt_drm_query(gpu->render_fd, node, &facts);
+	if (!error) {
+		describe(gpu, &facts);
+		error = read_apertures(gpu);
+	}
+	if (!error)
+		error = acquire_vm(gpu);
+	if (error)
+		close(gpu->render_fd);
+	else
+		process.acquired |= bit_u64(index);
+	return error;
+}
+
+static int start(struct kfdrt_gpu *gpu)
+{
+	int error = 0;
+
+	if (kfdrt_faulted_gpus() & bit_u64(gpu->index)) {
+		const struct kfdrt_fault *fault = kfdrt_gpu_fault(gpu->index);
+
+		return kfdrt_fail(
+			fault->error,
+			"KFD runs no more of this process's work on GPU %d, so start a new process; earlier, %s",
+			gpu->index, fault->cause);
+	}
+	if (!process.open) {
+		error = enable_runtime();
+		if (!error)
+			error = settle_xnack();
+		if (!error)
+			error = kfdrt_events_start(gpu);
+		if (error)
+			return error;
+	}
+	kfdrt_gpus_lock_alone();
+	error = kfdrt_objects_attach(gpu);
+	if (!error)
+		process.open |= bit_u64(gpu->index);
+	kfdrt_gpus_unlock();
+	return error;
+}
+
+int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu)
+{
+	const struct kfdrt_node *node;
+	int error = kfdrt_options_load();
+
+	if (!error)
+		error = kfdrt_inventory_node(index, &node);
+	if (!error && !(process.acquired & bit_u64(index)))
+		error = acquire(index, node);
+	if (!error && !(process.open & bit_u64(index)))
+		error = start(&gpus[index]);
+	if (!error)
+		*gpu = &gpus[index];
+	return error;
+}
+
+void kfdrt_kfd_close(void)
+{
+	kfdrt_objects_close();
+	kfdrt_space_flush();
+	kfdrt_events_close();
+	process.open = 0;
+}
+
+void kfdrt_kfd_after_fork(void)
+{
+	for_each_gpu(index, process.acquired) {
+		close(gpus[index].render_fd);
+		memset(links[index], 0, sizeof(links[index]));
+	}
+	memset(&process, 0, sizeof(process));
+	pthread_rwlock_init(&gpus_lock, NULL);
+	kfdrt_hwqueue_after_fork();
+	kfdrt_hdp_after_fork();
+	kfdrt_events_after_fork();
+	kfdrt_objects_after_fork();
+	kfdrt_space_after_fork();
+	kfdrt_inventory_after_fork();
+	kfdrt_ioctl_after_fork();
+}
+
+/* Return: the recommended engines, under the LINK_ bits. */
+static uint64_t link_to(const struct kfdrt_gpu *gpu,
+			const struct kfdrt_gpu *peer)
+{
+	_Atomic uint64_t *known = &links[gpu->index][peer->index];
+	uint64_t value = atomic_load_explicit(known, memory_order_relaxed);
+	struct kfdrt_link link;
+
+	if (likely(value))
+		return value;
+	link = kfdrt_inventory_link(gpu->node, peer->node);
+	value = LINK_READ | (link.type ? LINK_EXISTS : 0) |
+		link.recommended_sdma_engine_id_mask;
+	atomic_store_explicit(known, value, memory_order_relaxed);
+	return value;
+}
+
+bool kfdrt_gpu_reaches(const struct kfdrt_gpu *gpu,
+		       const struct kfdrt_gpu *peer)
+{
+	return gpu == peer || kfdrt_nodes_same_hive(gpu->node, peer->node) ||
+	       link_to(gpu, peer) & LINK_EXISTS;
+}
+
+uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,
+				const struct kfdrt_gpu *peer)
+{
+	uint64_t present =
+		bit_u64(gpu->sdma_host_engines + gpu->sdma_peer_engines) - 1;
+
+	return gpu == peer ? 0 : (uint32_t)(link_to(gpu, peer) & present);
+}
+
+int kfdrt_gpu_available(const struct kfdrt_gpu *gpu, uint64_t *bytes)
+{
+	struct kfd_available args = { .gpu_id = gpu->gpu_id };
+	int error = kfdrt_ioctl(KFD_AVAILABLE_MEMORY, &args);
+
+	if (error)
+		return kfdrt_ioctl_fail(error, KFD_AVAILABLE_MEMORY,
+					"on GPU %d", gpu->index);
+	*bytes = args.available;
+	return 0;
+}
+
+int kfdrt_gpu_read_clock(struct kfdrt_gpu *gpu, uint64_t *ticks)
+{
+	struct kfd_clocks args = { .gpu_id = gpu->gpu_id };
+	int error = kfdrt_ioctl(KFD_GET_CLOCK_COUNTERS, &args);
+
+	if (error)
+		return kfdrt_ioctl_fail(error, KFD_GET_CLOCK_COUNTERS,
+					"on GPU %d", gpu->index);
+	*ticks = args.gpu_clock_counter;
+	return 0;
+}

@@ -1,0 +1,86 @@
+#include "kfd/hdp.h"
+
+#include "base/barrier.h"
+#include "base/util.h"
+#include "kfd/gpu.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/space.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Each GPU's flush register is mapped on first need, and for good. */
+static _Atomic uint64_t tried;
+static uint32_t *registers[KFD_MAX_GPUS];
+
+/* A virtual function has no such page. */
+static uint32_t *map_register(const struct kfdrt_gpu *gpu)
+{
+	struct kfd_alloc args = {
+		.size = KFDRT_PAGE,
+		.gpu_id = gpu->gpu_id,
+		.flags = KFD_MEMORY_MMIO_REMAP | KFD_MEMORY_WRITABLE |
+			 KFD_MEMORY_COHERENT,
+	};
+	struct kfdrt_space *space;
+
+	if (kfdrt_space_reserve(KFDRT_PAGE, 0, 0, "the flush register", &space))
+		return NULL;
+	args.va_addr = space->start;
+	if (!kfdrt_ioctl(KFD_ALLOC_MEMORY_OF_GPU, &args)) {
+		struct kfd_free release = { .handle = args.handle };
+		void *page =
+			mmap((void *)space->start, KFDRT_PAGE,
+			     PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
+			     kfdrt_kfd_fd(), (off_t)args.mmap_offset);
+
+		if (page != MAP_FAILED)
+			return page;
+		kfdrt_ioctl_release(KFD_FREE_MEMORY_OF_GPU, &release);
+	}
+	kfdrt_space_release(space);
+	return NULL;
+}
+
+static uint32_t *flush_register(const struct kfdrt_gpu *gpu)
+{
+	uint64_t bit = bit_u64(gpu->index);
+
+	if (unlikely(!(tried & bit))) {
+		pthread_mutex_lock(&lock);
+		if (!(tried & bit))
+			registers[gpu->index] = map_register(gpu);
+		tried |= bit;
+		pthread_mutex_unlock(&lock);
+	}
+	return registers[gpu->index];
+}
+
+bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
+{
+	return gpu->large_bar && (gpu->host_coherent || flush_register(gpu));
+}
+
+void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu)
+{
+	uint32_t *flush = gpu->host_coherent ? NULL : flush_register(gpu);
+
+	/* Write-combined data leaves the CPU before the flush does. */
+	kfdrt_store_fence();
+	if (!flush)
+		return;
+	kfdrt_mmio_write(flush, 1);
+	/* The write is posted; a read of the register returns after it. */
+	kfdrt_full_fence();
+	(void)kfdrt_mmio_read((volatile uint32_t *)flush);
+}
+
+void kfdrt_hdp_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	tried = 0;
+}

@@ -1,0 +1,240 @@
+#include "kfd/hwqueue.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/events.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/sysfs.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define FULL_SHARE 100
+#define NORMAL_PRIORITY 7
+
+struct kfdrt_save_area {
+	struct kfdrt_buffer *buffer;
+	struct kfdrt_error_word error;
+};
+
+/* It also keeps a queue's id from being reused while a destroy is retried. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* A process has one set of doorbells on each GPU, for as long as it lives. */
+static char *doorbells[KFD_MAX_GPUS];
+
+static int create_save_area(struct kfdrt_hwqueue *queue,
+			    struct kfd_create_queue *args)
+{
+	struct kfdrt_gpu *gpu = queue->gpu;
+	struct kfdrt_save_sizes sizes = kfdrt_node_save_sizes(gpu->node);
+	struct kfdrt_save_area *area = calloc(1, sizeof(*area));
+	int error;
+
+	if (!area)
+		return kfdrt_fail_memory();
+	error = kfdrt_buffer_create(gpu, sizes.total, BUFFER_EXECUTABLE,
+				    "context-save area", &area->buffer);
+	if (error) {
+		free(area);
+		return error;
+	}
+	/* The contexts of all XCCs come first, and then all their debug data.
+	 */
+	for (uint32_t xcc = 0; xcc < gpu->xccs; xcc++) {
+		struct kfd_save_header header = {
+			.debug_offset = (gpu->xccs - xcc) * sizes.context,
+			.debug_size = gpu->xccs * sizes.debug,
+			.err_payload_addr = (uintptr_t)&area->error.bits,
+			.err_event_id = kfdrt_event_id(),
+		};
+
+		memcpy((char *)area->buffer->address +
+			       (size_t)xcc * sizes.context,
+		       &header, sizeof(header));
+	}
+	args->ctx_save_restore_address = (uintptr_t)area->buffer->address;
+	args->ctx_save_restore_size = sizes.context;
+	args->ctl_stack_size = sizes.control_stack;
+	queue->save_area = area;
+	return 0;
+}
+
+static void destroy_save_area(struct kfdrt_hwqueue *queue)
+{
+	if (!queue->save_area)
+		return;
+	kfdrt_buffer_destroy(queue->save_area->buffer);
+	free(queue->save_area);
+	queue->save_area = NULL;
+}
+
+static void choose_sdma_engine(const struct kfdrt_hwqueue *queue,
+			       struct kfd_create_queue *args)
+{
+	if (kfdrt_kfd_version().minor_version >= KFD_MINOR_SDMA_BY_ENGINE) {
+		args->queue_type = KFD_QUEUE_SDMA_BY_ENGINE;
+		args->sdma_engine_id = queue->engine;
+	} else if ((uint32_t)queue->engine < queue->gpu->sdma_host_engines) {
+		args->queue_type = KFD_QUEUE_SDMA;
+	} else {
+		args->queue_type = KFD_QUEUE_SDMA_XGMI;
+	}
+}
+
+static int refuse(const struct kfdrt_hwqueue *queue,
+		  const struct kfd_create_queue *args, int error)
+{
+	struct kfd_version version = kfdrt_kfd_version();
+	char kind[160];
+	int cause;
+
+	if (queue->save_area)
+		snprintf(
+			kind, sizeof(kind),
+			"an AQL queue with ctl_stack_size %#x, ctx_save_restore_size %#x, a save area of %#zx bytes for %u XCCs",
+			args->ctl_stack_size, args->ctx_save_restore_size,
+			queue->save_area->buffer->size, queue->gpu->xccs);
+	else
+		snprintf(kind, sizeof(kind),
+			 "a queue on SDMA engine %d with type %u",
+			 queue->engine, args->queue_type);
+	cause = kfdrt_ioctl_fail(
+		error, KFD_CREATE_QUEUE,
+		"of %s and a ring of %#x bytes, on GPU %d (node %u, KFD %u.%u),",
+		kind, args->ring_size, queue->gpu->index,
+		queue->gpu->node->number, version.major_version,
+		version.minor_version);
+	/* Out of doorbells or ids, of SDMA queues, or of the node's total. */
+	if (error == -ENOSPC || error == -ENOMEM || error == -EPERM)
+		return kfdrt_advise_fail(
+			-ENOSPC,
+			"KFD grants no more queues, which all processes on the GPU share");
+	return cause;
+}
+
+static int map_doorbell(struct kfdrt_hwqueue *queue, uint64_t offset)
+{
+	char **base = &doorbells[queue->gpu->index];
+
+	if (!*base) {
+		void *mapping =
+			mmap(NULL, KFD_DOORBELL_BYTES, PROT_READ | PROT_WRITE,
+			     MAP_SHARED, kfdrt_kfd_fd(),
+			     (off_t)align_down(offset, KFD_DOORBELL_BYTES));
+
+		if (mapping == MAP_FAILED)
+			return kfdrt_fail(
+				-ENOMEM,
+				"mmap of the doorbells of GPU %d at offset %#" PRIx64
+				" failed: %s",
+				queue->gpu->index, offset,
+				kfdrt_errno_text(-errno).text);
+		*base = mapping;
+	}
+	queue->doorbell = (uint64_t *)(*base + offset % KFD_DOORBELL_BYTES);
+	return 0;
+}
+
+static void destroy_locked(const struct kfdrt_hwqueue *queue)
+{
+	struct kfd_destroy_queue args = { .queue_id = queue->id };
+
+	kfdrt_ioctl_release(KFD_DESTROY_QUEUE, &args);
+}
+
+static int create_locked(struct kfdrt_hwqueue *queue,
+			 struct kfd_create_queue *args)
+{
+	int error = kfdrt_ioctl(KFD_CREATE_QUEUE, args);
+
+	if (error)
+		return refuse(queue, args, error);
+	queue->id = args->queue_id;
+	error = map_doorbell(queue, args->doorbell_offset);
+	if (error)
+		destroy_locked(queue);
+	return error;
+}
+
+int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
+{
+	/* An AQL queue on gfx942 has no use for an EOP buffer. */
+	struct kfd_create_queue args = {
+		.ring_base_address = (uintptr_t)queue->ring->address,
+		.write_pointer_address = (uintptr_t)queue->write_pointer,
+		.read_pointer_address = (uintptr_t)queue->read_pointer,
+		.ring_size = queue->ring->size,
+		.gpu_id = queue->gpu->gpu_id,
+		.queue_type = KFD_QUEUE_AQL,
+		.queue_percentage = FULL_SHARE,
+		.queue_priority = NORMAL_PRIORITY,
+	};
+	int error = 0;
+
+	queue->doorbell = NULL;
+	queue->save_area = NULL;
+	if (queue->engine == KFDRT_AQL_ENGINE)
+		error = create_save_area(queue, &args);
+	else
+		choose_sdma_engine(queue, &args);
+	if (error)
+		return error;
+
+	pthread_mutex_lock(&lock);
+	error = create_locked(queue, &args);
+	pthread_mutex_unlock(&lock);
+	if (error) {
+		destroy_save_area(queue);
+	} else if (queue->save_area) {
+		queue->save_area->error.gpu = queue->gpu->index;
+		queue->save_area->error.queue_id = queue->id;
+		kfdrt_events_watch(&queue->save_area->error);
+	}
+	return error;
+}
+
+void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue)
+{
+	if (!queue || !queue->doorbell)
+		return;
+	pthread_mutex_lock(&lock);
+	destroy_locked(queue);
+	pthread_mutex_unlock(&lock);
+	queue->doorbell = NULL;
+	if (queue->save_area)
+		kfdrt_events_unwatch(&queue->save_area->error);
+	destroy_save_area(queue);
+}
+
+int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue)
+{
+	struct kfd_update_queue args = {
+		.ring_base_address = (uintptr_t)queue->ring->address,
+		.queue_id = queue->id,
+		.ring_size = queue->ring->size,
+		.queue_priority = NORMAL_PRIORITY,
+	};
+	int error = kfdrt_ioctl(KFD_UPDATE_QUEUE, &args);
+
+	/* Whatever came of that, the queue must not be left off. */
+	args.queue_percentage = FULL_SHARE;
+	int resumed = kfdrt_ioctl_release(KFD_UPDATE_QUEUE, &args);
+
+	if (!error && !resumed)
+		return 0;
+	return kfdrt_ioctl_fail(resumed ? resumed : error, KFD_UPDATE_QUEUE,
+				"to %s queue %u of GPU %d",
+				resumed ? "resume" : "suspend", queue->id,
+				queue->gpu->index);
+}
+
+void kfdrt_hwqueue_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	memset(doorbells, 0, sizeof(doorbells));
+}

@@ -1,0 +1,291 @@
+#include "kfd/inventory.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/ioctl.h"
+#include "kfd/sysfs.h"
+#include "kfd/visible.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MAX_NODES 1024
+#define MAX_CANDIDATES 128
+#define MAX_LINKS 512
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* The GPUs that can be opened, of any kind: what the variables choose from. */
+static struct kfdrt_node candidates[MAX_CANDIDATES];
+
+static struct {
+	uint32_t next_node;
+	size_t candidate_count;
+	bool scanned; /* there is no further node */
+	bool complete; /* there is no further visible GPU */
+	size_t count;
+	struct kfdrt_node *visible[KFD_MAX_GPUS];
+	uint64_t detailed;
+
+	/* Why the first GPU that was passed over was. */
+	int refusal;
+	char cause[KFDRT_ERROR_MAX];
+} state;
+
+static void pass_over(int error)
+{
+	if (state.refusal)
+		return;
+	state.refusal = error;
+	snprintf(state.cause, sizeof(state.cause), "%s", kfdrt_error_text());
+}
+
+/* A shortage says nothing about the node, and must not renumber the GPUs. */
+static bool is_shortage(int error)
+{
+	return error == -ENOMEM || error == -EMFILE || error == -ENFILE;
+}
+
+static int scan_node(void)
+{
+	struct kfdrt_node *node = &candidates[state.candidate_count];
+	int error = kfdrt_read_node(state.next_node, node);
+	int fd;
+
+	if (error == -ENOENT) {
+		if (!state.next_node)
+			pass_over(kfdrt_advise_fail(
+				-ENODEV,
+				"load the amdgpu module, and mount /sys"));
+		state.scanned = true;
+		return 0;
+	}
+	if (!error && node->simd_count) {
+		error = kfdrt_open_render_node(node, &fd);
+		if (!error) {
+			close(fd);
+			state.candidate_count++;
+		}
+	}
+	if (is_shortage(error))
+		return error;
+	if (error)
+		pass_over(error);
+	state.scanned = ++state.next_node == MAX_NODES ||
+			state.candidate_count == MAX_CANDIDATES;
+	return 0;
+}
+
+static void admit(struct kfdrt_node *node)
+{
+	int error = kfdrt_node_check(node);
+
+	if (error)
+		pass_over(error);
+	else if (state.count < KFD_MAX_GPUS)
+		state.visible[state.count++] = node;
+}
+
+/* Keep those of @nodes that the variable @name lists, in its order. */
+static size_t filter(const char *name, enum kfdrt_list_rules rules,
+		     struct kfdrt_node **nodes, size_t count)
+{
+	const char *list = getenv(name);
+	struct kfdrt_node *before[MAX_CANDIDATES];
+	uint64_t unique_ids[MAX_CANDIDATES] = { 0 };
+	size_t chosen[MAX_CANDIDATES];
+	size_t kept;
+
+	if (!list || !count)
+		return count;
+	for (size_t i = 0; i < count; i++) {
+		before[i] = nodes[i];
+		unique_ids[i] = nodes[i]->unique_id;
+	}
+	kept = kfdrt_visible_choose(list, rules, unique_ids, count, chosen);
+	for (size_t i = 0; i < kept; i++)
+		nodes[i] = before[chosen[i]];
+	if (!kept) {
+		state.refusal = 0;
+		pass_over(kfdrt_fail(
+			-ENODEV,
+			"%s is \"%.200s\", which selects none of the GPUs; use indices from 0, or UUIDs such as GPU-%016llx",
+			name, list, (unsigned long long)unique_ids[0]));
+	}
+	return kept;
+}
+
+/* HIP takes CUDA's variable where its own is not set. */
+static const char *hip_variable(void)
+{
+	const char *cuda = getenv("CUDA_VISIBLE_DEVICES");
+
+	return !getenv("HIP_VISIBLE_DEVICES") && cuda && cuda[0]
+		       ? "CUDA_VISIBLE_DEVICES"
+		       : "HIP_VISIBLE_DEVICES";
+}
+
+static int discover_listed(const char *first_list)
+{
+	struct kfdrt_node *nodes[MAX_CANDIDATES];
+	size_t reach = max_u64(kfdrt_visible_reach(first_list), 1);
+	size_t count;
+
+	while (!state.scanned && state.candidate_count < reach) {
+		int error = scan_node();
+
+		if (error)
+			return error;
+	}
+	for (count = 0; count < state.candidate_count; count++)
+		nodes[count] = &candidates[count];
+	count = filter("ROCR_VISIBLE_DEVICES", LIST_ROCR, nodes, count);
+	count = filter(hip_variable(), LIST_HIP, nodes, count);
+	for (size_t i = 0; i < count; i++)
+		admit(nodes[i]);
+	state.complete = true;
+	return 0;
+}
+
+static int discover_in_order(size_t wanted)
+{
+	while (!state.scanned && state.count < wanted) {
+		size_t known = state.candidate_count;
+		int error = scan_node();
+
+		if (error)
+			return error;
+		if (state.candidate_count > known)
+			admit(&candidates[known]);
+	}
+	state.complete = state.scanned;
+	return 0;
+}
+
+/* Find @wanted visible GPUs, or as many as there are, but at least one. */
+static int discover(size_t wanted)
+{
+	const char *list = getenv("ROCR_VISIBLE_DEVICES");
+	int error;
+
+	if (state.complete || state.count >= wanted)
+		return 0;
+	if (!list)
+		list = getenv(hip_variable());
+	error = list && !state.count ? discover_listed(list)
+				     : discover_in_order(wanted);
+	if (state.count)
+		return error;
+	if (!error && state.refusal)
+		error = kfdrt_fail(state.refusal, "no usable GPU: %s",
+				   state.cause);
+	else if (!error)
+		error = kfdrt_fail(
+			-ENODEV,
+			"KFD lists no GPU; see what amdgpu says in the kernel's log");
+	/* No index was given out, so the next call may look again. */
+	memset(&state, 0, sizeof(state));
+	return error;
+}
+
+int kfdrt_inventory_count(int *count)
+{
+	int error = kfdrt_kfd_connect();
+
+	*count = 0;
+	if (error)
+		return error;
+	pthread_mutex_lock(&lock);
+	error = discover(KFD_MAX_GPUS);
+	if (!error)
+		*count = (int)state.count;
+	pthread_mutex_unlock(&lock);
+	return error;
+}
+
+static int node_locked(int index, const struct kfdrt_node **node)
+{
+	int error = discover(index < 0 ? KFD_MAX_GPUS : (size_t)index + 1);
+
+	if (error)
+		return error;
+	if (index < 0 || (size_t)index >= state.count)
+		return kfdrt_fail(-EINVAL,
+				  "there is no GPU %d among the %zu usable%s%s",
+				  index, state.count, state.refusal ? "; " : "",
+				  state.cause);
+	if (!(state.detailed & bit_u64(index))) {
+		error = kfdrt_read_node_details(state.visible[index]);
+		if (error)
+			return error;
+		state.detailed |= bit_u64(index);
+	}
+	*node = state.visible[index];
+	return 0;
+}
+
+int kfdrt_inventory_node(int index, const struct kfdrt_node **node)
+{
+	int error = kfdrt_kfd_connect();
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&lock);
+	error = node_locked(index, node);
+	pthread_mutex_unlock(&lock);
+	return error;
+}
+
+struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,
+				       const struct kfdrt_node *peer)
+{
+	uint64_t links = (uint64_t)node->io_links_count + node->p2p_links_count;
+
+	for (uint32_t i = 0; i < min_u64(links, MAX_LINKS); i++) {
+		struct kfdrt_link link;
+
+		if (!kfdrt_read_link(node, i, &link) &&
+		    link.node_to == peer->number)
+			return link;
+	}
+	return (struct kfdrt_link){ 0 };
+}
+
+uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node)
+{
+	uint64_t peers = 0;
+	int count;
+
+	kfdrt_inventory_count(&count);
+	for (int i = 0; i < count; i++) {
+		const struct kfdrt_node *peer = state.visible[i];
+
+		/* A hive is fully connected, which saves reading its links. */
+		if (peer != node && (kfdrt_nodes_same_hive(node, peer) ||
+				     kfdrt_inventory_link(node, peer).type))
+			peers |= bit_u64(i);
+	}
+	return peers;
+}
+
+bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node)
+{
+	for (uint32_t number = 0; number < MAX_NODES; number++) {
+		int error = kfdrt_read_node(number, node);
+
+		if (error == -ENOENT)
+			break;
+		if (!error && node->simd_count &&
+		    !kfdrt_read_node_details(node) && node->gpu_id == gpu_id)
+			return true;
+	}
+	return false;
+}
+
+void kfdrt_inventory_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	memset(&state, 0, sizeof(state));
+}

@@ -1,0 +1,31 @@
+/*
+ * Which GPUs this process may use, and under which index. Nodes are read only
+ * as far as a question needs, and an index never changes once given.
+ * Thread-safe.
+ */
+#ifndef KFDRT_KFD_INVENTORY_H
+#define KFDRT_KFD_INVENTORY_H
+
+#include "kfd/topology.h"
+
+#define KFD_MAX_GPUS 64
+
+/* With none, it fails and says why. */
+int kfdrt_inventory_count(int *count);
+
+/* The node of GPU @index, with its details. It lasts as long as the process. */
+int kfdrt_inventory_node(int index, const struct kfdrt_node **node);
+
+/* Bit i: GPU i's memory is within the reach of @node. */
+uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node);
+
+/* Find any node, visible or not, by the id that an event gives. */
+bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node);
+
+/* The link from @node to @peer; all zeros if there is none. */
+struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,
+				       const struct kfdrt_node *peer);
+
+void kfdrt_inventory_after_fork(void);
+
+#endif

@@ -1,0 +1,92 @@
+#include "kfd/numa.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/sysfs.h"
+
+#include <inttypes.h>
+#include <linux/mempolicy.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define NUMA_PATH "/sys/devices/system/node"
+#define MAX_NODES 1024
+
+static uint64_t meminfo_bytes(const char *text, const char *key)
+{
+	const char *line = strstr(text, key);
+
+	return line ? strtoull(line + strlen(key), NULL, 10) * KIB : 0;
+}
+
+int kfdrt_numa_check_room(int node, uint64_t size)
+{
+	char path[64], text[KFDRT_PAGE];
+	ssize_t length;
+	uint64_t room;
+
+	snprintf(path, sizeof(path), NUMA_PATH "/node%d/meminfo", node);
+	length = kfdrt_read_text(path, text, sizeof(text));
+	/* A kernel without NUMA has nowhere to spill to. */
+	if (length == -ENOENT)
+		return 0;
+	if (length < 0)
+		return kfdrt_fail(-ENOTSUP,
+				  "strict placement has to read %s: %s", path,
+				  kfdrt_errno_text((int)length).text);
+	/* The page cache does not count: the kernel would sooner spill than
+	 * reclaim it. */
+	room = meminfo_bytes(text, "MemFree:");
+	if (size <= room)
+		return 0;
+	return kfdrt_fail(
+		-ENOMEM,
+		"NUMA node %d has %" PRIu64 " bytes free, so %" PRIu64
+		" would spill to another socket; free some, or drop the page cache",
+		node, room, size);
+}
+
+/* The list of nodes reads "0" or "0-3". */
+static bool has_one_node(void)
+{
+	char text[64];
+	ssize_t length =
+		kfdrt_read_text(NUMA_PATH "/has_memory", text, sizeof(text));
+
+	return length == -ENOENT || (length > 0 && !strpbrk(text, ",-"));
+}
+
+int kfdrt_numa_bind(uint64_t start, uint64_t size, int node, bool strict)
+{
+	uint64_t mask[MAX_NODES / 64] = { 0 };
+	int error = -EINVAL;
+
+	if (node >= 0 && node < MAX_NODES) {
+		mask[node / 64] = bit_u64(node % 64);
+		if (!syscall(SYS_mbind, start, size,
+			     (long)(strict ? MPOL_BIND : MPOL_PREFERRED), mask,
+			     (long)MAX_NODES + 1, 0L))
+			return 0;
+		error = -errno;
+	}
+	if (!strict || has_one_node())
+		return 0;
+	return kfdrt_fail(
+		-ENOTSUP,
+		"strict placement needs mbind to NUMA node %d, which failed: %s; a container needs CAP_SYS_NICE and that node in its cpuset",
+		node, kfdrt_errno_text(error).text);
+}
+
+int kfdrt_numa_node_of(uint64_t address)
+{
+	uint64_t page = align_down(address, KFDRT_PAGE);
+	int node = -1;
+
+	/* With no targets it only asks, and unlike get_mempolicy it does not
+	 * fault the page in. */
+	if (syscall(SYS_move_pages, 0L, 1L, &page, NULL, &node, 0L))
+		return -1;
+	return node < 0 ? -1 : node;
+}

@@ -1,0 +1,17 @@
+/* Which socket's memory a page is in. The calls may be denied in containers. */
+#ifndef KFDRT_KFD_NUMA_H
+#define KFDRT_KFD_NUMA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* -ENOMEM if @size bytes would not fit in what NUMA node @node has free. */
+int kfdrt_numa_check_room(int node, uint64_t size);
+
+/* Have untouched pages come from @node. Only a @strict binding can fail. */
+int kfdrt_numa_bind(uint64_t start, uint64_t size, int node, bool strict);
+
+/* The node of a page, or -1 if it is absent or the kernel does not tell. */
+int kfdrt_numa_node_of(uint64_t address);
+
+#endif

@@ -1,0 +1,418 @@
+#include "kfd/object.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/sysfs.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Changing the list takes this lock and a share of the GPUs' lock. */
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static LIST_HEAD(, kfdrt_object) objects;
+
+/* The GPUs of a MAP or UNMAP. */
+struct targets {
+	uint32_t ids[KFD_MAX_GPUS];
+	uint8_t indices[KFD_MAX_GPUS];
+};
+
+static struct kfd_map aim(const struct kfdrt_object *object, uint64_t gpus,
+			  struct targets *targets)
+{
+	struct kfd_map args = {
+		.handle = object->handle,
+		.device_ids_array_ptr = (uintptr_t)targets->ids,
+	};
+
+	for_each_gpu(index, gpus) {
+		targets->indices[args.n_devices] = index;
+		targets->ids[args.n_devices++] = kfdrt_gpu_at(index)->gpu_id;
+	}
+	return args;
+}
+
+static uint64_t reached(const struct kfd_map *args,
+			const struct targets *targets)
+{
+	uint64_t gpus = 0;
+
+	for (uint32_t i = 0; i < args->n_success && i < args->n_devices; i++)
+		gpus |= bit_u64(targets->indices[i]);
+	return gpus;
+}
+
+static int map_locked(struct kfdrt_object *object, uint64_t gpus)
+{
+	struct targets targets = { 0 };
+	struct kfd_map args = aim(object, gpus, &targets);
+	int error = kfdrt_ioctl(KFD_MAP_MEMORY_TO_GPU, &args);
+	int culprit;
+
+	object->attached |= error ? reached(&args, &targets) : gpus;
+	if (!error) {
+		object->mapped |= gpus;
+		return 0;
+	}
+	culprit = targets.indices[min_u64(args.n_success, args.n_devices - 1)];
+	return kfdrt_ioctl_fail(error, KFD_MAP_MEMORY_TO_GPU,
+				"of %zu bytes of %s at %p on GPU %d (node %u)",
+				object->buffer.size, object->purpose,
+				object->buffer.address, culprit,
+				kfdrt_gpu_at(culprit)->node->number);
+}
+
+int kfdrt_object_map(struct kfdrt_object *object, uint64_t gpus)
+{
+	int error = 0;
+
+	if (!(gpus & ~object->mapped))
+		return 0;
+	pthread_mutex_lock(&object->lock);
+	gpus &= ~object->mapped;
+	if (gpus)
+		error = map_locked(object, gpus);
+	pthread_mutex_unlock(&object->lock);
+	return error;
+}
+
+/* Return: whether KFD has let go of it. */
+static bool give_back(struct kfdrt_object *object)
+{
+	struct kfd_free release = { .handle = object->handle };
+
+	if (object->attached) {
+		struct targets targets;
+		struct kfd_map args = aim(object, object->attached, &targets);
+
+		if (kfdrt_ioctl_release(KFD_UNMAP_MEMORY_FROM_GPU, &args))
+			object->attached &= ~reached(&args, &targets);
+		else
+			object->attached = 0;
+	}
+	return !object->handle ||
+	       !kfdrt_ioctl_release(KFD_FREE_MEMORY_OF_GPU, &release);
+}
+
+void kfdrt_object_destroy(struct kfdrt_object *object)
+{
+	bool gone;
+
+	if (!object)
+		return;
+	kfdrt_gpus_lock_shared();
+	gone = give_back(object);
+	pthread_mutex_lock(&list_lock);
+	/* While a GPU still maps the addresses, nothing else may have them. */
+	object->abandoned = !gone;
+	if (gone)
+		LIST_REMOVE(object, link);
+	pthread_mutex_unlock(&list_lock);
+	kfdrt_gpus_unlock();
+	if (!gone)
+		return;
+	kfdrt_space_release(object->space);
+	pthread_mutex_destroy(&object->lock);
+	free(object);
+}
+
+/* Start an object at @space, or with none at @start. It takes a share of the
+ * GPUs' lock, which finish() gives up. */
+static struct kfdrt_object *begin(struct kfdrt_gpu *gpu,
+				  struct kfdrt_space *space, uint64_t start,
+				  uint64_t size, uint32_t flags,
+				  const char *purpose)
+{
+	struct kfdrt_object *object = malloc(sizeof(*object));
+
+	if (!object) {
+		kfdrt_space_release(space);
+		return NULL;
+	}
+	*object = (struct kfdrt_object){
+		.buffer = { (void *)(space ? space->start : start), size },
+		.gpu = gpu,
+		.flags = flags,
+		.purpose = purpose,
+		.space = space,
+	};
+	pthread_mutex_init(&object->lock, NULL);
+	kfdrt_gpus_lock_shared();
+	pthread_mutex_lock(&list_lock);
+	LIST_INSERT_HEAD(&objects, object, link);
+	pthread_mutex_unlock(&list_lock);
+	return object;
+}
+
+/* Map the object and hand it over, unless there has been an @error. */
+static int finish(struct kfdrt_object *object, int error,
+		  struct kfdrt_object **result)
+{
+	uint64_t gpus = bit_u64(object->gpu->index);
+
+	if (object->flags & BUFFER_EVERY_GPU)
+		gpus |= kfdrt_open_gpus();
+	if (!error)
+		error = kfdrt_object_map(object, gpus);
+	if (error)
+		kfdrt_object_destroy(object);
+	else
+		*result = object;
+	kfdrt_gpus_unlock();
+	return error;
+}
+
+static uint32_t access_flags(uint32_t flags)
+{
+	uint32_t kfd = KFD_MEMORY_NO_SUBSTITUTE;
+
+	if (!(flags & OBJECT_READ_ONLY))
+		kfd |= KFD_MEMORY_WRITABLE;
+	if (flags & BUFFER_EXECUTABLE)
+		kfd |= KFD_MEMORY_EXECUTABLE;
+	if (flags & BUFFER_UNCACHED)
+		kfd |= KFD_MEMORY_UNCACHED;
+	/* COHERENT goes where ROCr puts it, but does nothing on gfx942. */
+	if (!(flags & BUFFER_DEVICE) ||
+	    flags & (BUFFER_UNCACHED | OBJECT_COHERENT))
+		kfd |= KFD_MEMORY_COHERENT;
+	/* A kernel that lacks a flag ignores it without a word. */
+	if (flags & OBJECT_COHERENT)
+		kfd |= kfdrt_kfd_version().minor_version >=
+				       KFD_MINOR_EXT_COHERENT
+			       ? KFD_MEMORY_EXT_COHERENT
+			       : KFD_MEMORY_UNCACHED;
+	return kfd;
+}
+
+/* *@offset is a userptr's address going in, and where to mmap coming out.
+ * Return: the kernel's own error, with the cause set. */
+static int allocate(struct kfdrt_object *object, uint32_t kind,
+		    uint64_t *offset, int *public_error)
+{
+	struct kfd_alloc args = {
+		.va_addr = (uintptr_t)object->buffer.address,
+		.size = object->buffer.size,
+		.mmap_offset = *offset,
+		.gpu_id = object->gpu->gpu_id,
+		.flags = kind | access_flags(object->flags),
+	};
+	int error = kfdrt_ioctl(KFD_ALLOC_MEMORY_OF_GPU, &args);
+
+	*public_error = 0;
+	if (error) {
+		*public_error = kfdrt_ioctl_fail(
+			error, KFD_ALLOC_MEMORY_OF_GPU,
+			"of %zu bytes of %s at %p, flags %#x, on GPU %d (node %u)",
+			object->buffer.size, object->purpose,
+			object->buffer.address, args.flags, object->gpu->index,
+			object->gpu->node->number);
+		return error;
+	}
+	object->handle = args.handle;
+	*offset = args.mmap_offset;
+	return 0;
+}
+
+static int map_on_cpu(const struct kfdrt_object *object, uint64_t offset)
+{
+	const struct kfdrt_buffer *buffer = &object->buffer;
+
+	if (mmap(buffer->address, buffer->size, PROT_READ | PROT_WRITE,
+		 MAP_SHARED | MAP_FIXED, object->gpu->render_fd,
+		 (off_t)offset) == MAP_FAILED)
+		return kfdrt_fail(
+			-ENOMEM,
+			"mmap of %zu bytes of %s on node %u failed: %s",
+			buffer->size, object->purpose,
+			object->gpu->node->number,
+			kfdrt_errno_text(-errno).text);
+	/* A child's mapping would keep the memory after it is freed. */
+	if (!(object->flags & OBJECT_INHERITED))
+		madvise(buffer->address, buffer->size, MADV_DONTFORK);
+	return 0;
+}
+
+static const char *shortage_advice(const struct kfdrt_gpu *gpu, uint32_t flags)
+{
+	if (flags & BUFFER_DEVICE && !gpu->integrated)
+		return "the GPU's memory is full";
+	return "memory is full, or the ttm.pages_limit that all processes share is reached";
+}
+
+int kfdrt_object_create(struct kfdrt_gpu *gpu, uint64_t size,
+			uint64_t alignment, uint32_t flags, const char *purpose,
+			struct kfdrt_object **object)
+{
+	bool device = flags & BUFFER_DEVICE;
+	uint32_t kind = device ? KFD_MEMORY_VRAM : KFD_MEMORY_GTT;
+	struct kfdrt_space *space;
+	struct kfdrt_object *made;
+	uint64_t offset = 0;
+	int error;
+
+	if (!size || size >= KFD_ADDRESS_LIMIT)
+		return kfdrt_fail(size ? -ENOMEM : -EINVAL,
+				  "cannot allocate %" PRIu64 " bytes of %s",
+				  size, purpose);
+	size = align_up(size, KFDRT_PAGE);
+	error = kfdrt_space_reserve(size, alignment,
+				    flags & OBJECT_GUARD ? SPACE_GUARD : 0,
+				    purpose, &space);
+	if (error)
+		return error;
+	made = begin(gpu, space, 0, size, flags, purpose);
+	if (!made)
+		return kfdrt_fail_memory();
+
+	if (device && gpu->large_bar)
+		kind |= KFD_MEMORY_PUBLIC;
+	if (allocate(made, kind, &offset, &error) == -ENOMEM)
+		error = kfdrt_advise_fail(error, shortage_advice(gpu, flags));
+	if (!error && (!device || gpu->large_bar))
+		error = map_on_cpu(made, offset);
+	return finish(made, error, object);
+}
+
+int kfdrt_object_wrap(uint64_t start, uint64_t size, uint32_t flags,
+		      struct kfdrt_object **object)
+{
+	struct kfdrt_gpu *gpu =
+		kfdrt_gpu_at(__builtin_ctzll(kfdrt_open_gpus()));
+	struct kfdrt_object *made = begin(
+		gpu, NULL, start, size, flags | BUFFER_EVERY_GPU, "user pages");
+	int error;
+
+	if (!made)
+		return kfdrt_fail_memory();
+	switch (allocate(made, KFD_MEMORY_USERPTR, &start, &error)) {
+	case -EFAULT:
+	case -EPERM:
+		error = -EACCES;
+		break;
+	case -ENOMEM:
+		error = kfdrt_advise_fail(
+			error,
+			"KFD lets all processes together map a little less than the machine's memory");
+		break;
+	}
+	return finish(made, error, object);
+}
+
+int kfdrt_object_import(struct kfdrt_gpu *gpu, int fd,
+			struct kfdrt_object **object)
+{
+	static const char purpose[] = "imported memory";
+	struct kfd_dmabuf_info info = { .dmabuf_fd = fd };
+	struct kfd_import args = { .gpu_id = gpu->gpu_id, .dmabuf_fd = fd };
+	struct kfdrt_space *space;
+	struct kfdrt_object *made;
+	int error = kfdrt_ioctl(KFD_GET_DMABUF_INFO, &info);
+
+	if (error) {
+		error = kfdrt_ioctl_fail(error, KFD_GET_DMABUF_INFO,
+					 "of descriptor %d", fd);
+		return kfdrt_advise_fail(
+			error == -EBADF ? -EINVAL : error,
+			"it has to be the dma-buf of an AMD GPU's buffer");
+	}
+	info.size = align_up(info.size, KFDRT_PAGE);
+	error = kfdrt_space_reserve(info.size, 0, 0, purpose, &space);
+	if (error)
+		return error;
+	made = begin(gpu, space, 0, info.size, BUFFER_DEVICE, purpose);
+	if (!made)
+		return kfdrt_fail_memory();
+
+	args.va_addr = space->start;
+	error = kfdrt_ioctl(KFD_IMPORT_DMABUF, &args);
+	if (error)
+		error = kfdrt_ioctl_fail(error, KFD_IMPORT_DMABUF,
+					 "of %" PRIu64 " bytes on GPU %d",
+					 info.size, gpu->index);
+	else
+		made->handle = args.handle;
+	return finish(made, error, object);
+}
+
+int kfdrt_object_export(const struct kfdrt_object *object, int *fd)
+{
+	struct kfd_export args = { .handle = object->handle,
+				   .flags = O_CLOEXEC };
+	int error = kfdrt_ioctl(KFD_EXPORT_DMABUF, &args);
+
+	if (error)
+		return kfdrt_ioctl_fail(
+			error, KFD_EXPORT_DMABUF, "of %zu bytes at %p",
+			object->buffer.size, object->buffer.address);
+	*fd = (int)args.dmabuf_fd;
+	return 0;
+}
+
+int kfdrt_objects_attach(const struct kfdrt_gpu *gpu)
+{
+	struct kfdrt_object *object;
+
+	LIST_FOREACH(object, &objects, link) {
+		int error = 0;
+
+		if (object->flags & BUFFER_EVERY_GPU && !object->abandoned)
+			error = kfdrt_object_map(object, bit_u64(gpu->index));
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+void kfdrt_each_object(void (*visit)(void *context,
+				     const struct kfdrt_object *object),
+		       void *context)
+{
+	const struct kfdrt_object *object;
+
+	pthread_mutex_lock(&list_lock);
+	LIST_FOREACH(object, &objects, link)
+		visit(context, object);
+	pthread_mutex_unlock(&list_lock);
+}
+
+void kfdrt_objects_close(void)
+{
+	struct kfdrt_object *next;
+
+	for (struct kfdrt_object *object = LIST_FIRST(&objects); object;
+	     object = next) {
+		next = LIST_NEXT(object, link);
+		if (object->abandoned)
+			kfdrt_object_destroy(object);
+	}
+}
+
+void kfdrt_objects_after_fork(void)
+{
+	pthread_mutex_init(&list_lock, NULL);
+	LIST_INIT(&objects);
+}
+
+int kfdrt_buffer_create(struct kfdrt_gpu *gpu, size_t size, uint32_t flags,
+			const char *purpose, struct kfdrt_buffer **buffer)
+{
+	struct kfdrt_object *object;
+	int error = kfdrt_object_create(gpu, size, 0, flags | OBJECT_INTERNAL,
+					purpose, &object);
+
+	if (!error)
+		*buffer = &object->buffer;
+	return error;
+}
+
+void kfdrt_buffer_destroy(struct kfdrt_buffer *buffer)
+{
+	static_assert(!offsetof(struct kfdrt_object, buffer), "for the cast");
+	kfdrt_object_destroy((struct kfdrt_object *)buffer);
+}

@@ -1,0 +1,173 @@
+#include "kfd/space.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kfd/sysfs.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#define ANONYMOUS (MAP_PRIVATE | MAP_ANONYMOUS)
+#define HUGETLB_2M (MAP_HUGETLB | 21 << MAP_HUGE_SHIFT)
+
+#define QUARANTINE_RANGES 32
+#define QUARANTINE_BYTES (256 * GIB)
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static struct {
+	void *tree;
+	struct kfdrt_space *released[QUARANTINE_RANGES];
+	size_t oldest, count;
+	uint64_t bytes;
+} state;
+
+/* Ranges that overlap compare equal, so a search finds any that is met. */
+static int compare(const void *left, const void *right)
+{
+	const struct kfdrt_space *a = left, *b = right;
+
+	return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+static void forget(struct kfdrt_space *space)
+{
+	/* First, as the next owner of the addresses may be another thread. */
+	pthread_mutex_lock(&lock);
+	tdelete(space, &state.tree, compare);
+	pthread_mutex_unlock(&lock);
+	munmap((void *)space->start, space->end - space->start);
+	free(space);
+}
+
+static struct kfdrt_space *take_oldest_locked(void)
+{
+	struct kfdrt_space *space = state.released[state.oldest];
+
+	state.oldest = (state.oldest + 1) % QUARANTINE_RANGES;
+	state.count--;
+	state.bytes -= space->end - space->start;
+	return space;
+}
+
+/* Return with the lock held, and at most so much in quarantine. */
+static void lock_and_trim(size_t ranges, uint64_t bytes)
+{
+	pthread_mutex_lock(&lock);
+	while (state.count > ranges || state.bytes > bytes) {
+		struct kfdrt_space *space = take_oldest_locked();
+
+		pthread_mutex_unlock(&lock);
+		forget(space);
+		pthread_mutex_lock(&lock);
+	}
+}
+
+void kfdrt_space_flush(void)
+{
+	lock_and_trim(0, 0);
+	pthread_mutex_unlock(&lock);
+}
+
+/* Return: the address, or 0 with errno set. */
+static uint64_t map_aligned(uint64_t size, uint64_t alignment, uint32_t flags)
+{
+	bool hugetlb = flags & SPACE_HUGETLB;
+	uint64_t slack = hugetlb ? 0 : alignment - KFDRT_PAGE;
+	void *mapping =
+		mmap(NULL, size + slack, PROT_NONE,
+		     ANONYMOUS | (hugetlb ? HUGETLB_2M : MAP_NORESERVE), -1, 0);
+	uint64_t start, head;
+
+	if (mapping == MAP_FAILED)
+		return 0;
+	start = align_up((uintptr_t)mapping, alignment);
+	head = start - (uintptr_t)mapping;
+	if (head)
+		munmap(mapping, head);
+	if (slack > head)
+		munmap((void *)(start + size), slack - head);
+	return start;
+}
+
+int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
+			const char *purpose, struct kfdrt_space **space)
+{
+	uint64_t start;
+	struct kfdrt_space *made;
+	void *node = NULL;
+
+	/* GPU page tables use large entries only where addresses allow. */
+	alignment = max_u64(alignment,
+			    size >= KFD_HUGE_PAGE ? KFD_HUGE_PAGE : KFDRT_PAGE);
+	size += flags & SPACE_GUARD ? KFDRT_PAGE : 0;
+	start = map_aligned(size, alignment, flags);
+	if (!start && !(flags & SPACE_HUGETLB)) {
+		kfdrt_space_flush();
+		start = map_aligned(size, alignment, flags);
+	}
+	if (!start)
+		return kfdrt_fail(
+			-ENOMEM,
+			"cannot reserve %" PRIu64
+			" bytes of addresses for %s: %s; see ulimit -v and vm.max_map_count",
+			size, purpose, kfdrt_errno_text(-errno).text);
+
+	made = malloc(sizeof(*made));
+	if (made) {
+		*made = (struct kfdrt_space){ start, start + size, purpose };
+		pthread_mutex_lock(&lock);
+		node = tsearch(made, &state.tree, compare);
+		pthread_mutex_unlock(&lock);
+	}
+	if (!node) {
+		free(made);
+		munmap((void *)start, size);
+		return kfdrt_fail_memory();
+	}
+	*space = made;
+	return 0;
+}
+
+void kfdrt_space_release(struct kfdrt_space *space)
+{
+	uint64_t size;
+
+	if (!space)
+		return;
+	size = space->end - space->start;
+	if (size > QUARANTINE_BYTES ||
+	    mmap((void *)space->start, size, PROT_NONE,
+		 ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED) {
+		forget(space);
+		return;
+	}
+	lock_and_trim(QUARANTINE_RANGES - 1, QUARANTINE_BYTES - size);
+	space->purpose = NULL;
+	state.released[(state.oldest + state.count++) % QUARANTINE_RANGES] =
+		space;
+	state.bytes += size;
+	pthread_mutex_unlock(&lock);
+}
+
+bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found)
+{
+	const struct kfdrt_space key = { .start = start, .end = end };
+
+	pthread_mutex_lock(&lock);
+	struct kfdrt_space **node = tfind(&key, &state.tree, compare);
+
+	if (node)
+		*found = **node;
+	pthread_mutex_unlock(&lock);
+	return node != NULL;
+}
+
+void kfdrt_space_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	memset(&state, 0, sizeof(state));
+}

@@ -1,0 +1,39 @@
+/*
+ * The address ranges that the library owns. One that is released stays
+ * inaccessible for a while, so that a stale pointer faults instead of reaching
+ * the next allocation. Thread-safe; the lock is never held over a system call.
+ */
+#ifndef KFDRT_KFD_SPACE_H
+#define KFDRT_KFD_SPACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* GPUs and 4-level page tables share the addresses below this. */
+#define KFD_ADDRESS_LIMIT ((uint64_t)1 << 47)
+#define KFD_HUGE_PAGE ((uint64_t)2 << 20)
+
+#define SPACE_GUARD 0x1 /* an inaccessible page follows */
+#define SPACE_HUGETLB 0x2 /* from the pool of huge pages */
+
+struct kfdrt_space {
+	uint64_t start, end; /* with the guard */
+	const char *purpose; /* NULL once released */
+};
+
+/* Reserve @size bytes, a multiple of the page, that nothing can touch yet. */
+int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
+			const char *purpose, struct kfdrt_space **space);
+
+/* Drop whatever is mapped there. NULL is ignored. */
+void kfdrt_space_release(struct kfdrt_space *space);
+
+/* Copy out a reserved or lately released range that meets [start, end). */
+bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found);
+
+/* Give the released ranges back to the system. */
+void kfdrt_space_flush(void);
+void kfdrt_space_after_fork(void);
+
+#endif

@@ -1,0 +1,34 @@
+/* KFD's shared virtual memory: attributes on ranges of ordinary pages. */
+#ifndef KFDRT_KFD_SVM_H
+#define KFDRT_KFD_SVM_H
+
+#include "kfd/abi.h"
+#include "kfd/inventory.h"
+
+/* Start from zeros. There is room for one attribute a GPU and eight more. */
+struct kfdrt_svm_request {
+	struct kfd_svm head;
+	struct kfd_svm_attribute attributes[KFD_MAX_GPUS + 8];
+};
+
+void kfdrt_svm_add(struct kfdrt_svm_request *request, uint32_t type,
+		   uint32_t value);
+
+/* Add the attribute @type for each of @gpus. */
+void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
+			uint64_t gpus);
+
+/* These apply to every page that [start, end) touches. */
+int kfdrt_svm_set(struct kfdrt_svm_request *request, uint64_t start,
+		  uint64_t end);
+int kfdrt_svm_get(struct kfdrt_svm_request *request, uint64_t start,
+		  uint64_t end);
+
+/* As kfdrt_svm_set(), for undoing. It leaves the last error alone. */
+void kfdrt_svm_unset(struct kfdrt_svm_request *request, uint64_t start,
+		     uint64_t end);
+
+/* -ENOTSUP unless the kernel offers SVM on all of @gpus. */
+int kfdrt_svm_check(uint64_t gpus);
+
+#endif

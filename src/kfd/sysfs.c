@@ -1,0 +1,231 @@
+#include "kfd/sysfs.h"
+
+#include "base/error.h"
+#include "base/util.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_BANKS 16
+#define MAX_LINKS 512
+
+/* A sysfs file holds at most a page. */
+struct file {
+	char path[128];
+	char text[KFDRT_PAGE + 1];
+	size_t length;
+};
+
+struct kfdrt_errno_text kfdrt_errno_text(int error)
+{
+	struct kfdrt_errno_text out;
+	const char *name = NULL;
+	char buffer[48];
+	const char *words = strerror_r(-error, buffer, sizeof(buffer));
+
+#if __GLIBC_PREREQ(2, 32)
+	name = strerrorname_np(-error);
+#endif
+	if (name)
+		snprintf(out.text, sizeof(out.text), "%s (%s)", words, name);
+	else
+		snprintf(out.text, sizeof(out.text), "%s (errno %d)", words,
+			 -error);
+	return out;
+}
+
+ssize_t kfdrt_read_text(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	text[0] = '\0';
+	if (fd < 0)
+		return -errno;
+	/* The kernel hands such a file over in one read. */
+	length = TEMP_FAILURE_RETRY(read(fd, text, size - 1));
+	if (length < 0)
+		length = -errno;
+	else
+		text[length] = '\0';
+	close(fd);
+	return length;
+}
+
+__attribute__((format(printf, 2, 3))) static int load(struct file *file,
+						      const char *format, ...)
+{
+	const size_t prefix = sizeof(KFD_NODES_PATH);
+	va_list arguments;
+	ssize_t length;
+
+	memcpy(file->path, KFD_NODES_PATH "/", prefix + 1);
+	va_start(arguments, format);
+	vsnprintf(file->path + prefix, sizeof(file->path) - prefix, format,
+		  arguments);
+	va_end(arguments);
+
+	length = kfdrt_read_text(file->path, file->text, sizeof(file->text));
+	file->length = length < 0 ? 0 : length;
+	if (length >= 0)
+		return 0;
+	return kfdrt_fail(
+		(int)length, "cannot read %s: %s%s", file->path,
+		kfdrt_errno_text((int)length).text,
+		length == -EPERM
+			? "; the device cgroup denies this GPU, so give its render node to the container or job"
+			: "");
+}
+
+static int blame(const struct file *file, int error)
+{
+	if (!error)
+		return 0;
+	return kfdrt_fail(error, "%s: %s", file->path, kfdrt_error_text());
+}
+
+int kfdrt_read_node(uint32_t number, struct kfdrt_node *node)
+{
+	struct file file;
+	int error = load(&file, "%u/properties", number);
+
+	if (error)
+		return error;
+	error = kfdrt_parse_node(file.text, file.length, node);
+	node->number = number;
+	return blame(&file, error);
+}
+
+static int read_gpu_id(uint32_t number, uint32_t *gpu_id)
+{
+	struct file file;
+	int error = load(&file, "%u/gpu_id", number);
+
+	if (error)
+		return error;
+	return blame(&file, kfdrt_parse_number(file.text, file.length, gpu_id));
+}
+
+int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
+		    struct kfdrt_link *link)
+{
+	bool direct = index < node->io_links_count;
+	struct file file;
+	int error = load(&file, "%u/%s_links/%u/properties", node->number,
+			 direct ? "io" : "p2p",
+			 direct ? index : index - node->io_links_count);
+
+	if (error)
+		return error;
+	return blame(&file, kfdrt_parse_link(file.text, file.length, link));
+}
+
+static int read_memory(struct kfdrt_node *node)
+{
+	for (uint32_t i = 0; i < min_u64(node->mem_banks_count, MAX_BANKS);
+	     i++) {
+		struct file file;
+		int error = load(&file, "%u/mem_banks/%u/properties",
+				 node->number, i);
+
+		if (!error)
+			error = blame(&file,
+				      kfdrt_parse_bank(file.text, file.length,
+						       &node->memory));
+		if (error || node->memory.heap_type == KFD_HEAP_PUBLIC ||
+		    node->memory.heap_type == KFD_HEAP_PRIVATE)
+			return error;
+	}
+	return 0;
+}
+
+/* The direct link to a CPU comes first, so this seldom reads a second one. */
+static void read_host_link(struct kfdrt_node *node)
+{
+	for (uint32_t i = 0; i < min_u64(node->io_links_count, MAX_LINKS);
+	     i++) {
+		struct kfdrt_link link;
+		uint32_t gpu_id;
+
+		if (kfdrt_read_link(node, i, &link) ||
+		    read_gpu_id(link.node_to, &gpu_id) || gpu_id)
+			continue;
+		node->host_link = link;
+		/* KFD numbers the CPU nodes as the kernel does. */
+		node->numa_node = (int32_t)link.node_to;
+		return;
+	}
+}
+
+int kfdrt_read_node_details(struct kfdrt_node *node)
+{
+	int error = read_gpu_id(node->number, &node->gpu_id);
+
+	if (!error)
+		error = read_memory(node);
+	if (!error)
+		read_host_link(node);
+	return error;
+}
+
+static void describe_group(const char *path, char *text, size_t size)
+{
+	struct group entry, *group = NULL;
+	struct stat status;
+	char buffer[2048];
+
+	text[0] = '\0';
+	if (stat(path, &status))
+		return;
+	getgrgid_r(status.st_gid, &entry, buffer, sizeof(buffer), &group);
+	snprintf(text, size, "; it has mode %03o and group %u%s%.32s%s",
+		 status.st_mode & 0777, status.st_gid, group ? " (" : "",
+		 group ? group->gr_name : "", group ? ")" : "");
+}
+
+static const char *open_advice(int error)
+{
+	switch (error) {
+	case -ENOENT:
+		return "; load the amdgpu module, or give the container this device (--device)";
+	case -EACCES:
+		return "; join that group and log in again, or give it to the container (--group-add)";
+	case -EPERM:
+		return "; the device cgroup denies it, so give the container or job this device (--device)";
+	default:
+		return "";
+	}
+}
+
+int kfdrt_open_device_file(const char *path, int *fd)
+{
+	char group[96];
+	int error;
+
+	*fd = TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CLOEXEC));
+	if (*fd >= 0)
+		return 0;
+	error = -errno;
+	describe_group(path, group, sizeof(group));
+	return kfdrt_fail(error, "cannot open %s: %s%s%s", path,
+			  kfdrt_errno_text(error).text, group,
+			  open_advice(error));
+}
+
+int kfdrt_open_render_node(const struct kfdrt_node *node, int *fd)
+{
+	char path[32];
+	int error;
+
+	snprintf(path, sizeof(path), "/dev/dri/renderD%u",
+		 node->drm_render_minor);
+	error = kfdrt_open_device_file(path, fd);
+	if (error)
+		return kfdrt_fail(error, "node %u: %s", node->number,
+				  kfdrt_error_text());
+	return 0;
+}

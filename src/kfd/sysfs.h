@@ -1,0 +1,44 @@
+/*
+ * Reading the topology and trying device files. Nothing here keeps state or
+ * talks to a GPU, so it serves where nothing else works. Failures set a cause.
+ */
+#ifndef KFDRT_KFD_SYSFS_H
+#define KFDRT_KFD_SYSFS_H
+
+#include "kfd/topology.h"
+
+#include <sys/types.h>
+
+#define KFD_DEVICE_PATH "/dev/kfd"
+#define KFD_NODES_PATH "/sys/devices/virtual/kfd/kfd/topology/nodes"
+
+/* Read a small file and end it with NUL. Return: its length, or -errno. This
+ * alone sets no cause. */
+ssize_t kfdrt_read_text(const char *path, char *text, size_t size);
+
+/*
+ * Read the properties of node @number. Nodes count from 0 without gaps.
+ * -ENOENT: there are no more. -EPERM: the device cgroup denies this one.
+ */
+int kfdrt_read_node(uint32_t number, struct kfdrt_node *node);
+
+/* Add a GPU's id, memory, link to the host and NUMA node. */
+int kfdrt_read_node_details(struct kfdrt_node *node);
+
+/* Link @index, below io_links_count + p2p_links_count. */
+int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
+		    struct kfdrt_link *link);
+
+/* Open for reading and writing. The cause names the file, the errno, the group
+ * that owns the file, and what to do. */
+int kfdrt_open_device_file(const char *path, int *fd);
+int kfdrt_open_render_node(const struct kfdrt_node *node, int *fd);
+
+struct kfdrt_errno_text {
+	char text[80];
+};
+
+/* "Permission denied (EACCES)", for a negative errno. */
+struct kfdrt_errno_text kfdrt_errno_text(int error);
+
+#endif

@@ -12,8 +12,9 @@
 
 #define KFD_MAJOR 1
 #define KFD_MINOR_OLDEST 14 /* event ages */
-#define KFD_MINOR_EXT_COHERENT 15 /* the first that is sure to know the flag \
-				   */
+#define KFD_MINOR_EXT_COHERENT                        \
+	15 /* the first that is sure to know the flag \
+	    */
 #define KFD_MINOR_SDMA_BY_ENGINE 17
 
 struct kfd_version {

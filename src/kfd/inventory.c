@@ -20,6 +20,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* The GPUs that can be opened, of any kind: what the variables choose from. */
 static struct kfdrt_node candidates[MAX_CANDIDATES];
 
+static struct kfdrt_drm_facts drm_facts[KFD_MAX_GPUS];
+
 static struct {
 	uint32_t next_node;
 	size_t candidate_count;
@@ -27,7 +29,7 @@ static struct {
 	bool complete; /* there is no further visible GPU */
 	size_t count;
 	struct kfdrt_node *visible[KFD_MAX_GPUS];
-	uint64_t detailed;
+	uint64_t detailed, described; /* bit i: of GPU i */
 
 	/* Why the first GPU that was passed over was. */
 	int refusal;
@@ -234,6 +236,22 @@ int kfdrt_inventory_node(int index, const struct kfdrt_node **node)
 		return error;
 	pthread_mutex_lock(&lock);
 	error = node_locked(index, node);
+	pthread_mutex_unlock(&lock);
+	return error;
+}
+
+int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&lock);
+	if (!(state.described & bit_u64(index)))
+		error = kfdrt_drm_describe(state.visible[index],
+					   &drm_facts[index]);
+	if (!error) {
+		state.described |= bit_u64(index);
+		*facts = drm_facts[index];
+	}
 	pthread_mutex_unlock(&lock);
 	return error;
 }

@@ -6,7 +6,7 @@
 #ifndef KFDRT_KFD_INVENTORY_H
 #define KFDRT_KFD_INVENTORY_H
 
-#include "kfd/topology.h"
+#include "kfd/drm.h"
 
 #define KFD_MAX_GPUS 64
 
@@ -15,6 +15,9 @@ int kfdrt_inventory_count(int *count);
 
 /* The node of GPU @index, with its details. It lasts as long as the process. */
 int kfdrt_inventory_node(int index, const struct kfdrt_node **node);
+
+/* What libdrm says of a GPU whose node has been asked for. */
+int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts);
 
 /* Bit i: GPU i's memory is within the reach of @node. */
 uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node);

@@ -27,4 +27,16 @@ struct kfdrt_pin;
 int kfdrt_pin(uint64_t address, uint64_t size, struct kfdrt_pin **pin);
 void kfdrt_unpin(struct kfdrt_pin *pin);
 
+/* The rest is for this folder. */
+
+struct kfdrt_lazy;
+
+/* @piece_bytes is a power of two, and @flags are those of pieces.h. */
+int kfdrt_lazy_create(uint64_t piece_bytes, size_t budget, uint32_t flags,
+		      struct kfdrt_lazy **lazy);
+
+/* Nothing holds a piece by now. NULL is ignored. */
+void kfdrt_lazy_destroy(struct kfdrt_lazy *lazy);
+uint64_t kfdrt_lazy_mapped_bytes(const struct kfdrt_lazy *lazy);
+
 #endif

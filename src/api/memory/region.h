@@ -6,6 +6,7 @@
 #define KFDRT_API_MEMORY_REGION_H
 
 #include "api/kfdrt.h"
+#include "base/util.h"
 #include "kfd/gpu.h"
 
 #include <stdatomic.h>
@@ -13,8 +14,7 @@
 #define REGION_CPU 0x01 /* the CPU can dereference it */
 #define REGION_READ_ONLY 0x02 /* for the GPU */
 #define REGION_LAZY 0x04 /* see lazy.h */
-#define REGION_FAULTS 0x08 /* mapped by page faults, which only shaders take \
-			    */
+#define REGION_FAULTS 0x08 /* mapped by page faults, which SDMA cannot take */
 
 struct kfdrt_region {
 	uint64_t start, end;
@@ -23,10 +23,84 @@ struct kfdrt_region {
 	uint8_t kind; /* enum kfdrt_memory_kind */
 	uint8_t traits;
 	int8_t owner; /* the GPU of device memory, else KFDRT_HOST */
+
+	/* The size, or 0 while lookups must miss it. The bits above count the
+	 * changes, so that a lookup can tell when the storage was reused. */
+	_Atomic uint64_t visible;
 };
 
+#define REGION_SIZE_BITS 48
+
+/*
+ * The map is a radix tree over the address. A cell holds nothing, or the only
+ * region that meets it, or, with MAP_NODE added, an array of finer cells. So a
+ * region is found as soon as it is alone, at whatever size. Arrays stay until
+ * the library is closed.
+ */
+typedef _Atomic uintptr_t kfdrt_map_cell;
+
+#define MAP_NODE 1
+#define MAP_ADDRESS_BITS 47
+#define MAP_ROOT_SHIFT 33 /* 8 GiB */
+#define MAP_HUGE_SHIFT 21
+#define MAP_PAGE_SHIFT 12
+#define MAP_FINE_BITS 4 /* of each level below a page, down to bytes */
+#define MAP_ROOT_CELLS (1 << (MAP_ADDRESS_BITS - MAP_ROOT_SHIFT))
+
+extern __attribute__((
+	visibility("hidden"))) kfdrt_map_cell kfdrt_map_root[MAP_ROOT_CELLS];
+
+static inline uintptr_t kfdrt_map_step(uintptr_t node, uint64_t address,
+				       unsigned int shift, unsigned int bits)
+{
+	kfdrt_map_cell *cells = (kfdrt_map_cell *)(node - MAP_NODE);
+
+	return atomic_load_explicit(
+		&cells[address >> shift & ((1 << bits) - 1)],
+		memory_order_acquire);
+}
+
+/* Whether @region is in the map and holds @address. It may be a stale one. */
+static inline bool kfdrt_region_holds(const struct kfdrt_region *region,
+				      uint64_t address)
+{
+	uint64_t visible =
+		atomic_load_explicit(&region->visible, memory_order_acquire);
+	uint64_t start = __atomic_load_n(&region->start, __ATOMIC_ACQUIRE);
+
+	return address - start < (visible & (bit_u64(REGION_SIZE_BITS) - 1)) &&
+	       visible == atomic_load_explicit(&region->visible,
+					       memory_order_relaxed);
+}
+
 /* The region that holds @address, or NULL. This is on every entry's path. */
-const struct kfdrt_region *kfdrt_region_find(uint64_t address);
+static ALWAYS_INLINE const struct kfdrt_region *
+kfdrt_region_find(uint64_t address)
+{
+	uintptr_t cell =
+		atomic_load_explicit(&kfdrt_map_root[address >> MAP_ROOT_SHIFT &
+						     (MAP_ROOT_CELLS - 1)],
+				     memory_order_acquire);
+
+	if (likely(cell & MAP_NODE))
+		cell = kfdrt_map_step(cell, address, MAP_HUGE_SHIFT,
+				      MAP_ROOT_SHIFT - MAP_HUGE_SHIFT);
+	if (cell & MAP_NODE) {
+		unsigned int shift = MAP_PAGE_SHIFT;
+
+		cell = kfdrt_map_step(cell, address, shift,
+				      MAP_HUGE_SHIFT - MAP_PAGE_SHIFT);
+		while (unlikely(cell & MAP_NODE)) {
+			shift -= MAP_FINE_BITS;
+			cell = kfdrt_map_step(cell, address, shift,
+					      MAP_FINE_BITS);
+		}
+	}
+	if (likely(cell && kfdrt_region_holds((const struct kfdrt_region *)cell,
+					      address)))
+		return (const struct kfdrt_region *)cell;
+	return NULL;
+}
 
 /* Map a region on one more GPU, for a peer copy. */
 int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu);

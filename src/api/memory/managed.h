@@ -1,0 +1,21 @@
+/* What prefetch, discard and advice have in common. */
+#ifndef KFDRT_API_MEMORY_MANAGED_H
+#define KFDRT_API_MEMORY_MANAGED_H
+
+#include "api/memory/region.h"
+#include "kfd/svm.h"
+
+/* Check that a range lies in one region, or is pageable memory that GPUs can
+ * fault on. *@region is then that one, or NULL. */
+int kfdrt_managed_check(const void *pointer, size_t size,
+			const struct kfdrt_region **region);
+
+/* KFD's name for the host or an open GPU. */
+int kfdrt_managed_location(int location, uint32_t *kfd_location);
+
+/* As kfdrt_svm_set(), but passing over pages that a registration or a pin has
+ * mapped, which have to stay as they are. */
+int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
+		      uint64_t end);
+
+#endif

@@ -1,0 +1,14 @@
+/* Which GPUs each region is mapped on, as GPUs are opened and paired. */
+#ifndef KFDRT_API_MEMORY_PEERS_H
+#define KFDRT_API_MEMORY_PEERS_H
+
+#include "kfd/gpu.h"
+
+/* The GPUs that get all of @owner's device memory, itself included. Hold a
+ * share of the GPUs' lock. */
+uint64_t kfdrt_peer_users(const struct kfdrt_gpu *owner);
+
+/* Undo every kfdrt_enable_peer(). */
+void kfdrt_peers_reset(void);
+
+#endif

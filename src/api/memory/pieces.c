@@ -1,0 +1,308 @@
+#include "api/memory/pieces.h"
+
+#include "base/error.h"
+#include "kfd/ioctl.h"
+#include "kfd/object.h"
+#include "kfd/svm.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+
+struct kfdrt_piece {
+	uint64_t start, end;
+	size_t holders; /* 0 while it is being mapped or unmapped */
+	struct kfdrt_object *userptr; /* NULL for an SVM range */
+	LIST_ENTRY(kfdrt_piece) link; /* among those */
+};
+
+/* It is dropped over ioctls. A share of the GPUs' lock is held throughout. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t settled = PTHREAD_COND_INITIALIZER;
+static void *tree;
+static LIST_HEAD(, kfdrt_piece) svm_pieces;
+
+/* Pieces that overlap compare equal, so a search finds any that is met. */
+static int compare(const void *left, const void *right)
+{
+	const struct kfdrt_piece *a = left, *b = right;
+
+	return a->end <= b->start ? -1 : a->start >= b->end;
+}
+
+/* Return the piece that holds @start. Failing that, lower *@end to where the
+ * next one begins. */
+static struct kfdrt_piece *find_locked(uint64_t start, uint64_t *end)
+{
+	for (;;) {
+		const struct kfdrt_piece key = { .start = start, .end = *end };
+		struct kfdrt_piece **node = tfind(&key, &tree, compare);
+
+		if (!node)
+			return NULL;
+		if ((*node)->start <= start)
+			return *node;
+		*end = (*node)->start;
+	}
+}
+
+/* KFD forgets an SVM range only at munmap, so this restores its defaults. */
+static void unmap_svm(const struct kfdrt_piece *piece)
+{
+	struct kfdrt_svm_request request = { 0 };
+
+	kfdrt_svm_add(&request, KFD_SVM_CLEAR_FLAGS,
+		      KFD_SVM_ALWAYS_MAPPED | KFD_SVM_READ_ONLY |
+			      KFD_SVM_EXT_COHERENT);
+	kfdrt_svm_add_gpus(&request,
+			   kfdrt_kfd_xnack() ? KFD_SVM_ACCESS
+					     : KFD_SVM_NO_ACCESS,
+			   kfdrt_open_gpus());
+	kfdrt_svm_unset(&request, piece->start, piece->end);
+}
+
+/* SDMA cannot take a page fault, so the range has to stay mapped with XNACK on
+ * too. Setting a flag is also what makes KFD map it at once. */
+static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
+{
+	struct kfdrt_svm_request request = { 0 };
+	uint32_t svm_flags = KFD_SVM_ALWAYS_MAPPED | KFD_SVM_COHERENT;
+	int error = kfdrt_svm_check(kfdrt_open_gpus());
+
+	if (error)
+		return error;
+	if (flags & PIECE_READ_ONLY)
+		svm_flags |= KFD_SVM_READ_ONLY;
+	if (flags & (PIECE_UNCACHED | PIECE_COHERENT))
+		svm_flags |= KFD_SVM_EXT_COHERENT;
+	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, KFD_SVM_SYSTEM);
+	kfdrt_svm_add_gpus(&request, KFD_SVM_ACCESS_IN_PLACE,
+			   kfdrt_open_gpus());
+	kfdrt_svm_add(&request, KFD_SVM_SET_FLAGS, svm_flags);
+	error = kfdrt_svm_set(&request, piece->start, piece->end);
+	/* KFD does not roll back. */
+	if (error)
+		unmap_svm(piece);
+	return error;
+}
+
+static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
+{
+	uint32_t object_flags =
+		(flags & PIECE_READ_ONLY ? OBJECT_READ_ONLY : 0) |
+		(flags & PIECE_UNCACHED ? BUFFER_UNCACHED : 0) |
+		(flags & PIECE_COHERENT ? OBJECT_COHERENT : 0);
+	int error = kfdrt_object_wrap(piece->start, piece->end - piece->start,
+				      object_flags, &piece->userptr);
+
+	if (error == -EADDRINUSE ||
+	    (error == -EACCES && flags & PIECE_ANY_PAGES))
+		return map_svm(piece, flags);
+	if (error == -EACCES)
+		return kfdrt_advise_fail(
+			-EINVAL,
+			"the pages have to be ordinary memory, and writable unless KFDRT_REGISTER_READ_ONLY is given");
+	return error;
+}
+
+static void forget_locked(struct kfdrt_piece *piece)
+{
+	tdelete(piece, &tree, compare);
+	pthread_cond_broadcast(&settled);
+	free(piece);
+}
+
+static int create_locked(uint64_t start, uint64_t end, uint32_t flags,
+			 struct kfdrt_piece **result)
+{
+	struct kfdrt_piece *piece = malloc(sizeof(*piece));
+	int error;
+
+	if (piece)
+		*piece = (struct kfdrt_piece){ .start = start, .end = end };
+	if (!piece || !tsearch(piece, &tree, compare)) {
+		free(piece);
+		return kfdrt_fail_memory();
+	}
+	pthread_mutex_unlock(&lock);
+	error = map_piece(piece, flags);
+	pthread_mutex_lock(&lock);
+	if (error) {
+		forget_locked(piece);
+		return error;
+	}
+	if (!piece->userptr)
+		LIST_INSERT_HEAD(&svm_pieces, piece, link);
+	piece->holders = 1;
+	pthread_cond_broadcast(&settled);
+	*result = piece;
+	return 0;
+}
+
+/* Share the piece that holds @start, or make one that stops by @limit. */
+static int take_piece(uint64_t start, uint64_t limit, uint32_t flags,
+		      struct kfdrt_piece **result)
+{
+	struct kfdrt_piece *piece;
+	uint64_t end;
+	int error = 0;
+
+	kfdrt_gpus_lock_shared();
+	pthread_mutex_lock(&lock);
+	for (;;) {
+		end = limit;
+		piece = find_locked(start, &end);
+		if (!piece || piece->holders)
+			break;
+		pthread_cond_wait(&settled, &lock);
+	}
+	if (piece) {
+		piece->holders++;
+		*result = piece;
+	} else {
+		error = create_locked(start, end, flags, result);
+	}
+	pthread_mutex_unlock(&lock);
+	kfdrt_gpus_unlock();
+	return error;
+}
+
+static void give_piece(struct kfdrt_piece *piece)
+{
+	kfdrt_gpus_lock_shared();
+	pthread_mutex_lock(&lock);
+	if (!--piece->holders) {
+		if (!piece->userptr)
+			LIST_REMOVE(piece, link);
+		pthread_mutex_unlock(&lock);
+		if (piece->userptr)
+			kfdrt_object_destroy(piece->userptr);
+		else
+			unmap_svm(piece);
+		pthread_mutex_lock(&lock);
+		forget_locked(piece);
+	}
+	pthread_mutex_unlock(&lock);
+	kfdrt_gpus_unlock();
+}
+
+static int make_room(struct kfdrt_hold *hold)
+{
+	size_t capacity = max_u64(2 * hold->capacity, 4);
+	struct kfdrt_piece **pieces;
+
+	if (hold->count < hold->capacity)
+		return 0;
+	pieces = reallocarray(hold->pieces, capacity,
+			      sizeof(struct kfdrt_piece *));
+	if (!pieces)
+		return kfdrt_fail_memory();
+	hold->pieces = pieces;
+	hold->capacity = capacity;
+	return 0;
+}
+
+/* Add the piece at the page *@at, and move on to its end. */
+static int take_next(struct kfdrt_hold *hold,
+		     const struct kfdrt_hold_request *request, uint64_t *at)
+{
+	uint64_t whole_end = align_down(request->end, KFDRT_PAGE);
+	uint64_t limit = min_u64(*at + request->piece_bytes, whole_end);
+	uint32_t flags = request->flags;
+	struct kfdrt_piece *piece;
+	int error = make_room(hold);
+
+	/*
+	 * A page that is only partly ours is a piece of its own, since a
+	 * neighbour may hold it after the rest has been unmapped. It is mapped
+	 * in the one way that suits every neighbour.
+	 */
+	if (*at < request->start || *at >= whole_end) {
+		limit = *at + KFDRT_PAGE;
+		flags = PIECE_UNCACHED | (flags & PIECE_ANY_PAGES);
+	}
+	if (!error)
+		error = take_piece(*at, limit, flags, &piece);
+	if (error)
+		return error;
+	hold->pieces[hold->count++] = piece;
+	*at = piece->end;
+	return 0;
+}
+
+int kfdrt_hold_take(struct kfdrt_hold *hold,
+		    const struct kfdrt_hold_request *request)
+{
+	uint64_t total = request->end - request->start;
+	uint64_t at = align_down(request->start, KFDRT_PAGE);
+	int error = 0;
+
+	while (!error && at < request->end) {
+		uint64_t done;
+
+		error = take_next(hold, request, &at);
+		done = min_u64(at - request->start, total);
+		if (!error && request->progress &&
+		    request->progress(request->context, done, total))
+			error = kfdrt_fail(-ECANCELED,
+					   "cancelled after %" PRIu64
+					   " of %" PRIu64 " bytes",
+					   done, total);
+	}
+	if (error)
+		kfdrt_hold_release(hold);
+	return error;
+}
+
+void kfdrt_hold_release(struct kfdrt_hold *hold)
+{
+	while (hold->count)
+		give_piece(hold->pieces[--hold->count]);
+	free(hold->pieces);
+	*hold = (struct kfdrt_hold){ 0 };
+}
+
+bool kfdrt_pieces_first_gap(uint64_t *start, uint64_t *end)
+{
+	const struct kfdrt_piece *piece;
+
+	pthread_mutex_lock(&lock);
+	while (*start < *end) {
+		uint64_t gap_end = *end;
+
+		piece = find_locked(*start, &gap_end);
+		if (!piece) {
+			*end = gap_end;
+			break;
+		}
+		*start = piece->end;
+	}
+	pthread_mutex_unlock(&lock);
+	return *start < *end;
+}
+
+int kfdrt_pieces_attach(const struct kfdrt_gpu *gpu)
+{
+	const struct kfdrt_piece *piece;
+
+	LIST_FOREACH(piece, &svm_pieces, link) {
+		struct kfdrt_svm_request request = { 0 };
+		int error;
+
+		kfdrt_svm_add(&request, KFD_SVM_ACCESS_IN_PLACE, gpu->gpu_id);
+		kfdrt_svm_add(&request, KFD_SVM_SET_FLAGS,
+			      KFD_SVM_ALWAYS_MAPPED);
+		error = kfdrt_svm_set(&request, piece->start, piece->end);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+void kfdrt_pieces_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	pthread_cond_init(&settled, NULL);
+	tree = NULL;
+	LIST_INIT(&svm_pieces);
+}

@@ -1,0 +1,182 @@
+#include "api/memory/slab.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+#define SLAB_BYTES KFD_HUGE_PAGE
+
+/* The slabs of one GPU, kind of memory and block size. */
+struct pool {
+	struct kfdrt_gpu *gpu;
+	uint32_t flags, block_bytes;
+	LIST_HEAD(, kfdrt_slab) with_room;
+	struct kfdrt_slab
+		*empty; /* one is kept, against alloc and free loops */
+	struct pool *next;
+};
+
+struct kfdrt_slab {
+	struct pool *pool;
+	struct kfdrt_object *object;
+	uint32_t blocks, used;
+	uint32_t cursor; /* it goes round, so a freed block is reused late */
+	LIST_ENTRY(kfdrt_slab) link;
+	uint64_t vacant[];
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool *pools;
+
+uint32_t kfdrt_slab_block_bytes(uint64_t size)
+{
+	if (size <= KFDRT_PAGE)
+		return align_up(size, SLAB_MIN_BLOCK);
+	/* Four sizes to each doubling waste at most a fifth. */
+	return align_up(size,
+			max_u64(bit_u64(63 - __builtin_clzll(size - 1)) / 4,
+				KFDRT_PAGE));
+}
+
+static struct pool *find_pool(struct kfdrt_gpu *gpu, uint32_t block_bytes,
+			      uint32_t flags)
+{
+	struct pool *pool;
+
+	for (pool = pools; pool; pool = pool->next)
+		if (pool->block_bytes == block_bytes && pool->gpu == gpu &&
+		    pool->flags == flags)
+			return pool;
+	pool = malloc(sizeof(*pool));
+	if (pool) {
+		*pool = (struct pool){ .gpu = gpu,
+				       .flags = flags,
+				       .block_bytes = block_bytes,
+				       .next = pools };
+		pools = pool;
+	}
+	return pool;
+}
+
+static int create_slab(struct pool *pool, const char *purpose,
+		       struct kfdrt_slab **result)
+{
+	uint32_t blocks = SLAB_BYTES / pool->block_bytes;
+	size_t words = divide_up(blocks, 64);
+	struct kfdrt_slab *slab =
+		calloc(1, sizeof(*slab) + words * sizeof(uint64_t));
+	int error;
+
+	if (!slab)
+		return kfdrt_fail_memory();
+	error = kfdrt_object_create(pool->gpu, SLAB_BYTES, 0, pool->flags,
+				    purpose, &slab->object);
+	if (error) {
+		free(slab);
+		return error;
+	}
+	slab->pool = pool;
+	slab->blocks = blocks;
+	for (size_t i = 0; i < words; i++)
+		slab->vacant[i] =
+			UINT64_MAX >> (64 - min_u64(blocks - 64 * i, 64));
+	*result = slab;
+	return 0;
+}
+
+static void destroy_slab(struct kfdrt_slab *slab)
+{
+	kfdrt_object_destroy(slab->object);
+	free(slab);
+}
+
+static uint32_t take_block(struct kfdrt_slab *slab)
+{
+	uint32_t word = slab->cursor / 64;
+	uint64_t bits = slab->vacant[word] & UINT64_MAX << slab->cursor % 64;
+	uint32_t block;
+
+	while (!bits) {
+		word = 64 * (word + 1) < slab->blocks ? word + 1 : 0;
+		bits = slab->vacant[word];
+	}
+	block = 64 * word + __builtin_ctzll(bits);
+	slab->vacant[word] &= ~bit_u64(block % 64);
+	slab->cursor = block + 1 < slab->blocks ? block + 1 : 0;
+	return block;
+}
+
+static int take_locked(struct pool *pool, const char *purpose,
+		       struct kfdrt_record *record)
+{
+	struct kfdrt_slab *slab = LIST_FIRST(&pool->with_room);
+
+	if (!slab) {
+		int error = 0;
+
+		slab = pool->empty;
+		pool->empty = NULL;
+		if (!slab)
+			error = create_slab(pool, purpose, &slab);
+		if (error)
+			return error;
+		LIST_INSERT_HEAD(&pool->with_room, slab, link);
+	}
+	record->slab = slab;
+	record->object = slab->object;
+	record->block = take_block(slab);
+	if (++slab->used == slab->blocks)
+		LIST_REMOVE(slab, link);
+	return 0;
+}
+
+int kfdrt_slab_take(struct kfdrt_gpu *gpu, uint32_t block_bytes, uint32_t flags,
+		    const char *purpose, struct kfdrt_record *record)
+{
+	kfdrt_gpus_lock_shared();
+	pthread_mutex_lock(&lock);
+	struct pool *pool = find_pool(gpu, block_bytes, flags);
+	int error =
+		pool ? take_locked(pool, purpose, record) : kfdrt_fail_memory();
+
+	pthread_mutex_unlock(&lock);
+	kfdrt_gpus_unlock();
+	return error;
+}
+
+void kfdrt_slab_give(struct kfdrt_slab *slab, uint32_t block)
+{
+	struct pool *pool = slab->pool;
+	struct kfdrt_slab *surplus = NULL;
+
+	pthread_mutex_lock(&lock);
+	slab->vacant[block / 64] |= bit_u64(block % 64);
+	if (slab->used-- == slab->blocks)
+		LIST_INSERT_HEAD(&pool->with_room, slab, link);
+	if (!slab->used) {
+		LIST_REMOVE(slab, link);
+		surplus = pool->empty;
+		pool->empty = slab;
+	}
+	pthread_mutex_unlock(&lock);
+	if (surplus)
+		destroy_slab(surplus);
+}
+
+void kfdrt_slabs_close(void)
+{
+	while (pools) {
+		struct pool *pool = pools;
+
+		pools = pool->next;
+		if (pool->empty)
+			destroy_slab(pool->empty);
+		free(pool);
+	}
+}
+
+void kfdrt_slabs_after_fork(void)
+{
+	pthread_mutex_init(&lock, NULL);
+	pools = NULL;
+}

@@ -125,7 +125,7 @@ HELPER u64 private_arrays(u64 seed, u32 a, u32 b)
 
 	scramble(bytes, words, seed);
 	bytes[a % 24] = (u8)b;
-	words[b % 24] = (i8)bytes[b % 23];
+	words[b % 24] = (i16)((i8)bytes[b % 23] * 3);
 	return (u64)(bytes[b % 24] + words[a % 24] + words[b % 24]);
 }
 

@@ -15,6 +15,7 @@ tests_sim_isa_suite_CPPFLAGS = $(suite_cppflags) -I$(srcdir)/tools
 tests_sim_isa_suite_CFLAGS = $(AM_CFLAGS) -ffp-contract=off
 tests_sim_isa_suite_LDFLAGS = $(suite_ldflags)
 tests_sim_isa_suite_LDADD = tools/sim/isa/libisa.la $(suite_libs)
+check_DATA += shaders/builtin.hsaco
 
 EXTRA_DIST += tests/sim/isa/function_kernels.c tests/sim/isa/group_kernels.c
 

@@ -1,24 +1,26 @@
 /* VM faults, and the faults that are injected into the hardware. */
 #include "suites.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* Send one page by SDMA if @by_sdma, and otherwise by a kernel. */
-static void start_copy(bool by_sdma, void *to, const void *from)
+static struct queue start_copy(bool by_sdma, void *to, const void *from)
 {
 	struct queue queue = by_sdma ? sdma_queue() : aql_queue();
 
 	if (by_sdma) {
 		sdma_put(&queue, SDMA_COPY(to, from, PAGE));
 		sdma_ring(&queue);
-		return;
+		return queue;
 	}
 	aql_put(&queue,
 		dispatch(load_kernel(KERNEL_COPY, MEMORY_HOST), IN_ORDER,
 			 PAGE / COPY_GROUP_BYTES, kernargs(to, ADDRESS(from))));
 	aql_ring(&queue);
+	return queue;
 }
 
 START_TEST(unmapped_address_faults_and_stops_every_queue)
@@ -34,6 +36,23 @@ START_TEST(unmapped_address_faults_and_stops_every_queue)
 	sdma_ring(&bystander);
 	rig_sleep(SETTLE_MS);
 	ck_assert_uint_eq(peek(word), 0);
+}
+END_TEST
+
+START_TEST(with_xnack_a_miss_is_retried)
+{
+	uint8_t *from = mmap(NULL, 2ul * PAGE, PROT_READ | PROT_WRITE,
+			     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	uint8_t *to = rig_alloc(PAGE, MEMORY_HOST);
+
+	harness_fill(from, 2ul * PAGE, 1);
+	rig_enable_xnack();
+
+	struct queue queue = start_copy(_i, to, from + 7);
+
+	(_i ? sdma_finish : aql_finish)(&queue);
+	ck_assert(!memcmp(to, from + 7, PAGE));
+	ck_assert_uint_ge(harness_stat("retry_faults", 0), 1);
 }
 END_TEST
 
@@ -147,6 +166,7 @@ void add_fault_tests(Suite *suite)
 
 	tcase_add_loop_test(
 		tests, unmapped_address_faults_and_stops_every_queue, 0, 2);
+	tcase_add_loop_test(tests, with_xnack_a_miss_is_retried, 0, 2);
 	tcase_add_loop_test(tests, write_to_read_only_memory_faults, 0, 2);
 	tcase_add_loop_test(tests, vanished_userptr_faults, 0, 2);
 	tcase_add_test(tests,

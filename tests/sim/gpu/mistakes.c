@@ -14,8 +14,9 @@ static Suite *make_suite(void)
 
 int main(int argc, char **argv)
 {
-	static const char *const machines[] = { "--board mi300x --hostile 1",
-						NULL };
+	static const char *const machines[] = {
+		"--board mi300x --gpus 2 --hostile 1", NULL
+	};
 
 	(void)argc;
 	return harness_main(argv, make_suite, machines);

@@ -105,6 +105,39 @@ MISTAKE(no_acquire_after_sdma)
 	aql_finish(&aql);
 }
 
+/* With loads that pass the vector cache by, only NC memory goes stale. */
+MISTAKE(peer_memory_taken_for_local_memory)
+{
+	static uint8_t *peer;
+
+	if (!peer)
+		peer = rig_alloc_on_peer();
+
+	uint8_t *middle = mistake ? peer : vram;
+	uint64_t *arguments = kernargs(result, ADDRESS(middle));
+
+	copy->code[COPY_LOAD_WORD] |= NON_TEMPORAL;
+	aql_put(&aql, dispatch(copy, IN_ORDER, 1, arguments));
+	aql_finish_with(&aql, BARRIER_BIT);
+	sdma_copy_now(middle, source);
+	aql_put(&aql, dispatch(copy, ACQUIRE(NONE), 1, arguments));
+	aql_finish(&aql);
+}
+
+MISTAKE(no_write_back_in_a_kernel_without_release)
+{
+	static const uint32_t ending[] = { BUFFER_WBL2_SYSTEM, S_ENDPGM };
+	static struct kernel *releasing;
+
+	if (!releasing)
+		releasing = load_kernel(KERNEL_COPY, MEMORY_HOST);
+	memcpy(&releasing->code[COPY_END_WORD], ending, sizeof(ending));
+	aql_put(&aql, dispatch(mistake ? copy : releasing, ACQUIRE(SYSTEM), 1,
+			       kernargs(vram, ADDRESS(source))));
+	aql_finish_with(&aql, BARRIER_BIT);
+	memcpy(result, vram, SIZE);
+}
+
 MISTAKE(no_acquire_for_rewritten_kernargs)
 {
 	uint64_t *arguments = kernargs(vram, ADDRESS(source));
@@ -222,6 +255,8 @@ void add_ordering_mistakes(Suite *suite)
 	tcase_add_test(tests, agent_release_before_sdma);
 	tcase_add_test(tests, no_release_between_kernels);
 	tcase_add_test(tests, no_acquire_after_sdma);
+	tcase_add_test(tests, peer_memory_taken_for_local_memory);
+	tcase_add_test(tests, no_write_back_in_a_kernel_without_release);
 	tcase_add_test(tests, no_acquire_for_rewritten_kernargs);
 	tcase_add_test(tests, no_barrier_bit_between_kernels);
 	tcase_add_test(tests, no_fence_between_sdma_copies);

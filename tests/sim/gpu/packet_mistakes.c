@@ -6,7 +6,7 @@
 
 #define NOT_EXECUTABLE (MEMORY_GTT | MEMORY_WRITABLE)
 /* Below the memory that the tests map, and above KFD's reserved hole. */
-#define UNMAPPED ((void *)0x40000000)
+#define UNMAPPED ((char *)0x40000000)
 
 static void send(struct queue *queue, union packet packet)
 {

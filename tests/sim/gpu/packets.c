@@ -10,7 +10,6 @@
 #define WAIT_SCALAR 0xbf8cc07f /* s_waitcnt lgkmcnt(0) */
 #define WAIT_VECTOR 0xbf8c0f70 /* s_waitcnt vmcnt(0) */
 #define CLEAR_V0 0x7e000280 /* v_mov_b32 v0, 0 */
-#define END 0xbf810000 /* s_endpgm */
 #define SPIN \
 	0xbf8e0001, /* s_sleep 1 */ \
 	0xde518000, 0x01040000, /* global_load_dword v1, v0, s[4:5] sc0 sc1 */ \
@@ -27,23 +26,23 @@ static const uint32_t programs[][20] = {
 		0xdc5c8000, 0x02060000, /* global_load_dwordx4 v[2:5], v0, s[6:7] */
 		WAIT_VECTOR,
 		0xdc7c8000, 0x00040200, /* global_store_dwordx4 v0, v[2:5], s[4:5] */
-		END,
+		S_ENDPGM,
 	},
 	[KERNEL_STORE] = {
 		LOAD_ARGUMENTS, CLEAR_V0, WAIT_SCALAR,
 		0x7e020206, /* v_mov_b32 v1, s6 */
 		0xde718000, 0x00040100, /* global_store_dword v0, v1, s[4:5] sc0 sc1 */
-		END,
+		S_ENDPGM,
 	},
-	[KERNEL_WAIT] = { LOAD_ARGUMENTS, CLEAR_V0, WAIT_SCALAR, SPIN, END },
+	[KERNEL_WAIT] = { LOAD_ARGUMENTS, CLEAR_V0, WAIT_SCALAR, SPIN, S_ENDPGM },
 	[KERNEL_MEET] = {
 		LOAD_ARGUMENTS, CLEAR_V0, V_MOV_V1(1),
 		0xbefe0181, /* s_mov_b64 exec, 1 */
 		WAIT_SCALAR,
 		0xdf088000, 0x00040100, /* global_atomic_add v0, v1, s[4:5] sc1 */
-		SPIN, END,
+		SPIN, S_ENDPGM,
 	},
-	[KERNEL_TRAP] = { 0xbf920002 /* s_trap 2 */, END },
+	[KERNEL_TRAP] = { 0xbf920002 /* s_trap 2 */, S_ENDPGM },
 };
 /* clang-format on */
 

@@ -37,8 +37,13 @@ enum kernel_kind {
 
 #define COPY_GROUP_BYTES 1024u
 /* Dwords that tests patch. */
+#define COPY_LOAD_WORD 6
 #define COPY_WAITCNT_WORD 8
+#define COPY_END_WORD 11
 #define STORE_MOVE_WORD 4
+#define NON_TEMPORAL (1u << 17)
+#define BUFFER_WBL2_SYSTEM 0xe0a0c000u, 0
+#define S_ENDPGM 0xbf810000u
 #define S_NOP 0xbf800000u
 #define V_MOV_V1(small) (0x7e020280u + (small))
 

@@ -31,7 +31,7 @@ static_assert(offsetof(struct amd_queue, inactive_signal) == 192, "the same");
 
 static struct {
 	int kfd, render, log;
-	uint32_t gpu_id, xccs, memory_event;
+	uint32_t node, gpu_id, xccs, memory_event;
 	uint64_t *event_page;
 	uint8_t *doorbells;
 	volatile uint32_t *hdp;
@@ -60,7 +60,8 @@ static uint32_t node_number(unsigned node, const char *file, const char *key)
 	return found ? strtoul(found + strlen(key), NULL, 10) : 0;
 }
 
-static void *allocate(size_t size, uint32_t flags, uint64_t *handle)
+static void *allocate(uint32_t owner, size_t size, uint32_t flags,
+		      uint64_t *handle)
 {
 	bool userptr = flags & KFD_IOC_ALLOC_MEM_FLAGS_USERPTR;
 	bool mmio = flags & KFD_IOC_ALLOC_MEM_FLAGS_MMIO_REMAP;
@@ -70,12 +71,12 @@ static void *allocate(size_t size, uint32_t flags, uint64_t *handle)
 		.va_addr = ADDRESS(memory),
 		.size = size,
 		.mmap_offset = userptr ? ADDRESS(memory) : 0,
-		.gpu_id = rig.gpu_id,
+		.gpu_id = owner,
 		.flags = flags,
 	};
 
 	CALL(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &alloc);
-	if (!userptr)
+	if (!userptr && owner == rig.gpu_id)
 		ck_assert_ptr_eq(mmap(memory, size, PROT_READ | PROT_WRITE,
 				      MAP_SHARED | MAP_FIXED,
 				      mmio ? rig.kfd : rig.render,
@@ -97,32 +98,50 @@ void *rig_alloc(size_t size, uint32_t flags)
 {
 	uint64_t handle;
 
-	return allocate((size + PAGE - 1) / PAGE * PAGE, flags, &handle);
+	return allocate(rig.gpu_id, (size + PAGE - 1) / PAGE * PAGE, flags,
+			&handle);
+}
+
+/* Return: the node's render file. */
+static int acquire_vm(unsigned node)
+{
+	struct kfd_ioctl_acquire_vm_args acquire = {
+		.gpu_id = node_number(node, "gpu_id", "")
+	};
+	char path[64];
+
+	snprintf(path, sizeof(path), "/dev/dri/renderD%u",
+		 node_number(node, "properties", "drm_render_minor"));
+	acquire.drm_fd = open(path, O_RDWR);
+	CALL(AMDKFD_IOC_ACQUIRE_VM, &acquire);
+	return (int)acquire.drm_fd;
+}
+
+void *rig_alloc_on_peer(void)
+{
+	uint64_t handle;
+
+	acquire_vm(rig.node + 1);
+	return allocate(node_number(rig.node + 1, "gpu_id", ""), PAGE,
+			MEMORY_VRAM, &handle);
 }
 
 void rig_open(void)
 {
 	struct kfd_ioctl_create_event_args first = { 0 };
 	struct runtime_enable enable = { .mode = 1 };
-	unsigned node = 0;
 	uint64_t page;
-	char path[64];
 
 	rig.log = memfd_create("stderr", 0);
 	dup2(rig.log, STDERR_FILENO);
-	while (!(rig.gpu_id = node_number(node, "gpu_id", "")))
-		node++;
-	rig.xccs = node_number(node, "properties", "num_xcc");
-	snprintf(path, sizeof(path), "/dev/dri/renderD%u",
-		 node_number(node, "properties", "drm_render_minor"));
+	while (!(rig.gpu_id = node_number(rig.node, "gpu_id", "")))
+		rig.node++;
+	rig.xccs = node_number(rig.node, "properties", "num_xcc");
 	rig.kfd = open("/dev/kfd", O_RDWR);
-	rig.render = open(path, O_RDWR);
-
-	struct kfd_ioctl_acquire_vm_args acquire = { rig.render, rig.gpu_id };
-
-	CALL(AMDKFD_IOC_ACQUIRE_VM, &acquire);
+	rig.render = acquire_vm(rig.node);
 	CALL(RUNTIME_ENABLE, &enable);
-	rig.event_page = allocate(EVENT_PAGE_BYTES, MEMORY_HOST, &page);
+	rig.event_page =
+		allocate(rig.gpu_id, EVENT_PAGE_BYTES, MEMORY_HOST, &page);
 	first.event_page_offset = page;
 	CALL(AMDKFD_IOC_CREATE_EVENT, &first);
 	rig.memory_event = rig_event(KFD_IOC_EVENT_MEMORY);
@@ -140,6 +159,13 @@ void rig_flush_hdp(void)
 						  MEMORY_WRITABLE);
 	*rig.hdp = 1;
 	(void)*rig.hdp;
+}
+
+void rig_enable_xnack(void)
+{
+	struct kfd_ioctl_set_xnack_mode_args mode = { .xnack_enabled = 1 };
+
+	CALL(AMDKFD_IOC_SET_XNACK_MODE, &mode);
 }
 
 void rig_set_trap_handler(void)

@@ -63,9 +63,13 @@ unsigned rig_xccs(void);
 /** Zeroed memory, at one address for the CPU and the GPU. */
 void *rig_alloc(size_t size, uint32_t flags);
 
+/** A page of the second GPU's VRAM, which the CPU cannot reach. */
+void *rig_alloc_on_peer(void);
+
 /** Write the HDP flush register and read it back. */
 void rig_flush_hdp(void);
 
+void rig_enable_xnack(void);
 void rig_set_trap_handler(void);
 
 /** @type is KFD's; @ring_flags are usually MEMORY_HOST. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define SIZE (1u << 16)
+#define PATTERN 0x01234567u
 
 /* Two buffers of noise, and what each should come to hold. */
 static uint8_t *a, *b;
@@ -71,12 +72,12 @@ START_TEST(swap_broadcast_fill_write_and_nop)
 	memcpy(model_b + 2001, a + 2000, 77);
 	memcpy(model_b + 2001 + 96, a + 2000, 77);
 	sdma_put(&queue, 2 << 16, 0xbad, 0xbad, 0);
-	sdma_put(&queue, SDMA_FILL(b + 3000, 0x64636261, 12));
-	memcpy(model_b + 3000, "abcdabcdabcd", 12);
+	sdma_put(&queue, SDMA_FILL(b + 3000, PATTERN, 12));
+	memcpy(model_b + 3000, (uint32_t[]){ PATTERN, PATTERN, PATTERN }, 12);
 	sdma_put(&queue, 0xb, SPLIT(b + 4001), 'z', 4);
 	memset(model_b + 4001, 'z', 5);
-	sdma_put(&queue, 0x2, SPLIT(b + 5000), 1, 0x64636261, 0x68676665);
-	memcpy(model_b + 5000, "abcdefgh", 8);
+	sdma_put(&queue, 0x2, SPLIT(b + 5000), 1, PATTERN, ~PATTERN);
+	memcpy(model_b + 5000, (uint32_t[]){ PATTERN, ~PATTERN }, 8);
 	finish_and_compare();
 }
 END_TEST

@@ -252,7 +252,7 @@ static void add_transfer(struct sdma_queue *sdma, struct sdma_transfer transfer)
 static bool take_packet(struct sdma_queue *sdma)
 {
 	struct gpu_queue *queue = &sdma->base;
-	struct packet packet;
+	struct packet packet = { 0 };
 
 	fetch(queue, &packet);
 

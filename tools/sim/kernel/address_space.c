@@ -47,7 +47,7 @@ static void begin(struct change *change)
 					      svm_needs_eviction(start, end));
 	if (change->evicted) {
 		process_evict();
-		userptr_invalidate(start, end);
+		userptr_invalidate(start, end, change->effect == PAGES_MOVE);
 	}
 	if (change->effect == PAGES_MOVE) {
 		svm_invalidate(start, end);

@@ -107,7 +107,7 @@ static unsigned allowed_access(const struct svm_range *range)
 	       (range->flags & KFD_IOCTL_SVM_FLAG_GPU_EXEC ? GPU_EXECUTE : 0);
 }
 
-/* A GPU's write to a read-only VMA faults when it is made. */
+/* An access that the VMA does not allow faults when it is made. */
 static int map_on(struct svm_range *range, uint64_t gpus)
 {
 	struct gpu_range entries = {
@@ -167,13 +167,12 @@ int svm_range_map(struct svm_range *range)
 
 	if (!gpus)
 		return 0;
-	if (gpus & ~process->acquired)
-		return refuse(EINVAL,
-			      "the range would be mapped on a GPU whose "
-			      "VM is not acquired: give it NO_ACCESS");
-	if (!user_is_accessible(range->span.start, range->span.end, false))
-		return refuse(EFAULT, "the range at %#" PRIx64 " is unreadable",
-			      range->span.start);
+	if (gpus & ~process->acquired) {
+		fputs("kfdsim: an SVM range would be mapped on a GPU whose VM is "
+		      "not acquired; Linux 6.12 follows a NULL pointer there\n",
+		      stderr);
+		return refuse(EINVAL, "give that GPU NO_ACCESS, or acquire it");
+	}
 	return map_on(range, gpus);
 }
 
@@ -264,9 +263,7 @@ void svm_restore(uint64_t start, uint64_t end)
 	struct svm_range *range;
 
 	SPANS_EACH(range, &process->svm_ranges, start, end)
-		if (must_stay_mapped(range) &&
-		    user_is_accessible(range->span.start, range->span.end,
-				       false))
+		if (must_stay_mapped(range))
 			map_on(range, gpus_to_map(range) & process->acquired);
 }
 

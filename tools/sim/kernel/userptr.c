@@ -80,10 +80,11 @@ bool userptr_meets(uint64_t start, uint64_t end)
 	return false;
 }
 
-void userptr_invalidate(uint64_t start, uint64_t end)
+void userptr_invalidate(uint64_t start, uint64_t end, bool retry_lost)
 {
 	EACH_USERPTR(each) {
-		if (!meets(each, start, end))
+		if (!meets(each, start, end) ||
+		    (each->pages_lost && !retry_lost))
 			continue;
 		each->invalidating = true;
 		allocation_withdraw(each);

@@ -13,8 +13,11 @@ void userptr_unwatch(struct allocation *allocation);
 /** Whether any userptr has a page in the range. */
 bool userptr_meets(uint64_t start, uint64_t end);
 
-/** Take those that meet the range off the GPUs. Evict the queues first. */
-void userptr_invalidate(uint64_t start, uint64_t end);
+/**
+ * Take those that meet the range off the GPUs; evict the queues first. Those
+ * that have lost their pages are left so, unless @retry_lost.
+ */
+void userptr_invalidate(uint64_t start, uint64_t end, bool retry_lost);
 
 /** Put them back; those whose pages are gone, or all if @lost, fault instead.
  */

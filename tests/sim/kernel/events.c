@@ -1,0 +1,175 @@
+/* Events, interrupts, and how faults reach a process. */
+#include "raw.h"
+
+#include <pthread.h>
+
+#define COMPLETE KFD_IOC_WAIT_RESULT_COMPLETE
+#define TIMEOUT KFD_IOC_WAIT_RESULT_TIMEOUT
+#define FOREVER UINT32_MAX
+
+static int act_on(unsigned long request, uint32_t id)
+{
+	return raw_ioctl(request, &(struct kfd_ioctl_set_event_args){ id, 0 });
+}
+
+static void await_count(const char *counter, uint64_t count)
+{
+	while (harness_stat(counter, HARNESS_ALL_GPUS) < count)
+		usleep(200);
+}
+
+START_TEST(the_event_page_is_32_kib_of_gtt_for_ever)
+{
+	struct kfd_ioctl_create_event_args args = { 0 };
+	struct raw_buffer page;
+
+	args.event_page_offset = raw_buffer(PAGE, RAW_GTT).handle;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), EINVAL);
+	args.event_page_offset =
+		raw_userptr(raw_pages(8 * PAGE), 8 * PAGE).handle;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), EINVAL);
+	page = raw_event_page();
+	ck_assert_int_eq(raw_unmap(&page, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_free(&page), EPERM);
+	for (uint32_t id = 1; id < 4096; id++)
+		ck_assert_uint_eq(raw_event(KFD_IOC_EVENT_SIGNAL), id);
+	args.event_page_offset = 0;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), ENOSPC);
+}
+END_TEST
+
+START_TEST(trap_15_a_shared_event_without_ages)
+{
+	uint32_t id = raw_event(KFD_IOC_EVENT_SIGNAL);
+	struct abi_event_data ageless = { .event_id = id };
+	struct abi_event_data aged = { .last_age = 1, .event_id = id };
+
+	ck_assert_int_eq(act_on(AMDKFD_IOC_SET_EVENT, id), 0);
+	ck_assert_uint_eq(raw_wait(&ageless, 0), COMPLETE);
+	ck_assert_uint_eq(raw_wait(&ageless, 1), TIMEOUT);
+	ck_assert_uint_eq(raw_wait(&aged, 0), COMPLETE);
+	ck_assert_uint_eq(aged.last_age, 2);
+	ck_assert_uint_eq(raw_wait(&aged, 0), TIMEOUT);
+
+	aged.last_age = 1;
+	harness_inject("kfd-version:minor=13");
+	ck_assert_uint_eq(raw_wait(&aged, 0), TIMEOUT);
+}
+END_TEST
+
+START_TEST(trap_15_a_trap_packet_without_the_mailbox_write)
+{
+	uint64_t *slots = (uint64_t *)raw_event_page().bytes;
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	struct abi_event_data event = { .event_id = raw_event(
+						KFD_IOC_EVENT_SIGNAL) };
+
+	raw_emit_trap(&queue, event.event_id);
+	ck_assert(raw_finish(&queue));
+	ck_assert_uint_eq(raw_wait(&event, 5), TIMEOUT);
+	raw_emit_fence(&queue, &slots[event.event_id], event.event_id);
+	raw_emit_trap(&queue, event.event_id);
+	raw_submit(&queue);
+	ck_assert_uint_eq(raw_wait(&event, FOREVER), COMPLETE);
+	ck_assert_uint_eq(slots[event.event_id], UINT64_MAX);
+}
+END_TEST
+
+static void *destroy_when_awaited(void *id)
+{
+	await_count("event_sleeps", 1);
+	act_on(AMDKFD_IOC_DESTROY_EVENT, *(uint32_t *)id);
+	return NULL;
+}
+
+START_TEST(destroying_an_event_ends_its_wait)
+{
+	struct abi_event_data event = { .event_id = raw_event(
+						KFD_IOC_EVENT_MEMORY) };
+	pthread_t thread;
+
+	ck_assert_int_eq(act_on(AMDKFD_IOC_SET_EVENT, event.event_id), EINVAL);
+	pthread_create(&thread, NULL, destroy_when_awaited, &event.event_id);
+	ck_assert_uint_eq(raw_wait(&event, FOREVER), KFD_IOC_WAIT_RESULT_FAIL);
+	ck_assert_int_eq(errno, EIO);
+	pthread_join(thread, NULL);
+}
+END_TEST
+
+START_TEST(a_vm_fault_names_page_and_cause)
+{
+	struct abi_event_data fault = { .event_id = raw_event(
+						KFD_IOC_EVENT_MEMORY) };
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	char *read_only = raw_buffer(2 * PAGE, ABI_ALLOC_GTT).bytes;
+
+	ck_assert(!raw_copy(&queue, read_only + PAGE + 9, read_only, 1));
+	ck_assert_uint_eq(raw_wait(&fault, FOREVER), COMPLETE);
+	ck_assert_uint_eq(fault.memory.va, (uint64_t)read_only + PAGE);
+	ck_assert_uint_eq(fault.memory.gpu_id, raw_gpu.id);
+	ck_assert(fault.memory.failure.ReadOnly);
+	ck_assert(!fault.memory.failure.NotPresent);
+}
+END_TEST
+
+START_TEST(trap_16_a_reset_sets_only_the_hardware_exception_event)
+{
+	struct abi_event_data reset = { .event_id = raw_event(
+						KFD_IOC_EVENT_HW_EXCEPTION) };
+	struct abi_event_data fault = { .event_id = raw_event(
+						KFD_IOC_EVENT_MEMORY) };
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+
+	harness_inject("reset");
+	raw_emit_fence(&queue, queue.fence.bytes, 1);
+	raw_submit(&queue);
+	ck_assert_uint_eq(raw_wait(&reset, FOREVER), COMPLETE);
+	ck_assert_uint_eq(reset.hardware.gpu_id, raw_gpu.id);
+	ck_assert(reset.hardware.memory_lost);
+	ck_assert_uint_eq(raw_wait(&fault, 0), TIMEOUT);
+	ck_assert_int_eq(queue.fence.bytes[0], 0);
+}
+END_TEST
+
+START_TEST(trap_16_a_bad_packet_is_reported_only_to_an_enabled_runtime)
+{
+	struct abi_runtime_enable runtime = { .mode_mask = _i };
+	struct abi_event_data event = { .event_id = raw_event(
+						KFD_IOC_EVENT_SIGNAL) };
+	struct abi_save_header *header;
+	struct raw_queue queue;
+	uint64_t errors = 0;
+
+	ck_assert_int_eq(raw_ioctl(ABI_IOC_RUNTIME_ENABLE, &runtime), 0);
+	queue = raw_queue(KFD_IOC_QUEUE_TYPE_COMPUTE_AQL);
+	header = (struct abi_save_header *)queue.args.ctx_save_restore_address;
+	header->error_address = (uint64_t)&errors;
+	header->error_event_id = event.event_id;
+	queue.ring[0] = 0x77;
+	__atomic_store_n(queue.write_pointer, 1, __ATOMIC_SEQ_CST);
+	*queue.doorbell = 0;
+	await_count("queue_errors", 1);
+	ck_assert_uint_eq(raw_wait(&event, _i ? FOREVER : 20),
+			  _i ? COMPLETE : TIMEOUT);
+	ck_assert_int_eq(errors != 0, _i);
+}
+END_TEST
+
+void add_event_tests(Suite *suite)
+{
+	TCase *tests = tcase_create("events");
+
+	tcase_add_checked_fixture(tests, raw_open, NULL);
+	tcase_add_test(tests, the_event_page_is_32_kib_of_gtt_for_ever);
+	tcase_add_test(tests, trap_15_a_shared_event_without_ages);
+	tcase_add_test(tests, trap_15_a_trap_packet_without_the_mailbox_write);
+	tcase_add_test(tests, destroying_an_event_ends_its_wait);
+	tcase_add_test(tests, a_vm_fault_names_page_and_cause);
+	tcase_add_test(tests,
+		       trap_16_a_reset_sets_only_the_hardware_exception_event);
+	tcase_add_loop_test(
+		tests,
+		trap_16_a_bad_packet_is_reported_only_to_an_enabled_runtime, 0,
+		2);
+	suite_add_tcase(suite, tests);
+}

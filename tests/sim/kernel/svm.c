@@ -1,0 +1,176 @@
+/* SVM on an APU, with XNACK off and on. */
+#include "raw.h"
+
+#define ACCESS KFD_IOCTL_SVM_ATTR_ACCESS
+#define IN_PLACE KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE
+#define PREFETCH KFD_IOCTL_SVM_ATTR_PREFETCH_LOC
+#define SET_FLAGS KFD_IOCTL_SVM_ATTR_SET_FLAGS
+#define SDMA KFD_IOC_QUEUE_TYPE_SDMA
+
+static void turn_xnack_on(void)
+{
+	struct kfd_ioctl_set_xnack_mode_args args = { 1 };
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &args), 0);
+}
+
+static uint64_t mapped_bytes(void)
+{
+	return harness_stat("live_svm_mapped_bytes", 0);
+}
+
+START_TEST(a_range_is_whole_pages_of_ordinary_memory)
+{
+	uint64_t short_request[] = { (uint64_t)raw_pages(PAGE), PAGE,
+				     UINT64_C(1) << 32, 0 };
+	struct raw_buffer buffer = raw_buffer(PAGE, RAW_GTT);
+	char *bytes = raw_pages(3 * PAGE);
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SVM, short_request), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes + 8, PAGE, ACCESS, raw_gpu.id),
+			 EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, 0, ACCESS, raw_gpu.id), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, 1), EINVAL);
+	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE, ACCESS, raw_gpu.id),
+			 EFAULT);
+	munmap(bytes + PAGE, PAGE);
+	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, ACCESS, raw_gpu.id),
+			 EFAULT);
+	raw_userptr(bytes, PAGE);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id),
+			 EADDRINUSE);
+}
+END_TEST
+
+START_TEST(trap_17_userptr_over_an_svm_range)
+{
+	struct raw_buffer buffer = { raw_pages(PAGE), .size = PAGE };
+
+	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE, ACCESS, raw_gpu.id),
+			 0);
+	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE,
+				     KFD_IOCTL_SVM_ATTR_NO_ACCESS, raw_gpu.id),
+			 0);
+	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	ck_assert_int_eq(raw_alloc(&buffer, RAW_USERPTR), EADDRINUSE);
+	ck_assert_ptr_eq(mmap(buffer.bytes, PAGE, PROT_READ | PROT_WRITE,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+			 buffer.bytes);
+	ck_assert_int_eq(raw_alloc(&buffer, RAW_USERPTR), 0);
+}
+END_TEST
+
+START_TEST(trap_18_an_unregistered_pointer_with_xnack_off)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(2 * PAGE);
+
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert(raw_copy(&queue, bytes, bytes + 8, 8));
+	ck_assert(!raw_copy(&queue, bytes, bytes + PAGE, 8));
+}
+END_TEST
+
+START_TEST(with_xnack_a_miss_maps_2_mib_around_it)
+{
+	char *bytes = raw_pages(8 * MIB);
+	char *granule = bytes + 2 * MIB + (-(uint64_t)bytes & (2 * MIB - 1));
+	struct raw_buffer near = { granule + MIB, .size = PAGE };
+	struct raw_queue queue;
+
+	turn_xnack_on();
+	queue = raw_queue(SDMA);
+	granule[8] = 6;
+	ck_assert(raw_copy(&queue, granule, granule + 8, 1));
+	ck_assert_int_eq(granule[0], 6);
+	ck_assert_uint_eq(mapped_bytes(), 2 * MIB);
+	ck_assert_int_eq(raw_alloc(&near, RAW_USERPTR), EADDRINUSE);
+	munmap(granule, 2 * MIB);
+	ck_assert_uint_eq(harness_stat("live_svm_bytes", HARNESS_ALL_GPUS), 0);
+	mprotect(bytes, PAGE, PROT_READ);
+	ck_assert(!raw_copy(&queue, bytes, bytes + 8, 1));
+}
+END_TEST
+
+START_TEST(with_xnack_only_always_mapped_outlasts_an_invalidation)
+{
+	char *bytes = raw_pages(3 * PAGE);
+
+	turn_xnack_on();
+	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, IN_PLACE, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, PREFETCH, raw_gpu.id), 0);
+	ck_assert_uint_eq(mapped_bytes(), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, SET_FLAGS,
+				     KFD_IOCTL_SVM_FLAG_COHERENT),
+			 0);
+	ck_assert_uint_eq(mapped_bytes(), 3 * PAGE);
+	ck_assert_int_eq(raw_svm_set(bytes + PAGE, PAGE, SET_FLAGS,
+				     ABI_SVM_ALWAYS_MAPPED),
+			 0);
+	ck_assert_int_eq(madvise(bytes, 3 * PAGE, MADV_DONTNEED), 0);
+	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	ck_assert_uint_eq(harness_stat("evictions", HARNESS_ALL_GPUS), 1);
+}
+END_TEST
+
+START_TEST(a_range_is_mapped_only_where_the_vm_is_acquired)
+{
+	turn_xnack_on();
+	ck_assert_int_eq(raw_svm_set(raw_pages(PAGE), PAGE, SET_FLAGS,
+				     ABI_SVM_ALWAYS_MAPPED),
+			 EINVAL);
+}
+END_TEST
+
+START_TEST(a_query_gives_what_the_ranges_have_in_common)
+{
+	char *bytes = raw_pages(2 * PAGE);
+	uint32_t one[] = { PREFETCH, 0, ACCESS, raw_gpu.id };
+	uint32_t both[] = { PREFETCH, 0, ACCESS, raw_gpu.id };
+
+	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, PREFETCH, 0), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, PREFETCH, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, IN_PLACE, raw_gpu.id), 0);
+	ck_assert_int_eq(
+		raw_svm(KFD_IOCTL_SVM_OP_GET_ATTR, bytes, PAGE, 2, one), 0);
+	ck_assert_uint_eq(one[1], raw_gpu.id);
+	ck_assert_uint_eq(one[2], IN_PLACE);
+	ck_assert_int_eq(
+		raw_svm(KFD_IOCTL_SVM_OP_GET_ATTR, bytes, 2 * PAGE, 2, both),
+		0);
+	ck_assert_uint_eq(both[1], KFD_IOCTL_SVM_LOCATION_UNDEFINED);
+	ck_assert_uint_eq(both[2], KFD_IOCTL_SVM_ATTR_NO_ACCESS);
+	ck_assert_uint_eq(harness_stat("svm_calls", HARNESS_ALL_GPUS), 5);
+}
+END_TEST
+
+START_TEST(mremap_leaves_no_range_behind)
+{
+	char *bytes = raw_pages(2 * PAGE);
+
+	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert_ptr_eq(mremap(bytes, 2 * PAGE, PAGE, 0), bytes);
+	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	ck_assert_ptr_ne(mremap(bytes, PAGE, PAGE,
+				MREMAP_MAYMOVE | MREMAP_FIXED, raw_pages(PAGE)),
+			 MAP_FAILED);
+	ck_assert_uint_eq(mapped_bytes(), 0);
+}
+END_TEST
+
+void add_svm_tests(Suite *suite)
+{
+	TCase *tests = tcase_create("svm");
+
+	tcase_add_checked_fixture(tests, raw_open, NULL);
+	tcase_add_test(tests, a_range_is_whole_pages_of_ordinary_memory);
+	tcase_add_test(tests, trap_17_userptr_over_an_svm_range);
+	tcase_add_test(tests, trap_18_an_unregistered_pointer_with_xnack_off);
+	tcase_add_test(tests, with_xnack_a_miss_maps_2_mib_around_it);
+	tcase_add_test(tests,
+		       with_xnack_only_always_mapped_outlasts_an_invalidation);
+	tcase_add_test(tests, a_range_is_mapped_only_where_the_vm_is_acquired);
+	tcase_add_test(tests, a_query_gives_what_the_ranges_have_in_common);
+	tcase_add_test(tests, mremap_leaves_no_range_behind);
+	suite_add_tcase(suite, tests);
+}

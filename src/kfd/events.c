@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "kfd/bo.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
-#include "kfd/object.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -24,7 +24,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct kfdrt_fault faults[KFD_MAX_GPUS];
 
 static struct {
-	struct kfdrt_object *page;
+	struct kfdrt_bo *page;
 	bool page_taken; /* KFD takes one page, once */
 	bool created[EVENTS];
 	uint32_t ids[EVENTS];
@@ -77,10 +77,10 @@ int kfdrt_events_start(struct kfdrt_gpu *gpu)
 	int error = 0;
 
 	if (!state.page)
-		error = kfdrt_object_create(gpu, KFD_EVENT_PAGE_BYTES, 0,
-					    BUFFER_UNCACHED | BUFFER_EVERY_GPU |
-						    OBJECT_INTERNAL,
-					    "the event page", &state.page);
+		error = kfdrt_bo_create(gpu, KFD_EVENT_PAGE_BYTES, 0,
+					BUFFER_UNCACHED | BUFFER_EVERY_GPU |
+						BO_INTERNAL,
+					"the event page", &state.page);
 	if (!error)
 		error = create_event(SIGNAL, KFD_EVENT_SIGNAL, "signal");
 	if (!error)

@@ -3,13 +3,13 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "base/util.h"
+#include "kfd/bo.h"
 #include "kfd/drm.h"
 #include "kfd/events.h"
 #include "kfd/hdp.h"
 #include "kfd/hwqueue.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
-#include "kfd/object.h"
 #include "kfd/sysfs.h"
 
 #include <stdlib.h>
@@ -276,7 +276,7 @@ static int start(struct kfdrt_gpu *gpu)
 			return error;
 	}
 	kfdrt_gpus_lock_alone();
-	error = kfdrt_objects_attach(gpu);
+	error = kfdrt_bos_attach(gpu);
 	if (!error)
 		process.open |= bit_u64(gpu->index);
 	kfdrt_gpus_unlock();
@@ -301,7 +301,7 @@ int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu)
 
 void kfdrt_kfd_close(void)
 {
-	kfdrt_objects_close();
+	kfdrt_bos_close();
 	kfdrt_space_flush();
 	kfdrt_events_close();
 	process.open = 0;
@@ -318,7 +318,7 @@ void kfdrt_kfd_after_fork(void)
 	kfdrt_hwqueue_after_fork();
 	kfdrt_hdp_after_fork();
 	kfdrt_events_after_fork();
-	kfdrt_objects_after_fork();
+	kfdrt_bos_after_fork();
 	kfdrt_space_after_fork();
 	kfdrt_inventory_after_fork();
 	kfdrt_ioctl_after_fork();

@@ -170,16 +170,18 @@ static int discover_in_order(size_t wanted)
 static int discover(size_t wanted)
 {
 	const char *list = getenv("ROCR_VISIBLE_DEVICES");
+	struct kfdrt_saved_cause saved;
 	int error;
 
 	if (state.complete || state.count >= wanted)
 		return 0;
+	kfdrt_save_cause(&saved);
 	if (!list)
 		list = getenv(hip_variable());
 	error = list && !state.count ? discover_listed(list)
 				     : discover_in_order(wanted);
 	if (state.count)
-		return error;
+		return kfdrt_restore_cause(&saved, error);
 	if (!error && state.refusal)
 		error = kfdrt_fail(state.refusal, "no usable GPU: %s",
 				   state.cause);
@@ -214,7 +216,7 @@ static int node_locked(int index, const struct kfdrt_node **node)
 	if (error)
 		return error;
 	if (index < 0 || (size_t)index >= state.count)
-		return kfdrt_fail(-EINVAL,
+		return kfdrt_fail(-ENODEV,
 				  "there is no GPU %d among the %zu usable%s%s",
 				  index, state.count, state.refusal ? "; " : "",
 				  state.cause);

@@ -3,6 +3,7 @@
 #define KFDRT_KFD_IOCTL_H
 
 #include "kfd/abi.h"
+#include "kfd/cause.h"
 
 /* Open /dev/kfd, if it is not open yet, and refuse a KFD that is too old. The
  * descriptor lasts as long as the process, as KFD's own state does. */
@@ -37,10 +38,6 @@ static inline int kfdrt_nonzero(int error)
 }
 
 #define kfdrt_ioctl_fail(...) kfdrt_nonzero(kfdrt_ioctl_cause(__VA_ARGS__))
-
-/* Append "; ADVICE" to the cause, and yield @error. */
-#define kfdrt_advise_fail(error, advice) \
-	kfdrt_fail(error, "%s; %s", kfdrt_error_text(), advice)
 
 void kfdrt_ioctl_after_fork(void);
 

@@ -1,7 +1,9 @@
 noinst_LTLIBRARIES += src/kfd/libkfd.la
 src_kfd_libkfd_la_SOURCES = \
 	src/kfd/abi.h \
+	src/kfd/bo.c src/kfd/bo.h \
 	src/kfd/buffer.h \
+	src/kfd/cause.h \
 	src/kfd/drm.c src/kfd/drm.h \
 	src/kfd/events.c src/kfd/events.h \
 	src/kfd/gpu.c src/kfd/gpu.h \
@@ -10,7 +12,6 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/inventory.c src/kfd/inventory.h \
 	src/kfd/ioctl.c src/kfd/ioctl.h \
 	src/kfd/numa.c src/kfd/numa.h \
-	src/kfd/object.c src/kfd/object.h \
 	src/kfd/space.c src/kfd/space.h \
 	src/kfd/svm.c src/kfd/svm.h \
 	src/kfd/sysfs.c src/kfd/sysfs.h \

@@ -5,6 +5,7 @@
 #include "api/stream/task.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "kfd/cause.h"
 #include "kfd/numa.h"
 #include "kfd/svm.h"
 #include "kfd/sysfs.h"
@@ -66,17 +67,17 @@ static int use_object(struct order *order, uint32_t flags, const char *purpose)
 	if (order->flags & KFDRT_ALLOC_UNCACHED)
 		flags |= BUFFER_UNCACHED;
 	if (order->flags & KFDRT_ALLOC_COHERENT)
-		flags |= OBJECT_COHERENT;
+		flags |= BO_COHERENT;
 	if (guarded())
-		flags |= OBJECT_GUARD;
+		flags |= BO_GUARD;
 	else if (order->size <= SLAB_MAX_BLOCK &&
 		 !(order->flags & ~CACHE_FLAGS))
 		return use_slab(order, flags, purpose);
 
 	error = kfdrt_record_charge(record, bytes);
 	if (!error)
-		error = kfdrt_object_create(order->gpu, bytes, 0, flags,
-					    purpose, &record->object);
+		error = kfdrt_bo_create(order->gpu, bytes, 0, flags, purpose,
+					&record->object);
 	if (!error)
 		order->address = (uintptr_t)record->object->buffer.address +
 				 offset_within(order, bytes);
@@ -104,6 +105,18 @@ static uint64_t page_bytes(const struct order *order)
 					     : KFDRT_PAGE);
 }
 
+static bool use_pool(uint64_t bytes, const char *purpose,
+		     struct kfdrt_space **pages)
+{
+	struct kfdrt_saved_cause saved;
+	int error;
+
+	kfdrt_save_cause(&saved);
+	error = kfdrt_space_reserve(bytes, 0, SPACE_HUGETLB, purpose, pages);
+	kfdrt_restore_cause(&saved, 0);
+	return !error;
+}
+
 /* Give the record anonymous memory, from the pool of huge pages if @pool. */
 static int use_pages(struct order *order, bool pool, const char *purpose)
 {
@@ -114,8 +127,7 @@ static int use_pages(struct order *order, bool pool, const char *purpose)
 	int error = 0;
 
 	/* The pool's reservations know nothing of nodes, nor of guard pages. */
-	pool = pool && !strict && !guarded() &&
-	       !kfdrt_space_reserve(bytes, 0, SPACE_HUGETLB, purpose, pages);
+	pool = pool && !strict && !guarded() && use_pool(bytes, purpose, pages);
 	if (strict)
 		error = kfdrt_numa_check_room(node, bytes);
 	if (!error && !pool)
@@ -183,7 +195,7 @@ static int back_host(struct order *order)
 	/* The kernel's own pages never move, so they never stop the queues.
 	 * But their size and node are not ours to choose. */
 	if (!(order->flags & PLACE_FLAGS))
-		return use_object(order, BUFFER_EVERY_GPU | OBJECT_INHERITED,
+		return use_object(order, BUFFER_EVERY_GPU | BO_INHERITED,
 				  purpose);
 
 	error = kfdrt_record_charge(order->record, page_bytes(order));
@@ -221,8 +233,7 @@ static int back_managed(struct order *order)
 static int back_code(struct order *order)
 {
 	struct kfdrt_record *record = order->record;
-	int error =
-		kfdrt_object_create(order->gpu, order->size, order->alignment,
+	int error = kfdrt_bo_create(order->gpu, order->size, order->alignment,
 				    BUFFER_DEVICE | BUFFER_EXECUTABLE,
 				    "a module's memory", &record->object);
 
@@ -235,7 +246,7 @@ static int back_code(struct order *order)
 static int back_import(struct order *order)
 {
 	struct kfdrt_record *record = order->record;
-	int error = kfdrt_object_import(order->gpu, order->fd, &record->object);
+	int error = kfdrt_bo_import(order->gpu, order->fd, &record->object);
 
 	/* Another GPU may own it, whose write path we cannot flush. */
 	record->region.traits &= ~REGION_CPU;
@@ -255,7 +266,7 @@ static int publish(struct order *order)
 
 	if (record->region.kind == KFDRT_MEMORY_DEVICE) {
 		gpus = kfdrt_peer_users(order->gpu);
-		error = kfdrt_object_map(record->object, gpus);
+		error = kfdrt_bo_map(record->object, gpus);
 	}
 	if (!error)
 		error = kfdrt_record_enter(record, order->address, order->size);
@@ -390,7 +401,7 @@ int kfdrt_export(void *pointer, int *fd)
 			-EINVAL,
 			"%p is not the start of device memory allocated with KFDRT_ALLOC_SHAREABLE",
 			pointer);
-	return kfdrt_object_export(kfdrt_record_of(region)->object, fd);
+	return kfdrt_bo_export(kfdrt_record_of(region)->object, fd);
 }
 
 static int accept_allocation(const struct kfdrt_record *record,

@@ -48,7 +48,7 @@ int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu)
 				  kfdrt_kind_name(region->kind), gpu->index);
 	error = check_reach(gpu, kfdrt_gpu_at(region->owner));
 	if (!error)
-		error = kfdrt_object_map(record->object, bit);
+		error = kfdrt_bo_map(record->object, bit);
 	if (!error)
 		record->region.mapped |= bit;
 	return error;

@@ -1,8 +1,8 @@
 #include "api/memory/pieces.h"
 
 #include "base/error.h"
-#include "kfd/ioctl.h"
-#include "kfd/object.h"
+#include "kfd/bo.h"
+#include "kfd/cause.h"
 #include "kfd/svm.h"
 
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 struct kfdrt_piece {
 	uint64_t start, end;
 	size_t holders; /* 0 while it is being mapped or unmapped */
-	struct kfdrt_object *userptr; /* NULL for an SVM range */
+	struct kfdrt_bo *userptr; /* NULL for an SVM range */
 	LIST_ENTRY(kfdrt_piece) link; /* among those */
 };
 
@@ -88,16 +88,18 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 
 static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
 {
-	uint32_t object_flags =
-		(flags & PIECE_READ_ONLY ? OBJECT_READ_ONLY : 0) |
-		(flags & PIECE_UNCACHED ? BUFFER_UNCACHED : 0) |
-		(flags & PIECE_COHERENT ? OBJECT_COHERENT : 0);
-	int error = kfdrt_object_wrap(piece->start, piece->end - piece->start,
-				      object_flags, &piece->userptr);
+	uint32_t object_flags = (flags & PIECE_READ_ONLY ? BO_READ_ONLY : 0) |
+				(flags & PIECE_UNCACHED ? BUFFER_UNCACHED : 0) |
+				(flags & PIECE_COHERENT ? BO_COHERENT : 0);
+	struct kfdrt_saved_cause saved;
+
+	kfdrt_save_cause(&saved);
+	int error = kfdrt_bo_wrap(piece->start, piece->end - piece->start,
+				  object_flags, &piece->userptr);
 
 	if (error == -EADDRINUSE ||
 	    (error == -EACCES && flags & PIECE_ANY_PAGES))
-		return map_svm(piece, flags);
+		return kfdrt_restore_cause(&saved, map_svm(piece, flags));
 	if (error == -EACCES)
 		return kfdrt_advise_fail(
 			-EINVAL,
@@ -176,7 +178,7 @@ static void give_piece(struct kfdrt_piece *piece)
 			LIST_REMOVE(piece, link);
 		pthread_mutex_unlock(&lock);
 		if (piece->userptr)
-			kfdrt_object_destroy(piece->userptr);
+			kfdrt_bo_destroy(piece->userptr);
 		else
 			unmap_svm(piece);
 		pthread_mutex_lock(&lock);

@@ -123,11 +123,11 @@ static bool describe_locked(uint64_t address, char *text, size_t size)
 			     kfdrt_radix_first(address, end));
 }
 
-static void describe_internal(void *context, const struct kfdrt_object *object)
+static void describe_internal(void *context, const struct kfdrt_bo *object)
 {
 	struct kfdrt_space *space = context;
 
-	if (object->flags & OBJECT_INTERNAL &&
+	if (object->flags & BO_INTERNAL &&
 	    (uintptr_t)object->buffer.address == space->start)
 		space->purpose = object->purpose;
 }
@@ -140,7 +140,7 @@ void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 	if (address < KFD_ADDRESS_LIMIT &&
 	    kfdrt_space_find(address, address + 1, &space)) {
 		space.purpose = NULL;
-		kfdrt_each_object(describe_internal, &space);
+		kfdrt_each_bo(describe_internal, &space);
 	}
 	if (space.purpose) {
 		snprintf(text, size,
@@ -180,11 +180,11 @@ static int visit_record(struct kfdrt_record *record, void *context)
 	return 0;
 }
 
-static void visit_object(void *context, const struct kfdrt_object *object)
+static void visit_object(void *context, const struct kfdrt_bo *object)
 {
 	const struct visitor *visitor = context;
 
-	if (object->flags & OBJECT_INTERNAL)
+	if (object->flags & BO_INTERNAL)
 		visitor->visit(
 			visitor->context, (uintptr_t)object->buffer.address,
 			object->buffer.size,
@@ -202,7 +202,7 @@ void kfdrt_each_range(void (*visit)(void *context, uint64_t start,
 	kfdrt_records_lock();
 	kfdrt_each_record(visit_record, &visitor);
 	kfdrt_records_unlock();
-	kfdrt_each_object(visit_object, &visitor);
+	kfdrt_each_bo(visit_object, &visitor);
 }
 
 static struct kfdrt_pointer_info look_up(const void *pointer)

@@ -191,7 +191,7 @@ void kfdrt_record_destroy(struct kfdrt_record *record)
 	if (record->slab)
 		kfdrt_slab_give(record->slab, record->block);
 	else
-		kfdrt_object_destroy(record->object);
+		kfdrt_bo_destroy(record->object);
 	kfdrt_space_release(record->pages);
 	free(record->notes);
 	charged -= record->charged;

@@ -11,7 +11,7 @@
 
 #include "api/memory/pieces.h"
 #include "api/memory/region.h"
-#include "kfd/object.h"
+#include "kfd/bo.h"
 
 struct kfdrt_record {
 	struct kfdrt_region region;
@@ -23,7 +23,7 @@ struct kfdrt_record {
 	uint64_t charged; /* against the option memory_limit */
 
 	/* Whichever of these it has are released with it. */
-	struct kfdrt_object *object; /* its own, or else its slab's */
+	struct kfdrt_bo *object; /* its own, or else its slab's */
 	struct kfdrt_slab *slab;
 	uint32_t block; /* in the slab */
 	struct kfdrt_space *pages; /* anonymous memory */

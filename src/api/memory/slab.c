@@ -18,7 +18,7 @@ struct pool {
 
 struct kfdrt_slab {
 	struct pool *pool;
-	struct kfdrt_object *object;
+	struct kfdrt_bo *object;
 	uint32_t blocks, used;
 	uint32_t cursor; /* it goes round, so a freed block is reused late */
 	LIST_ENTRY(kfdrt_slab) link;
@@ -69,8 +69,8 @@ static int create_slab(struct pool *pool, const char *purpose,
 
 	if (!slab)
 		return kfdrt_fail_memory();
-	error = kfdrt_object_create(pool->gpu, SLAB_BYTES, 0, pool->flags,
-				    purpose, &slab->object);
+	error = kfdrt_bo_create(pool->gpu, SLAB_BYTES, 0, pool->flags, purpose,
+				&slab->object);
 	if (error) {
 		free(slab);
 		return error;
@@ -86,7 +86,7 @@ static int create_slab(struct pool *pool, const char *purpose,
 
 static void destroy_slab(struct kfdrt_slab *slab)
 {
-	kfdrt_object_destroy(slab->object);
+	kfdrt_bo_destroy(slab->object);
 	free(slab);
 }
 

@@ -1,4 +1,4 @@
-#include "kfd/object.h"
+#include "kfd/bo.h"
 
 #include "base/error.h"
 #include "base/util.h"
@@ -14,7 +14,7 @@
 
 /* Changing the list takes this lock and a share of the GPUs' lock. */
 static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, kfdrt_object) objects;
+static LIST_HEAD(, kfdrt_bo) objects;
 
 /* The GPUs of a MAP or UNMAP. */
 struct targets {
@@ -22,7 +22,7 @@ struct targets {
 	uint8_t indices[KFD_MAX_GPUS];
 };
 
-static struct kfd_map aim(const struct kfdrt_object *object, uint64_t gpus,
+static struct kfd_map aim(const struct kfdrt_bo *object, uint64_t gpus,
 			  struct targets *targets)
 {
 	struct kfd_map args = {
@@ -47,7 +47,7 @@ static uint64_t reached(const struct kfd_map *args,
 	return gpus;
 }
 
-static int map_locked(struct kfdrt_object *object, uint64_t gpus)
+static int map_locked(struct kfdrt_bo *object, uint64_t gpus)
 {
 	struct targets targets = { 0 };
 	struct kfd_map args = aim(object, gpus, &targets);
@@ -67,7 +67,7 @@ static int map_locked(struct kfdrt_object *object, uint64_t gpus)
 				kfdrt_gpu_at(culprit)->node->number);
 }
 
-int kfdrt_object_map(struct kfdrt_object *object, uint64_t gpus)
+int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus)
 {
 	int error = 0;
 
@@ -82,7 +82,7 @@ int kfdrt_object_map(struct kfdrt_object *object, uint64_t gpus)
 }
 
 /* Return: whether KFD has let go of it. */
-static bool give_back(struct kfdrt_object *object)
+static bool give_back(struct kfdrt_bo *object)
 {
 	struct kfd_free release = { .handle = object->handle };
 
@@ -99,7 +99,7 @@ static bool give_back(struct kfdrt_object *object)
 	       !kfdrt_ioctl_release(KFD_FREE_MEMORY_OF_GPU, &release);
 }
 
-void kfdrt_object_destroy(struct kfdrt_object *object)
+void kfdrt_bo_destroy(struct kfdrt_bo *object)
 {
 	bool gone;
 
@@ -123,18 +123,17 @@ void kfdrt_object_destroy(struct kfdrt_object *object)
 
 /* Start an object at @space, or with none at @start. It takes a share of the
  * GPUs' lock, which finish() gives up. */
-static struct kfdrt_object *begin(struct kfdrt_gpu *gpu,
-				  struct kfdrt_space *space, uint64_t start,
-				  uint64_t size, uint32_t flags,
-				  const char *purpose)
+static struct kfdrt_bo *begin(struct kfdrt_gpu *gpu, struct kfdrt_space *space,
+			      uint64_t start, uint64_t size, uint32_t flags,
+			      const char *purpose)
 {
-	struct kfdrt_object *object = malloc(sizeof(*object));
+	struct kfdrt_bo *object = malloc(sizeof(*object));
 
 	if (!object) {
 		kfdrt_space_release(space);
 		return NULL;
 	}
-	*object = (struct kfdrt_object){
+	*object = (struct kfdrt_bo){
 		.buffer = { (void *)(space ? space->start : start), size },
 		.gpu = gpu,
 		.flags = flags,
@@ -150,17 +149,16 @@ static struct kfdrt_object *begin(struct kfdrt_gpu *gpu,
 }
 
 /* Map the object and hand it over, unless there has been an @error. */
-static int finish(struct kfdrt_object *object, int error,
-		  struct kfdrt_object **result)
+static int finish(struct kfdrt_bo *object, int error, struct kfdrt_bo **result)
 {
 	uint64_t gpus = bit_u64(object->gpu->index);
 
 	if (object->flags & BUFFER_EVERY_GPU)
 		gpus |= kfdrt_open_gpus();
 	if (!error)
-		error = kfdrt_object_map(object, gpus);
+		error = kfdrt_bo_map(object, gpus);
 	if (error)
-		kfdrt_object_destroy(object);
+		kfdrt_bo_destroy(object);
 	else
 		*result = object;
 	kfdrt_gpus_unlock();
@@ -171,18 +169,17 @@ static uint32_t access_flags(uint32_t flags)
 {
 	uint32_t kfd = KFD_MEMORY_NO_SUBSTITUTE;
 
-	if (!(flags & OBJECT_READ_ONLY))
+	if (!(flags & BO_READ_ONLY))
 		kfd |= KFD_MEMORY_WRITABLE;
 	if (flags & BUFFER_EXECUTABLE)
 		kfd |= KFD_MEMORY_EXECUTABLE;
 	if (flags & BUFFER_UNCACHED)
 		kfd |= KFD_MEMORY_UNCACHED;
 	/* COHERENT goes where ROCr puts it, but does nothing on gfx942. */
-	if (!(flags & BUFFER_DEVICE) ||
-	    flags & (BUFFER_UNCACHED | OBJECT_COHERENT))
+	if (!(flags & BUFFER_DEVICE) || flags & (BUFFER_UNCACHED | BO_COHERENT))
 		kfd |= KFD_MEMORY_COHERENT;
 	/* A kernel that lacks a flag ignores it without a word. */
-	if (flags & OBJECT_COHERENT)
+	if (flags & BO_COHERENT)
 		kfd |= kfdrt_kfd_version().minor_version >=
 				       KFD_MINOR_EXT_COHERENT
 			       ? KFD_MEMORY_EXT_COHERENT
@@ -192,8 +189,8 @@ static uint32_t access_flags(uint32_t flags)
 
 /* *@offset is a userptr's address going in, and where to mmap coming out.
  * Return: the kernel's own error, with the cause set. */
-static int allocate(struct kfdrt_object *object, uint32_t kind,
-		    uint64_t *offset, int *public_error)
+static int allocate(struct kfdrt_bo *object, uint32_t kind, uint64_t *offset,
+		    int *public_error)
 {
 	struct kfd_alloc args = {
 		.va_addr = (uintptr_t)object->buffer.address,
@@ -219,7 +216,7 @@ static int allocate(struct kfdrt_object *object, uint32_t kind,
 	return 0;
 }
 
-static int map_on_cpu(const struct kfdrt_object *object, uint64_t offset)
+static int map_on_cpu(const struct kfdrt_bo *object, uint64_t offset)
 {
 	const struct kfdrt_buffer *buffer = &object->buffer;
 
@@ -233,7 +230,7 @@ static int map_on_cpu(const struct kfdrt_object *object, uint64_t offset)
 			object->gpu->node->number,
 			kfdrt_errno_text(-errno).text);
 	/* A child's mapping would keep the memory after it is freed. */
-	if (!(object->flags & OBJECT_INHERITED))
+	if (!(object->flags & BO_INHERITED))
 		madvise(buffer->address, buffer->size, MADV_DONTFORK);
 	return 0;
 }
@@ -245,14 +242,14 @@ static const char *shortage_advice(const struct kfdrt_gpu *gpu, uint32_t flags)
 	return "memory is full, or the ttm.pages_limit that all processes share is reached";
 }
 
-int kfdrt_object_create(struct kfdrt_gpu *gpu, uint64_t size,
-			uint64_t alignment, uint32_t flags, const char *purpose,
-			struct kfdrt_object **object)
+int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
+		    uint32_t flags, const char *purpose,
+		    struct kfdrt_bo **object)
 {
 	bool device = flags & BUFFER_DEVICE;
 	uint32_t kind = device ? KFD_MEMORY_VRAM : KFD_MEMORY_GTT;
 	struct kfdrt_space *space;
-	struct kfdrt_object *made;
+	struct kfdrt_bo *made;
 	uint64_t offset = 0;
 	int error;
 
@@ -262,8 +259,8 @@ int kfdrt_object_create(struct kfdrt_gpu *gpu, uint64_t size,
 				  size, purpose);
 	size = align_up(size, KFDRT_PAGE);
 	error = kfdrt_space_reserve(size, alignment,
-				    flags & OBJECT_GUARD ? SPACE_GUARD : 0,
-				    purpose, &space);
+				    flags & BO_GUARD ? SPACE_GUARD : 0, purpose,
+				    &space);
 	if (error)
 		return error;
 	made = begin(gpu, space, 0, size, flags, purpose);
@@ -279,13 +276,13 @@ int kfdrt_object_create(struct kfdrt_gpu *gpu, uint64_t size,
 	return finish(made, error, object);
 }
 
-int kfdrt_object_wrap(uint64_t start, uint64_t size, uint32_t flags,
-		      struct kfdrt_object **object)
+int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
+		  struct kfdrt_bo **object)
 {
 	struct kfdrt_gpu *gpu =
 		kfdrt_gpu_at(__builtin_ctzll(kfdrt_open_gpus()));
-	struct kfdrt_object *made = begin(
-		gpu, NULL, start, size, flags | BUFFER_EVERY_GPU, "user pages");
+	struct kfdrt_bo *made = begin(gpu, NULL, start, size,
+				      flags | BUFFER_EVERY_GPU, "user pages");
 	int error;
 
 	if (!made)
@@ -304,14 +301,13 @@ int kfdrt_object_wrap(uint64_t start, uint64_t size, uint32_t flags,
 	return finish(made, error, object);
 }
 
-int kfdrt_object_import(struct kfdrt_gpu *gpu, int fd,
-			struct kfdrt_object **object)
+int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object)
 {
 	static const char purpose[] = "imported memory";
 	struct kfd_dmabuf_info info = { .dmabuf_fd = fd };
 	struct kfd_import args = { .gpu_id = gpu->gpu_id, .dmabuf_fd = fd };
 	struct kfdrt_space *space;
-	struct kfdrt_object *made;
+	struct kfdrt_bo *made;
 	int error = kfdrt_ioctl(KFD_GET_DMABUF_INFO, &info);
 
 	if (error) {
@@ -340,7 +336,7 @@ int kfdrt_object_import(struct kfdrt_gpu *gpu, int fd,
 	return finish(made, error, object);
 }
 
-int kfdrt_object_export(const struct kfdrt_object *object, int *fd)
+int kfdrt_bo_export(const struct kfdrt_bo *object, int *fd)
 {
 	struct kfd_export args = { .handle = object->handle,
 				   .flags = O_CLOEXEC };
@@ -354,26 +350,25 @@ int kfdrt_object_export(const struct kfdrt_object *object, int *fd)
 	return 0;
 }
 
-int kfdrt_objects_attach(const struct kfdrt_gpu *gpu)
+int kfdrt_bos_attach(const struct kfdrt_gpu *gpu)
 {
-	struct kfdrt_object *object;
+	struct kfdrt_bo *object;
 
 	LIST_FOREACH(object, &objects, link) {
 		int error = 0;
 
 		if (object->flags & BUFFER_EVERY_GPU && !object->abandoned)
-			error = kfdrt_object_map(object, bit_u64(gpu->index));
+			error = kfdrt_bo_map(object, bit_u64(gpu->index));
 		if (error)
 			return error;
 	}
 	return 0;
 }
 
-void kfdrt_each_object(void (*visit)(void *context,
-				     const struct kfdrt_object *object),
-		       void *context)
+void kfdrt_each_bo(void (*visit)(void *context, const struct kfdrt_bo *object),
+		   void *context)
 {
-	const struct kfdrt_object *object;
+	const struct kfdrt_bo *object;
 
 	pthread_mutex_lock(&list_lock);
 	LIST_FOREACH(object, &objects, link)
@@ -381,19 +376,19 @@ void kfdrt_each_object(void (*visit)(void *context,
 	pthread_mutex_unlock(&list_lock);
 }
 
-void kfdrt_objects_close(void)
+void kfdrt_bos_close(void)
 {
-	struct kfdrt_object *next;
+	struct kfdrt_bo *next;
 
-	for (struct kfdrt_object *object = LIST_FIRST(&objects); object;
+	for (struct kfdrt_bo *object = LIST_FIRST(&objects); object;
 	     object = next) {
 		next = LIST_NEXT(object, link);
 		if (object->abandoned)
-			kfdrt_object_destroy(object);
+			kfdrt_bo_destroy(object);
 	}
 }
 
-void kfdrt_objects_after_fork(void)
+void kfdrt_bos_after_fork(void)
 {
 	pthread_mutex_init(&list_lock, NULL);
 	LIST_INIT(&objects);
@@ -402,9 +397,9 @@ void kfdrt_objects_after_fork(void)
 int kfdrt_buffer_create(struct kfdrt_gpu *gpu, size_t size, uint32_t flags,
 			const char *purpose, struct kfdrt_buffer **buffer)
 {
-	struct kfdrt_object *object;
-	int error = kfdrt_object_create(gpu, size, 0, flags | OBJECT_INTERNAL,
-					purpose, &object);
+	struct kfdrt_bo *object;
+	int error = kfdrt_bo_create(gpu, size, 0, flags | BO_INTERNAL, purpose,
+				    &object);
 
 	if (!error)
 		*buffer = &object->buffer;
@@ -413,6 +408,6 @@ int kfdrt_buffer_create(struct kfdrt_gpu *gpu, size_t size, uint32_t flags,
 
 void kfdrt_buffer_destroy(struct kfdrt_buffer *buffer)
 {
-	static_assert(!offsetof(struct kfdrt_object, buffer), "for the cast");
-	kfdrt_object_destroy((struct kfdrt_object *)buffer);
+	static_assert(!offsetof(struct kfdrt_bo, buffer), "for the cast");
+	kfdrt_bo_destroy((struct kfdrt_bo *)buffer);
 }

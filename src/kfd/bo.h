@@ -1,0 +1,66 @@
+/* KFD's buffer objects (BOs) in full: what buffers and allocations are made of.
+ * Thread-safe. */
+#ifndef KFDRT_KFD_BO_H
+#define KFDRT_KFD_BO_H
+
+#include "kfd/buffer.h"
+#include "kfd/space.h"
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+/* These go with the BUFFER_ flags. */
+#define BO_COHERENT 0x0100 /* for atomics at system scope */
+#define BO_READ_ONLY 0x0200
+#define BO_GUARD 0x0400 /* an unmapped page follows */
+#define BO_INHERITED 0x0800 /* a forked child shares it */
+#define BO_INTERNAL 0x1000 /* the library's own buffer */
+
+struct kfdrt_bo {
+	struct kfdrt_buffer buffer;
+	struct kfdrt_gpu *gpu;
+	uint64_t handle;
+	uint32_t flags;
+	const char *purpose;
+	struct kfdrt_space *space; /* NULL for a userptr */
+
+	pthread_mutex_t lock; /* over mapping */
+	_Atomic uint64_t mapped; /* bit i: GPU i can touch it */
+	uint64_t attached; /* those and any that a failed MAP got to */
+	bool abandoned; /* KFD would not take it back */
+	LIST_ENTRY(kfdrt_bo) link;
+};
+
+/* Allocate memory, and map it on @gpu and wherever the flags say. */
+int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
+		    uint32_t flags, const char *purpose,
+		    struct kfdrt_bo **object);
+
+/*
+ * Map whole pages of the process, in place, on every GPU. -EADDRINUSE: they
+ * meet an SVM range. -EACCES: they are not all ordinary, writable memory.
+ */
+int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
+		  struct kfdrt_bo **object);
+
+int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object);
+int kfdrt_bo_export(const struct kfdrt_bo *object, int *fd);
+
+/* Map it on those of @gpus that lack it. */
+int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus);
+
+/* It leaves the thread's last error alone. NULL is ignored. */
+void kfdrt_bo_destroy(struct kfdrt_bo *object);
+
+/* Map the BUFFER_EVERY_GPU objects on @gpu. Hold the GPUs' lock alone. */
+int kfdrt_bos_attach(const struct kfdrt_gpu *gpu);
+
+/* @visit must not create or destroy an object. */
+void kfdrt_each_bo(void (*visit)(void *context, const struct kfdrt_bo *object),
+		   void *context);
+
+/* Try once more to free the abandoned objects. */
+void kfdrt_bos_close(void);
+void kfdrt_bos_after_fork(void);
+
+#endif

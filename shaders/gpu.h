@@ -89,6 +89,11 @@ GPU_FUNCTION bool gpu_any(bool vote)
 	return __builtin_amdgcn_ballot_w64(vote) != 0;
 }
 
+GPU_FUNCTION uint32_t gpu_top_bit(uint32_t value)
+{
+	return 0x80000000u >> __builtin_clz(value);
+}
+
 GPU_FUNCTION uint64_t gpu_multiply_high(uint64_t a, uint64_t b)
 {
 	return (unsigned __int128)a * b >> 64;
@@ -148,12 +153,15 @@ GPU_FUNCTION uint64_t gpu_system_load(uint64_t address, uint32_t size)
 GPU_FUNCTION void gpu_system_store(uint64_t address, uint32_t size,
 				   uint64_t value)
 {
+	/* clang 19 may drop the wait that the fence's write-back needs. */
+	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
+	__asm__ volatile("s_waitcnt vmcnt(0)" ::: "memory");
 	if (size == 4)
 		__atomic_store_n((GPU_GLOBAL uint32_t *)address,
-				 (uint32_t)value, __ATOMIC_RELEASE);
+				 (uint32_t)value, __ATOMIC_RELAXED);
 	else
 		__atomic_store_n((GPU_GLOBAL uint64_t *)address, value,
-				 __ATOMIC_RELEASE);
+				 __ATOMIC_RELAXED);
 }
 
 GPU_FUNCTION void gpu_pause(void)

@@ -306,10 +306,10 @@ int kfdrt_co_read_metadata(struct kfdrt_co_parser *parser)
 	}
 	if (error)
 		return error;
-	if (parser->descriptor_count && !object->kernel_count)
+	if (object->kernel_count < parser->descriptor_count)
 		return kfdrt_co_fail(
 			parser, -ENOEXEC,
-			"the code object has kernels but no metadata");
+			"the code object has kernels with no metadata");
 	qsort(object->kernels, object->kernel_count, sizeof(*object->kernels),
 	      kfdrt_co_compare_names);
 	return 0;

@@ -1,0 +1,47 @@
+check_PROGRAMS += tests/kernels/suite
+TESTS += tests/kernels/suite tests/kernels/code.sh
+tests_kernels_suite_SOURCES = \
+	tests/kernels/blit_tests.c \
+	tests/kernels/fuzz_code_object.c \
+	tests/kernels/fuzz_code_object.h \
+	tests/kernels/huge_tests.c \
+	tests/kernels/loader_tests.c \
+	tests/kernels/property_tests.c \
+	tests/kernels/refusal_tests.c \
+	tests/kernels/rig.c \
+	tests/kernels/rig.h \
+	tests/kernels/suite.c \
+	tests/kernels/suite.h
+tests_kernels_suite_CPPFLAGS = $(suite_cppflags) -I$(srcdir)/src \
+	-I$(srcdir)/tools
+tests_kernels_suite_LDFLAGS = $(suite_ldflags)
+tests_kernels_suite_LDADD = src/kernels/libkernels.la tools/sim/isa/libisa.la \
+	$(suite_libs)
+
+EXTRA_DIST += tests/kernels/code.sh tests/kernels/sample_kernels.c
+.PHONY: fuzz-code-object
+
+if HAVE_GPU_CC
+tests_kernels_suite_CPPFLAGS += -DHAVE_GPU_CC
+sample_objects = tests/kernels/sample-v4.hsaco tests/kernels/sample-v5.hsaco
+check_DATA += $(sample_objects)
+CLEANFILES += $(sample_objects) tests/kernels/fuzz_code_object
+
+tests/kernels/sample-v%.hsaco: tests/kernels/sample_kernels.c shaders/gpu.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+		$(gpu_compile) -mcode-object-version=$* $< -o $@
+
+# Needs clang's sanitizer runtimes (Debian: libclang-rt-19-dev).
+FUZZ_SECONDS = 60
+tests/kernels/fuzz_code_object: tests/kernels/fuzz_code_object.c \
+		$(src_kernels_libkernels_la_SOURCES) shaders/builtin.hsaco
+	$(AM_V_CCLD)$(MKDIR_P) $(@D) && $(GPU_CC) -g -O1 \
+		-fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		$(src_kernels_libkernels_la_CPPFLAGS) $(filter %.c,$^) \
+		$(ELF_LIBS) -o $@
+
+fuzz-code-object: tests/kernels/fuzz_code_object $(sample_objects)
+	corpus=$$(mktemp -d) && cp $(sample_objects) "$$corpus" && \
+	$< -max_total_time=$(FUZZ_SECONDS) -timeout=5 "$$corpus"; \
+	status=$$?; rm -rf "$$corpus"; exit $$status
+endif

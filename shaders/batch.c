@@ -89,8 +89,7 @@ GPU_FUNCTION void move_window(struct window window, uint32_t last, bool mixed)
 	struct parts parts;
 
 	/* Bisect, for each unit, only as deep as this step has entries. */
-	for (uint32_t half = 1u << (31 - __builtin_clz(last | 1)); half;
-	     half /= 2)
+	for (uint32_t half = gpu_top_bit(last | 1); half; half /= 2)
 		FOR_EACH_UNIT(k)
 			if (gpu_shuffle(window.end, owner[k] + half - 1) <=
 			    lane_unit(lane, k) * KFDRT_UNIT)

@@ -100,7 +100,6 @@ struct kfd_save_header {
 #define KFD_EVENT_MEMORY 8
 
 #define KFD_EVENT_PAGE_BYTES 32768
-#define KFD_WAIT_COMPLETE 0
 #define KFD_RESET_BY_ECC 1
 
 struct kfd_create_event {

@@ -203,7 +203,8 @@ int kfdrt_node_check(const struct kfdrt_node *node)
 		{ "array_count", node->array_count, 0, 1024 },
 		{ "num_sdma_engines", node->num_sdma_engines, 0, 16 },
 		{ "num_sdma_xgmi_engines", node->num_sdma_xgmi_engines, 0, 16 },
-		{ "cwsr_size", node->cwsr_size, 0, 240 * MIB },
+		{ "cwsr_size", node->cwsr_size,
+		  node->cwsr_size ? KFDRT_PAGE : 0, 240 * MIB },
 	};
 	char arch[16];
 

@@ -1,0 +1,304 @@
+/* Finding, refusing, opening and reopening GPUs. */
+#include "base/options.h"
+#include "kfd/buffer.h"
+#include "kfd/inventory.h"
+#include "kfd/ioctl.h"
+#include "kfd/suites.h"
+#include "kfd/sysfs.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int count_gpus(void)
+{
+	int count;
+
+	ck_ok(kfdrt_inventory_count(&count));
+	return count;
+}
+
+static void expect_refusal(int error)
+{
+	struct kfdrt_gpu *gpu;
+
+	ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), error);
+}
+
+static void use_a_buffer(struct kfdrt_gpu *gpu)
+{
+	struct kfdrt_buffer *buffer;
+
+	ck_ok(kfdrt_buffer_create(gpu, 5000, 0, "a test", &buffer));
+	ck_assert_uint_eq(buffer->size, 2 * KFDRT_PAGE);
+	ck_assert_int_eq(((char *)buffer->address)[8191], 0);
+	kfdrt_buffer_destroy(buffer);
+}
+
+START_TEST(opens_closes_and_reopens)
+{
+	struct kfdrt_gpu *gpu = open_gpu(0);
+
+	ck_assert_uint_ge(gpu->compute_units, gpu->xccs);
+	ck_assert_uint_eq(gpu->shader_engines % gpu->xccs, 0);
+	ck_assert_uint_eq(gpu->lds_bytes, 64 * KIB);
+	ck_assert_uint_eq(gpu->lds_aperture, bit_u64(48));
+	ck_assert(!gpu->integrated || (gpu->large_bar && gpu->host_coherent));
+	for (int i = 0; i < 3; i++) {
+		use_a_buffer(gpu);
+		kfdrt_kfd_close();
+		ck_assert_ptr_eq(open_gpu(0), gpu);
+	}
+	ck_assert_str_eq(kfdrt_error_text(), "");
+}
+END_TEST
+
+START_TEST(a_child_starts_afresh)
+{
+	struct kfdrt_gpu *gpu = open_gpu(0);
+	struct kfdrt_buffer *buffer;
+	pid_t child = fork();
+	int status;
+
+	if (!child)
+		_exit(kfdrt_open_gpus() || kfdrt_gpu_open(0, &gpu) ||
+		      kfdrt_buffer_create(gpu, 1, 0, "a test", &buffer));
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
+	use_a_buffer(gpu);
+}
+END_TEST
+
+START_TEST(descriptors_close_on_exec)
+{
+	ck_assert(fcntl(open_gpu(0)->render_fd, F_GETFD) & FD_CLOEXEC);
+	ck_assert(fcntl(kfdrt_kfd_fd(), F_GETFD) & FD_CLOEXEC);
+}
+END_TEST
+
+/* Do as ROCr does when it starts. */
+START_TEST(finds_another_runtime)
+{
+	const struct kfdrt_node *node;
+	struct kfd_runtime runtime = { .mode_mask = KFD_RUNTIME_ON };
+	int fd;
+
+	ck_ok(kfdrt_inventory_node(0, &node));
+	ck_ok(kfdrt_open_render_node(node, &fd));
+	struct kfd_acquire_vm vm = { .drm_fd = fd, .gpu_id = node->gpu_id };
+
+	ck_ok(_i ? kfdrt_ioctl(KFD_ACQUIRE_VM, &vm)
+		 : kfdrt_ioctl(KFD_RUNTIME_ENABLE, &runtime));
+	expect_refusal(-EBUSY);
+	ck_cause("ROCr");
+}
+END_TEST
+
+START_TEST(refuses_an_old_kfd)
+{
+	harness_inject("kfd-version:minor=13");
+	expect_refusal(-ENOTSUP);
+	ck_cause("KFD 1.13");
+}
+END_TEST
+
+START_TEST(refuses_another_gpu)
+{
+	expect_refusal(-ENOTSUP);
+	ck_cause("gfx90a");
+}
+END_TEST
+
+START_TEST(explains_a_denied_file)
+{
+	harness_inject(_i ? "deny-kfd" : "deny-render");
+	expect_refusal(-EACCES);
+	ck_cause(_i ? "/dev/kfd" : "/dev/dri/renderD128");
+	ck_cause("EACCES");
+	ck_cause("and group ");
+	harness_inject("clear");
+	use_a_buffer(open_gpu(0));
+}
+END_TEST
+
+START_TEST(uses_the_one_allowed_gpu)
+{
+	harness_inject(_i ? "deny-cgroup:except=2" : "deny-render:except=2");
+	ck_assert_int_eq(count_gpus(), 1);
+	use_a_buffer(open_gpu(0));
+	ck_assert_uint_gt(harness_stat("gtt_allocs", 2), 0);
+	ck_assert_uint_eq(kfdrt_inventory_peers(open_gpu(0)->node), 0);
+
+	struct kfdrt_gpu *gpu;
+
+	ck_assert_int_eq(kfdrt_gpu_open(1, &gpu), -ENODEV);
+	ck_cause(_i ? "cgroup" : "renderD128");
+}
+END_TEST
+
+static struct kfdrt_node nth_gpu(int position)
+{
+	struct kfdrt_node node;
+
+	for (uint32_t number = 0;; number++) {
+		ck_ok(kfdrt_read_node(number, &node));
+		if (node.simd_count && !position--)
+			return node;
+	}
+}
+
+START_TEST(honours_both_lists)
+{
+	char list[64];
+
+	snprintf(list, sizeof(list), "3,GPU-%016" PRIx64 ",0",
+		 nth_gpu(1).unique_id);
+	setenv("ROCR_VISIBLE_DEVICES", list, 1);
+	setenv("HIP_VISIBLE_DEVICES", "1,0", 1);
+	ck_assert_int_eq(count_gpus(), 2);
+	ck_assert_uint_eq(open_gpu(0)->node->number, nth_gpu(1).number);
+	ck_assert_uint_eq(open_gpu(1)->node->number, nth_gpu(3).number);
+}
+END_TEST
+
+START_TEST(names_a_list_that_hides_all)
+{
+	const char *name = _i ? "HIP_VISIBLE_DEVICES" : "ROCR_VISIBLE_DEVICES";
+
+	setenv(name, _i ? "" : "9", 1);
+	expect_refusal(-ENODEV);
+	ck_cause(name);
+}
+END_TEST
+
+/* The same figure has to hold on every machine, with 1 GPU or 64. */
+START_TEST(opening_costs_the_same_everywhere)
+{
+	open_gpu(count_gpus() - 1);
+	ck_assert_uint_eq(counter("ioctls"), 12);
+	ck_assert_uint_eq(kfdrt_kfd_ioctl_count(), 12);
+}
+END_TEST
+
+START_TEST(any_ioctl_of_an_open_may_fail)
+{
+	struct kfdrt_gpu *gpu;
+	char fault[32];
+
+	snprintf(fault, sizeof(fault), "ioctl:nth=%d", _i);
+	harness_inject(fault);
+	ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), -ENOMEM);
+	ck_cause("ENOMEM");
+	use_a_buffer(open_gpu(0));
+	ck_assert_uint_eq(counter("live_buffers"), 1);
+	ck_assert_uint_eq(counter("live_events"), 3);
+}
+END_TEST
+
+START_TEST(retries_what_was_interrupted)
+{
+	harness_inject(_i ? "eintr" : "eagain");
+	use_a_buffer(open_gpu(0));
+	ck_assert_uint_eq(counter("live_buffers"), 1);
+}
+END_TEST
+
+START_TEST(gives_up_in_the_end)
+{
+	harness_inject("ioctl:name=acquire_vm,every=1,errno=EAGAIN");
+	expect_refusal(-EBUSY);
+	ck_cause("ACQUIRE_VM");
+	ck_cause("EAGAIN");
+}
+END_TEST
+
+START_TEST(sets_xnack_between_sessions)
+{
+	open_gpu(0);
+	ck_assert(!kfdrt_kfd_xnack());
+	kfdrt_kfd_close();
+	setenv("HSA_XNACK", "1", 1);
+	open_gpu(0);
+	ck_assert(kfdrt_kfd_xnack());
+	kfdrt_kfd_close();
+	ck_ok(kfdrt_options_set("xnack", "off"));
+	open_gpu(0);
+	ck_assert(!kfdrt_kfd_xnack());
+}
+END_TEST
+
+START_TEST(works_without_svm)
+{
+	harness_inject("no-svm");
+	ck_ok(kfdrt_options_set("xnack", "on"));
+	expect_refusal(-ENOTSUP);
+	ck_cause("XNACK");
+	ck_ok(kfdrt_options_set("xnack", "keep"));
+	use_a_buffer(open_gpu(0));
+}
+END_TEST
+
+START_TEST(flushes_where_it_can)
+{
+	struct kfdrt_gpu *gpu = open_gpu(0);
+	bool writable = !machine_is("-vf") && !machine_is("-smallbar");
+
+	ck_assert_int_eq(kfdrt_gpu_cpu_writable(gpu), writable);
+	ck_assert_int_eq(gpu->integrated, machine_is("mi300a"));
+	kfdrt_gpu_flush_writes(gpu);
+	ck_assert_uint_eq(counter("refusals"), machine_is("-vf"));
+}
+END_TEST
+
+START_TEST(shares_buffers_with_later_gpus)
+{
+	struct kfdrt_buffer *own, *shared;
+
+	ck_ok(kfdrt_buffer_create(open_gpu(0), 1, 0, "a test", &own));
+	ck_ok(kfdrt_buffer_create(open_gpu(0), 1, BUFFER_EVERY_GPU, "a test",
+				  &shared));
+	ck_assert_uint_eq(harness_stat("live_mappings", 3), 0);
+	ck_assert_uint_ne(kfdrt_gpu_peer_engines(open_gpu(0), open_gpu(3)), 0);
+	/* The other is the event page. */
+	ck_assert_uint_eq(harness_stat("live_mappings", 3), 2);
+	ck_assert_uint_eq(harness_stat("live_mappings", 1), 0);
+	kfdrt_buffer_destroy(own);
+	kfdrt_buffer_destroy(shared);
+	ck_assert_uint_eq(counter("live_mappings"), 2);
+}
+END_TEST
+
+void add_startup_tests(Suite *suite)
+{
+	TCase *tests = tcase_create("start-up");
+
+	suite_add_tcase(suite, tests);
+	if (machine_is("mi210")) {
+		tcase_add_test(tests, refuses_another_gpu);
+		return;
+	}
+	tcase_add_test(tests, opens_closes_and_reopens);
+	tcase_add_test(tests, a_child_starts_afresh);
+	tcase_add_test(tests, descriptors_close_on_exec);
+	tcase_add_loop_test(tests, finds_another_runtime, 0, 2);
+	if (machine_is("--board")) {
+		tcase_add_test(tests, opening_costs_the_same_everywhere);
+		tcase_add_test(tests, flushes_where_it_can);
+	}
+	if (!machine_is("mi300a --gpus 4"))
+		return;
+	tcase_add_test(tests, refuses_an_old_kfd);
+	tcase_add_loop_test(tests, explains_a_denied_file, 0, 2);
+	tcase_add_loop_test(tests, uses_the_one_allowed_gpu, 0, 2);
+	tcase_add_test(tests, honours_both_lists);
+	tcase_add_loop_test(tests, names_a_list_that_hides_all, 0, 2);
+	tcase_add_loop_test(tests, any_ioctl_of_an_open_may_fail, 1, 13);
+	tcase_add_loop_test(tests, retries_what_was_interrupted, 0, 2);
+	tcase_add_test(tests, gives_up_in_the_end);
+	tcase_add_test(tests, sets_xnack_between_sessions);
+	tcase_add_test(tests, works_without_svm);
+	tcase_add_test(tests, shares_buffers_with_later_gpus);
+}

@@ -30,7 +30,8 @@ void AnnotateIgnoreReadsEnd(const char *file, int line);
 
 /*
  * A device is ordered by fences and doorbells, which ThreadSanitizer cannot
- * see, so its accesses must not count as a thread's. Writes are hidden too.
+ * see, so its accesses, and its interrupt handlers', must not count as a
+ * thread's. Writes are hidden too.
  */
 static void hide_accesses(bool hide)
 {
@@ -114,9 +115,7 @@ static enum hw_progress step_queue(struct gpu_queue *queue)
 
 	hw.running = queue;
 	queue->client = queue->engine->name;
-	hide_accesses(true);
 	hw_guard(call_engine, &step, &vanished);
-	hide_accesses(false);
 	hw.running = NULL;
 
 	if (queue->destroyed)
@@ -175,8 +174,10 @@ static struct round run_round(bool kicked)
 		struct gpu_queue *queue = hw.upcoming;
 
 		hw.upcoming = queue->next;
+		hide_accesses(true);
 		visit(queue, &round);
 		hw_deliver();
+		hide_accesses(false);
 		let_waiters_in();
 	}
 	hw_unlock();

@@ -122,6 +122,32 @@ START_TEST(memory_ends_where_kfd_says)
 }
 END_TEST
 
+static uint64_t free_kib(unsigned node)
+{
+	char text[128] = "";
+	int file;
+
+	snprintf(text, sizeof(text), "/sys/devices/system/node/node%u/meminfo",
+		 node);
+	file = open(text, O_RDONLY);
+	ck_assert_int_gt(read(file, text, sizeof(text) - 1), 0);
+	close(file);
+
+	const char *field = strstr(text, "MemFree:");
+
+	return field ? strtoull(field + strlen("MemFree:"), NULL, 10) : 0;
+}
+
+START_TEST(a_socket_s_free_memory_falls_with_its_buffers)
+{
+	raw_buffer(GIB, RAW_VRAM);
+	harness_inject("busy-memory:gpu=1,mib=2048");
+	ck_assert_uint_eq(free_kib(0), 127 * GIB / 1024);
+	ck_assert_uint_eq(free_kib(1), 126 * GIB / 1024);
+	ck_assert_uint_eq(free_kib(2), 128 * GIB / 1024);
+}
+END_TEST
+
 START_TEST(a_large_userptr_leaves_its_pages_alone)
 {
 	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
@@ -259,6 +285,7 @@ void add_memory_tests(Suite *suite)
 	tcase_add_test(tests, a_buffer_is_mapped_through_the_acquired_file);
 	tcase_add_test(tests, an_interrupted_map_resumes);
 	tcase_add_test(tests, memory_ends_where_kfd_says);
+	tcase_add_test(tests, a_socket_s_free_memory_falls_with_its_buffers);
 	tcase_add_test(tests, a_large_userptr_leaves_its_pages_alone);
 	tcase_add_test(tests, trap_17_userptr_on_read_only_pages);
 	tcase_add_test(tests, trap_17_userptr_kept_past_munmap);

@@ -2,6 +2,7 @@
 #include "fs/tree.h"
 #include "machine/faults.h"
 #include "machine/machine.h"
+#include "machine/stats.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -157,6 +158,36 @@ static bool show_pages_limit(struct text *text, const unsigned *numbers)
 	return true;
 }
 
+static bool has_numa_node(const unsigned *numbers)
+{
+	return numbers[0] < machine.cpus;
+}
+
+static bool show_meminfo(struct text *text, const unsigned *numbers)
+{
+	uint64_t total = machine_system_memory() / machine.cpus;
+	uint64_t used = 0, busy = 0;
+	unsigned node = numbers[0];
+
+	for (int gpu = 0; gpu < (int)machine.gpus; gpu++) {
+		if (machine_cpu_node(gpu) != node)
+			continue;
+		used += stats_get(STAT_LIVE_GTT_BYTES, gpu);
+		if (machine.board->apu)
+			used += stats_get(STAT_LIVE_VRAM_BYTES, gpu);
+		if (faults.busy_gpus & GPU_BIT(gpu))
+			busy = faults.busy_memory;
+	}
+	used = min_u64(used + busy, total);
+	text_print(text, "Node %u MemTotal: %14" PRIu64 " kB\n", node,
+		   total / 1024);
+	text_print(text, "Node %u MemFree: %15" PRIu64 " kB\n", node,
+		   (total - used) / 1024);
+	text_print(text, "Node %u MemUsed: %15" PRIu64 " kB\n", node,
+		   used / 1024);
+	return true;
+}
+
 const struct entry device_entries[] = {
 	{ "/dev/kfd", .type = ENTRY_KFD },
 	{ "/dev/dri", .type = ENTRY_FOLDER },
@@ -209,5 +240,7 @@ const struct entry device_entries[] = {
 	  .show = show_noretry },
 	{ "/sys/module/ttm/parameters/pages_limit", ENTRY_FILE,
 	  .show = show_pages_limit },
+	{ "/sys/devices/system/node/node#/meminfo", ENTRY_FILE, has_numa_node,
+	  .show = show_meminfo },
 	{ 0 },
 };

@@ -132,8 +132,9 @@ static bool append(char *path, const char *tail)
 		size_t name = strcspn(tail, "/");
 
 		if (name == 2 && !strncmp(tail, "..", 2)) {
-			while (length && path[--length] != '/')
-				;
+			const char *last = memrchr(path, '/', length);
+
+			length = last ? last - path : 0;
 		} else if (name != 1 || *tail != '.') {
 			if (length + name + 2 > VFS_PATH_MAX)
 				return false;

@@ -18,7 +18,7 @@ struct node {
 };
 
 /** Return: 0, VFS_REAL or -errno. */
-int vfs_lookup(int folder_fd, const char *path, bool follow, struct node *node);
+int vfs_lookup(int folder_fd, const char *name, bool follow, struct node *node);
 
 /** Return: a descriptor. */
 int vfs_open(const struct node *node, int flags);

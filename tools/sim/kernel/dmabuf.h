@@ -11,7 +11,7 @@
 bool dmabuf_is(int fd);
 
 /** Find or make this process's buffer for @fd, and take a reference. */
-int dmabuf_get(int fd, struct buffer **buffer);
+int dmabuf_get(int fd, struct buffer **result);
 
 int ioctl_export_dmabuf(void *data);
 int ioctl_import_dmabuf(void *data);

@@ -139,10 +139,9 @@ static int add_signal_event(struct event *event)
 	/* No GPU can reach the page that KFD makes for itself. */
 	if (!process->event_page) {
 		struct buffer *page;
-		int error = buffer_create(0, EVENT_PAGE_SIZE, 0, &page);
 
-		if (error)
-			return error;
+		if (buffer_create(0, EVENT_PAGE_SIZE, 0, &page))
+			return -ENOMEM;
 		use_page(page, SLOTS_BEFORE_MMAP);
 	}
 	id = ids_add(&process->signal_events, event, process->event_slots);

@@ -144,6 +144,7 @@ static int copy_and_run(struct invocation *invocation, uint64_t address)
 	    user_write(address, data, invocation->user_size))
 		error = refuse(EFAULT, "the results cannot be written");
 out:
+	invocation->data = NULL;
 	if (data != small)
 		free(data);
 	return error;

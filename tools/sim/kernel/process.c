@@ -98,6 +98,15 @@ int process_start(void)
 	return 0;
 }
 
+static uint64_t permitted_gpus(void)
+{
+	uint64_t gpus = 0;
+
+	for (unsigned gpu = 0; gpu < machine.gpus; gpu++)
+		gpus |= GPU_BIT(gpu);
+	return gpus & ~faults.denied_by_cgroup;
+}
+
 int kernel_open_kfd(int flags)
 {
 	struct handle handle = { .kind = HANDLE_KFD };
@@ -107,8 +116,7 @@ int kernel_open_kfd(int flags)
 	error = process_start();
 	if (!error) {
 		if (!process->visible)
-			process->visible = UINT64_MAX >> (64 - machine.gpus) &
-					   ~faults.denied_by_cgroup;
+			process->visible = permitted_gpus();
 		handle.value = process->token;
 	}
 	kernel_unlock();

@@ -133,6 +133,7 @@ static void clear(void)
 	faults.denied_by_cgroup = 0;
 	faults.system_memory = 0;
 	faults.gpu_memory = 0;
+	faults.busy_memory = 0;
 }
 
 enum setting {
@@ -142,6 +143,7 @@ enum setting {
 	KFD_VERSION,
 	SYSTEM_MEMORY,
 	GPU_MEMORY,
+	BUSY_MEMORY,
 	NO_ATOMICS,
 	NO_SVM,
 	INVALIDATE,
@@ -170,6 +172,10 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 		break;
 	case GPU_MEMORY:
 		faults.gpu_memory = value_or(values[KEY_MIB], 1024) * MIB;
+		break;
+	case BUSY_MEMORY:
+		faults.busy_memory = value_or(values[KEY_MIB], 1024) * MIB;
+		faults.busy_gpus = chosen_gpus(values);
 		break;
 	case NO_ATOMICS:
 		faults.no_atomics = true;
@@ -227,6 +233,8 @@ static const struct fault table[] = {
 	  "the host has this much memory, 1024 MiB by default" },
 	{ "gpu-memory", arm_setting, GPU_MEMORY, TAKES(MIB),
 	  "each GPU has this much memory, 1024 MiB by default" },
+	{ "busy-memory", arm_setting, BUSY_MEMORY, TAKES(GPU) | TAKES(MIB),
+	  "others use this much of a GPU's NUMA node, which KFD ignores" },
 	{ "no-atomics", arm_setting, NO_ATOMICS, 0,
 	  "PCIe links to the host carry no atomics" },
 	{ "no-svm", arm_setting, NO_SVM, 0, "the kernel is built without SVM" },
@@ -360,8 +368,9 @@ int faults_ioctl_error(unsigned call)
 	for (struct ioctl_rule *rule = ioctl_rules;
 	     rule < ioctl_rules + MAX_RULES; rule++) {
 		if (!rule->countdown ||
-		    (rule->call != UNSET && rule->call != (int)call) ||
-		    --rule->countdown)
+		    (rule->call != UNSET && rule->call != (int)call))
+			continue;
+		if (--rule->countdown)
 			continue;
 		rule->countdown = rule->every;
 		error = -rule->error;

@@ -24,6 +24,8 @@ struct faults {
 	_Atomic unsigned kfd_minor;
 	_Atomic uint64_t system_memory;
 	_Atomic uint64_t gpu_memory;
+	_Atomic uint64_t busy_memory;
+	_Atomic uint64_t busy_gpus;
 	_Atomic bool no_atomics;
 	_Atomic bool no_svm;
 	_Atomic bool invalidate; /* Asked for, and not yet done. */

@@ -11,12 +11,16 @@
 #define EXIT_SKIP 77
 #define MAX_WORDS 32
 
+/* A guard against hangs, not a speed target. tcase_create() reads it. */
+__attribute__((constructor)) static void lengthen_timeout(void)
+{
+	setenv("CK_DEFAULT_TIMEOUT", "120", 0);
+}
+
 int harness_run(Suite *suite)
 {
 	SRunner *runner = srunner_create(suite);
 
-	/* A guard against hangs, not a speed target. */
-	setenv("CK_DEFAULT_TIMEOUT", "120", 0);
 	srunner_run_all(runner, CK_ENV);
 
 	int ran = srunner_ntests_run(runner);

@@ -1,0 +1,67 @@
+#include "queues/aql.h"
+
+#include "kfd/events.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const char *kfdrt_aql_name(uint32_t header)
+{
+	switch (header & AQL_TYPE_MASK) {
+	case AQL_VENDOR:
+		return header >> 16 == AQL_FORMAT_PM4 ? "PM4 call"
+						      : "barrier-value";
+	case AQL_INVALID:
+		return "consumed";
+	case AQL_DISPATCH:
+		return "dispatch";
+	case AQL_BARRIER_AND:
+		return "barrier";
+	default:
+		return "unknown";
+	}
+}
+
+void kfdrt_aql_log(const struct kfdrt_queue *queue,
+		   const union aql_packet *packet)
+{
+	char label[96];
+
+	snprintf(label, sizeof(label), "queue %u AQL packet %" PRIu64 " %s",
+		 queue->number, queue->tail / sizeof(*packet),
+		 kfdrt_aql_name(packet->dwords[0]));
+	kfdrt_log_dwords(label, packet->dwords, ARRAY_SIZE(packet->dwords));
+}
+
+void kfdrt_aql_prepare(struct kfdrt_queue *queue)
+{
+	const struct kfdrt_gpu *gpu = queue->hw.gpu;
+	struct kfdrt_aql_page *page = queue->page->address;
+	union aql_packet *slots = kfdrt_queue_at(queue, 0);
+	uint32_t packets = queue->size / sizeof(*slots);
+
+	/* A header of zero would be a vendor packet. */
+	for (uint32_t i = 0; i < packets; i++)
+		slots[i].dwords[0] = AQL_INVALID;
+
+	kfdrt_signal_reset(&page->inactive, 0);
+	kfdrt_signal_reset(&page->waker, INT64_MAX);
+	page->waker.amd.mailbox = kfdrt_event_mailbox();
+	page->waker.amd.event_id = kfdrt_event_id();
+	page->descriptor = (struct amd_queue){
+		.features = AMD_QUEUE_FEATURE_DISPATCH,
+		.ring = (uintptr_t)slots,
+		.packets = packets,
+		.id = queue->number,
+		.lds_aperture_high = gpu->lds_aperture >> 32,
+		.scratch_aperture_high = gpu->scratch_aperture >> 32,
+		.max_cu_id = gpu->compute_units - 1,
+		.max_wave_id = gpu->waves_per_unit - 1,
+		.read_index_offset = offsetof(struct amd_queue, read_index),
+		/* Firmware reads this once, and any stream may want times. */
+		.properties = AMD_QUEUE_64_BIT | AMD_QUEUE_PROFILING,
+		.inactive_signal = (uintptr_t)&page->inactive,
+	};
+	queue->hw.write_pointer = &page->descriptor.write_index;
+	queue->hw.read_pointer = &page->descriptor.read_index;
+}

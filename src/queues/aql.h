@@ -1,0 +1,96 @@
+/* Encoding AQL packets, and writing them to a ring. */
+#ifndef KFDRT_QUEUES_AQL_H
+#define KFDRT_QUEUES_AQL_H
+
+#include "base/log.h"
+#include "queues/queue.h"
+
+/* Every packet of ours has the barrier bit: a queue runs in order. */
+static inline uint16_t kfdrt_aql_header(enum aql_type type,
+					enum aql_scope acquire,
+					enum aql_scope release)
+{
+	return type | AQL_BARRIER_BIT | acquire << AQL_ACQUIRE_SHIFT |
+	       release << AQL_RELEASE_SHIFT;
+}
+
+static inline union aql_packet
+kfdrt_aql_barrier(enum aql_scope scope, const struct kfdrt_signal *completion)
+{
+	return (union aql_packet){
+		.barrier.header =
+			kfdrt_aql_header(AQL_BARRIER_AND, scope, scope),
+		.barrier.completion = (uintptr_t)completion,
+	};
+}
+
+/* Stall the queue until a signal has counted down to @mark. */
+static inline union aql_packet kfdrt_aql_wait(struct kfdrt_mark mark)
+{
+	return (union aql_packet){ .barrier_value = {
+					   .header = kfdrt_aql_header(
+						   AQL_VENDOR, AQL_SCOPE_NONE,
+						   AQL_SCOPE_NONE),
+					   .format = AQL_FORMAT_BARRIER_VALUE,
+					   .signal = (uintptr_t)mark.signal,
+					   .value = mark.value + 1,
+					   .mask = INT64_MAX,
+					   .condition = AQL_CONDITION_LESS,
+				   } };
+}
+
+/* PM4 ACQUIRE_MEM of all addresses: drop the instruction and scalar caches, and
+ * write back and drop L2. It has to lie in executable memory. */
+#define PM4_INVALIDATE_DWORDS 7
+#define PM4_INVALIDATE { 0xc0055800, 0x28840000, 0xffffffff, 0xff, 0, 0, 0 }
+
+#define PM4_INDIRECT_BUFFER 0xc0023f00
+#define PM4_BUFFER_VALID 0x800000
+
+static inline union aql_packet kfdrt_aql_call_pm4(uint64_t address,
+						  uint32_t dwords)
+{
+	return (union aql_packet){ .pm4_call = {
+					   .header = kfdrt_aql_header(
+						   AQL_VENDOR, AQL_SCOPE_NONE,
+						   AQL_SCOPE_NONE),
+					   .format = AQL_FORMAT_PM4,
+					   .jump = { PM4_INDIRECT_BUFFER,
+						     (uint32_t)address,
+						     (uint32_t)(address >> 32),
+						     dwords |
+							     PM4_BUFFER_VALID },
+					   .dwords_left = 10,
+				   } };
+}
+
+/* "dispatch", "barrier", ..., from a packet's first dword. */
+const char *kfdrt_aql_name(uint32_t header);
+
+void kfdrt_aql_log(const struct kfdrt_queue *queue,
+		   const union aql_packet *packet);
+
+/* One slot always stays free. */
+static inline bool kfdrt_aql_has_room(struct kfdrt_queue *queue, size_t packets)
+{
+	return kfdrt_queue_has_room(queue, packets * sizeof(union aql_packet));
+}
+
+/* The caller has found room. The GPU hears of it at kfdrt_queue_ring(). */
+static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
+				  const union aql_packet *packet)
+{
+	uint32_t *slot = kfdrt_queue_at(queue, queue->tail);
+
+	memcpy(slot + 1, packet->dwords + 1, sizeof(*packet) - sizeof(*slot));
+	/* The body before the header that makes it valid. */
+	__atomic_store_n(slot, packet->dwords[0], __ATOMIC_RELEASE);
+	if (kfdrt_logging())
+		kfdrt_aql_log(queue, packet);
+	queue->tail += sizeof(*packet);
+}
+
+/* Fill a new queue's ring and descriptor, before KFD sees them. */
+void kfdrt_aql_prepare(struct kfdrt_queue *queue);
+
+#endif

@@ -1,0 +1,167 @@
+#include "queues/queue.h"
+
+#include "base/error.h"
+#include "queues/aql.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static struct registry {
+	pthread_mutex_t lock; /* taken before a queue's */
+	struct kfdrt_queue *queues;
+	struct kfdrt_queue_counts retired;
+	_Atomic uint32_t numbers;
+} registry = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/* KFD refuses a ring or pointer page that is part of a larger buffer. */
+static int allocate_memory(struct kfdrt_queue *queue)
+{
+	struct kfdrt_gpu *gpu = queue->hw.gpu;
+	bool aql = kfdrt_queue_is_aql(queue);
+	int error;
+
+	queue->size = aql ? KFDRT_AQL_PACKETS * sizeof(union aql_packet)
+			  : KFDRT_SDMA_RING_BYTES;
+	error = kfdrt_buffer_create(
+		gpu, queue->size, BUFFER_UNCACHED | BUFFER_EXECUTABLE,
+		aql ? "AQL ring" : "SDMA ring", &queue->hw.ring);
+	if (!error)
+		error = kfdrt_buffer_create(gpu, KFDRT_PAGE, BUFFER_UNCACHED,
+					    "queue pointers", &queue->page);
+	if (error)
+		return error;
+
+	queue->ring = queue->hw.ring->address;
+	if (aql) {
+		kfdrt_aql_prepare(queue);
+	} else {
+		struct kfdrt_sdma_page *page = queue->page->address;
+
+		queue->hw.write_pointer = &page->write;
+		queue->hw.read_pointer = &page->read;
+	}
+	return 0;
+}
+
+static void free_memory(struct kfdrt_queue *queue)
+{
+	kfdrt_buffer_destroy(queue->scratch);
+	kfdrt_buffer_destroy(queue->page);
+	kfdrt_buffer_destroy(queue->hw.ring);
+	free(queue);
+}
+
+int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
+		       struct kfdrt_queue **created)
+{
+	struct kfdrt_queue *queue =
+		aligned_alloc(KFDRT_CACHE_LINE, sizeof(*queue));
+	int error;
+
+	if (!queue)
+		return kfdrt_fail_memory();
+	*queue = (struct kfdrt_queue){
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.hw = { .gpu = gpu, .engine = engine },
+		.counts.queues = 1,
+		.number = registry.numbers++,
+	};
+	error = allocate_memory(queue);
+	if (!error)
+		error = kfdrt_hwqueue_create(&queue->hw);
+	if (error) {
+		free_memory(queue);
+		return error;
+	}
+	pthread_mutex_lock(&registry.lock);
+	queue->next = registry.queues;
+	registry.queues = queue;
+	pthread_mutex_unlock(&registry.lock);
+	*created = queue;
+	return 0;
+}
+
+static void add_counts(void *totals, struct kfdrt_queue *queue)
+{
+	struct kfdrt_queue_counts *sum = totals;
+
+	sum->queues += queue->counts.queues;
+	sum->doorbells += queue->counts.doorbells;
+	sum->dispatches += queue->counts.dispatches;
+	sum->sdma_packets += queue->counts.sdma_packets;
+	sum->waits += queue->counts.waits;
+}
+
+void kfdrt_queue_destroy(struct kfdrt_queue *queue)
+{
+	struct kfdrt_queue **link = &registry.queues;
+
+	pthread_mutex_lock(&registry.lock);
+	while (*link != queue)
+		link = &(*link)->next;
+	*link = queue->next;
+	add_counts(&registry.retired, queue);
+	pthread_mutex_unlock(&registry.lock);
+
+	kfdrt_hwqueue_destroy(&queue->hw);
+	pthread_mutex_destroy(&queue->lock);
+	free_memory(queue);
+}
+
+static void visit_all(void (*visit)(void *, struct kfdrt_queue *),
+		      void *context)
+{
+	for (struct kfdrt_queue *q = registry.queues; q; q = q->next) {
+		pthread_mutex_lock(&q->lock);
+		visit(context, q);
+		pthread_mutex_unlock(&q->lock);
+	}
+}
+
+void kfdrt_each_queue(void (*visit)(void *context, struct kfdrt_queue *queue),
+		      void *context)
+{
+	pthread_mutex_lock(&registry.lock);
+	visit_all(visit, context);
+	pthread_mutex_unlock(&registry.lock);
+}
+
+struct kfdrt_queue_counts kfdrt_queue_totals(void)
+{
+	pthread_mutex_lock(&registry.lock);
+	struct kfdrt_queue_counts totals = registry.retired;
+
+	visit_all(add_counts, &totals);
+	pthread_mutex_unlock(&registry.lock);
+	return totals;
+}
+
+void kfdrt_queues_after_fork(void)
+{
+	registry = (struct registry){ .lock = PTHREAD_MUTEX_INITIALIZER };
+}
+
+void kfdrt_queue_ring(struct kfdrt_queue *queue)
+{
+	uint64_t write = queue->tail;
+	uint64_t bell = write;
+
+	if (queue->rung == queue->tail)
+		return;
+	/* AQL counts packets, and its doorbell takes the last one's index. */
+	if (kfdrt_queue_is_aql(queue)) {
+		write /= sizeof(union aql_packet);
+		bell = write - 1;
+	}
+	queue->rung = queue->tail;
+	queue->counts.doorbells++;
+	if (kfdrt_logging())
+		kfdrt_log("queue %u doorbell %" PRIu64, queue->number, bell);
+
+	/* Packets before the write pointer, which the engine may poll. A large
+	 * memcpy() may have used non-temporal stores. */
+	kfdrt_store_fence();
+	kfdrt_mmio_write(queue->hw.write_pointer, write);
+	/* KFD maps doorbells uncached, so x86 keeps this store in order. */
+	kfdrt_mmio_write(queue->hw.doorbell, bell);
+}

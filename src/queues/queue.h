@@ -1,0 +1,116 @@
+/*
+ * A user-mode queue, AQL or SDMA: its ring, pointers and doorbell.
+ *
+ * Positions count bytes and never wrap. Packets are written at a private tail,
+ * under the queue's lock, and the GPU learns of them at kfdrt_queue_ring().
+ * The read pointer frees ring space only: what a packet refers to is free when
+ * its timeline says so.
+ */
+#ifndef KFDRT_QUEUES_QUEUE_H
+#define KFDRT_QUEUES_QUEUE_H
+
+#include "base/barrier.h"
+#include "kfd/hwqueue.h"
+#include "queues/timeline.h"
+
+#include <pthread.h>
+
+#define KFDRT_CACHE_LINE 64
+#define KFDRT_AQL_PACKETS 4096
+#define KFDRT_SDMA_RING_BYTES (8 * MIB)
+#define KFDRT_QUEUE_HISTORY 64
+
+/* KFD wants the two pointers in a mapping of exactly one page. */
+struct kfdrt_aql_page {
+	struct amd_queue descriptor;
+	struct kfdrt_signal inactive;
+	/* Its completions interrupt, which a timeline's must not. */
+	struct kfdrt_signal waker;
+};
+
+struct kfdrt_sdma_page {
+	uint64_t write;
+	_Alignas(KFDRT_CACHE_LINE) uint64_t read;
+};
+
+struct kfdrt_queue_counts {
+	uint64_t queues, doorbells, dispatches, sdma_packets, waits;
+};
+
+struct kfdrt_queue {
+	_Alignas(KFDRT_CACHE_LINE) pthread_mutex_t lock;
+	uint64_t tail;
+	uint64_t rung; /* the tail at the last doorbell */
+	uint64_t read; /* the read pointer at the last look */
+	char *ring;
+	uint64_t size;
+	struct kfdrt_hwqueue hw;
+	struct kfdrt_queue_counts counts;
+
+	/* What the pool goes by: the last work, the last that may take any
+	 * time at all, and the last that waits for a user's value. */
+	struct kfdrt_pool *pool;
+	struct kfdrt_point last, slow, gate;
+	const char *last_what;
+
+	/* AQL */
+	uint64_t code_version; /* that the caches were last dropped for */
+	struct kfdrt_buffer *scratch;
+	uint32_t scratch_lane_bytes;
+
+	/* SDMA: where the newest submissions start, for dumps. */
+	uint32_t submissions;
+	uint64_t starts[KFDRT_QUEUE_HISTORY];
+
+	uint32_t number;
+	struct kfdrt_buffer *page;
+	struct kfdrt_queue *next;
+};
+
+int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
+		       struct kfdrt_queue **queue);
+void kfdrt_queue_destroy(struct kfdrt_queue *queue);
+
+/* Visit every queue, with its lock held. */
+void kfdrt_each_queue(void (*visit)(void *context, struct kfdrt_queue *queue),
+		      void *context);
+
+/* Totals of all queues, past ones too. */
+struct kfdrt_queue_counts kfdrt_queue_totals(void);
+
+void kfdrt_queues_after_fork(void);
+
+static inline bool kfdrt_queue_is_aql(const struct kfdrt_queue *queue)
+{
+	return queue->hw.engine == KFDRT_AQL_ENGINE;
+}
+
+static inline void *kfdrt_queue_at(const struct kfdrt_queue *queue,
+				   uint64_t position)
+{
+	return queue->ring + (position & (queue->size - 1));
+}
+
+/* How far the GPU has read. */
+static inline uint64_t kfdrt_queue_read(const struct kfdrt_queue *queue)
+{
+	uint64_t read = kfdrt_mmio_read(queue->hw.read_pointer);
+
+	return kfdrt_queue_is_aql(queue) ? read * sizeof(union aql_packet)
+					 : read;
+}
+
+/* A ring is never filled to the brim, which SDMA would take for empty. */
+static inline bool kfdrt_queue_has_room(struct kfdrt_queue *queue,
+					uint64_t bytes)
+{
+	if (likely(queue->tail + bytes - queue->read < queue->size))
+		return true;
+	queue->read = kfdrt_queue_read(queue);
+	return queue->tail + bytes - queue->read < queue->size;
+}
+
+/* Hand the GPU all that has been written, if there is anything. */
+void kfdrt_queue_ring(struct kfdrt_queue *queue);
+
+#endif

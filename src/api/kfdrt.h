@@ -164,8 +164,9 @@ int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer);
 /* ---- Memory: one address serves the CPU and every GPU ---- */
 
 #define KFDRT_ALLOC_UNCACHED 0x01 /* bypass the GPU's caches */
-#define KFDRT_ALLOC_COHERENT 0x02 /* for atomics shared with a running kernel \
-				   */
+#define KFDRT_ALLOC_COHERENT                             \
+	0x02 /* for atomics shared with a running kernel \
+	      */
 #define KFDRT_ALLOC_SHAREABLE 0x04 /* device memory for kfdrt_export() */
 #define KFDRT_ALLOC_STRICT 0x08 /* fail rather than spill to another socket */
 #define KFDRT_ALLOC_HUGE 0x10 /* host memory in huge pages */
@@ -350,8 +351,9 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* Flags of an entry. Given to a call, they apply to all of its entries. The
  * source is read in stream order unless one of the first two says otherwise. */
 #define KFDRT_COPY_READ_IN_CALL 0x01 /* before the call returns */
-#define KFDRT_COPY_READ_ANY_TIME 0x02 /* between the call and the copy's end \
-				       */
+#define KFDRT_COPY_READ_ANY_TIME                    \
+	0x02 /* between the call and the copy's end \
+	      */
 #define KFDRT_COPY_SWAP 0x04 /* exchange the ranges; not for boxes */
 /* The operand is an 8-byte slot whose content, when the copy runs, is the
  * address. Not for boxes, nor with a swap. */

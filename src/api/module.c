@@ -1,0 +1,204 @@
+#include "api/module.h"
+
+#include "api/memory/region.h"
+#include "api/stream/stream.h"
+#include "base/options.h"
+
+#include <stdlib.h>
+
+struct kfdrt_module {
+	struct kfdrt_object object;
+	struct kfdrt_co *code;
+	char *image;
+	struct kfdrt_kernel kernels[];
+};
+
+/* The image goes with the rest of the memory at a close. */
+static void release(struct kfdrt_object *object)
+{
+	struct kfdrt_module *module = (struct kfdrt_module *)object;
+
+	kfdrt_co_free(module->code);
+	free(module);
+}
+
+static int upload(struct kfdrt_device *device,
+		  const struct kfdrt_module *module)
+{
+	size_t size = kfdrt_co_image_size(module->code);
+	void *image = malloc(size);
+	struct kfdrt_stream *side;
+	int error =
+		image ? kfdrt_side_stream(device, &side) : kfdrt_fail_memory();
+
+	if (!error) {
+		kfdrt_co_write_image(module->code, image,
+				     (uintptr_t)module->image);
+		error = kfdrt_copy(side, module->image, image, size,
+				   KFDRT_COPY_READ_IN_CALL);
+	}
+	if (!error)
+		error = kfdrt_stream_wait(side, KFDRT_FOREVER);
+	free(image);
+	return error;
+}
+
+static int place(struct kfdrt_device *device, struct kfdrt_module *module)
+{
+	void *image;
+	/* The built-in code holds the packet that drops stale instructions. */
+	int error = kfdrt_device_need_code(device);
+
+	if (!error)
+		error = kfdrt_alloc_code(
+			device->gpu, kfdrt_co_image_size(module->code),
+			kfdrt_co_image_align(module->code), &image);
+	if (error)
+		return error;
+	module->image = image;
+	if (kfdrt_gpu_cpu_writable(device->gpu) &&
+	    !kfdrt_option(OPTION_NO_CPU_ACCESS)) {
+		kfdrt_co_write_image(module->code, image, (uintptr_t)image);
+		kfdrt_gpu_flush_writes(device->gpu);
+	} else {
+		error = upload(device, module);
+	}
+	if (error)
+		kfdrt_free_code(image);
+	device->code_version++;
+	return error;
+}
+
+static void list_kernels(struct kfdrt_device *device,
+			 struct kfdrt_module *module)
+{
+	for (size_t i = 0; i < kfdrt_co_kernel_count(module->code); i++) {
+		const struct kfdrt_co_kernel *code =
+			kfdrt_co_kernel_at(module->code, i);
+		uint64_t stack = code->dynamic_stack
+					 ? kfdrt_option(OPTION_STACK_BYTES)
+					 : 0;
+
+		module->kernels[i] = (struct kfdrt_kernel){
+			.generation = kfdrt_runtime.generation,
+			.scratch_bytes =
+				min_u64(code->private_size + stack, UINT32_MAX),
+			.device = device,
+			.code = code,
+			.descriptor =
+				(uintptr_t)module->image + code->descriptor,
+		};
+	}
+}
+
+static int parse(const struct kfdrt_device *device, const void *image,
+		 size_t size, struct kfdrt_co **code)
+{
+	struct kfdrt_co_target target = { kfdrt_kfd_xnack(),
+					  device->gpu->sramecc };
+	char why[KFDRT_ERROR_MAX] = "";
+	int error = kfdrt_co_parse(image, size, target, code, why, sizeof(why));
+
+	return error ? kfdrt_fail(error == -ENOTSUP ? -ENOEXEC : error, "%s",
+				  why)
+		     : 0;
+}
+
+int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
+		      kfdrt_module **loaded)
+{
+	int error = kfdrt_check_handle(device, "device");
+	struct kfdrt_module *module;
+	struct kfdrt_co *code;
+
+	if (!error)
+		error = image && loaded ? parse(device, image, size, &code)
+					: kfdrt_fail_null("image or module");
+	if (error)
+		return error;
+	module = malloc(sizeof(*module) +
+			kfdrt_co_kernel_count(code) * sizeof(*module->kernels));
+	if (!module) {
+		kfdrt_co_free(code);
+		return kfdrt_fail_memory();
+	}
+	module->code = code;
+	error = place(device, module);
+	if (error) {
+		release(&module->object);
+		return error;
+	}
+	list_kernels(device, module);
+	kfdrt_object_add(&module->object, release);
+	*loaded = module;
+	return 0;
+}
+
+void kfdrt_module_unload(kfdrt_module *module)
+{
+	if (!kfdrt_is_live(module))
+		return;
+	kfdrt_free_code(module->image);
+	kfdrt_object_remove(&module->object);
+	release(&module->object);
+}
+
+int kfdrt_module_kernel(kfdrt_module *module, const char *name,
+			kfdrt_kernel **kernel)
+{
+	int error = kfdrt_check_handle(module, "module");
+	const struct kfdrt_co_kernel *found;
+
+	if (error)
+		return error;
+	if (!name || !kernel)
+		return kfdrt_fail_null("name or kernel");
+	found = kfdrt_co_find_kernel(module->code, name);
+	if (!found)
+		return kfdrt_fail(-ENOENT, "the module has no kernel \"%s\"",
+				  name);
+	*kernel = &module->kernels[found - kfdrt_co_kernel_at(module->code, 0)];
+	return 0;
+}
+
+int kfdrt_module_variable(kfdrt_module *module, const char *name,
+			  void **pointer, size_t *size)
+{
+	int error = kfdrt_check_handle(module, "module");
+	const struct kfdrt_co_variable *found;
+
+	if (error)
+		return error;
+	if (!name)
+		return kfdrt_fail_null("name");
+	found = kfdrt_co_find_variable(module->code, name);
+	if (!found)
+		return kfdrt_fail(-ENOENT, "the module has no variable \"%s\"",
+				  name);
+	if (pointer)
+		*pointer = module->image + found->offset;
+	if (size)
+		*size = found->size;
+	return 0;
+}
+
+int kfdrt_kernel_info(const kfdrt_kernel *kernel,
+		      struct kfdrt_kernel_info *info, size_t info_size)
+{
+	int error = info ? kfdrt_check_handle(kernel, "kernel")
+			 : kfdrt_fail_null("info");
+
+	if (error)
+		return error;
+	struct kfdrt_kernel_info found = {
+		.descriptor = kernel->descriptor,
+		.kernarg_bytes = kernel->code->kernarg_size,
+		.lds_bytes = kernel->code->lds_size,
+		.scratch_bytes = kernel->scratch_bytes,
+		.max_group_size = kernel->code->max_workgroup,
+		.arguments = kernel->code->arg_count,
+	};
+
+	kfdrt_copy_out(info, info_size, &found, sizeof(found));
+	return 0;
+}

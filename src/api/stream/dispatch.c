@@ -1,0 +1,124 @@
+#include "api/stream/dispatch.h"
+
+#include "queues/aql.h"
+
+/* An upload adds a dispatch, so only a large table is worth one. */
+#define UPLOAD_MIN_BYTES (64 * KIB)
+
+bool kfdrt_call_wants_device(const struct kfdrt_call *call,
+			     const struct kfdrt_device *device,
+			     size_t table_bytes)
+{
+	if (call->stream_flags & KFDRT_STREAM_HOST_KERNARGS ||
+	    kfdrt_option(OPTION_HOST_KERNARGS))
+		return false;
+	return call->stream_flags & KFDRT_STREAM_DEVICE_KERNARGS ||
+	       (table_bytes &&
+		table_bytes >= device->profile.device_table_bytes);
+}
+
+static void *device_memory(struct kfdrt_call *call, struct kfdrt_device *device,
+			   size_t size, size_t alignment)
+{
+	struct kfdrt_arena *arena =
+		kfdrt_store_device_arena(call->store, device->gpu);
+
+	return arena ? kfdrt_arena_alloc(arena, size, alignment) : NULL;
+}
+
+static inline void *place(struct kfdrt_call *call, struct kfdrt_device *device,
+			  size_t size, size_t alignment, bool on_device)
+{
+	/* A line of its own: the GPU may be reading the one before. */
+	alignment = max_u64(alignment, KFDRT_CACHE_LINE);
+	if (on_device && kfdrt_gpu_cpu_writable(device->gpu)) {
+		void *memory = device_memory(call, device, size, alignment);
+
+		/* A full device is no reason to refuse a copy. */
+		if (memory) {
+			call->written_gpus |= bit_u64(device->gpu->index);
+			return memory;
+		}
+	}
+	return kfdrt_arena_alloc(&call->store->host, size, alignment);
+}
+
+void *kfdrt_call_kernargs(struct kfdrt_call *call, struct kfdrt_device *device,
+			  size_t size, size_t alignment)
+{
+	return place(call, device, size, alignment,
+		     kfdrt_call_wants_device(call, device, 0));
+}
+
+void *kfdrt_call_table(struct kfdrt_call *call, struct kfdrt_device *device,
+		       size_t size)
+{
+	return place(call, device, size, 1,
+		     kfdrt_call_wants_device(call, device, size));
+}
+
+int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
+			const struct kfdrt_blit *blit, struct kfdrt_label label)
+{
+	int error = kfdrt_device_need_code(device);
+	struct kfdrt_command *command;
+	void *kernargs;
+
+	if (unlikely(error))
+		return error;
+	label.packets = 1;
+	kernargs = kfdrt_call_kernargs(call, device, blit->args_size,
+				       KFDRT_BLIT_ARGS_ALIGN);
+	command = kernargs ? kfdrt_call_add(call, COMMAND_AQL, device, label)
+			   : NULL;
+	if (unlikely(!command))
+		return -ENOMEM;
+	memcpy(kernargs, &blit->args, blit->args_size);
+	command->packet.dispatch = (struct aql_dispatch){
+		.header = kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
+					   AQL_SCOPE_SYSTEM),
+		.dimensions = 1,
+		.group_size = { blit->workgroup, 1, 1 },
+		.grid = { blit->grid, 1, 1 },
+		.descriptor = device->blits[blit->kernel],
+		.kernargs = (uintptr_t)kernargs,
+	};
+	return 0;
+}
+
+/* With a small BAR, a shader moves the table to where many waves read it fast.
+ */
+static int upload(struct kfdrt_call *call, struct kfdrt_device *device,
+		  uint64_t *table, size_t size)
+{
+	void *copy = device_memory(call, device, size, KFDRT_CACHE_LINE);
+	struct kfdrt_label label = {
+		.what = "upload",
+		.why = "the CPU cannot write device memory",
+		.bytes = size,
+		.entries = 1
+	};
+	struct kfdrt_blit blit;
+	int error;
+
+	if (!copy)
+		return 0;
+	kfdrt_blit_copy(&blit, (uintptr_t)copy, *table, size);
+	error = kfdrt_call_add_blit(call, device, &blit, label);
+	kfdrt_call_order(call);
+	*table = (uintptr_t)copy;
+	return error;
+}
+
+int kfdrt_call_add_table(struct kfdrt_call *call, struct kfdrt_device *device,
+			 struct kfdrt_blit *blit, size_t size,
+			 struct kfdrt_label label)
+{
+	int error = 0;
+
+	if (size >= UPLOAD_MIN_BYTES &&
+	    kfdrt_call_wants_device(call, device, size) &&
+	    !kfdrt_gpu_cpu_writable(device->gpu))
+		error = upload(call, device, &blit->args.table.table, size);
+	return error ? error : kfdrt_call_add_blit(call, device, blit, label);
+}

@@ -1,0 +1,31 @@
+/* Adding dispatches to a call, with their kernargs and tables. */
+#ifndef KFDRT_API_STREAM_DISPATCH_H
+#define KFDRT_API_STREAM_DISPATCH_H
+
+#include "api/stream/call.h"
+
+/* Whether a table of this size, or kernargs if 0, belongs in device memory. */
+bool kfdrt_call_wants_device(const struct kfdrt_call *call,
+			     const struct kfdrt_device *device,
+			     size_t table_bytes);
+
+/* Memory for kernargs, which may be write-combined: do not read it. */
+void *kfdrt_call_kernargs(struct kfdrt_call *call, struct kfdrt_device *device,
+			  size_t size, size_t alignment);
+
+/* Likewise for a table. A large one goes to the device if the CPU reaches it.
+ */
+void *kfdrt_call_table(struct kfdrt_call *call, struct kfdrt_device *device,
+		       size_t size);
+
+/* Add a dispatch of a built-in shader. It is then @call->last. */
+int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
+			const struct kfdrt_blit *blit,
+			struct kfdrt_label label);
+
+/* Likewise for one that reads @size bytes from kfdrt_call_table(). */
+int kfdrt_call_add_table(struct kfdrt_call *call, struct kfdrt_device *device,
+			 struct kfdrt_blit *blit, size_t size,
+			 struct kfdrt_label label);
+
+#endif

@@ -130,7 +130,8 @@ START_TEST(hdp_flushes_are_counted)
 	flush = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, raw_kfd,
 		     (off_t)page.offset);
 	*flush = 1;
-	*flush = *flush + 1;
+	(void)*flush;
+	*flush = 1;
 	ck_assert_uint_eq(harness_stat("hdp_flushes", 0), 2);
 }
 END_TEST

@@ -4,6 +4,14 @@
 
 #include "common/cli.h"
 
+int cmd_info(int argc, char **argv);
+int cmd_doctor(int argc, char **argv);
+int cmd_selftest(int argc, char **argv);
+int cmd_decode(int argc, char **argv);
+int cmd_report(int argc, char **argv);
 int cmd_sim(int argc, char **argv);
+
+/* Run the subcommand that argv[0] names. Return: its exit status. */
+int run_command(int argc, char **argv);
 
 #endif

@@ -1,6 +1,9 @@
 #include "common/text.h"
 
+#include "common/cli.h"
+
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LINE_COLUMNS 80
@@ -56,7 +59,8 @@ void text_append(char *text, size_t size, const char *format, ...)
 /* Where to end a line of @room columns. A longer word stays whole. */
 static size_t line_length(const char *text, size_t room)
 {
-	size_t length = strcspn(text, "\n");
+	const char *end = memchr(text, '\n', strnlen(text, room + 1));
+	size_t length = end ? (size_t)(end - text) : strnlen(text, room + 1);
 
 	if (length <= room)
 		return length;
@@ -66,14 +70,29 @@ static size_t line_length(const char *text, size_t room)
 	return strcspn(text, " \n");
 }
 
-void text_wrap(FILE *out, int indent, const char *text)
+static void wrap(FILE *out, const char *label, int indent, const char *text)
 {
-	while (*text) {
+	for (; *text; label = "") {
 		size_t length = line_length(text, LINE_COLUMNS - indent);
 
-		fprintf(out, "%*s%.*s\n", indent, "", (int)length, text);
+		fprintf(out, "%-*s%.*s\n", indent, label, (int)length, text);
 		text += length + (text[length] != '\0');
 	}
+}
+
+void text_wrap(FILE *out, int indent, const char *text)
+{
+	wrap(out, "", indent, text);
+}
+
+void text_print_labelled(FILE *out, const char *label, int indent,
+			 const char *text)
+{
+	char *copy = cli_need(strdup(text));
+
+	text_make_printable(copy);
+	wrap(out, label, indent, copy);
+	free(copy);
 }
 
 struct short_text text_bytes(uint64_t bytes)

@@ -22,6 +22,16 @@ void text_append(char *text, size_t size, const char *format, ...)
 /* Print @text as lines of at most 80 columns, each after @indent spaces. */
 void text_wrap(FILE *out, int indent, const char *text);
 
+/* Likewise, with @label in the first line's indent, and @text made printable.
+ */
+void text_print_labelled(FILE *out, const char *label, int indent,
+			 const char *text);
+
+static inline const char *text_plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
 /* Returned by value, so that text_bytes(n).text can be an argument of printf.
  */
 struct short_text {

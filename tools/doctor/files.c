@@ -1,0 +1,84 @@
+/* Reading sysfs and procfs, of this machine or of a copy under a folder. */
+#include "doctor/doctor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct path path_of(const char *format, ...)
+{
+	struct path path;
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(path.text, sizeof(path.text), format, arguments);
+	va_end(arguments);
+	return path;
+}
+
+struct path rooted(const struct doctor *doctor, const char *path)
+{
+	return path_of("%s%s", doctor->root, path);
+}
+
+bool exists(const struct doctor *doctor, const char *path)
+{
+	return !access(rooted(doctor, path).text, F_OK);
+}
+
+int read_text(const struct doctor *doctor, const char *path, char *text,
+	      size_t size)
+{
+	int fd = open(rooted(doctor, path).text, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
+	int error = length < 0 ? -errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	while (length > 0 && strchr("\r\n", text[length - 1]))
+		length--;
+	text[length > 0 ? length : 0] = '\0';
+	return error;
+}
+
+int64_t read_number(const struct doctor *doctor, const char *path,
+		    int64_t otherwise)
+{
+	char text[32];
+	int64_t value;
+	char *end;
+
+	read_text(doctor, path, text, sizeof(text));
+	value = strtoll(text, &end, 0);
+	return end == text ? otherwise : value;
+}
+
+uint64_t property(const char *text, const char *key)
+{
+	size_t length = strlen(key);
+
+	while (*text) {
+		if (!strncmp(text, key, length) &&
+		    (text[length] == ' ' || text[length] == '\t'))
+			return strtoull(text + length, NULL, 10);
+		text += strcspn(text, "\n");
+		text += *text == '\n';
+	}
+	return 0;
+}
+
+const char *next_entry(DIR *folder)
+{
+	const struct dirent *entry;
+
+	if (!folder)
+		return NULL;
+	while ((entry = readdir(folder)))
+		if (entry->d_name[0] != '.')
+			return entry->d_name;
+	closedir(folder);
+	return NULL;
+}

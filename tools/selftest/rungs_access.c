@@ -1,0 +1,226 @@
+/* The ways of reaching memory that only a board can confirm. */
+#include "selftest/rungs.h"
+
+#include "common/options.h"
+#include "common/text.h"
+#include "selftest/kernels.h"
+
+#include <errno.h>
+#include <string.h>
+
+#define BLOCK (4 * KIB)
+
+/* Each round rewrites tables where the GPU may have cached the last round's. */
+void rung_device_tables(struct probe *probe)
+{
+	enum {
+		ENTRIES = 64,
+		PIECE = 64,
+		ROUNDS = 8
+	};
+	struct kfdrt_copy copies[ENTRIES];
+	struct mirror mirror;
+
+	probe_open(probe, KFDRT_STREAM_DEVICE_KERNARGS);
+	probe_step(probe,
+		   "dispatching with arguments and tables in device memory");
+	mirror = mirror_create(probe, 3 * BLOCK, ON_SHADER);
+	for (int round = 0; round < ROUNDS; round++) {
+		for (size_t i = 0; i < ENTRIES; i++) {
+			size_t dst = BLOCK + i * PIECE;
+			size_t src = probe_random(probe, BLOCK - PIECE);
+
+			copies[i] = (struct kfdrt_copy){ mirror.memory + dst,
+							 mirror.memory + src,
+							 PIECE, 0, 0 };
+			memcpy(mirror.model + dst, mirror.model + src, PIECE);
+		}
+		TRY(probe, kfdrt_copy_batch(probe->stream, copies, ENTRIES,
+					    ON_SHADER, NULL));
+		mirror_rotate(probe, &mirror, 0, BLOCK);
+		mirror_check(probe, &mirror);
+	}
+	if (!probe_falls_back(probe) &&
+	    probe->info.flags & KFDRT_DEVICE_INTEGRATED)
+		probe_detail(probe, "this GPU has no HDP to flush");
+}
+
+void rung_unaligned(struct probe *probe)
+{
+	const size_t groups = 8, half = 4 * BLOCK;
+
+	probe_open(probe, 0);
+	for (int pinned = 0; pinned < 2; pinned++) {
+		uint8_t *memory = pinned ? probe_pinned(probe, 2 * half, 0)
+					 : probe_device(probe, 2 * half, 0);
+		struct mirror mirror =
+			mirror_load(probe, memory, 2 * half, ON_SHADER);
+
+		probe_step(
+			probe,
+			"loading and storing 16 bytes at odd addresses of %s memory",
+			pinned ? "pinned" : "device");
+		probe_launch(probe, "unaligned", groups, memory + half, memory);
+		for (size_t i = 0; i < groups * KERNEL_LANES; i++)
+			memcpy(mirror.model + half + i * UNALIGNED_DST_STEP,
+			       mirror.model + i * UNALIGNED_SRC_STEP, 16);
+		mirror_check(probe, &mirror);
+	}
+}
+
+void rung_scratch(struct probe *probe)
+{
+	struct kfdrt_kernel_info info;
+	struct mirror mirror;
+	kfdrt_kernel *kernel;
+	uint32_t *words;
+
+	probe_open(probe, 0);
+	mirror = mirror_create(probe, 2 * BLOCK, ON_SHADER);
+	kernel = probe_kernel(probe, "spill");
+	TRY(probe, kfdrt_kernel_info(kernel, &info, sizeof(info)));
+	if (!info.scratch_bytes)
+		probe_skip(probe, "the compiler kept this kernel in registers");
+	probe_step(probe, "dispatching a kernel with a private segment");
+	probe_launch(probe, "spill", ROTATE_GROUPS, mirror.memory + BLOCK,
+		     mirror.memory);
+	words = (uint32_t *)mirror.model;
+	for (uint32_t i = 0; i < ROTATE_WORDS; i++)
+		words[ROTATE_WORDS + i] = words[i] + words[i] % SPILL_WORDS * i;
+	mirror_check(probe, &mirror);
+	probe_detail(probe, "%u bytes a lane", info.scratch_bytes);
+}
+
+void rung_long_copy(struct probe *probe)
+{
+	const size_t size = 4 * MIB + BLOCK + 1;
+	struct mirror mirror;
+	uint32_t engine;
+
+	probe_open(probe, 0);
+	engine = ON_SDMA |
+		 KFDRT_COPY_SDMA_ENGINE(__builtin_ctz(probe_engines(probe)));
+	probe_step(probe, "copying %zu bytes there and back on SDMA", size);
+	mirror = mirror_create(probe, size, engine);
+	mirror_check(probe, &mirror);
+	if (!probe_falls_back(probe) &&
+	    probe_counters(probe, NULL).sdma_packets > 2)
+		probe_detail(probe, "the planner split it");
+}
+
+/* The GPU has just cached what the CPU then overwrites, and the reverse. */
+void rung_cpu_access(struct probe *probe)
+{
+	struct kfdrt_counters before;
+	struct mirror mirror;
+
+	probe_open(probe, 0);
+	mirror = mirror_create(probe, 3 * BLOCK, ON_SHADER);
+	before = probe_counters(probe, NULL);
+	probe_step(probe, "alternating kernels with copies by the CPU");
+	for (int round = 0; round < 4; round++) {
+		mirror_rotate(probe, &mirror, BLOCK, 0);
+		probe_wait(probe);
+		mirror_copy(probe, &mirror, 0, BLOCK, BLOCK, KFDRT_COPY_CPU);
+	}
+	mirror_rotate(probe, &mirror, 2 * BLOCK, 0);
+	mirror_check(probe, &mirror);
+	if (!probe_falls_back(probe) &&
+	    !probe_counters(probe, &before).cpu_copies)
+		probe_skip(probe, "the CPU does not copy this GPU's memory");
+}
+
+static void copy_pageable(struct probe *probe, size_t size, uint32_t engine)
+{
+	uint8_t *from = probe_pageable(probe, size + 1) + 1;
+	uint8_t *to = probe_pageable(probe, size + 3) + 3;
+	uint8_t *device = probe_device(probe, size, 0);
+
+	probe_step(probe, "copying %s of pageable memory there and back on %s",
+		   text_bytes(size).text, engine_name(engine));
+	probe_scramble(probe, from, size);
+	TRY(probe, kfdrt_copy(probe->stream, device, from, size, engine));
+	TRY(probe, kfdrt_copy(probe->stream, to, device, size, engine));
+	probe_wait(probe);
+	probe_compare(probe, to, from, size);
+}
+
+static void find_staging(void *context, const struct kfdrt_step *step)
+{
+	*(bool *)context |= !strcmp(step->what, "stage");
+}
+
+/* Return: the least power of two that is not staged, or 0. */
+static size_t pinning_size(struct probe *probe, size_t limit)
+{
+	struct kfdrt_copy copy = { .dst = probe_device(probe, limit, 0),
+				   .src = probe_pageable(probe, limit) };
+	bool staged = true;
+
+	for (copy.size = 64 * KIB; copy.size <= limit; copy.size *= 2) {
+		staged = false;
+		TRY(probe, kfdrt_plan_copies(probe->stream, &copy, 1, ON_SDMA,
+					     NULL, find_staging, &staged));
+		if (!staged)
+			break;
+	}
+	TRY(probe, kfdrt_free(copy.dst));
+	return staged ? 0 : copy.size;
+}
+
+void rung_pinning(struct probe *probe)
+{
+	size_t limit = probe->trial->settings->small ? 4 * MIB : 256 * MIB;
+	size_t size = MIB;
+
+	probe_open(probe, 0);
+	if (!probe_falls_back(probe)) {
+		if (probe->info.flags & KFDRT_DEVICE_XNACK)
+			probe_skip(probe, "with XNACK on, nothing is pinned");
+		size = pinning_size(probe, limit);
+		if (!size)
+			probe_skip(probe,
+				   "the profile stages copies of up to %s",
+				   text_bytes(limit).text);
+		probe_detail(probe, "from %s", text_bytes(size).text);
+	}
+	copy_pageable(probe, size, ON_SDMA);
+}
+
+/* KFD refuses XNACK where the GPU or the kernel's build lacks it. */
+static void open_with_xnack(struct probe *probe)
+{
+	kfdrt_device *device;
+	char mode[8];
+	int error;
+
+	TRY(probe, kfdrt_get_option("xnack", mode, sizeof(mode)));
+	if (!strcmp(mode, "off"))
+		probe_skip(probe, "KFDRT_XNACK is off");
+	TRY(probe, kfdrt_set_option("xnack", "on"));
+	probe_step(probe, "turning XNACK on");
+	probe_enter(probe, "kfdrt_open");
+	error = kfdrt_open(probe->trial->gpu, &device);
+	probe_leave(probe, error == -EPERM ? -ENOTSUP : error, true);
+	probe_open(probe, 0);
+	kfdrt_close(device);
+	if (!(probe->info.flags & KFDRT_DEVICE_XNACK))
+		probe_skip(probe, "KFD keeps XNACK off");
+}
+
+void rung_xnack(struct probe *probe)
+{
+	struct mirror mirror = { .size = 2 * BLOCK };
+
+	open_with_xnack(probe);
+	copy_pageable(probe, 16 * BLOCK, ON_SHADER);
+	copy_pageable(probe, 16 * BLOCK, ON_SDMA);
+	if (probe_falls_back(probe))
+		return;
+	probe_step(probe, "running a kernel on pages that nothing has touched");
+	mirror.memory = probe_pageable(probe, mirror.size);
+	mirror.model = probe_pageable(probe, mirror.size);
+	mirror_rotate(probe, &mirror, BLOCK, 0);
+	probe_wait(probe);
+	probe_compare(probe, mirror.memory, mirror.model, mirror.size);
+}

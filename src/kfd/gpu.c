@@ -25,6 +25,8 @@
 /* glibc's default lets sharers in while a writer waits, so they may nest. */
 static pthread_rwlock_t gpus_lock = PTHREAD_RWLOCK_INITIALIZER;
 
+static pthread_mutex_t acquire_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
 static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 
@@ -32,6 +34,7 @@ static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
  * a close. */
 static struct {
 	_Atomic uint64_t open, acquired;
+	_Atomic uint32_t gpu_count; /* visible or not */
 	atomic_bool xnack;
 	bool runtime_enabled;
 } process;
@@ -64,6 +67,11 @@ uint64_t kfdrt_acquired_gpus(void)
 struct kfdrt_gpu *kfdrt_gpu_at(int index)
 {
 	return &gpus[index];
+}
+
+bool kfdrt_has_other_gpus(uint64_t mask)
+{
+	return process.gpu_count > (uint32_t)__builtin_popcountll(mask);
 }
 
 bool kfdrt_kfd_xnack(void)
@@ -116,6 +124,15 @@ static int settle_xnack(void)
 	bool xnack = false;
 	int error;
 
+	/* KFD would map the ranges that faults left behind on every GPU. */
+	if (wanted == XNACK_OFF && process.xnack &&
+	    kfdrt_has_other_gpus(process.acquired)) {
+		if (!demanded)
+			return 0;
+		return kfdrt_fail(
+			-ENOTSUP,
+			"XNACK has been on in this process, and it is not safe to turn it off beside GPUs that were never opened");
+	}
 	if (wanted != XNACK_KEEP)
 		refusal = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
 	error = query_xnack(&xnack);
@@ -184,6 +201,7 @@ static int read_apertures(struct kfdrt_gpu *gpu)
 			-ENODEV,
 			"KFD has not given node %u to this process, whose GPUs were fixed when it first opened " KFD_DEVICE_PATH,
 			gpu->node->number);
+	process.gpu_count = args.num_of_nodes;
 	return 0;
 }
 
@@ -230,7 +248,7 @@ static int acquire_vm(const struct kfdrt_gpu *gpu)
 
 /* This comes before all that changes the process's state in KFD, so that a
  * runtime which was here first is found and left undisturbed. */
-static int acquire(int index, const struct kfdrt_node *node)
+static int acquire_locked(int index, const struct kfdrt_node *node)
 {
 	struct kfdrt_gpu *gpu = &gpus[index];
 	struct kfdrt_drm_facts facts;
@@ -251,6 +269,31 @@ static int acquire(int index, const struct kfdrt_node *node)
 		close(gpu->render_fd);
 	else
 		process.acquired |= bit_u64(index);
+	return error;
+}
+
+static int acquire(int index)
+{
+	const struct kfdrt_node *node;
+	int error = kfdrt_inventory_node(index, &node);
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&acquire_lock);
+	if (!(process.acquired & bit_u64(index)))
+		error = acquire_locked(index, node);
+	pthread_mutex_unlock(&acquire_lock);
+	return error;
+}
+
+int kfdrt_acquire_visible_gpus(void)
+{
+	int count;
+	int error = kfdrt_inventory_count(&count);
+
+	for (int index = 0; !error && index < count; index++)
+		if (!(process.acquired & bit_u64(index)))
+			error = acquire(index);
 	return error;
 }
 
@@ -285,13 +328,10 @@ static int start(struct kfdrt_gpu *gpu)
 
 int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu)
 {
-	const struct kfdrt_node *node;
 	int error = kfdrt_options_load();
 
 	if (!error)
-		error = kfdrt_inventory_node(index, &node);
-	if (!error && !(process.acquired & bit_u64(index)))
-		error = acquire(index, node);
+		error = acquire(index);
 	if (!error && !(process.open & bit_u64(index)))
 		error = start(&gpus[index]);
 	if (!error)
@@ -315,6 +355,7 @@ void kfdrt_kfd_after_fork(void)
 	}
 	memset(&process, 0, sizeof(process));
 	pthread_rwlock_init(&gpus_lock, NULL);
+	pthread_mutex_init(&acquire_lock, NULL);
 	kfdrt_hwqueue_after_fork();
 	kfdrt_hdp_after_fork();
 	kfdrt_events_after_fork();

@@ -56,6 +56,12 @@ uint64_t kfdrt_open_gpus(void);
 uint64_t kfdrt_acquired_gpus(void);
 struct kfdrt_gpu *kfdrt_gpu_at(int index);
 
+/* Acquire every visible GPU, without opening it. Thread-safe. */
+int kfdrt_acquire_visible_gpus(void);
+
+/* Whether KFD gives the process any GPU besides @gpus. */
+bool kfdrt_has_other_gpus(uint64_t gpus);
+
 /* Step @index through the set bits of a mask of GPUs. */
 #define for_each_gpu(index, mask)                               \
 	for (uint64_t left_ = (mask), index;                    \

@@ -31,6 +31,9 @@ static struct {
 	struct kfdrt_node *visible[KFD_MAX_GPUS];
 	uint64_t detailed, described; /* bit i: of GPU i */
 
+	uint32_t svm_ids[KFD_MAX_GPUS];
+	size_t svm_count;
+
 	/* Why the first GPU that was passed over was. */
 	int refusal;
 	char cause[KFDRT_ERROR_MAX];
@@ -302,6 +305,46 @@ bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node)
 			return true;
 	}
 	return false;
+}
+
+static int list_svm_gpus_locked(void)
+{
+	size_t count = 0;
+
+	for (uint32_t number = 0; number < MAX_NODES && count < KFD_MAX_GPUS;
+	     number++) {
+		struct kfdrt_node node;
+		int error = kfdrt_read_node(number, &node);
+
+		if (error == -ENOENT)
+			break;
+		if (!error && node.simd_count &&
+		    node.capability & KFD_CAPABILITY_SVM)
+			error = kfdrt_read_gpu_id(number,
+						  &state.svm_ids[count++]);
+		/* KFD leaves out a GPU that the cgroup denies. */
+		if (error && error != -EPERM)
+			return error;
+	}
+	state.svm_count = count;
+	return 0;
+}
+
+int kfdrt_inventory_svm_gpus(const uint32_t **gpu_ids, size_t *count)
+{
+	int error = 0;
+
+	pthread_mutex_lock(&lock);
+	if (!state.svm_count) {
+		struct kfdrt_saved_cause saved;
+
+		kfdrt_save_cause(&saved);
+		error = kfdrt_restore_cause(&saved, list_svm_gpus_locked());
+	}
+	*gpu_ids = state.svm_ids;
+	*count = state.svm_count;
+	pthread_mutex_unlock(&lock);
+	return error;
 }
 
 void kfdrt_inventory_after_fork(void)

@@ -21,6 +21,37 @@ void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
 		kfdrt_svm_add(request, type, kfdrt_gpu_at(index)->gpu_id);
 }
 
+static bool is_among(uint32_t gpu_id, uint64_t gpus)
+{
+	for_each_gpu(index, gpus)
+		if (kfdrt_gpu_at(index)->gpu_id == gpu_id)
+			return true;
+	return false;
+}
+
+int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus)
+{
+	const uint32_t *gpu_ids;
+	size_t count;
+	int error;
+
+	if (!kfdrt_kfd_xnack() || !kfdrt_has_other_gpus(gpus))
+		return 0;
+	error = kfdrt_inventory_svm_gpus(&gpu_ids, &count);
+	for (size_t i = 0; !error && i < count; i++)
+		if (!is_among(gpu_ids[i], gpus))
+			kfdrt_svm_add(request, KFD_SVM_NO_ACCESS, gpu_ids[i]);
+	return error;
+}
+
+int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request)
+{
+	int error = kfdrt_acquire_visible_gpus();
+
+	return error ? error
+		     : kfdrt_svm_add_exclusions(request, kfdrt_acquired_gpus());
+}
+
 /* Return: the ioctl's number, whose size field takes in the attributes. */
 static unsigned long prepare(struct kfdrt_svm_request *request, uint32_t op,
 			     uint64_t start, uint64_t end)

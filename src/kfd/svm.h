@@ -18,6 +18,18 @@ void kfdrt_svm_add(struct kfdrt_svm_request *request, uint32_t type,
 void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
 			uint64_t gpus);
 
+/*
+ * With XNACK on, a new range is open to every GPU of the process. Unless one
+ * GPU has it in place, a later call makes KFD map it on all of them, and
+ * Linux 6.12 then dereferences NULL for any whose VM was never acquired. So
+ * shut out all but @gpus, which are acquired.
+ */
+int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus);
+
+/* Likewise for pageable memory. Nothing tracks it, to let in a GPU that is
+ * opened later, so those that could be are acquired now. */
+int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request);
+
 /* These apply to every page that [start, end) touches. */
 int kfdrt_svm_set(struct kfdrt_svm_request *request, uint64_t start,
 		  uint64_t end);

@@ -100,7 +100,7 @@ int kfdrt_read_node(uint32_t number, struct kfdrt_node *node)
 	return blame(&file, error);
 }
 
-static int read_gpu_id(uint32_t number, uint32_t *gpu_id)
+int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id)
 {
 	struct file file;
 	int error = load(&file, "%u/gpu_id", number);
@@ -152,7 +152,7 @@ static void read_host_link(struct kfdrt_node *node)
 		uint32_t gpu_id;
 
 		if (kfdrt_read_link(node, i, &link) ||
-		    read_gpu_id(link.node_to, &gpu_id) || gpu_id)
+		    kfdrt_read_gpu_id(link.node_to, &gpu_id) || gpu_id)
 			continue;
 		node->host_link = link;
 		/* KFD numbers the CPU nodes as the kernel does. */
@@ -163,7 +163,7 @@ static void read_host_link(struct kfdrt_node *node)
 
 int kfdrt_read_node_details(struct kfdrt_node *node)
 {
-	int error = read_gpu_id(node->number, &node->gpu_id);
+	int error = kfdrt_read_gpu_id(node->number, &node->gpu_id);
 
 	if (!error)
 		error = read_memory(node);

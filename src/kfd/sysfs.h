@@ -22,6 +22,9 @@ ssize_t kfdrt_read_text(const char *path, char *text, size_t size);
  */
 int kfdrt_read_node(uint32_t number, struct kfdrt_node *node);
 
+/* KFD's name for a node in ioctls; 0 for a CPU. */
+int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id);
+
 /* Add a GPU's id, memory, link to the host and NUMA node. */
 int kfdrt_read_node_details(struct kfdrt_node *node);
 

@@ -225,6 +225,8 @@ START_TEST(sets_xnack_between_sessions)
 	ck_assert(kfdrt_kfd_xnack());
 	kfdrt_kfd_close();
 	ck_ok(kfdrt_options_set("xnack", "off"));
+	expect_refusal(-ENOTSUP);
+	ck_ok(kfdrt_acquire_visible_gpus());
 	open_gpu(0);
 	ck_assert(!kfdrt_kfd_xnack());
 }

@@ -217,6 +217,8 @@ static int back_managed(struct order *order)
 	int error = kfdrt_svm_check(kfdrt_open_gpus());
 
 	if (!error)
+		error = kfdrt_svm_add_exclusions(&request, kfdrt_open_gpus());
+	if (!error)
 		error = use_pages(order, false, "managed memory");
 	if (error)
 		return error;

@@ -8,6 +8,12 @@
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22
+#define MADV_POPULATE_WRITE 23
+#endif
 
 struct kfdrt_piece {
 	uint64_t start, end;
@@ -46,7 +52,8 @@ static struct kfdrt_piece *find_locked(uint64_t start, uint64_t *end)
 	}
 }
 
-/* KFD forgets an SVM range only at munmap, so this restores its defaults. */
+/* KFD forgets an SVM range only at munmap, so this only relaxes it. With XNACK
+ * it stays in place, for the reason given at kfdrt_svm_add_exclusions(). */
 static void unmap_svm(const struct kfdrt_piece *piece)
 {
 	struct kfdrt_svm_request request = { 0 };
@@ -54,11 +61,28 @@ static void unmap_svm(const struct kfdrt_piece *piece)
 	kfdrt_svm_add(&request, KFD_SVM_CLEAR_FLAGS,
 		      KFD_SVM_ALWAYS_MAPPED | KFD_SVM_READ_ONLY |
 			      KFD_SVM_EXT_COHERENT);
-	kfdrt_svm_add_gpus(&request,
-			   kfdrt_kfd_xnack() ? KFD_SVM_ACCESS
-					     : KFD_SVM_NO_ACCESS,
-			   kfdrt_open_gpus());
+	if (!kfdrt_kfd_xnack())
+		kfdrt_svm_add_gpus(&request, KFD_SVM_NO_ACCESS,
+				   kfdrt_open_gpus());
 	kfdrt_svm_unset(&request, piece->start, piece->end);
+}
+
+/* SVM passes over inaccessible pages, and maps read-only ones as such, without
+ * a word. Before Linux 5.14 there is no way to ask. */
+static int check_access(const struct kfdrt_piece *piece, uint32_t flags)
+{
+	bool reads = flags & PIECE_ANY_PAGES;
+	int advice = reads ? MADV_POPULATE_READ : MADV_POPULATE_WRITE;
+	void *start = (void *)piece->start;
+
+	if (!madvise(start, piece->end - piece->start, advice) ||
+	    madvise(start, 0, advice))
+		return 0;
+	return kfdrt_fail(-EINVAL,
+			  "the %" PRIu64
+			  " bytes at %p are not all ordinary, %s memory",
+			  piece->end - piece->start, start,
+			  reads ? "readable" : "writable");
 }
 
 /* SDMA cannot take a page fault, so the range has to stay mapped with XNACK on
@@ -69,6 +93,8 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 	uint32_t svm_flags = KFD_SVM_ALWAYS_MAPPED | KFD_SVM_COHERENT;
 	int error = kfdrt_svm_check(kfdrt_open_gpus());
 
+	if (!error)
+		error = check_access(piece, flags);
 	if (error)
 		return error;
 	if (flags & PIECE_READ_ONLY)

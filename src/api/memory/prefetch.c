@@ -17,6 +17,7 @@ struct run {
 /* A task's payload: the runs to discard, and then those to move. */
 struct work {
 	size_t discards, moves;
+	bool pageable; /* some of them are */
 	struct run runs[];
 };
 
@@ -32,6 +33,7 @@ static int run_work(void *payload)
 {
 	const struct work *work = payload;
 	const struct run *run = work->runs;
+	struct kfdrt_svm_request request = { 0 };
 	int error = 0;
 
 	/* Dropped pages need not be moved, wherever they are. Those that cannot
@@ -40,10 +42,12 @@ static int run_work(void *payload)
 	for (size_t i = 0; i < work->discards; i++, run++)
 		madvise((void *)run->start, run->end - run->start,
 			MADV_DONTNEED);
+	if (work->moves && work->pageable)
+		error = kfdrt_svm_add_pageable_exclusions(&request);
+	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, 0);
 	for (size_t i = 0; !error && i < work->moves; i++, run++) {
-		struct kfdrt_svm_request request = { 0 };
-
-		kfdrt_svm_add(&request, KFD_SVM_PREFETCH, run->location);
+		request.attributes[request.head.nattr - 1].value =
+			run->location;
 		error = kfdrt_managed_set(&request, run->start, run->end);
 	}
 	if (error)
@@ -148,6 +152,7 @@ static int add_range(struct batch *batch, const struct kfdrt_range *range)
 	if (region && (!batch->slot_count ||
 		       batch->slots[batch->slot_count - 1] != region->slot))
 		batch->slots[batch->slot_count++] = region->slot;
+	batch->work->pageable |= !region;
 	batch->work->runs[batch->count++] = run;
 	return 0;
 }

@@ -37,6 +37,8 @@ GPU_FUNCTION struct entry read_entry(uint64_t address, bool shared, bool mixed)
 	uint64_t dst = record->dst;
 	uint64_t src = record->src;
 	uint32_t flags = mixed ? dst >> KFDRT_BLIT_FLAG_SHIFT : 0;
+	uint64_t start = record_start(address);
+	uint32_t mask = KFDRT_LEAD_MASK(record->end - start);
 	struct entry entry;
 
 	entry.end = entry.high = record->end;
@@ -47,9 +49,10 @@ GPU_FUNCTION struct entry read_entry(uint64_t address, bool shared, bool mixed)
 		src = read_slot(src, shared);
 	if (flags & KFDRT_BLIT_INDIRECT_DST) {
 		dst = read_slot(dst, shared);
+		mask = KFDRT_UNIT - 1;
 		entry.high -= KFDRT_UNIT - 1 - dst % KFDRT_UNIT;
 	}
-	entry.low = record_start(address) + dst % KFDRT_UNIT;
+	entry.low = start + ((dst - start) & mask);
 	entry.dst = dst - entry.low;
 	entry.src = src - entry.low;
 	return entry;

@@ -36,7 +36,7 @@ GPU_FUNCTION void copy_edge(uint64_t dst, uint64_t src, uint32_t low,
 
 GPU_KERNEL kfdrt_copy(struct kfdrt_blit_copy_args args)
 {
-	uint32_t lead = args.dst % KFDRT_UNIT;
+	uint32_t lead = args.dst & KFDRT_LEAD_MASK(args.size);
 	uint64_t end = lead + args.size;
 	uint64_t at = tile_start(args.tiling);
 	uint64_t stop = min64(at + tile_size(args.tiling), end);

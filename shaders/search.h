@@ -67,11 +67,12 @@ GPU_FUNCTION uint32_t find_record(const struct kfdrt_blit_table_args *args,
 	GPU_UNROLL
 	for (int level = KFDRT_INDEX_LEVELS; level; level--) {
 		uint32_t shift = level * KFDRT_INDEX_BITS;
+		/* The very last end is past every position. */
+		uint32_t keys = (args->count - 1) >> shift;
 
-		if (args->count >> shift)
-			node = search_node(level_ends, sizeof(uint64_t),
-					   args->count >> shift, node,
-					   position);
+		if (keys)
+			node = search_node(level_ends, sizeof(uint64_t), keys,
+					   node, position);
 		level_ends +=
 			(args->capacity >> shift) * (uint32_t)sizeof(uint64_t);
 	}

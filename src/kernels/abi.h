@@ -17,6 +17,15 @@
 #define KFDRT_STEP_UNITS (KFDRT_WAVE * KFDRT_LANE_UNITS)
 #define KFDRT_STEP (KFDRT_STEP_UNITS * KFDRT_UNIT)
 
+/*
+ * A long copy's steps start on the destination's cache lines, so that no two
+ * waves write parts of one. Shorter ones would waste too much in padding.
+ */
+#define KFDRT_CACHE_LINE 128
+#define KFDRT_LONG_COPY 16384
+#define KFDRT_LEAD_MASK(span) \
+	((span) < KFDRT_LONG_COPY ? KFDRT_UNIT - 1 : KFDRT_CACHE_LINE - 1)
+
 /* Each wave takes one tile of the work: @steps steps in a row. */
 struct kfdrt_blit_tiling {
 	uint32_t steps;
@@ -43,8 +52,10 @@ struct kfdrt_blit_table_args {
 };
 
 /*
- * An entry starts at the first unit after its predecessor's end, as far into
- * it as @dst is into its own. An indirect destination counts as 15 bytes in.
+ * An entry starts at the first unit after its predecessor's end. Its bytes
+ * follow a lead that makes their positions agree with @dst in the bits of
+ * KFDRT_LEAD_MASK(end - start). An indirect destination gets room for a lead
+ * of 15 bytes.
  */
 struct kfdrt_blit_entry {
 	uint64_t dst; /* the top byte holds KFDRT_BLIT_SWAP and its kin */

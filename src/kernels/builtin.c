@@ -27,7 +27,8 @@ void kfdrt_blit_copy(struct kfdrt_blit *blit, uint64_t dst, uint64_t src,
 		.dst = dst,
 		.src = src,
 		.size = size,
-		.tiling = kfdrt_layout_tiles(blit, dst % KFDRT_UNIT + size),
+		.tiling = kfdrt_layout_tiles(
+			blit, (dst & KFDRT_LEAD_MASK(size)) + size),
 	};
 }
 

@@ -94,12 +94,22 @@ static inline void kfdrt_table_append(struct kfdrt_table *table, uint64_t dst,
 	kfdrt_table_advance(table, sizeof(*entry), end);
 }
 
+/* The size with its lead. A longer lead leaves a long copy long. */
+static inline uint64_t kfdrt_table_span(const struct kfdrt_table *table,
+					uint64_t dst, uint64_t size)
+{
+	return ((dst - table->length) &
+		KFDRT_LEAD_MASK(dst % KFDRT_UNIT + size)) +
+	       size;
+}
+
 /** Add a copy. One of no bytes is dropped. */
 static inline void kfdrt_table_add(struct kfdrt_table *table, uint64_t dst,
 				   uint64_t src, uint64_t size)
 {
 	if (size)
-		kfdrt_table_append(table, dst, src, dst % KFDRT_UNIT + size);
+		kfdrt_table_append(table, dst, src,
+				   kfdrt_table_span(table, dst, size));
 }
 
 /**
@@ -111,8 +121,9 @@ static inline void kfdrt_table_add_flags(struct kfdrt_table *table,
 					 uint64_t dst, uint64_t src,
 					 uint64_t size, unsigned int flags)
 {
-	uint64_t lead = flags & KFDRT_BLIT_INDIRECT_DST ? KFDRT_UNIT - 1
-							: dst % KFDRT_UNIT;
+	uint64_t span = flags & KFDRT_BLIT_INDIRECT_DST
+				? KFDRT_UNIT - 1 + size
+				: kfdrt_table_span(table, dst, size);
 
 	if (!size)
 		return;
@@ -120,7 +131,7 @@ static inline void kfdrt_table_add_flags(struct kfdrt_table *table,
 		table->kernel = KFDRT_BLIT_MIXED;
 	kfdrt_table_append(table,
 			   dst | (uint64_t)flags << KFDRT_BLIT_FLAG_SHIFT, src,
-			   lead + size);
+			   span);
 }
 
 /** Add a box. An empty one is dropped. */

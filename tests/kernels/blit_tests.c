@@ -150,7 +150,7 @@ START_TEST(single_copy_at_every_alignment)
 {
 	static const size_t sizes[] = { 1,    8,    63,	   64,	 65,
 					80,   1023, 4081,  4095, 4096,
-					4097, 4112, 12288, 21000 };
+					4097, 4112, 16384, 21000 };
 
 	for (size_t lead = 0; lead < KFDRT_UNIT; lead++) {
 		for (size_t i = 0; i < sizeof(sizes) / sizeof(sizes[0]); i++) {
@@ -217,6 +217,19 @@ START_TEST(random_batch)
 		add_entry(&table, any_size(bits), false, mixed ? below(8) : 0);
 	finish(&table, mixed ? KFDRT_BLIT_MIXED : KFDRT_BLIT_BATCH,
 	       1 + _i / 18);
+}
+END_TEST
+
+START_TEST(entries_on_either_side_of_long)
+{
+	struct kfdrt_table table;
+
+	begin(&table, 200, kfdrt_table_bytes(200));
+	for (int i = 0; i < 200; i++)
+		add_entry(&table,
+			  KFDRT_LONG_COPY + 4 - i % 25 - (i % 7 ? 0 : 100),
+			  false, _i ? below(8) : 0);
+	finish(&table, _i ? KFDRT_BLIT_MIXED : KFDRT_BLIT_BATCH, 1);
 }
 END_TEST
 
@@ -406,6 +419,7 @@ TCase *blit_tests(void)
 	tcase_add_loop_test(tests, random_batch, 0, 72);
 	tcase_add_loop_test(tests, equal_entries_need_only_scalar_table_reads,
 			    1, 4);
+	tcase_add_loop_test(tests, entries_on_either_side_of_long, 0, 2);
 	tcase_add_test(tests, empty_records_make_no_dispatch);
 	tcase_add_loop_test(tests, random_boxes, 0, 18);
 	tcase_add_loop_test(tests, random_fills, 1, 3);

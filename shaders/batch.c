@@ -107,7 +107,8 @@ GPU_FUNCTION void move_window(struct window window, uint32_t last, bool mixed)
 
 		parts.dst[k] = shuffle64(window.dst, owner[k]) + low;
 		parts.src[k] = shuffle64(window.src, owner[k]) + low;
-		parts.size[k] = max32(high, low) - low;
+		/* Signed: rocjitsu lacks the clamp that unsigned would take. */
+		parts.size[k] = (int32_t)(high - low) > 0 ? high - low : 0;
 		if (mixed && bounds & BOUNDS_SWAP) {
 			swap_part(parts.dst[k], parts.src[k], parts.size[k]);
 			parts.size[k] = 0;

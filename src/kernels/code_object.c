@@ -69,14 +69,11 @@ static int run_stages(struct kfdrt_co_parser *parser, const void *file,
 	object->file_size = size;
 
 	elf_version(EV_CURRENT);
-	errno = 0;
 	parser->elf = elf_memory(object->file, size);
 	if (!parser->elf)
-		return errno == ENOMEM
-			       ? -ENOMEM
-			       : kfdrt_co_fail(parser, -ENOEXEC,
-					       "the code object is damaged: %s",
-					       elf_errmsg(-1));
+		return kfdrt_co_fail(parser, -ENOEXEC,
+				     "the code object is damaged: %s",
+				     elf_errmsg(-1));
 	if ((error = kfdrt_co_check_target(parser, target)) ||
 	    (error = kfdrt_co_read_segments(parser)) ||
 	    (error = kfdrt_co_read_symbols(parser)))
@@ -90,8 +87,13 @@ int kfdrt_co_parse(const void *file, size_t size, struct kfdrt_co_target target,
 	struct kfdrt_co_parser parser = { .why = why, .why_size = why_size };
 	int error = check_file(&parser, file, size);
 
+	errno = 0;
 	if (!error)
 		error = run_stages(&parser, file, size, target);
+
+	/* Only errno tells whether libelf met damage or ran out of memory. */
+	if (error && errno == ENOMEM)
+		error = -ENOMEM;
 	if (error == -ENOMEM)
 		kfdrt_co_fail(&parser, error,
 			      "no memory to parse the code object");

@@ -11,7 +11,6 @@
 
 /* Like the public limits, far above what a linker makes. */
 #define KFDRT_CO_MAX_SEGMENTS 64
-#define KFDRT_CO_MAX_NAME 65536
 
 enum kfdrt_co_arg_kind {
 	KFDRT_ARG_EXPLICIT,

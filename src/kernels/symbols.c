@@ -8,6 +8,9 @@
 
 #define DESCRIPTOR_SUFFIX ".kd"
 
+/* Names may share bytes, but not so often that sorting them takes for ever. */
+#define MAX_NAME_SHARING 16
+
 enum {
 	R_NONE = 0,
 	R_ABS32_LO = 1,
@@ -21,6 +24,7 @@ enum {
 struct strings {
 	const char *bytes;
 	size_t size;
+	size_t budget; /* bytes of names still to be accepted */
 };
 
 static int damaged(struct kfdrt_co_parser *parser, const char *what)
@@ -29,16 +33,19 @@ static int damaged(struct kfdrt_co_parser *parser, const char *what)
 			     what);
 }
 
-/* Return: NULL if it is outside the table or too long. */
-static const char *name_of(struct strings strings, const GElf_Sym *symbol)
+/* Return: NULL if it is outside the table or over the budget. */
+static const char *name_of(struct strings *strings, const GElf_Sym *symbol)
 {
-	if (symbol->st_name >= strings.size)
+	if (symbol->st_name >= strings->size)
 		return NULL;
 
-	const char *name = strings.bytes + symbol->st_name;
+	const char *name = strings->bytes + symbol->st_name;
+	size_t length = strlen(name);
 
-	return strnlen(name, KFDRT_CO_MAX_NAME) < KFDRT_CO_MAX_NAME ? name
-								    : NULL;
+	if (length > strings->budget)
+		return NULL;
+	strings->budget -= length;
+	return name;
 }
 
 static bool is_descriptor(const char *name)
@@ -61,7 +68,8 @@ static int read_strings(struct kfdrt_co_parser *parser, size_t index,
 	    object->file[header.sh_offset + header.sh_size - 1])
 		return damaged(parser, "symbol names");
 	*strings = (struct strings){ object->file + header.sh_offset,
-				     header.sh_size };
+				     header.sh_size,
+				     header.sh_size * MAX_NAME_SHARING };
 	return 0;
 }
 
@@ -77,7 +85,7 @@ static int sort_objects(struct kfdrt_co_parser *parser, struct strings strings)
 		return -ENOMEM;
 	for (size_t i = 1;
 	     i < count && gelf_getsym(parser->symbols, (int)i, &symbol); i++) {
-		struct kfdrt_co_variable found = { name_of(strings, &symbol),
+		struct kfdrt_co_variable found = { name_of(&strings, &symbol),
 						   symbol.st_value,
 						   symbol.st_size };
 

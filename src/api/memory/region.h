@@ -125,6 +125,9 @@ void kfdrt_each_range(void (*visit)(void *context, uint64_t start,
 int kfdrt_slot_take(uint32_t *slot);
 void kfdrt_slot_give(uint32_t slot);
 
+/* Every slot in use is below this. */
+uint32_t kfdrt_slot_count(void);
+
 /* Device memory for a module: executable, and a region of its own that
  * kfdrt_free() refuses. Releasing it waits as kfdrt_free() does. */
 int kfdrt_alloc_code(struct kfdrt_gpu *gpu, size_t size, size_t alignment,

@@ -57,6 +57,15 @@ void kfdrt_slot_give(uint32_t slot)
 	pthread_mutex_unlock(&lock);
 }
 
+uint32_t kfdrt_slot_count(void)
+{
+	pthread_mutex_lock(&lock);
+	uint32_t count = state.made;
+
+	pthread_mutex_unlock(&lock);
+	return count;
+}
+
 void kfdrt_slots_close(void)
 {
 	pthread_mutex_lock(&lock);

@@ -24,6 +24,8 @@ AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 
 KFDRT_SHADER_TOOLS
+KFDRT_HIP_CC
+AC_CONFIG_FILES([src/api/hip/kfdrt-hip.pc])
 
 AC_CONFIG_FILES([Makefile kfdrt.pc])
 AC_OUTPUT

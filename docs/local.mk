@@ -1,1 +1,2 @@
 EXTRA_DIST += docs/simulator.md
+EXTRA_DIST += docs/hip.md

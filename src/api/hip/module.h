@@ -1,0 +1,14 @@
+/* Code that a program loads by hand, and the loader that the registry shares.
+ */
+#ifndef KFDRT_HIP_MODULE_H
+#define KFDRT_HIP_MODULE_H
+
+#include "device.h"
+
+/* Load @device's code from an image, whose size may be FATBIN_UNKNOWN_SIZE. */
+hipError_t hip_module_load(const struct hip_device *device, const void *image,
+			   size_t size, kfdrt_module **module);
+
+void hip_modules_reset(int device);
+
+#endif

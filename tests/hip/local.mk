@@ -1,0 +1,81 @@
+hip_suite_cppflags = $(suite_cppflags) -I$(srcdir)/src
+hip_parser = src/api/hip/decompress.c src/api/hip/fatbin.c
+
+check_PROGRAMS += tests/hip/abi tests/hip/fatbin
+TESTS += tests/hip/abi tests/hip/fatbin
+
+tests_hip_abi_SOURCES = \
+	tests/hip/advice.c \
+	tests/hip/batch.c \
+	tests/hip/batch3d.c \
+	tests/hip/capture.c \
+	tests/hip/copy.c \
+	tests/hip/device.c \
+	tests/hip/kernel.c \
+	tests/hip/main.c \
+	tests/hip/memory.c \
+	tests/hip/prefetch.c \
+	tests/hip/stream.c \
+	tests/hip/support.c tests/hip/support.h
+tests_hip_abi_CPPFLAGS = $(hip_suite_cppflags)
+tests_hip_abi_LDADD = src/api/hip/libamdhip64.la src/libkfdrt.la $(suite_libs)
+tests_hip_abi_LDFLAGS = $(suite_ldflags)
+
+tests_hip_fatbin_SOURCES = tests/hip/fatbin.c $(hip_parser)
+tests_hip_fatbin_CPPFLAGS = $(hip_suite_cppflags)
+tests_hip_fatbin_LDADD = $(suite_libs)
+tests_hip_fatbin_LDFLAGS = $(suite_ldflags)
+
+# One HIP source gives three programs and two images for hipModuleLoad(). The
+# programs name libamdhip64 alone, which has to find libkfdrt by itself.
+hip_source = $(srcdir)/tests/hip/program.hip
+hip_compile = $(MKDIR_P) tests/hip && $(GPU_CC) $(HIP_FLAGS) -O2 -fPIC \
+	-fno-exceptions $(WARN_CFLAGS) -Wno-missing-prototypes \
+	-I$(srcdir)/src $(hip_source) -o $@
+hip_link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $@.o \
+	-Lsrc/api/hip/.libs -Wl,-rpath,$(abs_builddir)/src/api/hip/.libs \
+	-lamdhip64
+hip_programs = tests/hip/plain tests/hip/per-thread tests/hip/compressed
+hip_objects = $(hip_programs:=.o)
+hip_images = tests/hip/program.bundle tests/hip/program.hsaco
+
+$(hip_objects) $(hip_images): $(hip_source) $(pkginclude_HEADERS)
+tests/hip/plain.o:
+	$(AM_V_GEN)$(hip_compile) -c
+tests/hip/per-thread.o:
+	$(AM_V_GEN)$(hip_compile) -c -fgpu-default-stream=per-thread
+tests/hip/compressed.o:
+	$(AM_V_GEN)$(hip_compile) -c --offload-compress
+tests/hip/program.bundle:
+	$(AM_V_GEN)$(hip_compile) --cuda-device-only
+tests/hip/program.hsaco:
+	$(AM_V_GEN)$(hip_compile) --cuda-device-only --no-gpu-bundle-output
+$(hip_programs): %: %.o src/api/hip/libamdhip64.la
+	$(AM_V_GEN)$(hip_link)
+
+if HAVE_HIP_CC
+tests_hip_abi_CPPFLAGS += -DHAVE_HIP_CC
+check_DATA += tests/hip/plain tests/hip/per-thread $(hip_images)
+endif
+if HAVE_HIP_COMPRESSION
+tests_hip_abi_CPPFLAGS += -DHAVE_HIP_COMPRESSION
+check_DATA += tests/hip/compressed
+endif
+
+# Fuzz the parser for FUZZ_SECONDS, starting from what the compiler writes.
+.PHONY: fuzz-fatbin
+fuzz-fatbin: $(hip_images)
+	$(GPU_CC) -g -O1 -fsanitize=fuzzer,address,undefined \
+		-fno-sanitize-recover=all -I$(srcdir)/src \
+		$(srcdir)/tests/hip/fuzz_fatbin.c $(hip_parser:%=$(srcdir)/%) \
+		-o tests/hip/fuzz_fatbin
+	$(MKDIR_P) tests/hip/corpus
+	cp $(hip_images) tests/hip/corpus
+	$(GPU_CC) $(HIP_FLAGS) --cuda-device-only --offload-compress \
+		-I$(srcdir)/src $(hip_source) -o tests/hip/corpus/compressed
+	tests/hip/fuzz_fatbin -max_len=16384 \
+		-max_total_time=$${FUZZ_SECONDS:-60} tests/hip/corpus
+
+EXTRA_DIST += tests/hip/program.hip tests/hip/fuzz_fatbin.c
+CLEANFILES += $(hip_programs) $(hip_objects) $(hip_images) \
+	tests/hip/fuzz_fatbin tests/hip/corpus/*

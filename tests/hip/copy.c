@@ -1,0 +1,244 @@
+/* Single copies and fills, and the waits that HIP makes in them. */
+#include "support.h"
+
+#define SIZE 4096
+#define STAGED (64 << 10)
+
+START_TEST(a_copy_is_done_on_return)
+{
+	for (enum kind kind = 0; kind < KINDS; kind++) {
+		char *dst = buffer(_i, SIZE, 0);
+
+		OK(hipMemcpy(dst, buffer(kind, SIZE, 1), SIZE,
+			     hipMemcpyDefault));
+		OK(hipStreamQuery(NULL));
+		ck_assert(holds(dst, SIZE, 1));
+	}
+}
+END_TEST
+
+START_TEST(a_copy_is_checked)
+{
+	char *device = buffer(DEVICE, SIZE, 0),
+	     *host = buffer(PAGEABLE, SIZE, 1);
+
+	OK(hipMemcpy(NULL, NULL, 0, hipMemcpyDefault));
+	OK(hipMemcpy(device, device, SIZE, hipMemcpyDefault));
+	INVALID(hipMemcpy(NULL, NULL, 1, hipMemcpyDefault));
+	INVALID(hipMemcpy(NULL, device, 1, hipMemcpyDefault));
+	INVALID(hipMemcpy(device, NULL, 1, hipMemcpyDefault));
+	INVALID(hipMemcpy(device + 1, host, SIZE, hipMemcpyHostToDevice));
+	INVALID(hipMemcpy(host, device, SIZE, hipMemcpyHostToDevice));
+	INVALID(hipMemcpy(device, host, SIZE, hipMemcpyDeviceToHost));
+	INVALID(hipMemcpy(host, host + 8, 8, hipMemcpyDeviceToDevice));
+	EXPECT(hipMemcpy(device, host, SIZE, 5),
+	       hipErrorInvalidMemcpyDirection);
+	EXPECT(hipMemcpyAsync(device, host, SIZE, hipMemcpyDefault,
+			      UNKNOWN_STREAM),
+	       hipErrorInvalidResourceHandle);
+	ck_assert(holds(device, SIZE, 0));
+}
+END_TEST
+
+static const struct {
+	enum kind dst, src;
+	size_t size;
+	bool waits;
+} wait_cases[] = {
+	{ DEVICE, DEVICE, SIZE, false },
+	{ DEVICE, PINNED, STAGED + 1, false },
+	{ REGISTERED, DEVICE, SIZE, false },
+	{ DEVICE, PAGEABLE, STAGED, false },
+	{ DEVICE, PAGEABLE, STAGED + 1, true },
+	{ PAGEABLE, DEVICE, 1, true },
+	{ PAGEABLE, PAGEABLE, SIZE, true },
+	{ PINNED, PINNED, SIZE, true },
+};
+
+START_TEST(an_async_copy_waits_where_hip_does)
+{
+	size_t size = wait_cases[_i].size;
+	char *dst = buffer(wait_cases[_i].dst, size, 0);
+	char *src = buffer(wait_cases[_i].src, size, 1);
+
+	stall(stream);
+	if (wait_cases[_i].waits)
+		release_later();
+	OK(hipMemcpyAsync(dst, src, size, hipMemcpyDefault, stream));
+	ck_assert(holds(dst, size, wait_cases[_i].waits));
+	if (wait_cases[_i].src == PAGEABLE)
+		memset(src, 0, size);
+	release();
+	OK(hipStreamSynchronize(stream));
+	ck_assert(holds(dst, size, 1));
+}
+END_TEST
+
+/* In HIP the batch has finished on return, so a program need not wait for it.
+ */
+START_TEST(a_small_pageable_source_is_not_read_ahead_of_a_batch)
+{
+	void *first = buffer(DEVICE, SIZE, 1),
+	     *between = buffer(PAGEABLE, SIZE, 0);
+	char *last = buffer(DEVICE, SIZE, 0);
+	size_t size = SIZE;
+
+	stall(stream);
+	OK(hipMemcpyBatchAsync(&between, &first, &size, 1, NULL, NULL, 0, NULL,
+			       stream));
+	release_later();
+	OK(hipMemcpyHtoDAsync(last, between, SIZE, stream));
+	OK(hipStreamSynchronize(stream));
+	ck_assert(holds(last, SIZE, 1));
+
+	stall(stream);
+	OK(hipMemcpyHtoDAsync(last, between, SIZE, stream));
+	release();
+}
+END_TEST
+
+START_TEST(peer_copies_need_no_peer_access)
+{
+	int last = device_count() - 1;
+	char *src = buffer(DEVICE, SIZE, 1);
+
+	OK(hipSetDevice(last));
+
+	char *dst = buffer(DEVICE, SIZE, 0), *box = buffer(DEVICE, SIZE, 0);
+	hipMemcpy3DPeerParms copy = {
+		.srcPtr = { src, 16, 16, 16 },
+		.dstPtr = { box, 16, 16, 16 },
+		.dstDevice = last,
+		.extent = { 16, 16, 16 },
+	};
+
+	EXPECT(hipMemcpyPeer(dst, last + 1, src, 0, SIZE),
+	       hipErrorInvalidDevice);
+	OK(hipMemcpyPeer(dst, last, src, 0, SIZE));
+	OK(hipMemcpy3DPeer(&copy));
+	ck_assert(holds(dst, SIZE, 1));
+	ck_assert(holds(box, SIZE, 1));
+}
+END_TEST
+
+START_TEST(rows_go_through_memory_and_an_array)
+{
+	hipChannelFormatDesc format =
+		hipCreateChannelDesc(16, 16, 0, 0, hipChannelFormatKindFloat);
+	char *device = buffer(DEVICE, SIZE, 0),
+	     *src = buffer(PAGEABLE, SIZE, 1);
+	char got[5][12];
+	hipArray_t array;
+
+	OK(hipMallocArray(&array, &format, 10, 9, 0));
+	OK(hipMemcpy2DAsync(device, 100, src, 30, 12, 5, hipMemcpyHostToDevice,
+			    stream));
+	OK(hipMemcpy2DToArrayAsync(array, 8, 4, device, 100, 12, 5,
+				   hipMemcpyDeviceToDevice, stream));
+	OK(hipMemcpy2DFromArrayAsync(got, 12, array, 8, 4, 12, 5,
+				     hipMemcpyDeviceToHost, stream));
+	for (int y = 0; y < 5; y++)
+		ck_assert_mem_eq(got[y], src + 30 * y, 12);
+
+	EXPECT(hipMemcpy2D(device, 11, src, 30, 12, 5, hipMemcpyDefault),
+	       hipErrorInvalidPitchValue);
+	INVALID(hipMemcpy2D(device, SIZE, src, 30, 12, 2, hipMemcpyDefault));
+	INVALID(hipMemcpy2DToArray(array, 32, 0, src, 12, 12, 1,
+				   hipMemcpyDefault));
+	INVALID(hipMemcpy2DFromArray(got, 12, array, 0, 5, 12, 5,
+				     hipMemcpyDefault));
+	OK(hipMemcpy2D(NULL, 12, NULL, 12, 12, 0, hipMemcpyDefault));
+}
+END_TEST
+
+START_TEST(positions_count_elements_in_an_array_and_bytes_in_memory)
+{
+	hipChannelFormatDesc format =
+		hipCreateChannelDesc(32, 0, 0, 0, hipChannelFormatKindSigned);
+	uint32_t src[4][5][6], got[2][3][4];
+	hipMemcpy3DParms in = { .srcPtr = { src, 24, 24, 5 },
+				.srcPos = { 4, 2, 1 },
+				.dstPos = { 3, 1, 2 },
+				.extent = { 4, 3, 2 },
+				.kind = hipMemcpyHostToDevice };
+	hipMemcpy3DParms out = { .srcPos = in.dstPos,
+				 .dstPtr = { got, 16, 16, 3 },
+				 .extent = in.extent,
+				 .kind = hipMemcpyDeviceToHost };
+
+	harness_fill(src, sizeof(src), 1);
+	INVALID(hipMemcpy3D(NULL));
+	INVALID(hipMemcpy3D(&in));
+	OK(hipMalloc3DArray(&in.dstArray, &format, make_hipExtent(7, 4, 4), 0));
+	out.srcArray = in.dstArray;
+	OK(hipMemcpy3D(&in));
+	OK(hipMemcpy3D(&out));
+	for (int z = 0; z < 2; z++)
+		for (int y = 0; y < 3; y++)
+			ck_assert_mem_eq(got[z][y], &src[z + 1][y + 2][1], 16);
+}
+END_TEST
+
+START_TEST(a_position_cannot_reach_into_another_allocation)
+{
+	char *a = buffer(DEVICE, SIZE, 0), *b = buffer(DEVICE, SIZE, 0);
+	char *low = a < b ? a : b, *high = a < b ? b : a;
+	hipMemcpy3DParms copy = { .srcPtr = { buffer(PINNED, 1, 1), 1, 1, 1 },
+				  .dstPtr = { low, 1, 1, 1 },
+				  .dstPos = { 0, 0, high - low },
+				  .extent = { 1, 1, 1 },
+				  .kind = hipMemcpyDefault };
+
+	INVALID(hipMemcpy3D(&copy));
+}
+END_TEST
+
+START_TEST(fills_change_their_bytes_alone)
+{
+	char *memory = buffer(_i, SIZE, 1), expected[SIZE], got[SIZE];
+
+	harness_fill(expected, SIZE, 1);
+	OK(hipMemset(memory + 1, 0x1ab, 99));
+	memset(expected + 1, 0xab, 99);
+	OK(hipMemsetD16(memory + 102, 0x0201, 3));
+	memcpy(expected + 102, (char[]){ 1, 2, 1, 2, 1, 2 }, 6);
+	OK(hipMemsetD32(memory + 112, 0x04030201, 2));
+	memcpy(expected + 112, (char[]){ 1, 2, 3, 4, 1, 2, 3, 4 }, 8);
+	OK(hipMemset2D(memory + 200, 10, 7, 3, 2));
+	OK(hipMemset3D(make_hipPitchedPtr(memory + 300, 10, 3, 4), 8,
+		       make_hipExtent(3, 2, 2)));
+	for (int y = 0; y < 2; y++) {
+		memset(expected + 200 + 10 * y, 7, 3);
+		memset(expected + 300 + 10 * y, 8, 3);
+		memset(expected + 340 + 10 * y, 8, 3);
+	}
+
+	OK(hipMemset(NULL, 0, 0));
+	INVALID(hipMemset(memory + 1, 0, SIZE));
+	INVALID(hipMemsetD32(memory, 0, SIZE_MAX / 4 + 2));
+	INVALID(hipMemset2D(memory, SIZE, 0, 1, 2));
+	INVALID(hipMemset2D(memory, 2, 0, 3, 2));
+	INVALID(hipMemset(got, 0, 1));
+	read_back(got, memory, SIZE);
+	ck_assert_mem_eq(got, expected, SIZE);
+}
+END_TEST
+
+void add_copy_tests(Suite *suite)
+{
+	TCase *group = add_group(suite, "copy");
+
+	tcase_add_loop_test(group, a_copy_is_done_on_return, 0, KINDS);
+	tcase_add_test(group, a_copy_is_checked);
+	tcase_add_loop_test(group, an_async_copy_waits_where_hip_does, 0,
+			    COUNT(wait_cases));
+	tcase_add_test(group,
+		       a_small_pageable_source_is_not_read_ahead_of_a_batch);
+	tcase_add_test(group, peer_copies_need_no_peer_access);
+	tcase_add_test(group, rows_go_through_memory_and_an_array);
+	tcase_add_test(
+		group,
+		positions_count_elements_in_an_array_and_bytes_in_memory);
+	tcase_add_test(group, a_position_cannot_reach_into_another_allocation);
+	tcase_add_loop_test(group, fills_change_their_bytes_alone, 0, PAGEABLE);
+}

@@ -1,0 +1,224 @@
+/* Programs built by `clang -x hip`, the compiler's hooks, and modules. */
+#include "support.h"
+
+#include "api/hip/hooks.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define HERE TOP_BUILDDIR "/tests/hip/"
+#define ITEMS 64
+
+static const char *const programs[] = {
+	HERE "plain",
+	HERE "per-thread",
+#ifdef HAVE_HIP_COMPRESSION
+	HERE "compressed",
+#endif
+};
+
+static const char *const images[] = { HERE "program.hsaco",
+				      HERE "program.bundle" };
+
+static int exit_status(const char *program, char *setting)
+{
+	pid_t child;
+	int status;
+
+	if (setting)
+		putenv(setting);
+	ck_assert_int_eq(posix_spawn(&child, program, NULL, NULL,
+				     (char *[]){ (char *)program, NULL },
+				     environ),
+			 0);
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert(WIFEXITED(status));
+	return WEXITSTATUS(status);
+}
+
+static const void *map_file(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	struct stat status = { 0 };
+
+	ck_assert(fd >= 0 && !fstat(fd, &status));
+
+	void *image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	close(fd);
+	ck_assert_ptr_ne(image, MAP_FAILED);
+	return image;
+}
+
+START_TEST(a_compiled_program_runs)
+{
+	ck_assert_int_eq(exit_status(programs[_i], NULL), 0);
+}
+END_TEST
+
+START_TEST(a_compiled_program_starts_without_a_gpu)
+{
+	static char hide[] = "HIP_VISIBLE_DEVICES=-1";
+
+	ck_assert_int_eq(exit_status(programs[0], hide), 2);
+	unsetenv("HIP_VISIBLE_DEVICES");
+}
+END_TEST
+
+/* As the kernel `scale` takes them. */
+struct arguments {
+	int *out;
+	char tag;
+	const int *in;
+	int factor;
+};
+
+static struct arguments make_arguments(void)
+{
+	int *in = (int *)buffer(PINNED, ITEMS * sizeof(int), 0);
+
+	for (int i = 0; i < ITEMS; i++)
+		in[i] = i;
+	return (struct arguments){
+		(int *)buffer(PINNED, ITEMS * sizeof(int), 0), 7, in, 2
+	};
+}
+
+static void expect_scaled(const struct arguments *arguments, int offset)
+{
+	OK(hipStreamSynchronize(stream));
+	for (int i = 0; i < ITEMS; i++)
+		ck_assert_int_eq(arguments->out[i], i * arguments->factor +
+							    arguments->tag +
+							    offset);
+}
+
+START_TEST(a_module_takes_arguments_in_both_forms)
+{
+	struct arguments a = make_arguments();
+	size_t size = sizeof(a);
+	void *each[] = { &a.out, &a.tag, &a.in, &a.factor };
+	void *extra[] = { HIP_LAUNCH_PARAM_BUFFER_POINTER, &a,
+			  HIP_LAUNCH_PARAM_BUFFER_SIZE, &size,
+			  HIP_LAUNCH_PARAM_END };
+	hipModule_t module;
+	hipFunction_t scale;
+	void *offset;
+
+	if (_i / 2)
+		OK(hipModuleLoad(&module, images[_i % 2]));
+	else
+		OK(hipModuleLoadData(&module, map_file(images[_i % 2])));
+	OK(hipModuleGetFunction(&scale, module, "scale"));
+	OK(hipModuleLaunchKernel(scale, 2, 1, 1, ITEMS / 2, 1, 1, 0, stream,
+				 each, NULL));
+	expect_scaled(&a, 1000);
+
+	OK(hipModuleGetGlobal(&offset, NULL, module, "offset"));
+	OK(hipMemsetD32Async(offset, 5, 1, stream));
+	a.factor = 9;
+	OK(hipModuleLaunchKernel(scale, 1, 1, 1, ITEMS, 1, 1, 0, stream, NULL,
+				 extra));
+	expect_scaled(&a, 5);
+
+	INVALID(hipModuleLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, stream, each,
+				      extra));
+	INVALID(hipModuleLaunchKernel(scale, 1, 1, 1, 1, 1, 1, 0, stream, NULL,
+				      NULL));
+	INVALID(hipModuleLaunchKernel(scale, 1, 0, 1, 1, 1, 1, 0, stream, each,
+				      NULL));
+	INVALID(hipModuleLaunchKernel(scale, 1 << 30, 1, 1, 4, 1, 1, 0, stream,
+				      each, NULL));
+	EXPECT(hipModuleGetFunction(&scale, module, "absent"),
+	       hipErrorNotFound);
+	OK(hipModuleUnload(module));
+	EXPECT(hipModuleUnload(module), hipErrorInvalidResourceHandle);
+}
+END_TEST
+
+START_TEST(a_bad_module_is_refused)
+{
+	hipModule_t module;
+
+	EXPECT(hipModuleLoad(&module, HERE "absent"), hipErrorFileNotFound);
+	EXPECT(hipModuleLoad(&module, HERE), hipErrorInvalidImage);
+	EXPECT(hipModuleLoad(&module, programs[0]), hipErrorInvalidImage);
+	EXPECT(hipModuleLoadData(&module, ""), hipErrorInvalidImage);
+	INVALID(hipModuleLoadData(&module, NULL));
+}
+END_TEST
+
+static const char stub;
+
+static hipError_t launch(struct arguments *a)
+{
+	void *each[] = { &a->out, &a->tag, &a->in, &a->factor };
+
+	return hipLaunchKernel(&stub, (dim3){ 1, 1, 1 }, (dim3){ ITEMS, 1, 1 },
+			       each, 0, stream);
+}
+
+static struct hip_binary *register_scale(uint32_t magic, const void *image)
+{
+	struct hip_fat_wrapper wrapper = { magic, HIP_FAT_VERSION, image,
+					   NULL };
+	struct hip_binary *binary = __hipRegisterFatBinary(&wrapper);
+
+	__hipRegisterFunction(binary, &stub, "scale", "scale");
+	return binary;
+}
+
+START_TEST(a_binary_is_read_on_first_use_and_forgotten_when_unregistered)
+{
+	struct arguments a = make_arguments();
+	uint64_t ioctls = counters().ioctls;
+	struct hip_binary *binary = register_scale(HIP_FAT_MAGIC, (void *)8);
+
+	__hipUnregisterFatBinary(binary);
+	ck_assert_uint_eq(counters().ioctls, ioctls);
+
+	binary = register_scale(0x4b504948, map_file(images[1]));
+	EXPECT(launch(&a), hipErrorInvalidImage);
+	__hipUnregisterFatBinary(binary);
+
+	binary = register_scale(HIP_FAT_MAGIC, map_file(images[1]));
+	OK(launch(&a));
+	expect_scaled(&a, 1000);
+	__hipUnregisterFatBinary(binary);
+	EXPECT(launch(&a), hipErrorInvalidDeviceFunction);
+}
+END_TEST
+
+START_TEST(a_fault_is_an_illegal_address_with_its_cause)
+{
+	struct hip_binary *binary =
+		register_scale(HIP_FAT_MAGIC, map_file(images[0]));
+	struct arguments a = make_arguments();
+
+	a.out = (int *)0x12345000;
+	OK(launch(&a));
+	EXPECT(hipStreamSynchronize(stream), hipErrorIllegalAddress);
+	ck_assert_ptr_nonnull(strstr(kfdrt_hip_last_error(), "12345000"));
+	__hipUnregisterFatBinary(binary);
+}
+END_TEST
+
+void add_kernel_tests(Suite *suite)
+{
+	TCase *group = add_group(suite, "kernel");
+
+	tcase_add_loop_test(group, a_compiled_program_runs, 0, COUNT(programs));
+	tcase_add_test(group, a_compiled_program_starts_without_a_gpu);
+	tcase_add_loop_test(group, a_module_takes_arguments_in_both_forms, 0,
+			    4);
+	tcase_add_test(group, a_bad_module_is_refused);
+	tcase_add_test(
+		group,
+		a_binary_is_read_on_first_use_and_forgotten_when_unregistered);
+	tcase_add_test(group, a_fault_is_an_illegal_address_with_its_cause);
+}

@@ -1,0 +1,72 @@
+/* What the tests of the HIP ABI share. Each test runs in a process of its own.
+ */
+#ifndef KFDRT_TESTS_HIP_SUPPORT_H
+#define KFDRT_TESTS_HIP_SUPPORT_H
+
+#include "api/hip/hip.h"
+#include "api/kfdrt.h"
+#include "harness/harness.h"
+
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* What *failIdx holds before a call, and still holds if the call leaves it. */
+#define UNTOUCHED ((size_t)0x5a5a5a5a)
+
+#define UNKNOWN_STREAM ((hipStream_t)0x7654321000)
+
+#define EXPECT(call, expected) \
+	expect_at(__FILE__, __LINE__, #call, call, expected)
+#define OK(call) EXPECT(call, hipSuccess)
+#define INVALID(call) EXPECT(call, hipErrorInvalidValue)
+
+enum kind {
+	DEVICE,
+	PINNED,
+	REGISTERED,
+	MANAGED,
+	PAGEABLE,
+	KINDS,
+};
+
+void expect_at(const char *file, int line, const char *call, hipError_t got,
+	       hipError_t expected);
+
+/* A non-blocking stream on device 0, made for each test. */
+extern hipStream_t stream;
+
+/* Add a group of tests, with the fixture that makes and undoes the above. */
+TCase *add_group(Suite *suite, const char *name);
+
+/* Memory that holds the sequence of @seed, until the test ends. */
+char *buffer(enum kind kind, size_t size, uint64_t seed);
+
+/* These go through the null stream for device memory, and wait for no other. */
+void read_back(void *copy, const void *memory, size_t size);
+bool holds(const void *memory, size_t size, uint64_t seed);
+
+/* Hold up @stalled until release(). */
+void stall(hipStream_t stalled);
+void release(void);
+
+/* Have another thread release() shortly, and ask whether it has. */
+void release_later(void);
+bool released(void);
+
+int attribute(hipDeviceAttribute_t which);
+int device_count(void);
+struct kfdrt_counters counters(void);
+
+void add_advice_tests(Suite *suite);
+void add_batch_tests(Suite *suite);
+void add_batch3d_tests(Suite *suite);
+void add_capture_tests(Suite *suite);
+void add_copy_tests(Suite *suite);
+void add_device_tests(Suite *suite);
+void add_kernel_tests(Suite *suite);
+void add_memory_tests(Suite *suite);
+void add_prefetch_tests(Suite *suite);
+void add_stream_tests(Suite *suite);
+
+#endif

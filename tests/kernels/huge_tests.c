@@ -96,6 +96,7 @@ static void sample_table(const struct kfdrt_table *table)
 	struct kfdrt_blit blit;
 	size_t bytes = kfdrt_table_finish(table, RIG_TABLE, &blit);
 
+	ck_assert_uint_gt(bytes, 0);
 	sample(&blit, (struct rig_range){ table->base, bytes });
 	free(table->base);
 }

@@ -144,7 +144,9 @@ START_TEST(arguments_arrive_by_pointer_or_packed)
 	load(_i);
 	for (int way = 0; way < 2; way++) {
 		run("echo", &ways[way]);
-		ck_assert_mem_eq(out, ((uint32_t[]){ 7, 0x1234, 3 }), 12);
+		ck_assert_uint_eq(out[0], 7);
+		ck_assert_uint_eq(out[1], 0x1234);
+		ck_assert_uint_eq(out[2], 3);
 	}
 	each[2] = NULL;
 	ways[1].packed_size--;

@@ -34,3 +34,4 @@ dist-hook: dist-shaders
 .PHONY: dist-shaders
 dist-shaders: shaders/builtin.hsaco
 	cp shaders/builtin.hsaco $(distdir)/shaders/prebuilt.hsaco
+EXTRA_DIST += docs/shaders.md

@@ -50,7 +50,7 @@ struct kfdrt_runtime {
 	struct kfdrt_batch
 		*batches; /* those of them that are prepared batches */
 
-	_Alignas(KFDRT_CACHE_LINE) _Atomic uint64_t cpu_copies;
+	_Alignas(CPU_CACHE_LINE) _Atomic uint64_t cpu_copies;
 	_Atomic uint64_t staged_bytes, interrupts, threads;
 };
 

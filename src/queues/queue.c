@@ -55,7 +55,7 @@ int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
 		       struct kfdrt_queue **created)
 {
 	struct kfdrt_queue *queue =
-		aligned_alloc(KFDRT_CACHE_LINE, sizeof(*queue));
+		aligned_alloc(CPU_CACHE_LINE, sizeof(*queue));
 	int error;
 
 	if (!queue)

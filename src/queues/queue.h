@@ -15,7 +15,7 @@
 
 #include <pthread.h>
 
-#define KFDRT_CACHE_LINE 64
+#define CPU_CACHE_LINE 64
 #define KFDRT_AQL_PACKETS 4096
 #define KFDRT_SDMA_RING_BYTES (8 * MIB)
 #define KFDRT_QUEUE_HISTORY 64
@@ -30,7 +30,7 @@ struct kfdrt_aql_page {
 
 struct kfdrt_sdma_page {
 	uint64_t write;
-	_Alignas(KFDRT_CACHE_LINE) uint64_t read;
+	_Alignas(CPU_CACHE_LINE) uint64_t read;
 };
 
 struct kfdrt_queue_counts {
@@ -38,7 +38,7 @@ struct kfdrt_queue_counts {
 };
 
 struct kfdrt_queue {
-	_Alignas(KFDRT_CACHE_LINE) pthread_mutex_t lock;
+	_Alignas(CPU_CACHE_LINE) pthread_mutex_t lock;
 	uint64_t tail;
 	uint64_t rung; /* the tail at the last doorbell */
 	uint64_t read; /* the read pointer at the last look */

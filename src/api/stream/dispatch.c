@@ -30,7 +30,7 @@ static inline void *place(struct kfdrt_call *call, struct kfdrt_device *device,
 			  size_t size, size_t alignment, bool on_device)
 {
 	/* A line of its own: the GPU may be reading the one before. */
-	alignment = max_u64(alignment, KFDRT_CACHE_LINE);
+	alignment = max_u64(alignment, CPU_CACHE_LINE);
 	if (on_device && kfdrt_gpu_cpu_writable(device->gpu)) {
 		void *memory = device_memory(call, device, size, alignment);
 
@@ -91,7 +91,7 @@ int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
 static int upload(struct kfdrt_call *call, struct kfdrt_device *device,
 		  uint64_t *table, size_t size)
 {
-	void *copy = device_memory(call, device, size, KFDRT_CACHE_LINE);
+	void *copy = device_memory(call, device, size, CPU_CACHE_LINE);
 	struct kfdrt_label label = {
 		.what = "upload",
 		.why = "the CPU cannot write device memory",

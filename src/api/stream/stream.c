@@ -68,7 +68,7 @@ static void reap(struct kfdrt_stream *stream)
 static struct kfdrt_stream *add_stream(struct kfdrt_device *device)
 {
 	struct kfdrt_stream *stream =
-		aligned_alloc(KFDRT_CACHE_LINE, sizeof(*stream));
+		aligned_alloc(CPU_CACHE_LINE, sizeof(*stream));
 
 	if (!stream)
 		return NULL;

@@ -30,7 +30,7 @@ enum kfdrt_stream_state {
 };
 
 struct kfdrt_stream {
-	_Alignas(KFDRT_CACHE_LINE) uint32_t generation;
+	_Alignas(CPU_CACHE_LINE) uint32_t generation;
 	_Atomic uint32_t flags;
 	struct kfdrt_device *device;
 	struct kfdrt_pools *pools; /* on its own device */

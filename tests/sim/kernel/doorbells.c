@@ -67,7 +67,10 @@ START_TEST(each_kind_of_store_is_decoded)
 			: "r"(doorbell - 512 - 16), "r"(value)
 			: "r13", "memory");
 	if (_i == 4)
-		__atomic_store_n(doorbell, value, __ATOMIC_SEQ_CST);
+		__asm__ volatile("xchg %0, (%1)"
+				 : "+r"(value)
+				 : "r"(doorbell)
+				 : "memory");
 	while (!__atomic_load_n(fence, __ATOMIC_ACQUIRE))
 		usleep(200);
 	ck_assert_uint_eq(harness_stat("doorbells", 0), 1);

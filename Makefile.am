@@ -30,6 +30,7 @@ include src/api/memory/local.mk
 include src/api/hip/local.mk
 include shaders/local.mk
 include tools/local.mk
+include tools/bench/local.mk
 include tools/sim/local.mk
 include tools/sim/gpu/local.mk
 include tools/sim/isa/local.mk

@@ -34,6 +34,7 @@ kfdrt_SOURCES = $(sim_launcher_sources) \
 	tools/cmd_report.c \
 	tools/cmd_sim.c \
 	tools/commands.h \
+	tools/common/locate.c tools/common/locate.h \
 	tools/common/options.c tools/common/options.h \
 	tools/decode/command.c \
 	tools/doctor/command.c \

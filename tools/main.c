@@ -15,6 +15,8 @@ static const struct command {
 	{ "info", "list the GPUs", cmd_info },
 	{ "doctor", "check the machine and say what to fix", cmd_doctor },
 	{ "selftest", "test each GPU from the bottom up", cmd_selftest },
+	{ "bench", "measure copies, host costs or a board's crossovers",
+	  cmd_bench },
 	{ "decode", "print the dump of a hang or fault", cmd_decode },
 	{ "report", "gather what a bug report needs in one file", cmd_report },
 	{ "sim", "run a command on simulated GPUs", cmd_sim },

@@ -1,0 +1,196 @@
+#include "bench/host_cost.h"
+
+#include "bench/trial.h"
+#include "common/child.h"
+#include "common/locate.h"
+#include "common/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OWN_HIP "libamdhip64.so.7"
+#define DEFAULT_REPEATS 5
+#define QUICK_MAX_ENTRIES 16384
+
+#define BATCH(count) probe_batch, .entries = (count), .base = "copy"
+#define PREPARED(count)                                   \
+	probe_replay, .entries = (count), .native = true, \
+		.base = "native-copy", .most = 2
+
+static const struct figure figures[] = {
+	{ "copy", "one hipMemcpyAsync of 4 KiB, pinned to device memory",
+	  probe_copy, .base = "copy", .most = 0.1 },
+	{ "batch-256", "an entry of a hipMemcpyBatchAsync of 256", BATCH(256),
+	  .most = 0.01 },
+	{ "batch-4k", "an entry of 4096", BATCH(4096), .most = 0.01 },
+	{ "batch-64k", "an entry of 65,536", BATCH(65536), .most = 0.01 },
+	{ "batch-1m", "an entry of 1,048,576", BATCH(1048576), .most = 0.01 },
+	{ "batch-in-turn", "an entry of 4096 that take 160 allocations in turn",
+	  BATCH(4096), .allocations = 160, .most = 0.01 },
+	{ "batch-scattered", "an entry of 16,384 over 10,000 allocations",
+	  BATCH(16384), .allocations = 10000, .scattered = true, .most = 0.05 },
+	{ "native-copy", "one kfdrt_copy", probe_copy, .native = true,
+	  .most = NAN },
+	{ "prepared-16", "a kfdrt_replay of 16 entries", PREPARED(16) },
+	{ "prepared-4k", "a kfdrt_replay of 4096 entries", PREPARED(4096) },
+	{ "two-threads", "a copy beside another thread's, over one alone",
+	  probe_two_threads, .unit = UNIT_RATIO, .most = 1.25 },
+	{ "start", "from loading the library to its first finished copy",
+	  probe_start_ns, .base = "start", .most = 0.01 },
+	{ "start-threads", "the threads started by then", probe_start_threads,
+	  .unit = UNIT_COUNT, .most = 0 },
+	{ "size", "the library and all that it loads beyond libc, stripped",
+	  probe_start_bytes, .unit = UNIT_BYTES, .most = MIB },
+	{ "register-lazy", "registering 1 TiB lazily, in elapsed time",
+	  probe_lazy_registration, .native = true, .most = 10e6 },
+	{ "idle", "the share of a CPU that is taken after a copy", probe_idle,
+	  .unit = UNIT_PERCENT, .most = 1 },
+	{ "waiting", "the same while waiting for a long kernel", probe_waiting,
+	  .unit = UNIT_PERCENT, .most = 1 },
+};
+
+const char *const side_names[SIDE_COUNT] = { "shader", "sdma", "against" };
+
+struct attempt {
+	const struct figure *figure;
+	struct probe probe;
+	double *value; /* shared */
+};
+
+struct survey {
+	const struct settings *settings;
+	char own_library[PATH_MAX];
+	struct finding findings[COUNT_OF(figures)];
+	size_t count, repeats;
+	double *values; /* shared; by finding, side and repeat */
+};
+
+const char *figure_name(size_t index)
+{
+	return index < COUNT_OF(figures) ? figures[index].name : NULL;
+}
+
+static void measure(void *context)
+{
+	const struct attempt *attempt = context;
+
+	if (attempt->probe.engine)
+		setenv("KFDRT_ENGINE", attempt->probe.engine, 1);
+	*attempt->value = attempt->figure->measure(&attempt->probe);
+}
+
+static double *values_of(const struct survey *survey, size_t finding,
+			 enum side side)
+{
+	return &survey->values[(finding * SIDE_COUNT + side) * survey->repeats];
+}
+
+static void run_once(struct survey *survey, size_t index, enum side side,
+		     size_t repeat)
+{
+	const struct settings *settings = survey->settings;
+	struct finding *finding = &survey->findings[index];
+	const struct figure *figure = finding->figure;
+	struct attempt attempt = {
+		figure,
+		{ settings, settings->against, NULL, figure->entries,
+		  figure->allocations, figure->scattered },
+		&values_of(survey, index, side)[repeat],
+	};
+
+	*attempt.value = NAN;
+	if (finding->causes[side][0] ||
+	    (side == SIDE_AGAINST
+		     ? figure->native || !settings->against
+		     : !is_selected(&settings->engines, side_names[side])))
+		return;
+	if (side != SIDE_AGAINST) {
+		attempt.probe.library =
+			figure->native ? NULL : survey->own_library;
+		attempt.probe.engine = side_names[side];
+	}
+	trial_run(settings, measure, &attempt, finding->causes[side]);
+}
+
+static bool is_wanted(const struct settings *settings,
+		      const struct figure *figure)
+{
+	if (settings->quick && !settings->only.count)
+		return figure->entries <= QUICK_MAX_ENTRIES;
+	for (size_t i = 0; i < COUNT_OF(figures); i++)
+		if (figures[i].base && !strcmp(figures[i].base, figure->name) &&
+		    is_selected(&settings->only, figures[i].name))
+			return true;
+	return is_selected(&settings->only, figure->name);
+}
+
+static double limit_of(const struct survey *survey, const struct figure *figure,
+		       enum side side)
+{
+	for (size_t i = 0; figure->base && i < survey->count; i++) {
+		const struct finding *base = &survey->findings[i];
+
+		if (!strcmp(base->figure->name, figure->base))
+			return figure->most *
+			       base->values[figure->native ? side
+							   : SIDE_AGAINST]
+				       .p50;
+	}
+	return figure->most;
+}
+
+/* Return: whether every trial ended well. A base comes before its figures. */
+static bool conclude(struct survey *survey)
+{
+	bool sound = true;
+
+	for (size_t i = 0; i < survey->count; i++) {
+		struct finding *finding = &survey->findings[i];
+
+		for (int side = 0; side < SIDE_COUNT; side++) {
+			finding->values[side] = summarize(
+				values_of(survey, i, side), survey->repeats);
+			sound &= !finding->causes[side][0];
+		}
+		for (int side = 0; side < SIDE_AGAINST; side++)
+			finding->limits[side] =
+				limit_of(survey, finding->figure, side);
+	}
+	return sound;
+}
+
+int bench_host_cost(const struct settings *settings)
+{
+	static struct survey survey;
+	size_t trials;
+	bool sound;
+
+	survey.settings = settings;
+	if (!locate_private_file("src/api/hip/.libs", OWN_HIP,
+				 survey.own_library))
+		return cli_fail("found no " OWN_HIP " in " PKGLIBDIR);
+	for (size_t i = 0; i < COUNT_OF(figures); i++)
+		if (is_wanted(settings, &figures[i]))
+			survey.findings[survey.count++].figure = &figures[i];
+	survey.repeats = settings->runs	   ? settings->runs
+			 : settings->quick ? 1
+					   : DEFAULT_REPEATS;
+	trials = survey.repeats * survey.count * SIDE_COUNT;
+	survey.values = child_shared(trials * sizeof(double));
+
+	/* Interleaved, so that a busy spell of the machine hits all sides. */
+	for (size_t i = 0; i < trials; i++) {
+		size_t index = i / SIDE_COUNT % survey.count;
+
+		trial_progress(i, trials, "%s, %s",
+			       survey.findings[index].figure->name,
+			       side_names[i % SIDE_COUNT]);
+		run_once(&survey, index, i % SIDE_COUNT,
+			 i / SIDE_COUNT / survey.count);
+	}
+	trial_progress_end();
+	sound = conclude(&survey);
+	findings_print(settings, survey.findings, survey.count);
+	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

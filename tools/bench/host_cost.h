@@ -1,0 +1,54 @@
+/* The figures of `kfdrt bench --host-cost`, and their targets. */
+#ifndef KFDRT_TOOLS_BENCH_HOST_COST_H
+#define KFDRT_TOOLS_BENCH_HOST_COST_H
+
+#include "bench/probes.h"
+#include "bench/statistics.h"
+
+enum side {
+	SIDE_SHADER,
+	SIDE_SDMA,
+	SIDE_AGAINST,
+	SIDE_COUNT,
+};
+
+enum unit {
+	UNIT_NS,
+	UNIT_RATIO,
+	UNIT_COUNT,
+	UNIT_BYTES,
+	UNIT_PERCENT,
+};
+
+struct figure {
+	const char *name, *about;
+	double (*measure)(const struct probe *probe);
+	size_t entries, allocations;
+	bool scattered;
+	bool native; /* HIP has no such call */
+	enum unit unit;
+
+	/* The target is @most times the figure @base, or else @most itself. The
+	 * base of a native figure is kfdrt's, and otherwise the other
+	 * library's. NaN means no target. */
+	const char *base;
+	double most;
+};
+
+/* A figure's values are NaN where it was not, or could not be, measured. */
+struct finding {
+	const struct figure *figure;
+	struct summary values[SIDE_COUNT];
+	double limits[SIDE_AGAINST];
+	char causes[SIDE_COUNT][CAUSE_SIZE];
+};
+
+extern const char *const side_names[SIDE_COUNT];
+
+/* The name of figure @index, or NULL. */
+const char *figure_name(size_t index);
+
+void findings_print(const struct settings *settings,
+		    const struct finding *findings, size_t count);
+
+#endif

@@ -1,0 +1,73 @@
+/*
+ * The calls that a benchmark makes, over kfdrt's own API or any libamdhip64.
+ * A process opens one runtime, and any failure ends its trial.
+ */
+#ifndef KFDRT_TOOLS_BENCH_RUNTIME_H
+#define KFDRT_TOOLS_BENCH_RUNTIME_H
+
+#include "bench/bench.h"
+
+enum memory {
+	MEMORY_DEVICE,
+	MEMORY_PEER,
+	MEMORY_PINNED,
+	MEMORY_REGISTERED,
+	MEMORY_PAGEABLE,
+};
+
+/* Linear copies, or else boxes. */
+struct work {
+	size_t count;
+	void **dsts, **srcs;
+	size_t *sizes;
+	struct kfdrt_box *boxes;
+
+	/* What the runtime has made of it ahead of time. */
+	void *converted;
+};
+
+struct runtime {
+	void *(*alloc)(enum memory kind, size_t size);
+	void *(*new_stream)(void);
+	void (*copy)(void *stream, void *dst, const void *src, size_t size);
+	void (*wait)(void *stream);
+
+	/* Call this once before any of the next four. */
+	void (*convert)(struct work *work, bool prepare);
+	/* Each entry by a call of its own. */
+	void (*loop)(void *stream, const struct work *work);
+	/* These are NULL where the library lacks them. */
+	void (*batch)(void *stream, const struct work *work);
+	void (*box_batch)(void *stream, const struct work *work);
+	void (*replay)(void *stream, const struct work *work);
+
+	/* Launch one wave that ends once *@gate, in pinned memory, is not 0. */
+	void (*hold)(void *stream, const void *gate);
+
+	/* Record timestamp 0 or 1; after a wait, get the time between them. */
+	void (*stamp)(void *stream, int which);
+	double (*stamped_ns)(void);
+};
+
+/* @engine is a value of the option "engine". @peer may be -1. */
+const struct runtime *runtime_open_native(int device, int peer,
+					  const char *engine);
+const struct runtime *runtime_open_hip(const char *library, int device,
+				       int peer);
+
+/* Of the native runtime, for what only it can do. */
+kfdrt_device *native_device(void);
+void native_check(int error);
+
+/* Fresh pages that no runtime knows of. */
+void *pageable_alloc(size_t size);
+
+/* Room for @count linear copies. */
+struct work work_alloc(size_t count);
+
+/* The code object with the kernel "hold", which is the self-test's. */
+extern const char selftest_hsaco[], selftest_hsaco_end[];
+#define HOLD_KERNEL "hold"
+#define HOLD_LANES 64
+
+#endif

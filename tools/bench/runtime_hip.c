@@ -1,0 +1,234 @@
+#include "bench/runtime.h"
+#include "bench/trial.h"
+#include "hip/hip.h"
+
+#include <dlfcn.h>
+
+#define REQUIRED(X)                  \
+	X(hipGetErrorString)         \
+	X(hipSetDevice)              \
+	X(hipDeviceEnablePeerAccess) \
+	X(hipMalloc)                 \
+	X(hipHostMalloc)             \
+	X(hipHostRegister)           \
+	X(hipStreamCreate)           \
+	X(hipStreamSynchronize)      \
+	X(hipMemcpyAsync)            \
+	X(hipMemcpy3DAsync)          \
+	X(hipModuleLoadData)         \
+	X(hipModuleGetFunction)      \
+	X(hipModuleLaunchKernel)     \
+	X(hipEventCreate)            \
+	X(hipEventRecord)            \
+	X(hipEventElapsedTime)
+
+/* ROCm 6 has neither. */
+#define OPTIONAL(X) X(hipMemcpyBatchAsync) X(hipMemcpy3DBatchAsync)
+
+#define DECLARE(name) __typeof__(name) *(name);
+
+static struct {
+	REQUIRED(DECLARE)
+	OPTIONAL(DECLARE)
+} hip;
+
+#define CALL(name, ...) check(#name, hip.name(__VA_ARGS__))
+
+/* The two forms that a list of boxes takes. */
+struct converted_boxes {
+	hipMemcpy3DParms *singles;
+	hipMemcpy3DBatchOp *ops;
+};
+
+static int device_index, peer_index;
+static hipEvent_t stamps[2];
+
+static inline void check(const char *name, hipError_t error)
+{
+	if (error)
+		trial_fail("%s: %s", name, hip.hipGetErrorString(error));
+}
+
+static void *alloc(enum memory kind, size_t size)
+{
+	void *memory;
+
+	if (kind == MEMORY_PEER) {
+		CALL(hipDeviceEnablePeerAccess, peer_index, 0);
+		CALL(hipSetDevice, peer_index);
+		CALL(hipMalloc, &memory, size);
+		CALL(hipSetDevice, device_index);
+	} else if (kind == MEMORY_DEVICE) {
+		CALL(hipMalloc, &memory, size);
+	} else if (kind == MEMORY_PINNED) {
+		CALL(hipHostMalloc, &memory, size, hipHostMallocDefault);
+	} else {
+		memory = pageable_alloc(size);
+	}
+	if (kind == MEMORY_REGISTERED)
+		CALL(hipHostRegister, memory, size, hipHostRegisterDefault);
+	return memory;
+}
+
+static void *new_stream(void)
+{
+	hipStream_t stream;
+
+	CALL(hipStreamCreate, &stream);
+	return stream;
+}
+
+static void copy(void *stream, void *dst, const void *src, size_t size)
+{
+	CALL(hipMemcpyAsync, dst, src, size, hipMemcpyDefault, stream);
+}
+
+static void await(void *stream)
+{
+	CALL(hipStreamSynchronize, stream);
+}
+
+/* The benchmark's boxes state both pitches. */
+static hipPitchedPtr pitched(const void *pointer, size_t row, size_t slice)
+{
+	return make_hipPitchedPtr((void *)pointer, row, row, slice / row);
+}
+
+static hipMemcpy3DOperand operand(hipPitchedPtr from)
+{
+	return (hipMemcpy3DOperand){
+		.type = hipMemcpyOperandTypePointer,
+		.op.ptr = { .ptr = from.ptr,
+			    .rowLength = from.pitch,
+			    .layerHeight = from.ysize },
+	};
+}
+
+static void convert(struct work *work, bool prepare)
+{
+	struct converted_boxes *forms;
+
+	(void)prepare;
+	if (!work->boxes)
+		return;
+	work->converted = forms = pageable_alloc(sizeof(*forms));
+	forms->singles = pageable_alloc(work->count * sizeof(*forms->singles));
+	forms->ops = pageable_alloc(work->count * sizeof(*forms->ops));
+	for (size_t i = 0; i < work->count; i++) {
+		const struct kfdrt_box *box = &work->boxes[i];
+		hipMemcpy3DParms single = {
+			.dstPtr = pitched(box->dst, box->dst_row_pitch,
+					  box->dst_slice_pitch),
+			.srcPtr = pitched(box->src, box->src_row_pitch,
+					  box->src_slice_pitch),
+			.extent = { box->width, box->height, box->depth },
+			.kind = hipMemcpyDefault,
+		};
+
+		forms->singles[i] = single;
+		forms->ops[i] = (hipMemcpy3DBatchOp){
+			.dst = operand(single.dstPtr),
+			.src = operand(single.srcPtr),
+			.extent = single.extent,
+			.srcAccessOrder = hipMemcpySrcAccessOrderStream,
+		};
+	}
+}
+
+static void loop(void *stream, const struct work *work)
+{
+	const struct converted_boxes *forms = work->converted;
+
+	for (size_t i = 0; i < work->count; i++)
+		if (work->boxes)
+			CALL(hipMemcpy3DAsync, &forms->singles[i], stream);
+		else
+			copy(stream, work->dsts[i], work->srcs[i],
+			     work->sizes[i]);
+}
+
+/* Early versions of these two calls cannot do without *failed. */
+static void batch(void *stream, const struct work *work)
+{
+	size_t failed;
+
+	CALL(hipMemcpyBatchAsync, work->dsts, work->srcs, work->sizes,
+	     work->count, NULL, NULL, 0, &failed, stream);
+}
+
+static void box_batch(void *stream, const struct work *work)
+{
+	const struct converted_boxes *forms = work->converted;
+	size_t failed;
+
+	CALL(hipMemcpy3DBatchAsync, work->count, forms->ops, &failed, 0,
+	     stream);
+}
+
+static void hold(void *stream, const void *gate)
+{
+	static hipFunction_t kernel;
+	void *arguments[] = { &gate };
+	hipModule_t module;
+
+	if (!kernel) {
+		CALL(hipModuleLoadData, &module, selftest_hsaco);
+		CALL(hipModuleGetFunction, &kernel, module, HOLD_KERNEL);
+	}
+	CALL(hipModuleLaunchKernel, kernel, 1, 1, 1, HOLD_LANES, 1, 1, 0,
+	     stream, arguments, NULL);
+}
+
+static void stamp(void *stream, int which)
+{
+	if (!stamps[which])
+		CALL(hipEventCreate, &stamps[which]);
+	CALL(hipEventRecord, stamps[which], stream);
+}
+
+static double stamped_ns(void)
+{
+	float milliseconds;
+
+	CALL(hipEventElapsedTime, &milliseconds, stamps[0], stamps[1]);
+	return milliseconds * 1e6;
+}
+
+static void *require(void *library, const char *name)
+{
+	void *function = dlsym(library, name);
+
+	if (!function)
+		trial_fail("the library has no %s", name);
+	return function;
+}
+
+#define FIND_REQUIRED(name) hip.name = require(library, #name);
+#define FIND_OPTIONAL(name) hip.name = dlsym(library, #name);
+
+const struct runtime *runtime_open_hip(const char *path, int device, int peer)
+{
+	static struct runtime runtime = {
+		.alloc = alloc,
+		.new_stream = new_stream,
+		.copy = copy,
+		.wait = await,
+		.convert = convert,
+		.loop = loop,
+		.hold = hold,
+		.stamp = stamp,
+		.stamped_ns = stamped_ns,
+	};
+	void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+
+	if (!library)
+		trial_fail("%s", dlerror());
+	REQUIRED(FIND_REQUIRED)
+	OPTIONAL(FIND_OPTIONAL)
+	runtime.batch = hip.hipMemcpyBatchAsync ? batch : NULL;
+	runtime.box_batch = hip.hipMemcpy3DBatchAsync ? box_batch : NULL;
+	device_index = device;
+	peer_index = peer;
+	CALL(hipSetDevice, device);
+	return &runtime;
+}

@@ -1,0 +1,24 @@
+/*
+ * A trial is one measurement in a process of its own: a process can hold only
+ * one runtime, and a runtime that crashes or hangs spoils nothing else.
+ */
+#ifndef KFDRT_TOOLS_BENCH_TRIAL_H
+#define KFDRT_TOOLS_BENCH_TRIAL_H
+
+#include "bench/bench.h"
+
+/* Results travel in memory from child_shared(). Return: whether it ended well.
+ */
+bool trial_run(const struct settings *settings, void (*run)(void *context),
+	       void *context, char cause[CAUSE_SIZE]);
+
+/* End the calling trial, with this as its cause. */
+_Noreturn void trial_fail(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
+
+/* Say on stderr which trial is next, once the whole has lasted a while. */
+void trial_progress(size_t done, size_t total, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+void trial_progress_end(void);
+
+#endif

@@ -141,6 +141,27 @@ START_TEST(a_module_takes_arguments_in_both_forms)
 }
 END_TEST
 
+START_TEST(each_loaded_module_has_its_own_managed_variable)
+{
+	hipModule_t modules[2];
+	hipFunction_t visit;
+	void *visits[2];
+	size_t size;
+
+	for (int i = 0; i < 2; i++) {
+		OK(hipModuleLoad(&modules[i], images[i]));
+		OK(hipModuleGetGlobal(&visits[i], &size, modules[i], "visits"));
+		ck_assert_uint_eq(size, sizeof(int));
+	}
+	OK(hipModuleGetFunction(&visit, modules[1], "visit"));
+	OK(hipModuleLaunchKernel(visit, 1, 1, 1, ITEMS, 1, 1, 0, stream, NULL,
+				 NULL));
+	OK(hipStreamSynchronize(stream));
+	ck_assert_int_eq(*(int *)visits[0], 5);
+	ck_assert_int_eq(*(int *)visits[1], 5 + ITEMS);
+}
+END_TEST
+
 START_TEST(a_bad_module_is_refused)
 {
 	hipModule_t module;
@@ -216,6 +237,7 @@ void add_kernel_tests(Suite *suite)
 	tcase_add_test(group, a_compiled_program_starts_without_a_gpu);
 	tcase_add_loop_test(group, a_module_takes_arguments_in_both_forms, 0,
 			    4);
+	tcase_add_test(group, each_loaded_module_has_its_own_managed_variable);
 	tcase_add_test(group, a_bad_module_is_refused);
 	tcase_add_test(
 		group,

@@ -58,7 +58,7 @@ __global__ void look_up(int *data)
 	data[i] = table[data[i]];
 }
 
-__global__ void visit()
+extern "C" __global__ void visit()
 {
 	atomicAdd(&visits, 1);
 }

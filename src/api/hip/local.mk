@@ -39,6 +39,8 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/hooks.h \
 	src/api/hip/launch.c \
 	src/api/hip/ledger.c \
+	src/api/hip/managed.c \
+	src/api/hip/managed.h \
 	src/api/hip/memory.h \
 	src/api/hip/module.c \
 	src/api/hip/module.h \

@@ -11,8 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+struct module {
+	kfdrt_module *native;
+	struct hip_managed *managed;
+};
+
 hipError_t hip_module_load(const struct hip_device *device, const void *image,
-			   size_t size, kfdrt_module **module)
+			   size_t size, kfdrt_module **module,
+			   struct hip_managed **managed)
 {
 	struct kfdrt_device_info info;
 	struct fatbin_code code;
@@ -32,27 +38,42 @@ hipError_t hip_module_load(const struct hip_device *device, const void *image,
 		return hip_fail(error, "%s", code.cause);
 	error = hip_result(kfdrt_module_load(device->native, code.start,
 					     code.size, module));
+	if (!error && managed)
+		error = hip_managed_create_all(device, *module, code.start,
+					       code.size, managed);
 	free(code.buffer);
 	return error;
+}
+
+static void unload(void *object)
+{
+	struct module *module = object;
+
+	kfdrt_module_unload(module->native);
+	hip_managed_free_all(module->managed);
+	free(module);
 }
 
 static hipError_t load(hipModule_t *handle, const void *image, size_t size)
 {
 	struct hip_device *device;
-	kfdrt_module *module;
 	hipError_t error = hip_device_current(&device);
 
-	if (!error)
-		error = hip_module_load(device, image, size, &module);
 	if (error)
 		return error;
 
-	*handle = hip_handle_add(&hip_modules, module, device->index);
-	if (!*handle) {
-		kfdrt_module_unload(module);
-		return hipErrorOutOfMemory;
-	}
-	return hipSuccess;
+	struct module *module = calloc(1, sizeof(*module));
+
+	if (!module)
+		return hip_fail_memory();
+	error = hip_module_load(device, image, size, &module->native,
+				&module->managed);
+	if (!error &&
+	    !(*handle = hip_handle_add(&hip_modules, module, device->index)))
+		error = hipErrorOutOfMemory;
+	if (error)
+		unload(module);
+	return error;
 }
 
 hipError_t hipModuleLoadData(hipModule_t *handle, const void *image)
@@ -117,18 +138,13 @@ hipError_t hipModuleLoad(hipModule_t *handle, const char *path)
 
 hipError_t hipModuleUnload(hipModule_t handle)
 {
-	kfdrt_module *module = hip_handle_remove(&hip_modules, handle);
+	struct module *module = hip_handle_remove(&hip_modules, handle);
 
 	if (!module)
 		return hip_fail_handle(hipErrorInvalidHandle, &hip_modules,
 				       handle);
-	kfdrt_module_unload(module);
+	unload(module);
 	return hipSuccess;
-}
-
-static void unload(void *module)
-{
-	kfdrt_module_unload(module);
 }
 
 void hip_modules_reset(int device)
@@ -137,7 +153,7 @@ void hip_modules_reset(int device)
 }
 
 static hipError_t find(hipModule_t handle, const char *name,
-		       kfdrt_module **module)
+		       const struct module **module)
 {
 	if (!name || !*name)
 		return hip_invalid("the name is null or empty");
@@ -151,13 +167,14 @@ static hipError_t find(hipModule_t handle, const char *name,
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t handle,
 				const char *name)
 {
-	kfdrt_module *module;
+	const struct module *module;
 	kfdrt_kernel *kernel;
 	hipError_t error = function ? find(handle, name, &module)
 				    : hip_fail_null(function);
 
 	if (!error)
-		error = hip_result(kfdrt_module_kernel(module, name, &kernel));
+		error = hip_result(
+			kfdrt_module_kernel(module->native, name, &kernel));
 	if (!error)
 		*function = (hipFunction_t)kernel;
 	return error;
@@ -166,14 +183,23 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t handle,
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *pointer, size_t *size,
 			      hipModule_t handle, const char *name)
 {
-	kfdrt_module *module;
-	void *unwanted_pointer;
-	size_t unwanted_size;
+	const struct module *module;
+	void *start;
+	size_t bytes;
 	hipError_t error = find(handle, name, &module);
 
+	if (!error)
+		error = hip_result(kfdrt_module_variable(module->native, name,
+							 &start, &bytes));
 	if (error)
 		return error;
-	return hip_result(kfdrt_module_variable(
-		module, name, pointer ? pointer : &unwanted_pointer,
-		size ? size : &unwanted_size));
+
+	const struct hip_managed *managed =
+		hip_managed_find(module->managed, name);
+
+	if (pointer)
+		*pointer = managed ? managed->memory : start;
+	if (size)
+		*size = managed ? managed->size : bytes;
+	return hipSuccess;
 }

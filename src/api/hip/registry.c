@@ -4,16 +4,13 @@
 #include "error.h"
 #include "fatbin.h"
 #include "hooks.h"
-#include "memory.h"
+#include "managed.h"
 #include "module.h"
 #include "thread.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-
-#define PAGE 4096
 
 enum symbol_kind {
 	KERNEL,
@@ -109,39 +106,13 @@ void __hipRegisterVar(struct hip_binary *binary, const void *shadow,
 					    .name = name });
 }
 
-/*
- * Host code may use the variable, and keep its address, before any HIP call, so
- * this is the one hook that opens a GPU. With no GPU or no managed memory,
- * plain memory stands in. Neither is ever freed, as destructors may still use
- * it.
- */
-static void *allocate_managed(size_t size, size_t alignment)
-{
-	hipError_t last_error = hip_thread.last_error;
-	struct hip_device *device;
-	void *memory;
-
-	if (alignment < PAGE)
-		alignment = PAGE;
-	size = (size / alignment + 1) * alignment;
-	if (hip_device_current(&device) ||
-	    kfdrt_alloc_managed(device->native, size + alignment, 0, &memory)) {
-		hip_thread.last_error = last_error;
-		return aligned_alloc(alignment, size);
-	}
-	memory = (char *)memory + (-(uintptr_t)memory & (alignment - 1));
-	/* Unlike other managed memory, a variable must outlive a fork. */
-	madvise(memory, size, MADV_DOFORK);
-	return memory;
-}
-
 void __hipRegisterManagedVar(struct hip_binary *binary, void **slot,
 			     const void *initial, const char *name, size_t size,
 			     unsigned int alignment)
 {
 	/* An inline variable is registered by every unit that uses it. */
 	if (!*slot) {
-		*slot = allocate_managed(size, alignment);
+		*slot = hip_managed_allocate(size, alignment);
 		if (!*slot)
 			return;
 		memcpy(*slot, initial, size);
@@ -197,54 +168,17 @@ void __hipUnregisterFatBinary(struct hip_binary *binary)
 	free(binary);
 }
 
-/* Point a freshly loaded module at one managed variable. */
-static int bind_managed(kfdrt_stream *stream, kfdrt_module *module,
-			const struct symbol *symbol)
+static hipError_t bind_managed(const struct hip_device *device,
+			       const struct hip_binary *binary,
+			       kfdrt_module *module)
 {
-	struct kfdrt_pointer_info info;
-	void *pointer;
-	size_t size;
-	int result =
-		kfdrt_module_variable(module, symbol->name, &pointer, &size);
+	hipError_t error = hipSuccess;
 
-	if (result)
-		return result == -ENOENT ? 0 : result; /* no kernel uses it */
-
-	/* It is the plain stand-in, or was the parent's before a fork. */
-	hip_pointer_describe(symbol->key, &info);
-	if (info.kind == KFDRT_MEMORY_PAGEABLE)
-		result = kfdrt_register((void *)symbol->key, symbol->size, NULL,
-					0);
-	if (result)
-		return result;
-	return kfdrt_copy(stream, pointer, &symbol->key, sizeof(symbol->key),
-			  KFDRT_COPY_READ_IN_CALL);
-}
-
-/* The stream is private, so nothing that the program has queued delays it. */
-static hipError_t bind_all_managed(struct hip_device *device,
-				   const struct hip_binary *binary,
-				   kfdrt_module *module)
-{
-	kfdrt_stream *stream = NULL;
-	int result = 0;
-
-	for (const struct symbol *each = binary->symbols; each && !result;
-	     each = each->next) {
-		if (each->kind != MANAGED)
-			continue;
-		if (!stream)
-			result =
-				kfdrt_stream_create(device->native, 0, &stream);
-		if (!result)
-			result = bind_managed(stream, module, each);
-	}
-	if (stream && !result)
-		result = kfdrt_stream_wait(stream, KFDRT_FOREVER);
-
-	hipError_t error = hip_result(result);
-
-	kfdrt_stream_destroy(stream);
+	for (const struct symbol *each = binary->symbols; each && !error;
+	     each = each->next)
+		if (each->kind == MANAGED)
+			error = hip_managed_bind(device, module, each->name,
+						 (void *)each->key, each->size);
 	return error;
 }
 
@@ -271,11 +205,11 @@ static hipError_t load(struct hip_device *device, struct hip_binary *binary,
 			wrapper->magic, wrapper->version);
 
 	hipError_t error = hip_module_load(device, wrapper->image,
-					   FATBIN_UNKNOWN_SIZE, module);
+					   FATBIN_UNKNOWN_SIZE, module, NULL);
 
 	if (error)
 		return error;
-	error = bind_all_managed(device, binary, *module);
+	error = bind_managed(device, binary, *module);
 	if (error)
 		kfdrt_module_unload(*module);
 	else

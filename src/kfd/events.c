@@ -132,14 +132,6 @@ record_locked(int gpu, int error, uint64_t address, const char *format, ...)
 	state.faulted |= bit_u64(gpu);
 }
 
-static int index_of(uint32_t gpu_id)
-{
-	for_each_gpu(index, kfdrt_acquired_gpus())
-		if (kfdrt_gpu_at(index)->gpu_id == gpu_id)
-			return (int)index;
-	return -1;
-}
-
 static const char *fault_reason(const struct kfd_memory_fault *fault)
 {
 	if (fault->no_execute)
@@ -152,7 +144,7 @@ static const char *fault_reason(const struct kfd_memory_fault *fault)
 
 static void record_memory_fault_locked(const struct kfd_memory_fault *fault)
 {
-	int gpu = index_of(fault->gpu_id);
+	int gpu = kfdrt_gpu_index_of(fault->gpu_id);
 
 	if (gpu < 0)
 		return;
@@ -175,7 +167,7 @@ static void record_memory_fault_locked(const struct kfd_memory_fault *fault)
  */
 static uint64_t reset_victims(uint32_t gpu_id)
 {
-	int named = index_of(gpu_id);
+	int named = kfdrt_gpu_index_of(gpu_id);
 	struct kfdrt_node node;
 	uint64_t victims = 0;
 

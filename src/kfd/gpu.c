@@ -12,6 +12,8 @@
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
 
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -35,6 +37,7 @@ static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 static struct {
 	_Atomic uint64_t open, acquired;
 	_Atomic uint32_t gpu_count; /* visible or not */
+	atomic_bool all_acquired;
 	atomic_bool xnack;
 	bool runtime_enabled;
 } process;
@@ -67,6 +70,14 @@ uint64_t kfdrt_acquired_gpus(void)
 struct kfdrt_gpu *kfdrt_gpu_at(int index)
 {
 	return &gpus[index];
+}
+
+int kfdrt_gpu_index_of(uint32_t gpu_id)
+{
+	for_each_gpu(index, process.acquired)
+		if (gpus[index].gpu_id == gpu_id)
+			return (int)index;
+	return -1;
 }
 
 bool kfdrt_has_other_gpus(uint64_t mask)
@@ -125,13 +136,10 @@ static int settle_xnack(void)
 	int error;
 
 	/* KFD would map the ranges that faults left behind on every GPU. */
-	if (wanted == XNACK_OFF && process.xnack &&
-	    kfdrt_has_other_gpus(process.acquired)) {
-		if (!demanded)
-			return 0;
-		return kfdrt_fail(
-			-ENOTSUP,
-			"XNACK has been on in this process, and it is not safe to turn it off beside GPUs that were never opened");
+	if (wanted == XNACK_OFF && process.xnack) {
+		error = kfdrt_acquire_all_gpus();
+		if (error)
+			return error;
 	}
 	if (wanted != XNACK_KEEP)
 		refusal = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
@@ -286,14 +294,44 @@ static int acquire(int index)
 	return error;
 }
 
-int kfdrt_acquire_visible_gpus(void)
+/* Nothing will be mapped through it, and KFD keeps the file for itself. */
+static int acquire_hidden(const struct kfdrt_svm_gpu *gpu)
 {
-	int count;
-	int error = kfdrt_inventory_count(&count);
+	struct kfd_acquire_vm args = { .gpu_id = gpu->gpu_id };
+	char path[32];
+	int fd, error;
 
-	for (int index = 0; !error && index < count; index++)
-		if (!(process.acquired & bit_u64(index)))
-			error = acquire(index);
+	snprintf(path, sizeof(path), KFD_RENDER_PATH, gpu->render_minor);
+	fd = open(path, O_RDWR | O_CLOEXEC);
+	if (fd < 0)
+		return 0;
+	args.drm_fd = fd;
+	error = kfdrt_ioctl(KFD_ACQUIRE_VM, &args);
+	close(fd);
+	/* An earlier try may have got this far. */
+	if (error && error != -EBUSY)
+		return kfdrt_ioctl_fail(error, KFD_ACQUIRE_VM, "on %s", path);
+	return 0;
+}
+
+int kfdrt_acquire_all_gpus(void)
+{
+	const struct kfdrt_svm_gpu *all = NULL;
+	size_t total = 0;
+	int visible, error;
+
+	if (process.all_acquired || !kfdrt_has_other_gpus(process.acquired))
+		return 0;
+	error = kfdrt_inventory_count(&visible);
+	for (int index = 0; !error && index < visible; index++)
+		error = acquire(index);
+	if (!error)
+		error = kfdrt_inventory_svm_gpus(&all, &total);
+	for (size_t i = 0; !error && i < total; i++)
+		if (kfdrt_gpu_index_of(all[i].gpu_id) < 0)
+			error = acquire_hidden(&all[i]);
+	if (!error)
+		process.all_acquired = true;
 	return error;
 }
 

@@ -56,8 +56,12 @@ uint64_t kfdrt_open_gpus(void);
 uint64_t kfdrt_acquired_gpus(void);
 struct kfdrt_gpu *kfdrt_gpu_at(int index);
 
-/* Acquire every visible GPU, without opening it. Thread-safe. */
-int kfdrt_acquire_visible_gpus(void);
+/* Give KFD a VM on every GPU whose render node can be opened, as ROCr does when
+ * it starts. No GPU counts as open for it. Thread-safe. */
+int kfdrt_acquire_all_gpus(void);
+
+/* The index of an acquired GPU, or -1. */
+int kfdrt_gpu_index_of(uint32_t gpu_id);
 
 /* Whether KFD gives the process any GPU besides @gpus. */
 bool kfdrt_has_other_gpus(uint64_t gpus);

@@ -31,7 +31,7 @@ static struct {
 	struct kfdrt_node *visible[KFD_MAX_GPUS];
 	uint64_t detailed, described; /* bit i: of GPU i */
 
-	uint32_t svm_ids[KFD_MAX_GPUS];
+	struct kfdrt_svm_gpu svm_gpus[KFD_MAX_GPUS];
 	size_t svm_count;
 
 	/* Why the first GPU that was passed over was. */
@@ -319,9 +319,12 @@ static int list_svm_gpus_locked(void)
 		if (error == -ENOENT)
 			break;
 		if (!error && node.simd_count &&
-		    node.capability & KFD_CAPABILITY_SVM)
-			error = kfdrt_read_gpu_id(number,
-						  &state.svm_ids[count++]);
+		    node.capability & KFD_CAPABILITY_SVM) {
+			struct kfdrt_svm_gpu *gpu = &state.svm_gpus[count++];
+
+			gpu->render_minor = node.drm_render_minor;
+			error = kfdrt_read_gpu_id(number, &gpu->gpu_id);
+		}
 		/* KFD leaves out a GPU that the cgroup denies. */
 		if (error && error != -EPERM)
 			return error;
@@ -330,7 +333,7 @@ static int list_svm_gpus_locked(void)
 	return 0;
 }
 
-int kfdrt_inventory_svm_gpus(const uint32_t **gpu_ids, size_t *count)
+int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count)
 {
 	int error = 0;
 
@@ -341,7 +344,7 @@ int kfdrt_inventory_svm_gpus(const uint32_t **gpu_ids, size_t *count)
 		kfdrt_save_cause(&saved);
 		error = kfdrt_restore_cause(&saved, list_svm_gpus_locked());
 	}
-	*gpu_ids = state.svm_ids;
+	*gpus = state.svm_gpus;
 	*count = state.svm_count;
 	pthread_mutex_unlock(&lock);
 	return error;

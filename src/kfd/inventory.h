@@ -25,8 +25,12 @@ uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node);
 /* Find any node, visible or not, by the id that an event gives. */
 bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node);
 
-/* The ids of all GPUs with SVM that KFD gives the process, visible or not. */
-int kfdrt_inventory_svm_gpus(const uint32_t **gpu_ids, size_t *count);
+struct kfdrt_svm_gpu {
+	uint32_t gpu_id, render_minor;
+};
+
+/* All GPUs with SVM that KFD gives the process, visible or not. */
+int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count);
 
 /* The link from @node to @peer; all zeros if there is none. */
 struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,

@@ -21,32 +21,28 @@ void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
 		kfdrt_svm_add(request, type, kfdrt_gpu_at(index)->gpu_id);
 }
 
-static bool is_among(uint32_t gpu_id, uint64_t gpus)
-{
-	for_each_gpu(index, gpus)
-		if (kfdrt_gpu_at(index)->gpu_id == gpu_id)
-			return true;
-	return false;
-}
-
 int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus)
 {
-	const uint32_t *gpu_ids;
+	const struct kfdrt_svm_gpu *all;
 	size_t count;
 	int error;
 
 	if (!kfdrt_kfd_xnack() || !kfdrt_has_other_gpus(gpus))
 		return 0;
-	error = kfdrt_inventory_svm_gpus(&gpu_ids, &count);
-	for (size_t i = 0; !error && i < count; i++)
-		if (!is_among(gpu_ids[i], gpus))
-			kfdrt_svm_add(request, KFD_SVM_NO_ACCESS, gpu_ids[i]);
+	error = kfdrt_inventory_svm_gpus(&all, &count);
+	for (size_t i = 0; !error && i < count; i++) {
+		int index = kfdrt_gpu_index_of(all[i].gpu_id);
+
+		if (index < 0 || !(gpus & bit_u64(index)))
+			kfdrt_svm_add(request, KFD_SVM_NO_ACCESS,
+				      all[i].gpu_id);
+	}
 	return error;
 }
 
 int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request)
 {
-	int error = kfdrt_acquire_visible_gpus();
+	int error = kfdrt_acquire_all_gpus();
 
 	return error ? error
 		     : kfdrt_svm_add_exclusions(request, kfdrt_acquired_gpus());

@@ -26,8 +26,11 @@ void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
  */
 int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus);
 
-/* Likewise for pageable memory. Nothing tracks it, to let in a GPU that is
- * opened later, so those that could be are acquired now. */
+/*
+ * Likewise for pageable memory. Nothing tracks it, to let in a GPU that is
+ * opened later, and KFD may also remap the rest of a range that the call
+ * splits. So this first acquires every GPU that it can.
+ */
 int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request);
 
 /* These apply to every page that [start, end) touches. */

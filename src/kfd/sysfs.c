@@ -221,8 +221,7 @@ int kfdrt_open_render_node(const struct kfdrt_node *node, int *fd)
 	char path[32];
 	int error;
 
-	snprintf(path, sizeof(path), "/dev/dri/renderD%u",
-		 node->drm_render_minor);
+	snprintf(path, sizeof(path), KFD_RENDER_PATH, node->drm_render_minor);
 	error = kfdrt_open_device_file(path, fd);
 	if (error)
 		return kfdrt_fail(error, "node %u: %s", node->number,

@@ -10,6 +10,7 @@
 #include <sys/types.h>
 
 #define KFD_DEVICE_PATH "/dev/kfd"
+#define KFD_RENDER_PATH "/dev/dri/renderD%u"
 #define KFD_NODES_PATH "/sys/devices/virtual/kfd/kfd/topology/nodes"
 
 /* Read a small file and end it with NUL. Return: its length, or -errno. This

@@ -2,11 +2,11 @@
 #include "kfd/abi.h"
 #include "harness/harness.h"
 
-#ifdef LINUX_KFD_HEADER
+#ifdef HAVE_LINUX_HEADERS
 
 /* The kernel's tree has this annotation, which its installed headers lack. */
 #define __user
-#include LINUX_KFD_HEADER
+#include <uapi/linux/kfd_ioctl.h>
 
 #define SAME_SIZE(ours, theirs) \
 	ck_assert_uint_eq(sizeof(struct ours), sizeof(struct theirs))
@@ -322,7 +322,7 @@ int main(void)
 	Suite *suite = suite_create("KFD interface");
 	TCase *tests = tcase_create("layout");
 
-#ifdef LINUX_KFD_HEADER
+#ifdef HAVE_LINUX_HEADERS
 	tcase_add_test(tests, process_structs);
 	tcase_add_test(tests, queue_structs);
 	tcase_add_test(tests, event_structs);

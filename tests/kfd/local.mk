@@ -12,8 +12,8 @@ TESTS += tests/kfd/abi tests/kfd/topology tests/kfd/layer
 linux_uapi = $(lastword $(wildcard \
 	/usr/src/linux-headers-6.12*-common/include/uapi))
 tests_kfd_abi_SOURCES = tests/kfd/abi.c
-tests_kfd_abi_CPPFLAGS = $(kfd_test_cppflags) $(linux_uapi:%=-idirafter %) \
-	$(linux_uapi:%=-DLINUX_KFD_HEADER='"%/linux/kfd_ioctl.h"')
+tests_kfd_abi_CPPFLAGS = $(kfd_test_cppflags) $(if $(linux_uapi),\
+	-DHAVE_LINUX_HEADERS -idirafter $(linux_uapi) -idirafter $(linux_uapi)/..)
 tests_kfd_abi_LDFLAGS = $(suite_ldflags)
 tests_kfd_abi_LDADD = $(suite_libs)
 

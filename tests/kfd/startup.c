@@ -225,10 +225,22 @@ START_TEST(sets_xnack_between_sessions)
 	ck_assert(kfdrt_kfd_xnack());
 	kfdrt_kfd_close();
 	ck_ok(kfdrt_options_set("xnack", "off"));
-	expect_refusal(-ENOTSUP);
-	ck_ok(kfdrt_acquire_visible_gpus());
 	open_gpu(0);
 	ck_assert(!kfdrt_kfd_xnack());
+}
+END_TEST
+
+START_TEST(acquires_hidden_gpus_when_it_must)
+{
+	setenv("ROCR_VISIBLE_DEVICES", "2,1", 1);
+	open_gpu(0);
+	harness_inject("ioctl:name=acquire_vm,nth=3");
+	ck_assert_int_eq(kfdrt_acquire_all_gpus(), -ENOMEM);
+	ck_ok(kfdrt_acquire_all_gpus());
+	for (int gpu = 0; gpu < 4; gpu++)
+		ck_assert_uint_ge(harness_stat("ioctl_acquire_vm", gpu), 1);
+	ck_assert_uint_eq(kfdrt_open_gpus(), 1);
+	use_a_buffer(open_gpu(1));
 }
 END_TEST
 
@@ -301,6 +313,7 @@ void add_startup_tests(Suite *suite)
 	tcase_add_loop_test(tests, retries_what_was_interrupted, 0, 2);
 	tcase_add_test(tests, gives_up_in_the_end);
 	tcase_add_test(tests, sets_xnack_between_sessions);
+	tcase_add_test(tests, acquires_hidden_gpus_when_it_must);
 	tcase_add_test(tests, works_without_svm);
 	tcase_add_test(tests, shares_buffers_with_later_gpus);
 }

@@ -173,9 +173,9 @@ START_TEST(strict_placement_does_not_spill)
 	ck_cause("spill to another socket");
 	/* Now KFD would grant it, but others have filled the socket. */
 	harness_inject("busy-memory:gpu=2,mib=97280");
-	ck_assert_int_eq(
-		kfdrt_alloc_device(socket, 2 * GIB, KFDRT_ALLOC_STRICT, &pointer),
-		-ENOMEM);
+	ck_assert_int_eq(kfdrt_alloc_device(socket, 2 * GIB, KFDRT_ALLOC_STRICT,
+					    &pointer),
+			 -ENOMEM);
 	ck_cause("NUMA node 2");
 	ck_ok(kfdrt_alloc_device(socket, MIB, KFDRT_ALLOC_STRICT, &pointer));
 	ck_ok(kfdrt_pointer_location(pointer, &location, &node));

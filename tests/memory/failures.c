@@ -13,7 +13,10 @@ static _Thread_local bool fired;
 
 static bool fails_now(void)
 {
-	if (!countdown || --countdown)
+	if (!countdown)
+		return false;
+	countdown--;
+	if (countdown)
 		return false;
 	fired = true;
 	errno = ENOMEM;

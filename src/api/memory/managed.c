@@ -54,12 +54,11 @@ int kfdrt_managed_location(int location, uint32_t *kfd_location)
 
 static int public_location(uint32_t kfd_location)
 {
+	int index = kfdrt_gpu_index_of(kfd_location);
+
 	if (kfd_location == KFD_SVM_SYSTEM)
 		return KFDRT_HOST;
-	for_each_gpu(index, kfdrt_open_gpus())
-		if (kfdrt_gpu_at(index)->gpu_id == kfd_location)
-			return (int)index;
-	return KFDRT_NOWHERE;
+	return index < 0 ? KFDRT_NOWHERE : index;
 }
 
 int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,

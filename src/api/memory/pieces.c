@@ -95,6 +95,9 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 
 	if (!error)
 		error = check_access(piece, flags);
+	/* KFD may remap the rest of a range that this splits, on every GPU. */
+	if (!error && kfdrt_kfd_xnack())
+		error = kfdrt_acquire_all_gpus();
 	if (error)
 		return error;
 	if (flags & PIECE_READ_ONLY)

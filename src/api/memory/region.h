@@ -90,7 +90,7 @@ kfdrt_region_find(uint64_t address)
 
 		cell = kfdrt_map_step(cell, address, shift,
 				      MAP_HUGE_SHIFT - MAP_PAGE_SHIFT);
-		while (unlikely(cell & MAP_NODE)) {
+		while (unlikely(cell & MAP_NODE) && shift) {
 			shift -= MAP_FINE_BITS;
 			cell = kfdrt_map_step(cell, address, shift,
 					      MAP_FINE_BITS);

@@ -1,2 +1,3 @@
 EXTRA_DIST += docs/simulator.md
+EXTRA_DIST += docs/memory.md
 EXTRA_DIST += docs/hip.md

@@ -137,9 +137,9 @@ static void attach_dump(struct report *report, const char *path)
 
 	if (system_read_file(path, DUMP_MAX_BYTES, &text, &size))
 		return;
-	if (report->json)
+	if (size && report->json)
 		json_string(&report->writer, basename(path), text);
-	else
+	else if (size)
 		fprintf(report->out, "\n==== %s\n\n%s", basename(path), text);
 	free(text);
 }

@@ -81,7 +81,8 @@ static void print_option(const struct cli_option *option)
 	int width = printf("  --%s %s", option->name,
 			   option->argument ? option->argument : "");
 
-	if (width >= HELP_COLUMN || HELP_COLUMN + strlen(option->help) > 80) {
+	if (width >= HELP_COLUMN ||
+	    HELP_COLUMN + strlen(option->help) > TEXT_COLUMNS) {
 		putchar('\n');
 		text_wrap(stdout, HELP_COLUMN, option->help);
 	} else {

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LINE_COLUMNS 80
-
 size_t text_utf8_length(const char *text)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -56,24 +54,26 @@ void text_append(char *text, size_t size, const char *format, ...)
 	va_end(arguments);
 }
 
-/* Where to end a line of @room columns. A longer word stays whole. */
+/* Where to end a line of @room columns. A word or a `command` stays whole. */
 static size_t line_length(const char *text, size_t room)
 {
-	const char *end = memchr(text, '\n', strnlen(text, room + 1));
-	size_t length = end ? (size_t)(end - text) : strnlen(text, room + 1);
+	size_t length = 0, at = 0;
+	bool quoted = false;
 
-	if (length <= room)
-		return length;
-	for (length = room; length; length--)
-		if (text[length] == ' ')
+	for (; text[at] && text[at] != '\n'; at++) {
+		if (at > room && length)
 			return length;
-	return strcspn(text, " \n");
+		quoted ^= text[at] == '`';
+		if (text[at] == ' ' && !quoted)
+			length = at;
+	}
+	return at > room && length ? length : at;
 }
 
 static void wrap(FILE *out, const char *label, int indent, const char *text)
 {
 	for (; *text; label = "") {
-		size_t length = line_length(text, LINE_COLUMNS - indent);
+		size_t length = line_length(text, TEXT_COLUMNS - indent);
 
 		fprintf(out, "%-*s%.*s\n", indent, label, (int)length, text);
 		text += length + (text[length] != '\0');

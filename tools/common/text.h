@@ -8,6 +8,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+#define TEXT_COLUMNS 80
+
 /* The length of the UTF-8 character that @text starts with; 0 if it is none. */
 size_t text_utf8_length(const char *text);
 

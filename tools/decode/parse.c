@@ -16,6 +16,7 @@
 #define MAGIC "kfdrt-dump "
 #define BLANKS " \t"
 #define UTF8_BOM "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_POSITION ((uint64_t)1 << 62)
 
 enum value_type {
@@ -340,17 +341,33 @@ static size_t take_line(struct parser *parser)
 	return end - line;
 }
 
+/* Undo what mailers do to spaces. Return: the line's new end. */
+static char *mend_spaces(char *line, const char *end)
+{
+	char *out = line;
+
+	for (const char *in = line; in < end; in++) {
+		bool no_break =
+			!strncmp(in, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE));
+
+		*out++ = no_break ? ' ' : *in;
+		in += no_break;
+	}
+	while (out > line && (out[-1] == ' ' || out[-1] == '\t'))
+		out--;
+	*out = '\0';
+	return out;
+}
+
 static bool parse_line(struct parser *parser)
 {
 	char *line = parser->next;
 	size_t length = take_line(parser);
-	char *text = line + strspn(line, ">" BLANKS);
-	char *end = line + length;
 	uint32_t crc = add_line(parser->crc, line, length);
+	const char *end = mend_spaces(line, line + length);
+	char *text = line + strspn(line, ">" BLANKS);
 	bool first = !parser->dump->found;
 
-	while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
-		*--end = '\0';
 	if (first && !parse_magic(parser, text))
 		return false;
 	if (!parser->dump->found || text == end)

@@ -56,7 +56,7 @@ static void print_summary(const struct dump *dump, FILE *out)
 		say(out, "Fault", 9, "on GPU %" PRId64 ": %s", fault->gpu,
 		    fault->cause);
 		if (fault->address)
-			say(out, "", 9, "0x%" PRIx64 " is %s", fault->address,
+			say(out, "", 9, "0x%" PRIx64 ": %s", fault->address,
 			    dump_name_address(dump, fault->address, 0).text);
 	}
 	putc('\n', out);

@@ -28,7 +28,8 @@ static void check_huge_pages(struct doctor *doctor)
 			"transparent huge pages are always on");
 	else
 		finding(doctor, "huge-pages", mi300a_level(doctor),
-			"AMD advises \"always\" for MI300A. As root: echo always >" HUGE_PAGES,
+			"AMD advises \"always\" for MI300A. As root, run `echo always >" HUGE_PAGES
+			"`.",
 			"transparent huge pages are set to \"%s\"", mode);
 }
 

@@ -81,6 +81,8 @@ static void check_ttm(struct doctor *doctor)
 	total = property(text, "MemTotal:") * 1024;
 	if (!pages || !total)
 		return;
+	if (pages > total / PAGE_BYTES)
+		pages = total / PAGE_BYTES;
 	tight = doctor->mi300a && pages < total / PAGE_BYTES / 10 * 9;
 	snprintf(advice, sizeof(advice),
 		 "To allow all of it, boot with %s.pages_limit=%" PRIu64

@@ -1,6 +1,7 @@
 /* The rungs' buffers, and the model of what should be in them. */
 #include "selftest/probe.h"
 
+#include "common/text.h"
 #include "selftest/kernels.h"
 
 #include <errno.h>
@@ -163,4 +164,19 @@ void mirror_check(struct probe *probe, struct mirror *mirror)
 			      mirror->size, mirror->flags));
 	probe_wait(probe);
 	probe_compare(probe, mirror->bounce, mirror->model, mirror->size);
+}
+
+void probe_copy_pageable(struct probe *probe, size_t size, uint32_t engine)
+{
+	uint8_t *from = probe_pageable(probe, size + 1) + 1;
+	uint8_t *to = probe_pageable(probe, size + 3) + 3;
+	uint8_t *device = probe_device(probe, size, 0);
+
+	probe_step(probe, "copying %s of pageable memory there and back on %s",
+		   text_bytes(size).text, engine_name(engine));
+	probe_scramble(probe, from, size);
+	TRY(probe, kfdrt_copy(probe->stream, device, from, size, engine));
+	TRY(probe, kfdrt_copy(probe->stream, to, device, size, engine));
+	probe_wait(probe);
+	probe_compare(probe, to, from, size);
 }

@@ -7,7 +7,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define DMESG "`sudo dmesg | grep -E 'amdgpu|kfd'`"
 #define MAX_OPTIONS 64
@@ -30,6 +33,30 @@ double process_timeout(const struct settings *settings)
 	return 4 * settings->timeout + 5;
 }
 
+/* An empty file, for the library to replace at a hang or fault. */
+static void reserve_dump(const struct trial *trial, char path[PATH_MAX])
+{
+	int fd;
+
+	snprintf(path, PATH_MAX, "%s/kfdrt-gpu%d-%s-XXXXXX.dump",
+		 trial->settings->dumps, trial->gpu, trial->name);
+	fd = mkstemps(path, strlen(".dump"));
+	if (fd < 0)
+		path[0] = '\0';
+	else
+		close(fd);
+}
+
+static void drop_empty_dump(char *path)
+{
+	struct stat file;
+
+	if (!path[0] || (!stat(path, &file) && file.st_size))
+		return;
+	unlink(path);
+	path[0] = '\0';
+}
+
 void attempt(const struct trial *trial, struct outcome *outcome)
 {
 	static struct outcome *shared;
@@ -41,8 +68,11 @@ void attempt(const struct trial *trial, struct outcome *outcome)
 	if (!shared)
 		shared = child_shared(sizeof(*shared));
 	job.outcome = memset(shared, 0, sizeof(*shared));
+	if (trial->dump)
+		reserve_dump(trial, shared->dump);
 	child_run(&child);
 	*outcome = *shared;
+	drop_empty_dump(outcome->dump);
 	outcome->seconds = child.seconds;
 	/* One that could not be killed may yet write to its outcome. */
 	if (child.timed_out)
@@ -70,7 +100,7 @@ static const char *cause_of_error(const struct trial *trial, int error)
 		return "The library cannot start on this machine. `kfdrt doctor` says what to do.";
 	switch (-error) {
 	case EFAULT:
-		return "A VM fault: the GPU touched an address that its page tables do not allow. The client that did is in " DMESG
+		return "A VM fault: the GPU touched an address that its page tables do not allow. Which engine did is in " DMESG
 		       ".";
 	case EIO:
 		return "The GPU was reset, or a queue refused a packet; see " DMESG

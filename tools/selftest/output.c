@@ -72,6 +72,24 @@ static void note(const struct output *output, const char *key, const char *text)
 	}
 }
 
+/* Too long for its line, a detail breaks at each semicolon. */
+static void print_detail(const char *label, const struct outcome *outcome)
+{
+	char detail[sizeof(outcome->detail)];
+	char *rest = detail;
+	const char *part;
+
+	memcpy(detail, outcome->detail, sizeof(detail));
+	if (DETAIL_COLUMN + strlen(detail) <= TEXT_COLUMNS ||
+	    outcome->status != STATUS_PASS) {
+		text_print_labelled(stdout, label, DETAIL_COLUMN, detail);
+		return;
+	}
+	for (; (part = strsep(&rest, ";")); label = "")
+		text_print_labelled(stdout, label, DETAIL_COLUMN,
+				    part + (part[0] == ' '));
+}
+
 static void print_head(const struct output *output, const struct trial *trial,
 		       const struct outcome *outcome)
 {
@@ -86,8 +104,7 @@ static void print_head(const struct output *output, const struct trial *trial,
 	else if (outcome->status == STATUS_FAIL || !outcome->detail[0])
 		puts(label);
 	else
-		text_print_labelled(stdout, label, DETAIL_COLUMN,
-				    outcome->detail);
+		print_detail(label, outcome);
 }
 
 static void print_tap_head(const struct output *output,

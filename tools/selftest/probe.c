@@ -30,24 +30,6 @@ extern const char selftest_hsaco[], selftest_hsaco_end[];
 		va_end(arguments);                                    \
 	} while (0)
 
-static void write_dump(struct probe *probe)
-{
-	const struct trial *trial = probe->trial;
-	char path[PATH_MAX];
-	int fd;
-
-	snprintf(path, sizeof(path), "%s/kfdrt-gpu%d-%s-XXXXXX.dump",
-		 trial->settings->dumps, trial->gpu, trial->name);
-	fd = mkstemps(path, strlen(".dump"));
-	if (fd < 0)
-		return;
-	close(fd);
-	if (kfdrt_dump(path))
-		unlink(path);
-	else
-		memcpy(probe->outcome->dump, path, sizeof(path));
-}
-
 void probe_fail(struct probe *probe, enum failure failure, const char *format,
 		...)
 {
@@ -55,10 +37,6 @@ void probe_fail(struct probe *probe, enum failure failure, const char *format,
 
 	FORMAT_INTO(outcome->message, format);
 	outcome->failure = failure;
-	if (probe->trial->dump &&
-	    (outcome->error == -ETIMEDOUT || outcome->error == -EFAULT ||
-	     outcome->error == -EIO))
-		write_dump(probe);
 	/* No tidying: on a hung GPU that may hang too. */
 	_exit(EXIT_SUCCESS);
 }
@@ -105,15 +83,24 @@ void probe_enter(struct probe *probe, const char *call)
 		 (int)strcspn(call, "("), call);
 }
 
+/* The dump is named on a line of its own, and a watchdog trip is a timeout. */
+static _Noreturn void fail_call(struct probe *probe, int error)
+{
+	const char *text = kfdrt_last_error();
+	const char *end = strstr(text, "; dumped to ");
+
+	probe->outcome->error =
+		error == -EIO && strstr(text, "watchdog") ? -ETIMEDOUT : error;
+	probe_fail(probe, FAILED_CALL, "%s: %.*s", probe->outcome->call,
+		   (int)(end ? (size_t)(end - text) : strlen(text)), text);
+}
+
 void probe_leave(struct probe *probe, int result, bool optional)
 {
 	if (result == -ENOTSUP && optional)
 		probe_skip(probe, "%s", kfdrt_last_error());
-	if (result) {
-		probe->outcome->error = result;
-		probe_fail(probe, FAILED_CALL, "%s: %s", probe->outcome->call,
-			   kfdrt_last_error());
-	}
+	if (result)
+		fail_call(probe, result);
 	probe->outcome->call[0] = '\0';
 }
 
@@ -124,11 +111,12 @@ void probe_open(struct probe *probe, uint32_t stream_flags)
 	probe_step(probe, "opening GPU %d", gpu);
 	TRY(probe, kfdrt_open(gpu, &probe->device));
 	TRY(probe, kfdrt_device_info(gpu, &probe->info, sizeof(probe->info)));
-	if (probe->trial->rung->needs & CAN_SDMA && !probe_engines(probe))
+	probe->sdma = probe_engines(probe) ? ON_SDMA : ON_SHADER;
+	if (probe->trial->rung->needs & CAN_SDMA && probe->sdma != ON_SDMA)
 		probe_skip(probe, "no SDMA engine is left");
 	probe_step(probe, "creating a stream");
-	TRY(probe,
-	    kfdrt_stream_create(probe->device, stream_flags, &probe->stream));
+	TRY_IF_SUPPORTED(probe, kfdrt_stream_create(probe->device, stream_flags,
+						    &probe->stream));
 	probe_step(probe, "setting up");
 }
 
@@ -204,11 +192,18 @@ uint32_t probe_engines(const struct probe *probe)
 	return (((uint64_t)1 << count) - 1) & ~option_value("sdma_exclude");
 }
 
+void probe_set_number(struct probe *probe, const char *option, uint64_t value)
+{
+	char text[24];
+
+	snprintf(text, sizeof(text), "%" PRIu64, value);
+	TRY(probe, kfdrt_set_option(option, text));
+}
+
 static void apply_options(struct probe *probe)
 {
 	const struct cure *cure = &probe->trial->cure;
 	struct kfdrt_option_info option;
-	char mask[24];
 
 	probe_step(probe, "reading the library's options");
 	/* A rung named after an engine must run on that engine. */
@@ -220,9 +215,13 @@ static void apply_options(struct probe *probe)
 		if (cure->switches >> i & 1)
 			TRY(probe,
 			    kfdrt_set_option(option.name, option.safe_value));
-	snprintf(mask, sizeof(mask), "%" PRIu64,
-		 option_value("sdma_exclude") | cure->engines);
-	TRY(probe, kfdrt_set_option("sdma_exclude", mask));
+	probe_set_number(probe, "sdma_exclude",
+			 option_value("sdma_exclude") | cure->engines);
+	TRY(probe, kfdrt_set_option("dump", probe->outcome->dump));
+	/* For the calls that wait, but take no timeout. */
+	probe_set_number(probe, "watchdog_ms",
+			 (uint64_t)(2000 * probe->trial->settings->timeout) +
+				 1);
 }
 
 int probe_run(const struct trial *trial, struct outcome *outcome)

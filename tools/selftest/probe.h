@@ -34,6 +34,7 @@ struct probe {
 	kfdrt_device *device;
 	struct kfdrt_device_info info;
 	kfdrt_stream *stream;
+	uint32_t sdma; /* ON_SDMA, or ON_SHADER if no engine is left */
 
 	kfdrt_module *module; /* loaded on first need */
 };
@@ -64,6 +65,8 @@ void probe_detail(struct probe *probe, const char *format, ...) PRINTF_LIKE(2);
 
 void probe_enter(struct probe *probe, const char *call);
 void probe_leave(struct probe *probe, int result, bool optional);
+
+void probe_set_number(struct probe *probe, const char *option, uint64_t value);
 
 /* Open the GPU and make a stream with these flags. */
 void probe_open(struct probe *probe, uint32_t stream_flags);
@@ -113,6 +116,9 @@ void fill_pattern(void *buffer, size_t size, uint64_t seed);
 
 void probe_compare(struct probe *probe, const void *got, const void *want,
 		   size_t size);
+
+/* Copy unaligned pageable memory to device memory and back, and compare. */
+void probe_copy_pageable(struct probe *probe, size_t size, uint32_t engine);
 
 /* Memory that the GPU works on, and a model on which the CPU does the same. */
 struct mirror {

@@ -10,7 +10,8 @@ typedef void rung_function(struct probe *probe);
 rung_function rung_open, rung_map, rung_event;
 
 /* rungs_engines.c */
-rung_function rung_sdma, rung_barrier, rung_xcc, rung_interrupt, rung_shader;
+rung_function rung_sdma, rung_barrier, rung_dispatch, rung_xcc, rung_interrupt,
+	rung_shader;
 
 /* rungs_memory.c */
 rung_function rung_device_memory, rung_pinned_memory, rung_registered_memory,

@@ -6,6 +6,7 @@
 #include "selftest/kernels.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define BLOCK (4 * KIB)
@@ -130,61 +131,38 @@ void rung_cpu_access(struct probe *probe)
 		probe_skip(probe, "the CPU does not copy this GPU's memory");
 }
 
-static void copy_pageable(struct probe *probe, size_t size, uint32_t engine)
+/* Return: the size from which the device's profile pins, or 0 for never. */
+static size_t pinning_size(struct probe *probe)
 {
-	uint8_t *from = probe_pageable(probe, size + 1) + 1;
-	uint8_t *to = probe_pageable(probe, size + 3) + 3;
-	uint8_t *device = probe_device(probe, size, 0);
+	static const char key[] = "pin_min_bytes = ";
+	char profile[4096];
+	const char *line;
 
-	probe_step(probe, "copying %s of pageable memory there and back on %s",
-		   text_bytes(size).text, engine_name(engine));
-	probe_scramble(probe, from, size);
-	TRY(probe, kfdrt_copy(probe->stream, device, from, size, engine));
-	TRY(probe, kfdrt_copy(probe->stream, to, device, size, engine));
-	probe_wait(probe);
-	probe_compare(probe, to, from, size);
-}
-
-static void find_staging(void *context, const struct kfdrt_step *step)
-{
-	*(bool *)context |= !strcmp(step->what, "stage");
-}
-
-/* Return: the least power of two that is not staged, or 0. */
-static size_t pinning_size(struct probe *probe, size_t limit)
-{
-	struct kfdrt_copy copy = { .dst = probe_device(probe, limit, 0),
-				   .src = probe_pageable(probe, limit) };
-	bool staged = true;
-
-	for (copy.size = 64 * KIB; copy.size <= limit; copy.size *= 2) {
-		staged = false;
-		TRY(probe, kfdrt_plan_copies(probe->stream, &copy, 1, ON_SDMA,
-					     NULL, find_staging, &staged));
-		if (!staged)
-			break;
-	}
-	TRY(probe, kfdrt_free(copy.dst));
-	return staged ? 0 : copy.size;
+	TRY(probe,
+	    kfdrt_device_profile(probe->device, profile, sizeof(profile)));
+	line = strstr(profile, key);
+	return line ? strtoull(line + strlen(key), NULL, 10) : 0;
 }
 
 void rung_pinning(struct probe *probe)
 {
 	size_t limit = probe->trial->settings->small ? 4 * MIB : 256 * MIB;
-	size_t size = MIB;
+	bool staging;
+	size_t size;
 
 	probe_open(probe, 0);
-	if (!probe_falls_back(probe)) {
-		if (probe->info.flags & KFDRT_DEVICE_XNACK)
-			probe_skip(probe, "with XNACK on, nothing is pinned");
-		size = pinning_size(probe, limit);
-		if (!size)
-			probe_skip(probe,
-				   "the profile stages copies of up to %s",
-				   text_bytes(limit).text);
-		probe_detail(probe, "from %s", text_bytes(size).text);
-	}
-	copy_pageable(probe, size, ON_SDMA);
+	staging = probe_falls_back(probe);
+	size = staging ? MIB : pinning_size(probe);
+	if (!staging && probe->info.flags & KFDRT_DEVICE_XNACK)
+		probe_skip(probe, "with XNACK on, nothing is pinned");
+	if (!size || size > limit)
+		probe_skip(probe, "the profile pins no copy of up to %s",
+			   text_bytes(limit).text);
+	probe_copy_pageable(probe, size, probe->sdma);
+	if (!staging && probe_counters(probe, NULL).staged_bytes >= size)
+		probe_skip(probe,
+			   "KFD would not map the pages, and they were staged");
+	probe_detail(probe, "%s", text_bytes(size).text);
 }
 
 /* KFD refuses XNACK where the GPU or the kernel's build lacks it. */
@@ -213,8 +191,8 @@ void rung_xnack(struct probe *probe)
 	struct mirror mirror = { .size = 2 * BLOCK };
 
 	open_with_xnack(probe);
-	copy_pageable(probe, 16 * BLOCK, ON_SHADER);
-	copy_pageable(probe, 16 * BLOCK, ON_SDMA);
+	probe_copy_pageable(probe, 16 * BLOCK, ON_SHADER);
+	probe_copy_pageable(probe, 16 * BLOCK, probe->sdma);
 	if (probe_falls_back(probe))
 		return;
 	probe_step(probe, "running a kernel on pages that nothing has touched");

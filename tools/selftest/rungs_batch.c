@@ -48,8 +48,10 @@ void rung_batch(struct probe *probe)
 	struct mirror mirror;
 
 	probe_open(probe, 0);
-	mirror = mirror_create(probe, 2 * HALF, ON_SDMA);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
 	for (size_t i = 0; i < COUNT_OF(engines); i++) {
+		if (engines[i] == ON_SDMA && probe->sdma != ON_SDMA)
+			continue;
 		probe_step(probe, "running %d copies on %s", ENTRIES,
 			   engine_name(engines[i]));
 		draw_copies(probe, &mirror, copies);
@@ -102,7 +104,7 @@ void rung_boxes(struct probe *probe)
 	struct mirror mirror;
 
 	probe_open(probe, 0);
-	mirror = mirror_create(probe, 2 * HALF, ON_SDMA);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
 	for (size_t i = 0; i < COUNT_OF(boxes); i++) {
 		boxes[i] =
 			draw_box(probe, mirror.memory + HALF + i * room,
@@ -127,7 +129,7 @@ void rung_swap(struct probe *probe)
 	struct mirror mirror;
 
 	probe_open(probe, 0);
-	mirror = mirror_create(probe, 2 * HALF, ON_SDMA);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
 	for (size_t i = 0; i < ENTRIES; i++) {
 		size_t a = i * SLOT + unit * probe_random(probe, 8);
 		size_t b = HALF + i * SLOT + unit * probe_random(probe, 8);
@@ -160,7 +162,7 @@ void rung_indirect(struct probe *probe)
 	void **slots;
 
 	probe_open(probe, 0);
-	mirror = mirror_create(probe, 2 * HALF, ON_SDMA);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
 	addresses = (const void **)probe_pinned(probe, bytes, 0);
 	slots = (void **)probe_device(probe, bytes, 0);
 	draw_copies(probe, &mirror, copies);
@@ -187,7 +189,7 @@ void rung_prepared(struct probe *probe)
 	kfdrt_batch *batch;
 
 	probe_open(probe, 0);
-	mirror = mirror_create(probe, 2 * HALF, ON_SDMA);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
 	draw_copies(probe, &mirror, copies);
 	probe_step(probe, "preparing a batch");
 	TRY(probe, kfdrt_prepare_copies(probe->device, copies, ENTRIES,
@@ -197,8 +199,8 @@ void rung_prepared(struct probe *probe)
 		TRY(probe, kfdrt_replay(probe->stream, batch));
 		model_copies(&mirror, copies);
 		mirror_check(probe, &mirror);
-		mirror =
-			mirror_load(probe, mirror.memory, mirror.size, ON_SDMA);
+		mirror = mirror_load(probe, mirror.memory, mirror.size,
+				     probe->sdma);
 	}
 	kfdrt_batch_destroy(batch);
 }

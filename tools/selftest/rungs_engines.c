@@ -27,12 +27,10 @@ static void fill_and_check(struct probe *probe, struct mirror *mirror)
 /* With the others left out, the library cannot make do with one of them. */
 static void keep_only(struct probe *probe, int engine)
 {
-	char mask[16];
 
 	if (option_value("sdma_exclude") >> engine & 1)
 		probe_skip(probe, "left out by KFDRT_SDMA_EXCLUDE");
-	snprintf(mask, sizeof(mask), "%u", ~(1u << engine));
-	TRY(probe, kfdrt_set_option("sdma_exclude", mask));
+	probe_set_number(probe, "sdma_exclude", ~(1u << engine));
 }
 
 void rung_sdma(struct probe *probe)
@@ -90,6 +88,24 @@ void rung_barrier(struct probe *probe)
 			   value);
 }
 
+void rung_dispatch(struct probe *probe)
+{
+	const size_t half = ROTATE_WORDS * sizeof(uint32_t);
+	struct mirror mirror = { .size = 2 * half };
+
+	probe_open(probe, 0);
+	mirror.memory = probe_pinned(probe, mirror.size, 0);
+	mirror.model = probe_pageable(probe, mirror.size);
+	probe_scramble(probe, mirror.model, mirror.size);
+	memcpy(mirror.memory, mirror.model, mirror.size);
+	probe_step(probe, "loading a code object");
+	probe_kernel(probe, "rotate");
+	probe_step(probe, "running a dispatch packet on pinned memory");
+	mirror_rotate(probe, &mirror, half, 0);
+	probe_wait(probe);
+	probe_compare(probe, mirror.memory, mirror.model, mirror.size);
+}
+
 void rung_xcc(struct probe *probe)
 {
 	uint32_t groups, seen = 0, count;
@@ -99,8 +115,7 @@ void rung_xcc(struct probe *probe)
 	groups = GROUPS_PER_XCC * probe->info.xccs;
 	places = (uint32_t *)probe_pinned(probe, groups * sizeof(*places), 0);
 	memset(places, 0, groups * sizeof(*places));
-	probe_step(probe, "loading a code object");
-	probe_kernel(probe, "locate");
+
 	probe_step(probe, "dispatching %u workgroups", groups);
 	probe_launch(probe, "locate", groups, places, NULL);
 	probe_wait(probe);

@@ -57,7 +57,7 @@ static void check_host(struct swap *swap, const uint64_t *seeds,
 static void copy_whole(struct swap *swap, void *dst, const void *src)
 {
 	TRY(swap->probe, kfdrt_copy(swap->probe->stream, dst, src,
-				    swap->count * BLOCK, ON_SDMA));
+				    swap->count * BLOCK, swap->probe->sdma));
 	probe_wait(swap->probe);
 }
 

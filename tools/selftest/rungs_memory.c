@@ -14,19 +14,20 @@
 static void exercise(struct probe *probe, uint8_t *memory, size_t size,
 		     unsigned int users)
 {
+	const char *other = engine_name(probe->sdma);
 	struct mirror mirror;
 
 	probe_step(probe, "writing it on the shader and reading it back");
 	mirror = mirror_load(probe, memory, size, ON_SHADER);
 	mirror_check(probe, &mirror);
-	probe_step(probe, "writing it on SDMA and reading it back");
-	mirror = mirror_load(probe, memory, size, ON_SDMA);
+	probe_step(probe, "writing it on %s and reading it back", other);
+	mirror = mirror_load(probe, memory, size, probe->sdma);
 	mirror_check(probe, &mirror);
-	probe_step(probe, "reading on the shader what SDMA wrote");
+	probe_step(probe, "reading on the shader what %s wrote", other);
 	mirror.flags = ON_SHADER;
 	mirror_check(probe, &mirror);
 	if (users & BY_CPU) {
-		probe_step(probe, "reading on the CPU what SDMA wrote");
+		probe_step(probe, "reading on the CPU what %s wrote", other);
 		probe_compare(probe, memory, mirror.model, size);
 		probe_step(probe, "reading on the shader what the CPU wrote");
 		probe_scramble(probe, mirror.model, size);
@@ -36,9 +37,9 @@ static void exercise(struct probe *probe, uint8_t *memory, size_t size,
 	if (users & BY_KERNEL) {
 		size_t aligned = -(uintptr_t)memory % sizeof(uint32_t);
 
-		probe_step(probe, "reading on SDMA what a kernel wrote");
+		probe_step(probe, "reading on %s what a kernel wrote", other);
 		mirror_rotate(probe, &mirror, aligned + 2 * PAGE, aligned);
-		mirror.flags = ON_SDMA;
+		mirror.flags = probe->sdma;
 		mirror_check(probe, &mirror);
 	}
 }
@@ -101,27 +102,11 @@ void rung_managed_memory(struct probe *probe)
 	release(probe, memory);
 }
 
-/* Against device memory: from host to host the CPU would do the copying. */
 void rung_pageable_memory(struct probe *probe)
 {
-	static const uint32_t engines[] = { ON_SHADER, ON_SDMA };
-	uint8_t *from = probe_pageable(probe, SPAN + 1) + 1;
-	uint8_t *to = probe_pageable(probe, SPAN + 3) + 3;
-	uint8_t *device;
-
 	probe_open(probe, 0);
-	device = probe_device(probe, SPAN, 0);
-	for (size_t i = 0; i < sizeof(engines) / sizeof(engines[0]); i++) {
-		probe_step(probe, "copying it to device memory and back on %s",
-			   engine_name(engines[i]));
-		probe_scramble(probe, from, SPAN);
-		TRY(probe,
-		    kfdrt_copy(probe->stream, device, from, SPAN, engines[i]));
-		TRY(probe,
-		    kfdrt_copy(probe->stream, to, device, SPAN, engines[i]));
-		probe_wait(probe);
-		probe_compare(probe, to, from, SPAN);
-	}
+	probe_copy_pageable(probe, SPAN, ON_SHADER);
+	probe_copy_pageable(probe, SPAN, probe->sdma);
 	probe_detail(probe, probe_counters(probe, NULL).staged_bytes
 				    ? "staged"
 				    : "in place");
@@ -176,7 +161,7 @@ void rung_peer(struct probe *probe)
 	TRY(probe, kfdrt_open(number, &peer));
 	TRY(probe, kfdrt_alloc_device(peer, SPAN, 0, &remote));
 	cross_link(probe, remote, ON_SHADER);
-	cross_link(probe, remote, ON_SDMA);
+	cross_link(probe, remote, probe->sdma);
 	probe_step(probe, "running a kernel on the memory of GPU %d", number);
 	TRY(probe, kfdrt_enable_peer(probe->device, peer));
 	mirror = mirror_load(probe, remote, SPAN, ON_SHADER);

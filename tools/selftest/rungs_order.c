@@ -51,7 +51,8 @@ static void hand_over(struct probe *probe, bool from_sdma)
 		} else {
 			stall_shader(probe, delay_ms);
 			mirror_rotate(probe, &mirror, BLOCK, 0);
-			mirror_copy(probe, &mirror, 0, BLOCK, BLOCK, ON_SDMA);
+			mirror_copy(probe, &mirror, 0, BLOCK, BLOCK,
+				    probe->sdma);
 		}
 		mirror_check(probe, &mirror);
 		if (round &&
@@ -77,7 +78,7 @@ void rung_signal_change(struct probe *probe)
 {
 	struct mirror mirror;
 
-	TRY(probe, kfdrt_set_option("signal_span", "5"));
+	probe_set_number(probe, "signal_span", 5);
 	probe_open(probe, 0);
 	mirror = mirror_create(probe, 2 * BLOCK, ON_SHADER);
 	probe_step(probe,
@@ -85,7 +86,7 @@ void rung_signal_change(struct probe *probe)
 	stall_shader(probe, STALL_MS);
 	for (size_t i = 0; i < CHAIN / 2; i++) {
 		mirror_rotate(probe, &mirror, BLOCK, 0);
-		mirror_copy(probe, &mirror, 0, BLOCK, BLOCK, ON_SDMA);
+		mirror_copy(probe, &mirror, 0, BLOCK, BLOCK, probe->sdma);
 	}
 	mirror_check(probe, &mirror);
 	probe_falls_back(probe);
@@ -147,7 +148,8 @@ void rung_engines(struct probe *probe)
 		used = planned_engines(probe, copies, 2);
 	} while (used < 2 && size < limit);
 	if (!probe_falls_back(probe) && used < 2)
-		probe_skip(probe, "the planner keeps to one engine");
+		probe_skip(probe, "the planner spreads no batch of up to %s",
+			   text_bytes(2 * limit).text);
 
 	mirror = mirror_load(probe, device, 2 * size, ON_SDMA);
 	probe_scramble(probe, host, 2 * size);
@@ -255,7 +257,7 @@ void rung_timestamps(struct probe *probe)
 
 	probe_open(probe, KFDRT_STREAM_TIMESTAMPS);
 	mirror = mirror_create(probe, 2 * BLOCK, ON_SHADER);
-	mirror_copy(probe, &mirror, BLOCK, 0, BLOCK, ON_SDMA);
+	mirror_copy(probe, &mirror, BLOCK, 0, BLOCK, probe->sdma);
 	probe_kernel(probe, "hold");
 	probe_step(probe, "timing a kernel that lasts %d ms", STALL_MS);
 	TRY(probe, kfdrt_event_create(KFDRT_EVENT_TIMED, &start));

@@ -1,0 +1,48 @@
+# Sourced before each example's script.
+
+fixture=$HERE/dumps/version-1.dump
+
+# on 'MACHINE OPTIONS' SUBCOMMAND...
+on() {
+	machine=$1
+	shift
+	kfdrt sim $machine -- kfdrt "$@"
+}
+
+# selftest 'MACHINE OPTIONS' OPTION...
+selftest() {
+	machine=$1
+	shift
+	on "$machine" selftest --timeout 60 "$@"
+}
+
+# lose_interrupts COUNT: prints a machine's options.
+lose_interrupts() {
+	seq -f '--inject lost-interrupt:nth=%g' "$1"
+}
+
+# Standard input must decode as the fixture does.
+same_as_fixture() {
+	kfdrt decode --json - >got && kfdrt decode --json "$fixture" | cmp - got
+}
+
+# decode_edited SED_SCRIPT OPTION...
+decode_edited() {
+	sed "$1" "$fixture" >d
+	shift
+	kfdrt decode "$@" d
+}
+
+# doctor_after SCRIPT: examines a healthy machine that SCRIPT has changed.
+doctor_after() {
+	. "$HERE/machine.sh"
+	eval "$1"
+	kfdrt doctor --root root --json
+}
+
+# survives 'MACHINE OPTIONS': rungs on each kind of queue pass all the same.
+survives() {
+	selftest "$1" --only sdma-0,barrier-value,memory-registered >out
+	cat out
+	grep -q '^3 passed' out
+}

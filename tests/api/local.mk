@@ -1,0 +1,57 @@
+# These suites use only the public header. They link the library
+# statically, so that its calls of the allocator can be counted and failed.
+if HAVE_GPU_CC
+api_test_cppflags = $(suite_cppflags) -I$(srcdir)/src/api
+api_test_ldflags = $(suite_ldflags) -static \
+	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray \
+	-Wl,--wrap=aligned_alloc,--wrap=free,--wrap=pthread_create
+api_test_libs = tests/api/librig.la src/libkfdrt.la $(suite_libs)
+
+check_DATA += tests/api/kernels.hsaco
+CLEANFILES += tests/api/kernels.hsaco
+
+check_LTLIBRARIES += tests/api/librig.la
+tests_api_librig_la_SOURCES = tests/api/heap.c tests/api/heap.h \
+	tests/api/rig.c tests/api/rig.h
+tests_api_librig_la_CPPFLAGS = $(api_test_cppflags)
+
+check_PROGRAMS += tests/api/suite
+TESTS += tests/api/suite
+tests_api_suite_SOURCES = \
+	tests/api/backlog.c \
+	tests/api/batches.c \
+	tests/api/boxes.c \
+	tests/api/diagnostics.c \
+	tests/api/failures.c \
+	tests/api/latency.c \
+	tests/api/launches.c \
+	tests/api/order.c \
+	tests/api/peers.c \
+	tests/api/prepared.c \
+	tests/api/refusals.c \
+	tests/api/sources.c \
+	tests/api/suite.c tests/api/suites.h
+tests_api_suite_CPPFLAGS = $(api_test_cppflags)
+tests_api_suite_LDFLAGS = $(api_test_ldflags)
+tests_api_suite_LDADD = $(api_test_libs)
+
+check_PROGRAMS += tests/api/model
+TESTS += tests/api/model
+tests_api_model_SOURCES = tests/api/model.c tests/api/model.h \
+	tests/api/model_steps.c
+tests_api_model_CPPFLAGS = $(api_test_cppflags)
+tests_api_model_LDFLAGS = $(api_test_ldflags)
+tests_api_model_LDADD = $(api_test_libs)
+
+check_PROGRAMS += tests/api/sweep
+TESTS += tests/api/sweep
+tests_api_sweep_SOURCES = tests/api/sweep.c
+tests_api_sweep_CPPFLAGS = $(api_test_cppflags)
+tests_api_sweep_LDFLAGS = $(api_test_ldflags)
+tests_api_sweep_LDADD = $(api_test_libs)
+
+check-seeds: all tests/api/model tests/api/kernels.hsaco
+	$(srcdir)/tests/api/hostile-seeds 1 $(or $(SEEDS),10000)
+endif
+.PHONY: check-seeds
+EXTRA_DIST += tests/api/kernels.c tests/api/hostile-seeds

@@ -1,0 +1,303 @@
+/* Linear batches: their bytes, and what they cost in packets and system calls.
+ */
+#include "api/heap.h"
+#include "api/suites.h"
+
+#include <unistd.h>
+
+struct batch {
+	struct kfdrt_copy *copies;
+	size_t count, size;
+	uint8_t *dst, *expected;
+};
+
+/* Entries of 1 to @largest bytes at any alignment, with canaries between. */
+static struct batch shuffled_batch(enum kind to, enum kind from, uint32_t count,
+				   size_t largest)
+{
+	size_t cell = largest + 17, size = count * cell;
+	struct batch batch = { (void *)rig_alloc(
+				       PAGEABLE,
+				       count * sizeof(struct kfdrt_copy), 0),
+			       count, size, rig_alloc(to, size, 1),
+			       rig_alloc(PAGEABLE, size, 1) };
+	uint8_t *src = rig_alloc(from, size, 2),
+		*source = rig_alloc(PAGEABLE, size, 2);
+	uint32_t *dsts = rig_shuffle(count, 3), *srcs = rig_shuffle(count, 4);
+	uint64_t seed = count;
+
+	for (uint32_t i = 0; i < count; i++) {
+		size_t bytes =
+			1 + harness_random(&seed) % largest / (1 + i % 7 * 9);
+		size_t dst_at = dsts[i] * cell + harness_random(&seed) % 16;
+		size_t src_at = srcs[i] * cell + harness_random(&seed) % 16;
+
+		batch.copies[i] =
+			(struct kfdrt_copy){ batch.dst + dst_at, src + src_at,
+					     bytes, 0, 0 };
+		memcpy(batch.expected + dst_at, source + src_at, bytes);
+	}
+	return batch;
+}
+
+static void check_batch(const struct batch *batch)
+{
+	rig_sync(stream);
+	SAME(batch->dst, batch->expected, batch->size);
+}
+
+/* The library's counts, checked against the simulator's where those are exact.
+ */
+static struct kfdrt_counters submit_counted(const struct batch *batch,
+					    uint32_t flags)
+{
+	const char *const names[] = { "doorbells", "dispatches",
+				      "sdma_copies" };
+	uint64_t before[COUNT(names)] = { 0 };
+	struct kfdrt_counters counts;
+	kfdrt_stream *spinning = rig_stream(KFDRT_STREAM_SPIN);
+
+	for (size_t i = 0; harness_simulated() && i < COUNT(names); i++)
+		before[i] = harness_stat(names[i], HARNESS_ALL_GPUS);
+	rig_count();
+	OK(kfdrt_copy_batch(spinning, batch->copies, batch->count, flags,
+			    NULL));
+	while (kfdrt_stream_wait(spinning, 0) == -ETIMEDOUT)
+		usleep(200);
+	counts = rig_count();
+	if (harness_simulated()) {
+		ck_assert_uint_le(harness_stat(names[0], HARNESS_ALL_GPUS) -
+					  before[0],
+				  counts.doorbells);
+		ck_assert_uint_eq(harness_stat(names[1], HARNESS_ALL_GPUS) -
+					  before[1],
+				  counts.dispatches);
+		ck_assert_uint_eq(harness_stat(names[2], HARNESS_ALL_GPUS) -
+					  before[2],
+				  counts.sdma_packets);
+	}
+	check_batch(batch);
+	return counts;
+}
+
+static const uint32_t entry_counts[] = { 1, 2, 8192, 8193, 65536, 1000000 };
+
+START_TEST(shader_batch_is_one_dispatch_and_one_doorbell)
+{
+	uint32_t count = entry_counts[_i];
+	struct batch batch =
+		shuffled_batch(DEVICE, PINNED, count, count > 65536 ? 15 : 300);
+	struct kfdrt_counters counts =
+		submit_counted(&batch, KFDRT_COPY_SHADER);
+
+	ck_assert_uint_eq(counts.dispatches, 1);
+	ck_assert_uint_eq(counts.doorbells, 1);
+	ck_assert_uint_eq(counts.sdma_packets, 0);
+}
+
+START_TEST(sdma_batch_that_fits_the_ring_is_one_doorbell)
+{
+	uint32_t count = entry_counts[_i];
+	struct batch batch =
+		shuffled_batch(PINNED, DEVICE, count, count > 65536 ? 15 : 300);
+	struct kfdrt_counters counts = submit_counted(&batch, KFDRT_COPY_SDMA);
+
+	ck_assert_uint_eq(counts.dispatches, 0);
+	ck_assert_uint_eq(counts.sdma_packets, count);
+	if (count <= 65536)
+		ck_assert_uint_eq(counts.doorbells, 1);
+}
+
+START_TEST(large_sdma_batch_is_one_doorbell_on_each_engine)
+{
+	struct batch batch = shuffled_batch(DEVICE, PINNED, 14, 6 * MIB);
+
+	for (size_t i = 0; i < batch.count; i++)
+		batch.copies[i].flags = KFDRT_COPY_SDMA;
+	ck_assert_uint_eq(submit_counted(&batch, 0).doorbells, 2);
+}
+
+START_TEST(every_pair_of_kinds_copies)
+{
+	for (enum kind from = DEVICE; from < KIND_COUNT; from++) {
+		struct batch batch =
+			shuffled_batch(_i % KIND_COUNT, from, 40, 9000);
+
+		OK(kfdrt_copy_batch(stream, batch.copies, batch.count,
+				    engines[_i / KIND_COUNT], NULL));
+		check_batch(&batch);
+	}
+}
+
+START_TEST(neighbours_merge)
+{
+	uint8_t *dst = rig_alloc(DEVICE, 100 * KIB, 1),
+		*src = rig_alloc(PINNED, 100 * KIB, 2);
+	void *dsts[100];
+	const void *srcs[100];
+	size_t sizes[100];
+
+	for (size_t i = 0; i < COUNT(sizes); i++) {
+		dsts[i] = dst + i * KIB;
+		srcs[i] = src + i * KIB;
+		sizes[i] = KIB;
+	}
+	rig_count();
+	OK(kfdrt_copy_arrays(stream, dsts, srcs, sizes, COUNT(sizes),
+			     KFDRT_COPY_SDMA | (_i ? KFDRT_COPY_CHAINED : 0),
+			     NULL));
+	ck_assert_uint_eq(rig_count().sdma_packets, 1);
+	rig_sync(stream);
+	SAME(dst, src, 100 * KIB);
+}
+
+START_TEST(warm_submission_makes_no_ioctl_malloc_or_thread)
+{
+	struct batch batch = shuffled_batch(DEVICE, PINNED, 4096, 300);
+	struct kfdrt_counters counts;
+	uint64_t calls;
+
+	stream = rig_stream(0);
+	OK(kfdrt_stream_warm(stream, batch.count));
+	for (int round = 0; round < 8; round++) {
+		rig_count();
+		calls = heap_calls();
+		OK(kfdrt_copy_batch(stream, batch.copies, batch.count,
+				    engines[_i], NULL));
+		for (int i = 0; i < 50; i++)
+			OK(kfdrt_copy(stream, batch.copies[i].dst,
+				      batch.copies[i].src, batch.copies[i].size,
+				      engines[i % 2]));
+		counts = rig_count();
+		ck_assert_uint_eq(heap_calls(), calls);
+		ck_assert_uint_eq(counts.ioctls, 0);
+		ck_assert_uint_eq(counts.threads, 0);
+		rig_sync(stream);
+	}
+	check_batch(&batch);
+}
+
+START_TEST(a_repeated_load_warms_a_stream_by_itself)
+{
+	struct batch batch = shuffled_batch(DEVICE, PINNED, 20000, 30);
+
+	for (int round = 0; round < 4; round++) {
+		uint64_t calls = heap_calls();
+
+		rig_count();
+		OK(kfdrt_copy_batch(stream, batch.copies, batch.count,
+				    engines[_i], NULL));
+		if (round)
+			ck_assert_uint_eq(
+				rig_count().ioctls + heap_calls() - calls, 0);
+		rig_sync(stream);
+	}
+}
+
+START_TEST(swaps_exchange_any_kinds)
+{
+	const size_t size = 8 * KIB;
+	uint8_t *device = rig_alloc(DEVICE, size, 1),
+		*other = rig_alloc(_i % KIND_COUNT, size, 2);
+	uint8_t *first = rig_read(device, size),
+		*second = rig_read(other, size);
+	uint8_t *was = rig_read(device, size);
+	struct kfdrt_copy swaps[] = { { device, other, 4 * KIB, 0, 0 },
+				      { other + 5001, device + 5002, 777, 0,
+					0 } };
+
+	OK(kfdrt_copy_batch(stream, swaps, 2,
+			    KFDRT_COPY_SWAP | engines[_i / KIND_COUNT], NULL));
+	rig_sync(stream);
+	memcpy(first, second, 4 * KIB);
+	memcpy(first + 5002, second + 5001, 777);
+	memcpy(second, was, 4 * KIB);
+	memcpy(second + 5001, was + 5002, 777);
+	SAME(device, first, size);
+	SAME(other, second, size);
+}
+
+START_TEST(indirect_operands_are_read_when_the_copy_runs)
+{
+	const size_t size = _i ? 3 * MIB : 1000;
+	uint8_t *device = rig_alloc(DEVICE, size, 1),
+		*pinned = rig_alloc(PINNED, size, 2);
+	uint8_t *pageable = rig_alloc(PAGEABLE, size, 3);
+	void **slots = (void **)rig_alloc(PINNED, 2 * sizeof(void *), 4);
+
+	OK(kfdrt_stream_write_value(stream, &slots[0], 8, (uintptr_t)device));
+	OK(kfdrt_stream_write_value(stream, &slots[1], 8, (uintptr_t)pinned));
+	OK(kfdrt_copy(stream, &slots[0], &slots[1], size,
+		      KFDRT_COPY_INDIRECT_DST | KFDRT_COPY_INDIRECT_SRC |
+			      KFDRT_COPY_SDMA));
+	OK(kfdrt_copy(stream, pageable, &slots[0], size,
+		      KFDRT_COPY_INDIRECT_SRC));
+	rig_sync(stream);
+	SAME(device, pinned, size);
+	SAME(pageable, pinned, size);
+}
+
+START_TEST(fills_repeat_their_pattern)
+{
+	const uint64_t pattern = 0x8877665544332211;
+	const size_t size = 40 * KIB;
+	uint8_t *memory = rig_alloc(_i % KIND_COUNT, size, 1),
+		*expected = rig_read(memory, size);
+
+	for (size_t width = 1, at = 0; width <= 8; width *= 2) {
+		for (size_t skew = 0; skew < 2; skew++, at += 5000) {
+			OK(kfdrt_fill(stream, memory + at + skew, pattern,
+				      width, 4104, engines[_i / KIND_COUNT]));
+			for (size_t i = 0; i < 4104; i++)
+				expected[at + skew + i] =
+					pattern >> 8 * (i % width);
+		}
+	}
+	rig_sync(stream);
+	SAME(memory, expected, size);
+}
+
+START_TEST(small_copy_on_an_idle_apu_needs_no_gpu)
+{
+	uint8_t *dst = rig_alloc(DEVICE, 64, 1),
+		*src = rig_alloc(PINNED, 64, 2);
+	bool integrated = gpu_info.flags & KFDRT_DEVICE_INTEGRATED;
+	struct kfdrt_counters counts;
+
+	rig_count();
+	OK(kfdrt_copy(stream, dst, src, 64, 0));
+	counts = rig_count();
+	ck_assert_uint_eq(counts.cpu_copies, integrated);
+	ck_assert_uint_eq(counts.dispatches, !integrated);
+	ck_assert_uint_eq(counts.threads, 0);
+	rig_sync(stream);
+	SAME(dst, src, 64);
+}
+
+void add_batch_tests(Suite *suite)
+{
+	TCase *tests = rig_case(suite, "batches");
+
+	tcase_add_loop_test(tests,
+			    shader_batch_is_one_dispatch_and_one_doorbell, 0,
+			    COUNT(entry_counts));
+	tcase_add_loop_test(tests,
+			    sdma_batch_that_fits_the_ring_is_one_doorbell, 0,
+			    COUNT(entry_counts));
+	tcase_add_test(tests, large_sdma_batch_is_one_doorbell_on_each_engine);
+	tcase_add_loop_test(tests, every_pair_of_kinds_copies, 0,
+			    KIND_COUNT * COUNT(engines));
+	tcase_add_loop_test(tests, neighbours_merge, 0, 2);
+	tcase_add_loop_test(tests,
+			    warm_submission_makes_no_ioctl_malloc_or_thread, 0,
+			    COUNT(engines));
+	tcase_add_loop_test(tests, a_repeated_load_warms_a_stream_by_itself, 0,
+			    GPU_ENGINES);
+	tcase_add_loop_test(tests, swaps_exchange_any_kinds, 0,
+			    KIND_COUNT * COUNT(engines));
+	tcase_add_loop_test(
+		tests, indirect_operands_are_read_when_the_copy_runs, 0, 2);
+	tcase_add_loop_test(tests, fills_repeat_their_pattern, 0,
+			    KIND_COUNT * GPU_ENGINES);
+	tcase_add_test(tests, small_copy_on_an_idle_apu_needs_no_gpu);
+}

@@ -1,0 +1,77 @@
+/* The kernels that the suites launch. */
+#include <gpu.h>
+
+GPU_FUNCTION uint32_t global_index(void)
+{
+	return gpu_group() * __builtin_amdgcn_workgroup_size_x() + gpu_item();
+}
+
+/* Runs until the host sets the flag. */
+GPU_KERNEL stall(GPU_GLOBAL uint32_t *flag)
+{
+	while (!__atomic_load_n(flag, __ATOMIC_ACQUIRE))
+		__builtin_amdgcn_s_sleep(127);
+}
+
+GPU_KERNEL add(GPU_GLOBAL uint8_t *bytes, uint32_t count, uint32_t amount)
+{
+	if (global_index() < count)
+		bytes[global_index()] += amount;
+}
+
+GPU_KERNEL reverse(GPU_GLOBAL uint32_t *words)
+{
+	static __attribute__((address_space(3),
+			      loader_uninitialized)) uint32_t shared[256];
+
+	shared[gpu_item()] = words[gpu_item()];
+	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
+	__builtin_amdgcn_s_barrier();
+	__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
+	words[gpu_item()] = shared[255 - gpu_item()];
+}
+
+/* The first words of the hidden arguments: block counts and group sizes. */
+GPU_KERNEL shape(GPU_GLOBAL uint32_t *out)
+{
+	const GPU_CONSTANT uint32_t *hidden =
+		__builtin_amdgcn_implicitarg_ptr();
+
+	for (int i = 0; i < 3; i++)
+		out[i] = hidden[i];
+	out[3] = __builtin_amdgcn_workgroup_size_x();
+	out[4] = __builtin_amdgcn_workgroup_size_y();
+	out[5] = __builtin_amdgcn_workgroup_size_z();
+}
+
+GPU_FUNCTION uint32_t sum_of_multiples(volatile uint32_t *array, uint32_t count)
+{
+	uint32_t sum = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		array[i] = i * gpu_item();
+	for (uint32_t i = 0; i < count; i++)
+		sum += array[i];
+	return sum;
+}
+
+GPU_KERNEL small_stack(GPU_GLOBAL uint32_t *out, uint32_t count)
+{
+	volatile uint32_t array[20];
+
+	out[global_index()] = sum_of_multiples(array, count);
+}
+
+GPU_KERNEL large_stack(GPU_GLOBAL uint32_t *out, uint32_t count)
+{
+	volatile uint32_t array[300];
+
+	out[global_index()] = sum_of_multiples(array, count);
+}
+
+__attribute__((visibility("protected"))) GPU_GLOBAL uint32_t counter = 41;
+
+GPU_KERNEL count(void)
+{
+	counter++;
+}

@@ -1,0 +1,132 @@
+/* Several GPUs. On a machine with one, the loops here run once. */
+#include "api/suites.h"
+
+#define SIZE (16 * KIB)
+
+static kfdrt_device *devices[KFDRT_MAX_DEVICES];
+static int count;
+
+static void open_all(void)
+{
+	OK(kfdrt_device_count(&count));
+	for (int i = 0; i < count; i++)
+		OK(kfdrt_open(i, &devices[i]));
+}
+
+static void close_all(void)
+{
+	for (int i = 0; i < count; i++)
+		kfdrt_close(devices[i]);
+}
+
+static uint64_t stat_of(const char *name, int index)
+{
+	return harness_simulated() ? harness_stat(name, index) : 0;
+}
+
+START_TEST(a_mixed_batch_is_one_dispatch_on_each_owner)
+{
+	uint8_t *host = rig_alloc(PINNED, SIZE, 1), *memory[KFDRT_MAX_DEVICES];
+	struct kfdrt_box boxes[2 * KFDRT_MAX_DEVICES];
+	struct kfdrt_copy copies[2 * KFDRT_MAX_DEVICES];
+	uint64_t before[KFDRT_MAX_DEVICES];
+	size_t entries = 2 * (size_t)count;
+
+	for (int i = 0; i < count; i++)
+		OK(kfdrt_alloc_device(devices[i], SIZE, 0,
+				      (void **)&memory[i]));
+	for (size_t i = 0; i < entries; i++) {
+		uint8_t *dst = memory[i % count];
+		size_t half = i / count;
+
+		copies[i] = (struct kfdrt_copy){ dst + !half * SIZE / 2,
+						 host + !half * SIZE / 2,
+						 SIZE / 2, 0, 0 };
+		boxes[i] = (struct kfdrt_box){ dst + half * 64,
+					       host + half * 64,
+					       64,
+					       SIZE / 128,
+					       1,
+					       128,
+					       0,
+					       128,
+					       0,
+					       0,
+					       0 };
+		before[i % count] = stat_of("dispatches", (int)(i % count));
+	}
+	rig_add(stream, host, SIZE, 1);
+	rig_count();
+	OK(_i ? kfdrt_copy_boxes(stream, boxes, entries, KFDRT_COPY_SHADER,
+				 NULL)
+	      : kfdrt_copy_batch(stream, copies, entries, KFDRT_COPY_SHADER,
+				 NULL));
+	ck_assert_uint_eq(rig_count().dispatches, count);
+	rig_sync(stream);
+	for (int i = 0; harness_simulated() && i < count; i++)
+		ck_assert_uint_eq(stat_of("dispatches", i) - before[i],
+				  i ? 1 : 2);
+	for (int i = 0; i < count; i++)
+		SAME(memory[i], host, SIZE);
+}
+
+START_TEST(data_goes_round_the_gpus_by_events)
+{
+	uint8_t *first = rig_alloc(DEVICE, SIZE, 1),
+		*expected = rig_read(first, SIZE);
+	int hops = count < 8 ? count : 8;
+	void *previous = first, *next;
+	kfdrt_event *event;
+
+	OK(kfdrt_event_create(0, &event));
+	for (int hop = 1; hop <= hops; hop++) {
+		kfdrt_device *device = devices[hop * count / hops % count];
+		kfdrt_stream *there;
+
+		OK(kfdrt_stream_create(device, 0, &there));
+		OK(kfdrt_alloc_device(device, SIZE, 0, &next));
+		OK(kfdrt_stream_wait_event(there, event));
+		OK(kfdrt_copy(there, next, previous, SIZE, engines[_i]));
+		rig_add(there, next, SIZE, 1);
+		OK(kfdrt_event_record(event, there));
+		previous = next;
+	}
+	OK(kfdrt_event_wait(event, KFDRT_FOREVER));
+	for (size_t i = 0; i < SIZE; i++)
+		expected[i] += hops;
+	SAME(previous, expected, SIZE);
+}
+
+START_TEST(peer_copies_leave_the_host_engines_alone)
+{
+	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1),
+		*expected = rig_read(src, 2 * MIB);
+
+	for (int i = 1; i < count && i < 8; i++) {
+		uint8_t *dst = rig_alloc_on(devices[i], DEVICE, 2 * MIB, 2);
+		uint64_t on_host_engines =
+			stat_of("sdma0_copies", 0) + stat_of("sdma1_copies", 0);
+
+		rig_count();
+		OK(kfdrt_copy(stream, dst, src, 2 * MIB, 0));
+		ck_assert_uint_eq(rig_count().sdma_packets, 1);
+		rig_sync(stream);
+		if (gpu_info.sdma_peer_engines)
+			ck_assert_uint_eq(stat_of("sdma0_copies", 0) +
+						  stat_of("sdma1_copies", 0),
+					  on_host_engines);
+		SAME(dst, expected, 2 * MIB);
+	}
+}
+
+void add_peer_tests(Suite *suite)
+{
+	TCase *tests = rig_case(suite, "peers");
+
+	tcase_add_checked_fixture(tests, open_all, close_all);
+	tcase_add_loop_test(tests, a_mixed_batch_is_one_dispatch_on_each_owner,
+			    0, 2);
+	tcase_add_loop_test(tests, data_goes_round_the_gpus_by_events, 0,
+			    COUNT(engines));
+	tcase_add_test(tests, peer_copies_leave_the_host_engines_alone);
+}

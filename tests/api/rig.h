@@ -1,0 +1,92 @@
+/* What the suites of the public interface share. */
+#ifndef KFDRT_TESTS_API_RIG_H
+#define KFDRT_TESTS_API_RIG_H
+
+#include "harness/harness.h"
+
+#include <errno.h>
+#include <kfdrt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+#define MILLISECOND ((uint64_t)1000000)
+#define COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Check's own assertions write to a file each time they pass. */
+void rig_expect(int got, int wanted, const char *call, const char *file,
+		int line);
+#define FAILS(call, error) rig_expect(call, error, #call, __FILE__, __LINE__)
+#define OK(call) FAILS(call, 0)
+#define CAUSE_HAS(words)                                 \
+	ck_assert_msg(strstr(kfdrt_last_error(), words), \
+		      "the cause is \"%s\"", kfdrt_last_error())
+
+/* The first GPU and a stream on it, from rig_open() to rig_close(). */
+extern kfdrt_device *gpu;
+extern kfdrt_stream *stream;
+extern struct kfdrt_device_info gpu_info;
+
+void rig_open(void);
+void rig_close(void);
+void rig_reopen(void);
+
+/* Add a case whose tests each run between those two. */
+TCase *rig_case(Suite *suite, const char *name);
+
+/* Whether to run the field cases at their full size: TEST_FULL=1. */
+bool rig_full_size(void);
+
+enum kind {
+	DEVICE,
+	PINNED,
+	REGISTERED,
+	MANAGED,
+	PAGEABLE,
+	LAZY,
+	KIND_COUNT
+};
+
+/* KFDRT_COPY_SHADER and KFDRT_COPY_SDMA, then 0 for the planner's choice. */
+extern const uint32_t engines[3];
+#define GPU_ENGINES 2
+
+/* Memory that holds harness_fill()'s sequence for @seed, until rig_close(). */
+uint8_t *rig_alloc_on(kfdrt_device *device, enum kind kind, size_t size,
+		      uint64_t seed);
+uint8_t *rig_alloc(enum kind kind, size_t size, uint64_t seed);
+
+/* A copy of any memory's content, and a comparison with it. They use a stream
+ * of their own. */
+uint8_t *rig_read(const void *memory, size_t size);
+void rig_compare(const void *memory, const void *expected, size_t size,
+		 const char *file, int line);
+#define SAME(memory, expected, size) \
+	rig_compare(memory, expected, size, __FILE__, __LINE__)
+
+void rig_sync(kfdrt_stream *waited);
+kfdrt_stream *rig_stream(uint32_t flags);
+
+/* The growth of the counters since the last rig_count(). */
+struct kfdrt_counters rig_count(void);
+
+/* Read the code object of kernels.c, and launch from it. */
+void *rig_code(size_t *size);
+kfdrt_module *rig_module(kfdrt_device *device);
+void rig_launch(kfdrt_stream *on, const char *name, uint32_t groups,
+		uint32_t group_size, void *const *arguments);
+void rig_add(kfdrt_stream *on, void *bytes, uint32_t count, uint32_t amount);
+
+/* Stall a stream with a kernel, until rig_release() of the flag that it gives.
+ */
+uint32_t *rig_stall(kfdrt_stream *stalled);
+void rig_release(uint32_t *flag);
+
+/* A shuffle of 0 to @count - 1, until rig_close(). */
+uint32_t *rig_shuffle(uint32_t count, uint64_t seed);
+
+/* What a box does, by memcpy(). Its pitches are spelled out. */
+void rig_copy_box(const struct kfdrt_box *box);
+
+#endif

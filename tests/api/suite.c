@@ -1,0 +1,36 @@
+#include "api/suites.h"
+
+static Suite *make_suite(void)
+{
+	Suite *suite = suite_create("api");
+
+	add_batch_tests(suite);
+	add_refusal_tests(suite);
+	add_source_tests(suite);
+	add_box_tests(suite);
+	add_order_tests(suite);
+	add_backlog_tests(suite);
+	add_kernel_tests(suite);
+	add_prepared_tests(suite);
+	add_latency_tests(suite);
+	add_peer_tests(suite);
+	add_failure_tests(suite);
+	add_diagnostic_tests(suite);
+	return suite;
+}
+
+int main(int argc, char **argv)
+{
+	/* With --stats the simulator's count of doorbells checks the library's.
+	 */
+	static const char *const machines[] = {
+		"--board mi300a --gpus 4 --xnack --hostile 1",
+		"--board mi300x --gpus 8 --hostile 2",
+		"--board mi300x-cpx --gpus 64 --stats /dev/null",
+		"--board mi300a",
+		NULL,
+	};
+
+	(void)argc;
+	return harness_main(argv, make_suite, machines);
+}

@@ -7,8 +7,9 @@
 
 #include <string.h>
 
+struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES];
+
 static struct hip_device devices[KFDRT_MAX_DEVICES];
-static struct hip_device *_Atomic opened[KFDRT_MAX_DEVICES];
 static _Atomic unsigned int schedules[KFDRT_MAX_DEVICES];
 static _Atomic int device_count;
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,13 +52,6 @@ hipError_t hip_device_describe(int index, struct kfdrt_device_info *info)
 	return hip_result(kfdrt_device_info(index, info, sizeof(*info)));
 }
 
-struct hip_device *hip_device_if_open(int index)
-{
-	if (index < 0 || index >= KFDRT_MAX_DEVICES)
-		return NULL;
-	return atomic_load_explicit(&opened[index], memory_order_acquire);
-}
-
 static hipError_t open_locked(int index)
 {
 	struct hip_device *device = &devices[index];
@@ -70,7 +64,8 @@ static hipError_t open_locked(int index)
 
 	device->index = index;
 	pthread_mutex_init(&device->lock, NULL);
-	atomic_store_explicit(&opened[index], device, memory_order_release);
+	atomic_store_explicit(&hip_open_devices[index], device,
+			      memory_order_release);
 	return hipSuccess;
 }
 
@@ -85,7 +80,7 @@ hipError_t hip_device_open(int index, struct hip_device **device)
 	if (error)
 		return error;
 	pthread_mutex_lock(&open_lock);
-	if (!opened[index])
+	if (!hip_open_devices[index])
 		error = open_locked(index);
 	pthread_mutex_unlock(&open_lock);
 	*device = &devices[index];
@@ -114,7 +109,7 @@ hipError_t hip_device_features(struct hip_device *device, uint32_t *features)
 void hip_devices_forget(void)
 {
 	for (int i = 0; i < device_count; i++) {
-		opened[i] = NULL;
+		hip_open_devices[i] = NULL;
 		memset(&devices[i], 0, sizeof(devices[i]));
 	}
 	device_count = 0;

@@ -34,8 +34,15 @@ hipError_t hip_device_current(struct hip_device **device);
 /* Its KFDRT_DEVICE_* flags. The first call asks, which opening does not. */
 hipError_t hip_device_features(struct hip_device *device, uint32_t *features);
 
+extern struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES]
+	__attribute__((visibility("hidden")));
+
 /* NULL unless it is open. */
-struct hip_device *hip_device_if_open(int index);
+static inline struct hip_device *hip_device_if_open(int index)
+{
+	return (unsigned int)index < KFDRT_MAX_DEVICES ? hip_open_devices[index]
+						       : NULL;
+}
 
 /* The KFDRT_STREAM_* flags that hipSetDeviceFlags() has chosen. */
 uint32_t hip_device_wait_flags(const struct hip_device *device);

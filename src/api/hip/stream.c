@@ -71,9 +71,7 @@ static hipError_t create_null(struct hip_stream **stream)
 
 static hipError_t find_null(struct hip_stream **stream)
 {
-	struct hip_device *device = hip_device_if_open(hip_thread.device);
-
-	*stream = device ? device->null_stream : NULL;
+	*stream = hip_null_stream();
 	return *stream ? hipSuccess : create_null(stream);
 }
 

@@ -11,6 +11,7 @@
 
 #include "device.h"
 #include "error.h"
+#include "thread.h"
 
 #include <stdbool.h>
 
@@ -38,6 +39,14 @@ struct hip_stream {
 	pthread_t capture_thread;
 	unsigned long long capture_id;
 };
+
+/* The current device's null stream, or NULL before its first use. */
+static inline struct hip_stream *hip_null_stream(void)
+{
+	struct hip_device *device = hip_device_if_open(hip_thread.device);
+
+	return device ? device->null_stream : NULL;
+}
 
 /* Resolve @handle, creating the null or per-thread stream if need be. */
 hipError_t hip_stream_find(hipStream_t handle, struct hip_stream **stream);
@@ -69,7 +78,9 @@ hipError_t hip_stream_enter_slowly(hipStream_t handle,
 static inline hipError_t hip_stream_enter(hipStream_t handle,
 					  struct hip_stream **stream)
 {
-	struct hip_stream *found = hip_handle_find(&hip_streams, handle);
+	struct hip_stream *found =
+		handle ? hip_handle_find(&hip_streams, handle)
+		       : hip_null_stream();
 
 	if (__builtin_expect(!found || found->capture ||
 				     *found->null_calls !=
@@ -77,7 +88,9 @@ static inline hipError_t hip_stream_enter(hipStream_t handle,
 			     0))
 		return hip_stream_enter_slowly(handle, stream);
 	*stream = found;
-	return hipSuccess;
+	return found->is_null && found->device->blocking
+		       ? hip_order_catch_up(found)
+		       : hipSuccess;
 }
 
 /* @result is that of the libkfdrt call that queued the work. */

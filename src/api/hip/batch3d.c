@@ -72,6 +72,37 @@ static hipError_t convert(const hipMemcpy3DBatchOp *op,
 	return error;
 }
 
+static inline bool find_plain_side(const hipMemcpy3DOperand *operand,
+				   hipExtent box, struct hip_side *side)
+{
+	size_t pitch = operand->op.ptr.rowLength ? operand->op.ptr.rowLength
+						 : box.width;
+	size_t rows = operand->op.ptr.layerHeight ? operand->op.ptr.layerHeight
+						  : box.height;
+
+	*side = (struct hip_side){ operand->op.ptr.ptr, pitch, pitch * rows };
+	return operand->type == hipMemcpyOperandTypePointer && side->corner &&
+	       box.width <= pitch && pitch < INT32_MAX && box.height <= rows &&
+	       rows <= UINT32_MAX;
+}
+
+/* A short cut for the usual op. It declines all that convert() might refuse. */
+static inline bool convert_plain(const hipMemcpy3DBatchOp *op,
+				 struct kfdrt_box *native)
+{
+	hipExtent box = op->extent;
+	struct hip_side dst, src;
+	uint32_t flags;
+
+	if (!box.width || !box.height || !box.depth ||
+	    !hip_copy_order(op->srcAccessOrder, &flags) ||
+	    !find_plain_side(&op->dst, box, &dst) ||
+	    !find_plain_side(&op->src, box, &src))
+		return false;
+	*native = hip_box_between(&dst, &src, box, flags);
+	return true;
+}
+
 static void ignore_step(void *context, const struct kfdrt_step *step)
 {
 	(void)context;
@@ -117,7 +148,8 @@ hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *ops,
 	if (error)
 		return error;
 	for (size_t i = 0; i < count; i++)
-		if (convert(&ops[i], &boxes[i]))
+		if (!convert_plain(&ops[i], &boxes[i]) &&
+		    convert(&ops[i], &boxes[i]))
 			return blame_first(stream, boxes, i, failed);
 
 	int result = kfdrt_copy_boxes(stream->native, boxes, count,

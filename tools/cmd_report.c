@@ -19,6 +19,7 @@
 
 #define MAX_WORDS 12
 #define MAX_DUMPS 8
+#define BENCH_WATCHDOG_MS "10000"
 
 struct report {
 	const char *path;
@@ -215,6 +216,8 @@ static void make_report(struct report *report)
 	part = start_part("doctor", report->json);
 	gather(report, &part);
 	gather_selftest(report);
+	/* On a dead engine it should fail with a cause, not reach the limit. */
+	setenv("KFDRT_WATCHDOG_MS", BENCH_WATCHDOG_MS, 0);
 	part = start_part("bench", true);
 	add_word(&part, "--quick");
 	gather(report, &part);

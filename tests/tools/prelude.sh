@@ -46,3 +46,12 @@ survives() {
 	cat out
 	grep -q '^3 passed' out
 }
+
+# The next kfdrt_open() never returns, as its profile is a pipe that stays
+# empty. Later ones find a file. Kill $! afterwards.
+hang_one_open() {
+	export KFDRT_PROFILE=profile
+	echo 'kfdrt-profile 1' >good
+	mkfifo profile
+	(exec 3>profile && mv good profile && exec sleep 100) &
+}

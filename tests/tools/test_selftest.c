@@ -60,6 +60,10 @@ static const struct example choices[] = {
 	  .json = ".passed == .rounds and .seconds >= 1 and (.rungs | "
 		  "length) == 1",
 	  .says = "Round 1, seed 1" },
+	{ "kfdrt sim -- kfdrt selftest --only event --soak 100 >out & "
+	  "until grep -qs Round out; do sleep 0.05; done; "
+	  "kill $!; wait $! && tail -1 out",
+	  0, .says = "passed, 0 failed" },
 	{ "selftest '--inject deny-kfd' --json --soak 1000", 1,
 	  .json = ".rounds == 1" },
 };
@@ -96,6 +100,12 @@ static const struct example faults[] = {
 	  "dispatch; kfdrt decode *.dump >&2",
 	  0, .json = "rung('dispatch').error | test('completion')",
 	  .says = "its completion was lost" },
+	/* A call that hangs once spoils nothing else, and no switch gets the
+	   credit. */
+	{ "hang_one_open; selftest '' --timeout 0.1 --json --only open,map; kill $!",
+	  0,
+	  .json = "rungs('pass') == 'map' and .cure == null and (rung('open') | "
+		  ".retry == 'passes' and (.error | test('still running.*kfdrt_open')))" },
 	{ "selftest '--inject lost-interrupt:nth=2' --only interrupt",
 	  .status = 0 },
 	{ "selftest \"$(lose_interrupts 8)\" --json --only "

@@ -184,7 +184,7 @@ static void check_other_users(struct doctor *doctor)
 			"/sys/devices/virtual/kfd/kfd/proc/%s/queues", pid);
 		DIR *queues = opendir(rooted(doctor, path.text).text);
 
-		if (next_entry(queues)) {
+		if (queues && next_entry(queues)) {
 			closedir(queues);
 			users++;
 		}

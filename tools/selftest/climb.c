@@ -145,7 +145,7 @@ static enum status step_on(struct ascent *ascent)
 	if (!must_skip(ascent, &outcome))
 		attempt(trial, &outcome);
 	/* A terminal's interrupt reaches the rung too, and is not its fault. */
-	if (*ascent->climb->stop && outcome.status == STATUS_FAIL)
+	if (*ascent->climb->settings.stop && outcome.status == STATUS_FAIL)
 		return STATUS_SKIP;
 	output_outcome(output, trial, &outcome);
 	if (outcome.status != STATUS_FAIL) {
@@ -164,7 +164,8 @@ static void climb_rung(struct ascent *ascent)
 	struct trial *trial = &ascent->trial;
 	uint64_t numbers = numbers_of(ascent), failures = 0;
 
-	for (uint64_t left = numbers; left && !*climb->stop; left &= left - 1) {
+	for (uint64_t left = numbers; left && !*climb->settings.stop;
+	     left &= left - 1) {
 		trial->number = __builtin_ctzll(left);
 		name_trial(trial);
 		if (climb->only.count && !is_listed(&climb->only, trial))

@@ -5,8 +5,6 @@
 #include "common/cli.h"
 #include "selftest/output.h"
 
-#include <signal.h>
-
 /* With a count of 0 the open rung finds out why. */
 struct machine {
 	int count;
@@ -18,7 +16,6 @@ struct climb {
 	struct cli_list only, skip;
 	struct output output;
 	const struct machine *machine;
-	volatile sig_atomic_t *stop;
 };
 
 const struct machine *survey_machine(const struct settings *settings);

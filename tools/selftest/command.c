@@ -25,14 +25,14 @@ struct request {
 static volatile sig_atomic_t interrupted;
 static pid_t climber;
 
-/* The first signal ends the run with its summary. The second, or one that
- * reaches a rung's process, has its usual effect. */
+/* The run ends with its summary. A rung's process dies as usual. */
 static void stop_climbing(int number)
 {
 	interrupted = 1;
+	if (getpid() == climber)
+		return;
 	signal(number, SIG_DFL);
-	if (getpid() != climber)
-		raise(number);
+	raise(number);
 }
 
 static void check_patterns(const struct cli_list *list)
@@ -127,7 +127,7 @@ static int run_rounds(struct climb *climb, const struct request *request)
 int cmd_selftest(int argc, char **argv)
 {
 	struct request request = { .timeout = "10", .seed = 1 };
-	struct climb climb = { .stop = &interrupted };
+	struct climb climb = { .settings.stop = &interrupted };
 	const struct cli_option options[] = {
 		{ "list", NULL, "list the rungs", .flag = &request.list },
 		{ "only", "RUNG,...",

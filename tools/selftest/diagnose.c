@@ -156,6 +156,8 @@ static bool passes_with(const struct trial *failed, uint64_t switches)
 	struct trial trial = *failed;
 	struct outcome outcome;
 
+	if (*trial.settings->stop)
+		return false;
 	trial.cure.switches |= switches;
 	trial.dump = false;
 	attempt(&trial, &outcome);
@@ -199,6 +201,8 @@ struct diagnosis diagnose(const struct trial *trial,
 				    ? "moves wrong bytes"
 				    : "is dead");
 	}
+	if (*trial->settings->stop)
+		diagnosis = (struct diagnosis){ .retry = RETRY_INTERRUPTED };
 	text_append(diagnosis.cause, sizeof(diagnosis.cause), "%s",
 		    cause_of(trial, outcome));
 	return diagnosis;

@@ -4,6 +4,7 @@
 
 #include <kfdrt.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 
 struct probe;
@@ -46,6 +47,7 @@ struct settings {
 	bool small;
 	bool safe;
 	const char *dumps; /* a folder */
+	const volatile sig_atomic_t *stop; /* set by an interrupt */
 };
 
 /* What is changed for an attempt, beyond the user's environment. */
@@ -101,6 +103,7 @@ enum retry {
 	RETRY_FAILS, /* in safe mode too */
 	RETRY_CURED, /* by the switches in the cure */
 	RETRY_PASSES, /* with nothing changed */
+	RETRY_INTERRUPTED,
 };
 
 struct diagnosis {

@@ -19,6 +19,8 @@ static const struct {
 	[RETRY_CURED] = { "cured", "It passes in safe mode." },
 	[RETRY_PASSES] = { "passes",
 			   "It passes when repeated with nothing changed, so the fault comes and goes. Try --soak." },
+	[RETRY_INTERRUPTED] = { "interrupted",
+				"The retries were interrupted." },
 };
 
 static bool is_shown(const struct output *output, const struct outcome *outcome)

@@ -83,4 +83,5 @@ tools_sim_libkfdsim_la_SOURCES = \
 	tools/sim/machine/shared.c \
 	tools/sim/machine/shared.h \
 	tools/sim/machine/stats.c \
-	tools/sim/machine/stats.h
+	tools/sim/machine/stats.h \
+	tools/sim/unsanitized.h

@@ -71,6 +71,8 @@ START_TEST(each_kind_of_store_is_decoded)
 				 : "+r"(value)
 				 : "r"(doorbell)
 				 : "memory");
+	if (_i == 5)
+		__atomic_store_n(doorbell, value, __ATOMIC_RELEASE);
 	while (!__atomic_load_n(fence, __ATOMIC_ACQUIRE))
 		usleep(200);
 	ck_assert_uint_eq(harness_stat("doorbells", 0), 1);
@@ -146,7 +148,7 @@ void add_doorbell_tests(Suite *suite)
 	tcase_add_checked_fixture(tests, raw_open, NULL);
 	tcase_add_test(tests,
 		       every_store_counts_from_threads_that_block_signals);
-	tcase_add_loop_test(tests, each_kind_of_store_is_decoded, 0, 5);
+	tcase_add_loop_test(tests, each_kind_of_store_is_decoded, 0, 6);
 	tcase_add_test(tests, the_program_keeps_its_own_handler);
 	tcase_add_test(tests, a_child_has_no_doorbells);
 	tcase_add_test(tests, hdp_flushes_are_counted);

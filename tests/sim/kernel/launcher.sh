@@ -51,8 +51,8 @@ grep -q '^ioctl create_queue .* queue_type=0x3 .* = ENOMEM$' "$work/trace" ||
 	fail "the trace lacks the refused ioctl"
 export CK_RUN_CASE='trapped doorbells'
 expect 0 '100%' --board mi300x --stats "$work/stats" -- "$suite"
-grep -q '^  "doorbells": 4011,$' "$work/stats" || fail "the total is wrong"
-grep -q '"gpu_id": .* "doorbells": 4011,' "$work/stats" ||
+grep -q '^  "doorbells": 4012,$' "$work/stats" || fail "the total is wrong"
+grep -q '"gpu_id": .* "doorbells": 4012,' "$work/stats" ||
 	fail "the GPU's count is wrong"
 
 [ $failures = 0 ]

@@ -107,7 +107,7 @@ uint64_t gpu_clock(void);
 void gpu_kick(void);
 
 /**
- * The SIGSEGV, SIGBUS and SIGTRAP handlers must call this first, and return at
+ * The SIGSEGV, SIGBUS and SIGTRAP handlers must call this early, and return at
  * once if it returns true. They must be installed, with SA_SIGINFO and
  * SA_NODEFER, before the first gpu_queue_create() or gpu_bar_attach(). It is
  * how vanished host memory becomes a VM fault, in which case it does not

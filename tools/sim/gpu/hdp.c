@@ -137,7 +137,7 @@ void hdp_flush(struct gpu *gpu)
 	deliver(gpu);
 }
 
-void gpu_hdp_flush(struct gpu *gpu)
+UNSANITIZED void gpu_hdp_flush(struct gpu *gpu)
 {
 	atomic_fetch_add(&gpu->counters[GPU_COUNT_HDP_FLUSHES], 1);
 	atomic_store(&gpu->hdp_flush_trapped, true);

@@ -9,6 +9,7 @@
 #ifndef KFDSIM_GPU_HW_H
 #define KFDSIM_GPU_HW_H
 
+#include "../unsanitized.h"
 #include "gpu.h"
 
 #include <stdatomic.h>

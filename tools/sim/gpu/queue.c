@@ -6,7 +6,7 @@
 
 #define LONGEST_DELAY (400 * MICROSECOND)
 
-static uint64_t *doorbell_of(struct gpu_queue *queue)
+UNSANITIZED static uint64_t *doorbell_of(struct gpu_queue *queue)
 {
 	return queue->config.doorbell ? queue->config.doorbell
 				      : &queue->trapped_doorbell;
@@ -82,7 +82,7 @@ void gpu_queue_update(struct gpu_queue *queue, uint64_t ring,
 	gpu_kick();
 }
 
-void gpu_queue_ring(struct gpu_queue *queue, uint64_t value)
+UNSANITIZED void gpu_queue_ring(struct gpu_queue *queue, uint64_t value)
 {
 	uint64_t *doorbell = doorbell_of(queue);
 	uint64_t old = __atomic_load_n(doorbell, __ATOMIC_RELAXED);

@@ -70,7 +70,7 @@ static void let_waiters_in(void)
 	hw_lock();
 }
 
-void gpu_kick(void)
+UNSANITIZED void gpu_kick(void)
 {
 	int saved = errno;
 

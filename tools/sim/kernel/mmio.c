@@ -100,8 +100,8 @@ static void say(const char *message)
 		return;
 }
 
-static void ring(const struct device *device, uint64_t offset,
-		 const struct store *store)
+UNSANITIZED static void ring(const struct device *device, uint64_t offset,
+			     const struct store *store)
 {
 	struct gpu_queue *queue;
 
@@ -118,7 +118,7 @@ static void ring(const struct device *device, uint64_t offset,
 	stores_under_way--;
 }
 
-bool kernel_handle_store(const siginfo_t *info, void *context)
+UNSANITIZED bool kernel_handle_store(const siginfo_t *info, void *context)
 {
 	uint64_t address = (uint64_t)info->si_addr;
 	const struct trap *trap = traps;

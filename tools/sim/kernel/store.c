@@ -1,8 +1,9 @@
 #include "kernel/store.h"
 
+#include "unsanitized.h"
+
 #ifdef __x86_64__
 
-#include <string.h>
 #include <ucontext.h>
 
 #define REX_W 0x8
@@ -22,8 +23,9 @@ static const int general_registers[16] = {
 };
 
 /* Return: where the ModRM byte is. */
-static const uint8_t *read_opcode(const uint8_t *code, unsigned *rex,
-				  unsigned *opcode, bool *prefix_66)
+UNSANITIZED static const uint8_t *read_opcode(const uint8_t *code,
+					      unsigned *rex, unsigned *opcode,
+					      bool *prefix_66)
 {
 	*rex = 0;
 	*prefix_66 = false;
@@ -46,7 +48,7 @@ static const uint8_t *read_opcode(const uint8_t *code, unsigned *rex,
 }
 
 /* Return: what follows ModRM, SIB and the displacement. */
-static const uint8_t *skip_address(const uint8_t *modrm)
+UNSANITIZED static const uint8_t *skip_address(const uint8_t *modrm)
 {
 	unsigned mode = *modrm >> 6;
 	bool has_sib = (*modrm & 7) == 4;
@@ -58,7 +60,7 @@ static const uint8_t *skip_address(const uint8_t *modrm)
 	return next + (mode == 1);
 }
 
-bool store_skip(void *context, struct store *store)
+UNSANITIZED bool store_skip(void *context, struct store *store)
 {
 	mcontext_t *cpu = &((ucontext_t *)context)->uc_mcontext;
 	unsigned rex, opcode;
@@ -81,14 +83,14 @@ bool store_skip(void *context, struct store *store)
 			cpu->gregs[general_registers[source]] = 0;
 		break;
 	case MOV_IMMEDIATE:
-		memcpy(&immediate, next, sizeof(immediate));
+		__builtin_memcpy(&immediate, next, sizeof(immediate));
 		store->value = (int64_t)immediate;
 		next += sizeof(immediate);
 		break;
 	case MOVD:
 	case MOVQ:
-		memcpy(&store->value, &cpu->fpregs->_xmm[source],
-		       sizeof(store->value));
+		__builtin_memcpy(&store->value, &cpu->fpregs->_xmm[source],
+				 sizeof(store->value));
 		break;
 	default:
 		return false;

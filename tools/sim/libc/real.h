@@ -2,6 +2,8 @@
 #ifndef KFDSIM_LIBC_REAL_H
 #define KFDSIM_LIBC_REAL_H
 
+#include "unsanitized.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 
@@ -24,13 +26,6 @@
 		}                                                         \
 		(__typeof__(name) *)next;                                 \
 	})
-
-/* For what a sanitizer calls before it is ready, or a signal breaks into. */
-#ifdef __clang__
-#define UNSANITIZED __attribute__((disable_sanitizer_instrumentation))
-#else
-#define UNSANITIZED __attribute__((no_sanitize("address", "thread")))
-#endif
 
 /** Turn a result or -errno into libc's form. */
 static inline long libc_result(long result)

@@ -56,12 +56,12 @@ static void pass_on(int number, siginfo_t *info, void *context)
 		action.sa_handler(number);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+UNSANITIZED static void on_signal(int number, siginfo_t *info, void *context)
 {
 	int error = errno;
 
-	if (!gpu_handle_signal(number, info, context) &&
-	    !(number == SIGSEGV && kernel_handle_store(info, context)))
+	if (!(number == SIGSEGV && kernel_handle_store(info, context)) &&
+	    !gpu_handle_signal(number, info, context))
 		pass_on(number, info, context);
 	errno = error;
 }

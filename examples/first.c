@@ -16,5 +16,4 @@ int main(void)
 		return fprintf(stderr, "%s\n", kfdrt_last_error()), 1;
 	puts(back);
 	kfdrt_close(gpu);
-	return 0;
 }

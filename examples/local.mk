@@ -1,6 +1,14 @@
-example_cppflags = -I$(srcdir)/src/api
+noinst_PROGRAMS += examples/first examples/halo examples/kv_offload
+EXTRA_DIST += examples/check.h
 
-noinst_PROGRAMS += examples/first
-examples_first_CPPFLAGS = $(example_cppflags)
+examples_first_CPPFLAGS = -I$(srcdir)/src/api
 examples_first_LDADD = src/libkfdrt.la
 examples_first_LDFLAGS = -no-install
+
+examples_halo_CPPFLAGS = -I$(srcdir)/src/api
+examples_halo_LDADD = src/libkfdrt.la
+examples_halo_LDFLAGS = -no-install
+
+examples_kv_offload_CPPFLAGS = -I$(srcdir)/src/api
+examples_kv_offload_LDADD = src/libkfdrt.la
+examples_kv_offload_LDFLAGS = -no-install

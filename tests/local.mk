@@ -20,10 +20,10 @@ include tests/sim/gpu/local.mk
 include tests/sim/isa/local.mk
 include tests/kfd/local.mk
 include tests/kernels/local.mk
-include tests/queues/local.mk
 include tests/sdma/local.mk
 include tests/memory/local.mk
 include tests/api/local.mk
+include tests/queues/local.mk
 include tests/hip/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk

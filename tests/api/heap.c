@@ -53,6 +53,7 @@ static void *counted(void *block, const void *old)
 WRAP(malloc, (size_t size), (size), NULL)
 WRAP(calloc, (size_t count, size_t size), (count, size), NULL)
 WRAP(aligned_alloc, (size_t alignment, size_t size), (alignment, size), NULL)
+WRAP(strndup, (const char *text, size_t size), (text, size), NULL)
 WRAP(realloc, (void *block, size_t size), (block, size), block)
 WRAP(reallocarray, (void *block, size_t count, size_t size),
      (block, count, size), block)

@@ -4,7 +4,7 @@ if HAVE_GPU_CC
 api_test_cppflags = $(suite_cppflags) -I$(srcdir)/src/api
 api_test_ldflags = $(suite_ldflags) -static \
 	-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=reallocarray \
-	-Wl,--wrap=aligned_alloc,--wrap=free,--wrap=pthread_create
+	-Wl,--wrap=aligned_alloc,--wrap=strndup,--wrap=free,--wrap=pthread_create
 api_test_libs = tests/api/librig.la src/libkfdrt.la $(suite_libs)
 
 check_DATA += tests/api/kernels.hsaco
@@ -50,8 +50,12 @@ tests_api_sweep_CPPFLAGS = $(api_test_cppflags)
 tests_api_sweep_LDFLAGS = $(api_test_ldflags)
 tests_api_sweep_LDADD = $(api_test_libs)
 
+check-full: all tests/api/suite tests/api/kernels.hsaco
+	TEST_FULL=1 tests/api/suite
+
 check-seeds: all tests/api/model tests/api/kernels.hsaco
 	$(srcdir)/tests/api/hostile-seeds 1 $(or $(SEEDS),10000)
 endif
-.PHONY: check-seeds
-EXTRA_DIST += tests/api/kernels.c tests/api/hostile-seeds
+.PHONY: check-full check-seeds
+TESTS += tests/api/examples.sh
+EXTRA_DIST += tests/api/examples.sh tests/api/kernels.c tests/api/hostile-seeds

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define KIB ((size_t)1 << 10)
-#define MIB ((size_t)1 << 20)
+#define KIB ((uint64_t)1 << 10)
+#define MIB ((uint64_t)1 << 20)
 #define MILLISECOND ((uint64_t)1000000)
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 

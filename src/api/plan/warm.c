@@ -32,7 +32,7 @@ static int warm_memory(struct kfdrt_call *call, size_t entries)
 	size_t tables = 2 * kfdrt_table_bytes(entries) + SPARE_BYTES;
 	size_t packets = 2 * entries * SDMA_COPY_DWORDS * sizeof(uint32_t);
 	struct kfdrt_arena *device;
-	int error = kfdrt_store_cover_slot(store, 2048);
+	int error = kfdrt_store_cover_slot(store, kfdrt_slot_count());
 
 	if (!error)
 		error = kfdrt_arena_warm(&store->plain,

@@ -1,0 +1,22 @@
+#!/bin/sh
+# The examples check their own results, and the README shows the first one.
+set -eu
+
+run() {
+	if [ -e /dev/kfd ]; then
+		"$TOP_BUILDDIR/examples/$2"
+	else
+		"$KFDRT_COMMAND" sim --board "$1" --gpus 4 --hostile 1 -- \
+			"$TOP_BUILDDIR/examples/$2"
+	fi
+}
+
+for board in mi300a mi300x; do
+	[ "$(run $board first)" = "there and back" ]
+	run $board kv_offload
+	run $board halo
+done
+
+[ "$(wc -l <"$TOP_SRCDIR/examples/first.c")" -le 20 ]
+sed -n '/^```c$/,/^```$/p' "$TOP_SRCDIR/README.md" | sed '1d;$d' |
+	diff - "$TOP_SRCDIR/examples/first.c"

@@ -45,6 +45,10 @@ START_TEST(queries_are_checked)
 	INVALID(hipMemRangeGetAttribute(values, 0, which, memory, SIZE));
 	INVALID(hipMemRangeGetAttribute(values, 8, which, memory, SIZE));
 	INVALID(hipMemRangeGetAttribute(values, 4, 5, memory, SIZE));
+	INVALID(hipMemRangeGetAttribute(values, 4, which,
+					buffer(DEVICE, SIZE, 0), SIZE));
+	INVALID(hipMemRangeGetAttribute(values, 4, which,
+					buffer(PINNED, SIZE, 0), SIZE));
 	INVALID(hipMemRangeGetAttribute(values, 4, which, NULL, SIZE));
 	INVALID(hipMemRangeGetAttribute(values, 4, which, memory, 0));
 	INVALID(hipMemRangeGetAttribute(values, 4, which, memory, SIZE + 1));

@@ -180,6 +180,7 @@ START_TEST(handles_are_checked)
 	OK(hipEventDestroy(event));
 	EXPECT(hipEventQuery(event), bad);
 	INVALID(hipEventCreateWithFlags(&event, 0x8));
+	INVALID(hipEventCreateWithFlags(&event, hipEventInterprocess));
 	EXPECT(hipEventCreateWithFlags(&event, hipEventInterprocess |
 						       hipEventDisableTiming),
 	       hipErrorNotSupported);

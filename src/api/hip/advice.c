@@ -143,6 +143,11 @@ hipError_t hipMemRangeGetAttributes(void **values, size_t *value_sizes,
 
 	hipError_t error = hip_range_check(pointer, size, &memory);
 
+	if (!error && (memory.kind == KFDRT_MEMORY_DEVICE ||
+		       memory.kind == KFDRT_MEMORY_PINNED))
+		error = hip_invalid(
+			"%p is device or pinned memory, which has no range attributes",
+			pointer);
 	if (!error && kfdrt_range_info(pointer, size, &info, sizeof(info)))
 		error = hip_fail_as(hipErrorInvalidValue);
 	for (size_t i = 0; i < count && !error; i++)

@@ -68,7 +68,7 @@ static hipError_t convert(const hipMemcpy3DBatchOp *op,
 	if (!error)
 		error = find_side(&op->src, src_array, element, box, &src);
 	if (!error)
-		*native = hip_box_between(&dst, &src, box, flags);
+		hip_box_between(&dst, &src, box, flags, native);
 	return error;
 }
 
@@ -99,7 +99,7 @@ static inline bool convert_plain(const hipMemcpy3DBatchOp *op,
 	    !find_plain_side(&op->dst, box, &dst) ||
 	    !find_plain_side(&op->src, box, &src))
 		return false;
-	*native = hip_box_between(&dst, &src, box, flags);
+	hip_box_between(&dst, &src, box, flags, native);
 	return true;
 }
 

@@ -32,22 +32,22 @@ static inline size_t hip_box_bytes(size_t elements, size_t element)
 								 : bytes;
 }
 
-static inline struct kfdrt_box hip_box_between(const struct hip_side *dst,
-					       const struct hip_side *src,
-					       hipExtent box, uint32_t flags)
+/* Field by field: copying a temporary would stall on its narrower stores. */
+static inline void hip_box_between(const struct hip_side *dst,
+				   const struct hip_side *src, hipExtent box,
+				   uint32_t flags, struct kfdrt_box *native)
 {
-	return (struct kfdrt_box){
-		.dst = dst->corner,
-		.src = src->corner,
-		.width = box.width,
-		.height = box.height,
-		.depth = box.depth,
-		.dst_row_pitch = dst->row_pitch,
-		.dst_slice_pitch = dst->slice_pitch,
-		.src_row_pitch = src->row_pitch,
-		.src_slice_pitch = src->slice_pitch,
-		.flags = flags,
-	};
+	native->dst = dst->corner;
+	native->src = src->corner;
+	native->width = box.width;
+	native->height = box.height;
+	native->depth = box.depth;
+	native->dst_row_pitch = dst->row_pitch;
+	native->dst_slice_pitch = dst->slice_pitch;
+	native->src_row_pitch = src->row_pitch;
+	native->src_slice_pitch = src->slice_pitch;
+	native->flags = flags;
+	native->reserved = 0;
 }
 
 #endif

@@ -26,6 +26,7 @@ static hipError_t copy_box(const struct end *to, const struct end *from,
 {
 	struct hip_stream *stream;
 	struct hip_side dst, src;
+	struct kfdrt_box native;
 	uint32_t flags;
 	hipError_t error = hip_copy_direction(kind, &flags);
 
@@ -39,7 +40,8 @@ static hipError_t copy_box(const struct end *to, const struct end *from,
 	if (error)
 		return error;
 
-	struct kfdrt_box native = hip_box_between(&dst, &src, box, flags);
+	hip_box_between(&dst, &src, box, flags, &native);
+
 	int result = kfdrt_copy_boxes(stream->native, &native, 1,
 				      KFDRT_COPY_DIRECT, NULL);
 

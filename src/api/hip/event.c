@@ -42,6 +42,8 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned int flags)
 	if (flags & ~KNOWN_FLAGS || scope & (scope - 1))
 		return hip_invalid("event flags %#x are unknown or at odds",
 				   flags);
+	if (flags & hipEventInterprocess && !(flags & hipEventDisableTiming))
+		return hip_invalid("an interprocess event cannot be timed");
 	if (flags & hipEventInterprocess)
 		return hip_fail(hipErrorNotSupported,
 				"events cannot be shared between processes");

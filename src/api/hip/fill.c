@@ -50,6 +50,7 @@ hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent,
 	struct kfdrt_pointer_info info;
 	struct hip_stream *stream;
 	struct hip_side side;
+	struct kfdrt_box box;
 	hipError_t error = hip_stream_enter(handle, &stream);
 
 	if (error || !extent.width || !extent.height || !extent.depth)
@@ -65,8 +66,7 @@ hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent,
 	if (error)
 		return error;
 
-	struct kfdrt_box box = hip_box_between(&side, &no_source, extent, 0);
-
+	hip_box_between(&side, &no_source, extent, 0, &box);
 	return hip_stream_leave(stream, kfdrt_fill_box(stream->native, &box,
 						       (uint8_t)value, 1, 0));
 }

@@ -31,6 +31,7 @@ include src/api/hip/local.mk
 include shaders/local.mk
 include tools/local.mk
 include tools/bench/local.mk
+include tools/explain/local.mk
 include tools/sim/local.mk
 include tools/sim/gpu/local.mk
 include tools/sim/isa/local.mk

@@ -17,6 +17,7 @@ static const struct command {
 	{ "selftest", "test each GPU from the bottom up", cmd_selftest },
 	{ "bench", "measure copies, host costs or a board's crossovers",
 	  cmd_bench },
+	{ "explain", "show how a batch would run, and why", cmd_explain },
 	{ "decode", "print the dump of a hang or fault", cmd_decode },
 	{ "report", "gather what a bug report needs in one file", cmd_report },
 	{ "sim", "run a command on simulated GPUs", cmd_sim },

@@ -50,9 +50,19 @@ bool is_selected(const struct cli_list *list, const char *word);
 /* Ask in a child, so that this process stays free to load any runtime. */
 bool machine_describe(struct settings *settings, char cause[CAUSE_SIZE]);
 
-/* The lines above a table, and the same facts as members of an object. */
-void machine_print(const struct settings *settings, FILE *out);
+struct machine_summary {
+	char text[256];
+};
+
+/* The run's place in words, and the same facts as members of an object. */
+struct machine_summary machine_summary(const struct settings *settings);
 void machine_write(const struct settings *settings, struct json *json);
+
+/* These two print the cause of a failure. The first changes nothing, so that a
+ * long run can ask before it starts. */
+bool can_write_file(const char *path);
+bool write_file(const char *path, void (*write)(const void *context, FILE *out),
+		const void *context);
 
 /* The three things that the command does. Each returns an exit status. */
 int bench_shapes(const struct settings *settings);

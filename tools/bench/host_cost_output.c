@@ -92,7 +92,7 @@ static void print_table(const struct settings *settings,
 	if (csv) {
 		table_print_csv(&table, stdout);
 	} else {
-		machine_print(settings, stdout);
+		puts(machine_summary(settings).text);
 		puts("Times are the calling thread's CPU time. min and max are over repeats.\n");
 		table_print(&table, stdout);
 		putchar('\n');

@@ -53,14 +53,17 @@ bool machine_describe(struct settings *settings, char cause[CAUSE_SIZE])
 	return true;
 }
 
-void machine_print(const struct settings *settings, FILE *out)
+struct machine_summary machine_summary(const struct settings *settings)
 {
 	const struct machine *machine = &settings->machine;
+	struct machine_summary summary;
 
-	fprintf(out, "kfdrt %s on GPU %d, %s%s, from CPU %d of %s\n",
-		kfdrt_version(), (int)settings->device,
-		machine->simulated ? "a simulated " : "", machine->gpu.name,
-		settings->cpu, machine->cpu);
+	snprintf(summary.text, sizeof(summary.text),
+		 "kfdrt %s on GPU %d, %s%s, from CPU %d of %s", kfdrt_version(),
+		 (int)settings->device,
+		 machine->simulated ? "a simulated " : "", machine->gpu.name,
+		 settings->cpu, machine->cpu);
+	return summary;
 }
 
 void machine_write(const struct settings *settings, struct json *json)

@@ -150,7 +150,8 @@ static void hold(void *stream, const void *gate)
 	}
 	native_check(kfdrt_launch(
 		stream, kernel,
-		&(struct kfdrt_launch){ .group_size = { HOLD_LANES },
+		&(struct kfdrt_launch){ .groups = { 1 },
+					.group_size = { HOLD_LANES },
 					.arguments = arguments }));
 }
 

@@ -1,0 +1,19 @@
+/* Turning timings into settings. Pure. Times are above 0. */
+#ifndef KFDRT_TOOLS_BENCH_CROSSOVER_H
+#define KFDRT_TOOLS_BENCH_CROSSOVER_H
+
+#include <stddef.h>
+
+/*
+ * Two ways were timed at @count rising sizes. Find where to change from the
+ * first to the second so that the least is lost over all sizes. One stray
+ * timing cannot outvote its neighbours, and a near tie goes to the first way.
+ *
+ * Return: the index of the first size for the second way; @count for never.
+ */
+size_t crossover_find(const double *first, const double *second, size_t count);
+
+/* Return: the index of the first time that is nearly the best. */
+size_t first_near_best(const double *times, size_t count);
+
+#endif

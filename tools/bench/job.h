@@ -1,0 +1,61 @@
+/* Running one shape, one way, many times, with its bytes verified. */
+#ifndef KFDRT_TOOLS_BENCH_JOB_H
+#define KFDRT_TOOLS_BENCH_JOB_H
+
+#include "bench/shapes.h"
+#include "bench/statistics.h"
+
+struct job {
+	const struct shape *shape;
+	size_t count, size; /* for its layout */
+	enum direction direction;
+	enum method method;
+	const char *engine; /* NULL: the other library, as it chooses */
+	const char *profile; /* settings that replace the user's, or NULL */
+};
+
+/* In nanoseconds, for a whole run. */
+enum metric {
+	METRIC_ENQUEUE, /* in the calls */
+	METRIC_COMPLETE, /* from the first call to the end of the wait */
+	METRIC_GPU, /* between timestamps round the work, in runs of their own
+		     */
+	METRIC_COUNT,
+};
+
+enum count {
+	COUNT_DISPATCHES,
+	COUNT_SDMA_PACKETS,
+	COUNT_DOORBELLS,
+	COUNT_IOCTLS,
+	COUNT_KINDS,
+};
+
+/* Whatever was not measured is NaN. */
+struct result {
+	struct job job;
+	char cause[CAUSE_SIZE]; /* empty unless it failed */
+	bool unsupported; /* the library lacks the call */
+	bool blocked; /* a call waited for the stalled stream */
+	unsigned int processes;
+	uint64_t entries, bytes;
+	size_t runs;
+	double counts[COUNT_KINDS]; /* of a run, with its wait */
+	struct summary summaries[METRIC_COUNT];
+	double *samples[METRIC_COUNT]; /* with --raw */
+};
+
+extern const char *const metric_names[METRIC_COUNT];
+extern const char *const count_names[COUNT_KINDS];
+
+void job_run(const struct settings *settings, const struct job *job,
+	     struct result *result);
+void result_free(struct result *result);
+
+/* Bytes per nanosecond, which is GB/s, at the median completion time. */
+static inline double result_bandwidth(const struct result *result)
+{
+	return (double)result->bytes / result->summaries[METRIC_COMPLETE].p50;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* The results of the shapes, and the forms that they are shown in. */
+#ifndef KFDRT_TOOLS_BENCH_RESULTS_H
+#define KFDRT_TOOLS_BENCH_RESULTS_H
+
+#include "bench/job.h"
+
+/* Those of one shape stand together. */
+struct results {
+	const struct settings *settings;
+	struct result *all;
+	size_t count;
+	bool lacks_batches; /* the other library does */
+};
+
+/* "auto", "shader", "sdma", "cpu", or "against" for the other library. */
+static inline const char *result_side(const struct result *result)
+{
+	return result->job.engine ? result->job.engine : "against";
+}
+
+/* What went wrong, or "". */
+const char *result_remark(const struct result *result);
+
+/* Sentences on how to read the figures, one after each call, and then NULL. */
+const char *results_note(const struct results *results, size_t *position);
+
+void results_print(const struct results *results);
+void results_write_page(const struct results *results, FILE *out);
+
+#endif

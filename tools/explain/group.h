@@ -1,0 +1,43 @@
+/* A group of like entries, as the command line describes it. */
+#ifndef KFDRT_TOOLS_EXPLAIN_GROUP_H
+#define KFDRT_TOOLS_EXPLAIN_GROUP_H
+
+#include <kfdrt.h>
+#include <stdbool.h>
+
+enum kind {
+	KIND_DEVICE,
+	KIND_PINNED,
+	KIND_REGISTERED,
+	KIND_LAZY,
+	KIND_MANAGED,
+	KIND_PAGEABLE,
+	KIND_COUNT,
+};
+
+struct end {
+	enum kind kind;
+	int gpu;
+};
+
+struct group {
+	uint64_t count;
+	uint64_t width, height, depth, pitch;
+	uint64_t offset; /* from an aligned address, at both ends */
+	struct end from, to;
+	uint32_t flags;
+	bool box, adjacent;
+};
+
+extern const char *const kind_names[KIND_COUNT];
+
+/* A mistake prints its message and exits. @gpu is the stream's. */
+struct group group_parse(char *text, int gpu);
+
+/* From an entry's first byte to the next one's, were they adjacent. */
+static inline uint64_t group_stride(const struct group *group)
+{
+	return group->pitch * group->height * group->depth;
+}
+
+#endif

@@ -22,6 +22,7 @@ include tests/kfd/local.mk
 include tests/kernels/local.mk
 include tests/sdma/local.mk
 include tests/memory/local.mk
+include tests/plan/local.mk
 include tests/api/local.mk
 include tests/queues/local.mk
 include tests/hip/local.mk

@@ -3,6 +3,7 @@
 
 #include "api/plan/profile.h"
 #include "base/error.h"
+#include "base/util.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* The text of a tuning profile. */
 #include "api/plan/profile.h"
 #include "base/error.h"
+#include "base/util.h"
 #include "harness/harness.h"
 #include "plan/fuzz_profile.h"
 
@@ -78,8 +79,8 @@ START_TEST(version_1_reads_the_same_however_it_is_spelled)
 	}
 	fclose(out);
 	memset(&profile, 0x55, sizeof(profile));
-	ck_assert_msg(!kfdrt_profile_parse(text, size, TEST_GPU, &profile), "%s",
-		      kfdrt_error_text());
+	ck_assert_msg(!kfdrt_profile_parse(text, size, TEST_GPU, &profile),
+		      "%s", kfdrt_error_text());
 	ck_assert_mem_eq(&profile, &version_1, sizeof(profile));
 	free(text);
 }
@@ -154,8 +155,8 @@ END_TEST
 START_TEST(short_buffer_gets_the_needed_length)
 {
 	char whole[1024], part[40];
-	size_t length =
-		kfdrt_profile_format(&version_1, TEST_GPU, whole, sizeof(whole));
+	size_t length = kfdrt_profile_format(&version_1, TEST_GPU, whole,
+					     sizeof(whole));
 
 	ck_assert_uint_eq(length, strlen(whole));
 	ck_assert_uint_eq(
@@ -175,7 +176,8 @@ START_TEST(damaged_files_keep_the_promises)
 		LLVMFuzzerTestOneInput((const uint8_t *)fixture, cut);
 	for (int round = 0; size && round < 5000; round++) {
 		memcpy(text, fixture, size);
-		text[harness_random(&seed) % size] = (char)harness_random(&seed);
+		text[harness_random(&seed) % size] =
+			(char)harness_random(&seed);
 		LLVMFuzzerTestOneInput((const uint8_t *)text, size);
 	}
 }
@@ -187,11 +189,12 @@ int main(void)
 	TCase *tcase = tcase_create("profile");
 
 	tcase_set_timeout(tcase, 60);
-	tcase_add_loop_test(tcase, version_1_reads_the_same_however_it_is_spelled,
-			    0, ARRAY_SIZE(spellings));
+	tcase_add_loop_test(tcase,
+			    version_1_reads_the_same_however_it_is_spelled, 0,
+			    ARRAY_SIZE(spellings));
 	tcase_add_test(tcase, what_is_not_set_stays);
-	tcase_add_loop_test(tcase, mistake_names_its_line_and_changes_nothing, 0,
-			    ARRAY_SIZE(mistakes));
+	tcase_add_loop_test(tcase, mistake_names_its_line_and_changes_nothing,
+			    0, ARRAY_SIZE(mistakes));
 	tcase_add_test(tcase, limits_are_refused);
 	tcase_add_test(tcase, short_buffer_gets_the_needed_length);
 	tcase_add_test(tcase, damaged_files_keep_the_promises);

@@ -80,6 +80,9 @@ int main(void)
 	add_doctor_tests(suite);
 	add_decode_tests(suite);
 	add_selftest_tests(suite);
+	add_bench_part_tests(suite);
+	add_bench_tests(suite);
+	add_explain_tests(suite);
 	add_report_tests(suite);
 	return harness_run(suite);
 }

@@ -35,9 +35,12 @@ void check_example(const struct example *example);
 
 TCase *add_tcase(Suite *suite, const char *name);
 
+void add_bench_tests(Suite *suite);
+void add_bench_part_tests(Suite *suite);
 void add_common_tests(Suite *suite);
 void add_decode_tests(Suite *suite);
 void add_doctor_tests(Suite *suite);
+void add_explain_tests(Suite *suite);
 void add_info_tests(Suite *suite);
 void add_report_tests(Suite *suite);
 void add_selftest_tests(Suite *suite);

@@ -66,10 +66,10 @@ const char *hipGetErrorString(hipError_t error)
 	return error == hipErrorNotSupported ? "not supported" : "<i>no</i>";
 }
 
-#define SUCCEEDS(name, ...)            \
-	hipError_t name(__VA_ARGS__)   \
-	{                              \
-		return hipSuccess;     \
+#define SUCCEEDS(name, ...)          \
+	hipError_t name(__VA_ARGS__) \
+	{                            \
+		return hipSuccess;   \
 	}
 #define LACKS(name, ...)                     \
 	hipError_t name(__VA_ARGS__)         \

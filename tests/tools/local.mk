@@ -3,21 +3,31 @@ TESTS += tests/tools/suite
 tests_tools_suite_SOURCES = \
 	tests/tools/command.c tests/tools/command.h \
 	tests/tools/fuzz_dump.c tests/tools/fuzz_dump.h \
+	tests/tools/test_bench.c \
+	tests/tools/test_bench_parts.c \
 	tests/tools/test_common.c \
 	tests/tools/test_decode.c \
 	tests/tools/test_doctor.c \
+	tests/tools/test_explain.c \
 	tests/tools/test_info.c \
 	tests/tools/test_report.c \
 	tests/tools/test_selftest.c
-tests_tools_suite_CPPFLAGS = $(suite_cppflags) -I$(srcdir)/tools
+tests_tools_suite_CPPFLAGS = $(tools_cppflags) $(suite_cppflags)
 tests_tools_suite_LDFLAGS = $(suite_ldflags)
-tests_tools_suite_LDADD = tools/decode/libdecode.la tools/common/libcommon.la \
+tests_tools_suite_LDADD = tools/bench/libpure.la \
+	tools/decode/libdecode.la tools/common/libcommon.la \
 	$(suite_libs)
 EXTRA_DIST += \
 	tests/tools/checks.jq \
 	tests/tools/dumps \
 	tests/tools/machine.sh \
 	tests/tools/prelude.sh
+
+# -rpath makes libtool build a shared library that it will not install.
+check_LTLIBRARIES += tests/tools/cpu_hip.la
+tests_tools_cpu_hip_la_SOURCES = tests/tools/cpu_hip.c
+tests_tools_cpu_hip_la_CPPFLAGS = $(tools_cppflags)
+tests_tools_cpu_hip_la_LDFLAGS = -module -shared -avoid-version -rpath /nowhere
 
 # Fuzz the dump's parser and printers. It needs clang's libFuzzer.
 dump_fuzz_sources = tests/tools/fuzz_dump.c \

@@ -24,7 +24,9 @@ static const struct example runs[] = {
 		  "any(.results[]; .shape == 'laghos' and .processes == 2) and "
 		  "all(.results[] | select(.shape | test('halo')); "
 		  ".entries == 26 and .bytes == (66 * 66 * 66 - 64 * 64 * 64) * 8)" },
-	{ "on '' " SMALL "--engine shader,sdma --method batch,loop,prepared --json", 0,
+	{ "on '' " SMALL
+	  "--engine shader,sdma --method batch,loop,prepared --json",
+	  0,
 	  .json = "[.results[] | [.method, .engine, .dispatches, .sdma_packets]] == ["
 		  "['batch', 'shader', 1, 0], ['batch', 'sdma', 0, 4], "
 		  "['loop', 'shader', 4, 0], ['loop', 'sdma', 0, 4], "
@@ -66,15 +68,18 @@ static const struct example comparisons[] = {
 	  .json = "any(.notes[]; test('no batch calls')) and "
 		  "[.results[] | select(.engine == 'against') | .method] == "
 		  "['loop', 'loop']" },
-	{ "export MISBEHAVE=short; on '' " SMALL_LOOP "--json --against " CPU_HIP,
+	{ "export MISBEHAVE=short; on '' " SMALL_LOOP
+	  "--json --against " CPU_HIP,
 	  1,
 	  .json = ".results[0].verified and (.results[1] | (.verified | not) and "
 		  ".enqueue_ns == null and (.error | test('byte 4095 of the dest')))" },
-	{ "export MISBEHAVE=long; on '' " SMALL_LOOP "--scale 4096 --against " CPU_HIP,
+	{ "export MISBEHAVE=long; on '' " SMALL_LOOP
+	  "--scale 4096 --against " CPU_HIP,
 	  1, .says = "byte 4096 of the destination" },
 	{ "export MISBEHAVE=crash; on '' " SMALL_LOOP "--against " CPU_HIP, 1,
 	  .says = "died of signal 9" },
-	{ "export MISBEHAVE=hang; on '' " SMALL_LOOP "--timeout 1 --against " CPU_HIP,
+	{ "export MISBEHAVE=hang; on '' " SMALL_LOOP
+	  "--timeout 1 --against " CPU_HIP,
 	  1, .says = "still running after 1 s" },
 	/* Text from outside stays text, and the page refers to nothing. */
 	{ "export MISBEHAVE=refuse; cp " CPU_HIP " '<u>.so'; "
@@ -125,17 +130,22 @@ static const struct example tunings[] = {
 
 static const struct example mistakes[] = {
 	{ "kfdrt bench --only kv", 2, .says = "choose from size, kv-4k" },
-	{ "kfdrt bench --host-cost --engine cpu", 2, .says = "shader, sdma See" },
+	{ "kfdrt bench --host-cost --engine cpu", 2,
+	  .says = "shader, sdma See" },
 	{ "kfdrt bench --json --csv", 2, .says = "does not go with" },
 	{ "kfdrt bench --tune --against x", 2, .says = "does not go with" },
 	{ "kfdrt bench --output x", 2, .says = "--tune" },
 	{ "kfdrt bench --runs 0", 2, .says = "from 1 to 1000000" },
 	{ "kfdrt bench --cpu 1023", 2, .says = "may not run on CPU 1023" },
-	{ "kfdrt bench --html none/page", 1, .says = "none/page: No such file" },
+	{ "kfdrt bench --html none/page", 1,
+	  .says = "none/page: No such file" },
 	{ "on '' bench --device 3", 1, .says = "GPU 3" },
-	{ "on '' bench --only tiny --direction h2d", 1, .says = "no chosen shape" },
-	{ "on '' bench --against ./absent.so", 1, .says = "--against: ./absent.so" },
-	{ "on '' bench --against libc.so.6", 1, .says = "has no hipGetErrorString" },
+	{ "on '' bench --only tiny --direction h2d", 1,
+	  .says = "no chosen shape" },
+	{ "on '' bench --against ./absent.so", 1,
+	  .says = "--against: ./absent.so" },
+	{ "on '' bench --against libc.so.6", 1,
+	  .says = "has no hipGetErrorString" },
 	{ "on '--inject deny-kfd' bench", 1, .says = "/dev/kfd" },
 };
 

@@ -60,7 +60,8 @@ START_TEST(stray_timing_is_outvoted)
 		model(second, 13000, 50);
 		(stray < 7 ? first : second)[stray] *= 1000;
 		if (stray < 4 || stray > 9)
-			ck_assert_uint_eq(crossover_find(first, second, SIZES), 7);
+			ck_assert_uint_eq(crossover_find(first, second, SIZES),
+					  7);
 	}
 }
 END_TEST
@@ -74,18 +75,23 @@ START_TEST(noise_moves_it_by_one_size_at_most)
 		model(first, 5000, 25);
 		model(second, 13000, 50);
 		for (int i = 0; i < SIZES; i++) {
-			first[i] *= 1 + (double)(harness_random(&seed) % 100) / 1000;
-			second[i] *= 1 + (double)(harness_random(&seed) % 100) / 1000;
+			first[i] *= 1 + (double)(harness_random(&seed) % 100) /
+						1000;
+			second[i] *= 1 + (double)(harness_random(&seed) % 100) /
+						 1000;
 		}
-		ck_assert_int_le(abs((int)crossover_find(first, second, SIZES) - 7), 1);
+		ck_assert_int_le(
+			abs((int)crossover_find(first, second, SIZES) - 7), 1);
 	}
 }
 END_TEST
 
 START_TEST(least_setting_that_is_nearly_best)
 {
-	ck_assert_uint_eq(first_near_best((double[]){ 200, 101, 100, 140 }, 4), 1);
-	ck_assert_uint_eq(first_near_best((double[]){ 200, 110, 100, 100 }, 4), 2);
+	ck_assert_uint_eq(first_near_best((double[]){ 200, 101, 100, 140 }, 4),
+			  1);
+	ck_assert_uint_eq(first_near_best((double[]){ 200, 110, 100, 100 }, 4),
+			  2);
 	ck_assert_uint_eq(first_near_best((double[]){ 5 }, 1), 0);
 }
 END_TEST
@@ -110,10 +116,12 @@ static void claim(char *const uses[2], const struct layout *layout,
 				      z * place.slice_pitch;
 			char *row = uses[place.buffer] + at;
 
-			if (at + piece->width >= layout->buffer_bytes[place.buffer] ||
+			if (at + piece->width >=
+				    layout->buffer_bytes[place.buffer] ||
 			    memchr(row, 'w', piece->width) ||
 			    (use == 'w' && memchr(row, 'r', piece->width)))
-				ck_abort_msg("a row at %zu clashes", (size_t)at);
+				ck_abort_msg("a row at %zu clashes",
+					     (size_t)at);
 			memset(row, use, piece->width);
 		}
 	}

@@ -1,9 +1,17 @@
+# The parts that need no GPU, which the tests link too.
+noinst_LTLIBRARIES += tools/bench/libpure.la
+tools_bench_libpure_la_SOURCES = \
+	tools/bench/crossover.c tools/bench/crossover.h \
+	tools/bench/shapes.c tools/bench/shapes.h \
+	tools/bench/statistics.c tools/bench/statistics.h
+tools_bench_libpure_la_CPPFLAGS = $(tools_cppflags)
+
+kfdrt_LDADD += tools/bench/libpure.la
 kfdrt_SOURCES += \
 	tools/bench/bench.h \
 	tools/bench/buffers.c tools/bench/buffers.h \
 	tools/bench/command.c \
 	tools/bench/cpu.c tools/bench/cpu.h \
-	tools/bench/crossover.c tools/bench/crossover.h \
 	tools/bench/files.c \
 	tools/bench/host_cost.c tools/bench/host_cost.h \
 	tools/bench/host_cost_output.c \
@@ -18,9 +26,7 @@ kfdrt_SOURCES += \
 	tools/bench/runtime.h \
 	tools/bench/runtime_hip.c \
 	tools/bench/runtime_native.c \
-	tools/bench/shapes.c tools/bench/shapes.h \
 	tools/bench/stall.c tools/bench/stall.h \
-	tools/bench/statistics.c tools/bench/statistics.h \
 	tools/bench/survey.c \
 	tools/bench/threads.c tools/bench/threads.h \
 	tools/bench/trial.c tools/bench/trial.h \

@@ -10,6 +10,7 @@
 #define BLOCK (4 * KIB)
 #define STALL_MS 20
 #define CHAIN 24
+#define HAND_OVER_TRIES 5
 
 void rung_sdma_order(struct probe *probe)
 {
@@ -29,35 +30,45 @@ void rung_sdma_order(struct probe *probe)
 	mirror_check(probe, &mirror);
 }
 
-/* Each round's producer is stalled, so a consumer that does not wait is wrong.
- * The first round creates the queues, and may outlast its stall. */
+/* The producer is stalled, so a consumer that does not wait is wrong. */
+static void hand_over_once(struct probe *probe, struct mirror *mirror,
+			   bool from_sdma, unsigned int delay_ms)
+{
+	if (from_sdma) {
+		uint32_t engine = stall_sdma(probe, delay_ms);
+
+		mirror_copy(probe, mirror, BLOCK, 0, BLOCK, engine);
+		mirror_rotate(probe, mirror, 0, BLOCK);
+	} else {
+		stall_shader(probe, delay_ms);
+		mirror_rotate(probe, mirror, BLOCK, 0);
+		mirror_copy(probe, mirror, 0, BLOCK, BLOCK, ON_SDMA);
+	}
+	mirror_check(probe, mirror);
+}
+
 static void hand_over(struct probe *probe, bool from_sdma)
 {
 	struct mirror mirror = mirror_create(probe, 3 * BLOCK, ON_SHADER);
+	double longest_ms = 1000 * probe->trial->settings->timeout / 4;
 	bool on_host = probe_falls_back(probe);
+	double start = clock_seconds(), delay_ms;
 
-	for (unsigned int round = 0; round < 6; round++) {
+	probe_step(probe, from_sdma ? "making a kernel wait for an SDMA copy"
+				    : "making an SDMA copy wait for a kernel");
+	/* The stall has to outlast the consumer, on a slow emulator too. */
+	hand_over_once(probe, &mirror, from_sdma, 0);
+	delay_ms = STALL_MS + 2000 * (clock_seconds() - start);
+	/* A producer that ends before its consumer is queued needs no wait. */
+	for (int try = 0; try < HAND_OVER_TRIES; try++) {
 		struct kfdrt_counters before = probe_counters(probe, NULL);
-		unsigned int delay_ms = round ? STALL_MS << (round - 1) : 0;
 
-		probe_step(probe, "making %s wait for %s",
-			   from_sdma ? "a kernel" : "an SDMA copy",
-			   from_sdma ? "an SDMA copy" : "a kernel");
-		if (from_sdma) {
-			uint32_t engine = stall_sdma(probe, delay_ms);
-
-			mirror_copy(probe, &mirror, BLOCK, 0, BLOCK, engine);
-			mirror_rotate(probe, &mirror, 0, BLOCK);
-		} else {
-			stall_shader(probe, delay_ms);
-			mirror_rotate(probe, &mirror, BLOCK, 0);
-			mirror_copy(probe, &mirror, 0, BLOCK, BLOCK,
-				    probe->sdma);
-		}
-		mirror_check(probe, &mirror);
-		if (round &&
-		    (on_host || probe_counters(probe, &before).gpu_waits))
+		delay_ms = delay_ms < longest_ms ? delay_ms : longest_ms;
+		hand_over_once(probe, &mirror, from_sdma,
+			       (unsigned int)delay_ms);
+		if (on_host || probe_counters(probe, &before).gpu_waits)
 			return;
+		delay_ms *= 2;
 	}
 	probe_fail(probe, FAILED_ENGINE, "no wait packet was used");
 }

@@ -110,7 +110,7 @@ struct amd_queue {
 	uint32_t tmpring_size;
 	uint32_t scratch_descriptor[4];
 	uint64_t scratch_base;
-	uint32_t reserved3[2];
+	uint64_t scratch_xcc_bytes;
 	uint32_t scratch_lane_bytes;
 	uint32_t properties;
 	uint32_t reserved4[2];

@@ -58,6 +58,7 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 	descriptor->scratch_descriptor[2] = xcc_bytes;
 	descriptor->scratch_descriptor[3] = DESCRIPTOR_FORMAT;
 	descriptor->scratch_base = base;
+	descriptor->scratch_xcc_bytes = xcc_bytes;
 	descriptor->scratch_lane_bytes = size;
 	queue->scratch = scratch;
 

@@ -17,6 +17,13 @@ __attribute__((constructor)) static void lengthen_timeout(void)
 	setenv("CK_DEFAULT_TIMEOUT", "120", 0);
 }
 
+/* Children of threaded tests start threads, and each test is a process. */
+const char *__tsan_default_options(void);
+const char *__tsan_default_options(void)
+{
+	return "die_after_fork=0:atexit_sleep_ms=0";
+}
+
 int harness_run(Suite *suite)
 {
 	SRunner *runner = srunner_create(suite);

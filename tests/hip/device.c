@@ -264,5 +264,6 @@ void add_device_tests(Suite *suite)
 	tcase_add_test(group, peer_access_is_switched_once);
 	tcase_add_test(group, a_reset_releases_what_the_device_held);
 	tcase_add_test(group, device_and_pinned_copies_start_no_thread);
-	tcase_add_test(group, a_forked_child_starts_afresh);
+	if (CHILD_CAN_USE_GPU)
+		tcase_add_test(group, a_forked_child_starts_afresh);
 }

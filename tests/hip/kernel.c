@@ -27,15 +27,15 @@ static const char *const images[] = { HERE "program.hsaco",
 
 static int exit_status(const char *program, char *setting)
 {
+	char *words[] = { (char *)program, CHILD_CAN_USE_GPU ? "fork" : NULL,
+			  NULL };
 	pid_t child;
 	int status;
 
 	if (setting)
 		putenv(setting);
-	ck_assert_int_eq(posix_spawn(&child, program, NULL, NULL,
-				     (char *[]){ (char *)program, NULL },
-				     environ),
-			 0);
+	ck_assert_int_eq(
+		posix_spawn(&child, program, NULL, NULL, words, environ), 0);
 	ck_assert_int_eq(waitpid(child, &status, 0), child);
 	ck_assert(WIFEXITED(status));
 	return WEXITSTATUS(status);

@@ -26,6 +26,17 @@ tests_hip_fatbin_CPPFLAGS = $(hip_suite_cppflags)
 tests_hip_fatbin_LDADD = $(suite_libs)
 tests_hip_fatbin_LDFLAGS = $(suite_ldflags)
 
+if HAVE_GPU_CC
+check_PROGRAMS += tests/hip/heap
+TESTS += tests/hip/heap
+tests_hip_heap_SOURCES = tests/hip/heap.c tests/api/heap.c
+tests_hip_heap_CPPFLAGS = $(hip_suite_cppflags)
+tests_hip_heap_LDADD = $(src_api_hip_libamdhip64_la_OBJECTS) src/libkfdrt.la \
+	$(suite_libs)
+tests_hip_heap_LDFLAGS = $(api_test_ldflags)
+EXTRA_tests_hip_heap_DEPENDENCIES = src/api/hip/libamdhip64.la
+endif
+
 # One HIP source gives three programs and two images for hipModuleLoad(). The
 # programs name libamdhip64 alone, which has to find libkfdrt by itself.
 hip_source = $(srcdir)/tests/hip/program.hip

@@ -169,7 +169,8 @@ static void check_fork(const int *address)
 	REQUIRE(visits == before);
 }
 
-int main()
+/* With an argument, it also forks. */
+int main(int argc, char **)
 {
 	/* Both must work before the first HIP call. */
 	const int *address = &visits;
@@ -190,7 +191,8 @@ int main()
 		check_managed(address);
 	}
 
-	check_fork(address);
+	if (argc > 1)
+		check_fork(address);
 
 	/* A reset unloads the code, and the next use loads it afresh. */
 	int value = 0;

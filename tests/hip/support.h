@@ -7,6 +7,7 @@
 #include "api/kfdrt.h"
 #include "harness/harness.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -20,6 +21,10 @@
 	expect_at(__FILE__, __LINE__, #call, call, expected)
 #define OK(call) EXPECT(call, hipSuccess)
 #define INVALID(call) EXPECT(call, hipErrorInvalidValue)
+
+/* ThreadSanitizer ends the child of a threaded process if it starts a thread,
+ * as the simulator does. */
+#define CHILD_CAN_USE_GPU (!dlsym(RTLD_DEFAULT, "__tsan_init"))
 
 enum kind {
 	DEVICE,

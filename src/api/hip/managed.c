@@ -106,6 +106,7 @@ static hipError_t create(const struct hip_device *device, kfdrt_module *module,
 	if (!variable)
 		return hip_fail_memory();
 	memcpy(variable->name, symbol, length);
+	variable->name[length] = '\0';
 	if (hip_managed_find(*list, variable->name)) {
 		free(variable);
 		return hipSuccess;

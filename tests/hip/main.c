@@ -21,9 +21,10 @@ static Suite *make_suite(void)
 
 int main(int argc, char **argv)
 {
-	static const char *const machines[] = {
+	/* The second takes minutes under ThreadSanitizer. */
+	const char *const machines[] = {
 		"--board mi300a --gpus 2 --xnack",
-		"--board mi300x --gpus 2 --hostile 1",
+		UNDER_TSAN ? NULL : "--board mi300x --gpus 2 --hostile 1",
 		NULL,
 	};
 

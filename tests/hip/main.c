@@ -21,10 +21,9 @@ static Suite *make_suite(void)
 
 int main(int argc, char **argv)
 {
-	/* The second takes minutes under ThreadSanitizer. */
-	const char *const machines[] = {
+	static const char *const machines[] = {
 		"--board mi300a --gpus 2 --xnack",
-		UNDER_TSAN ? NULL : "--board mi300x --gpus 2 --hostile 1",
+		"--board mi300x --gpus 2 --hostile 1",
 		NULL,
 	};
 

@@ -22,11 +22,9 @@
 #define OK(call) EXPECT(call, hipSuccess)
 #define INVALID(call) EXPECT(call, hipErrorInvalidValue)
 
-#define UNDER_TSAN (dlsym(RTLD_DEFAULT, "__tsan_init") != NULL)
-
 /* ThreadSanitizer ends the child of a threaded process if it starts a thread,
  * as the simulator does. */
-#define CHILD_CAN_USE_GPU (!UNDER_TSAN)
+#define CHILD_CAN_USE_GPU (!dlsym(RTLD_DEFAULT, "__tsan_init"))
 
 enum kind {
 	DEVICE,

@@ -2,6 +2,11 @@ ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE
 AM_CFLAGS = -std=c11 -pthread $(WARN_CFLAGS)
 
+# Compile each file once, as position-independent code. libkfdrt.a is made of
+# the same objects as the shared library.
+AM_LIBTOOLFLAGS = --tag=disable-static
+src_libkfdrt_la_LIBTOOLFLAGS =
+
 # Each folder's local.mk adds to these.
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -15,7 +20,9 @@ BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
 TESTS =
-EXTRA_DIST = LICENSE README.md
+EXTRA_DIST = LICENSE README.md quickstart .clang-format .clang-tidy \
+	shaders/.clang-format tests/lint Containerfile .dockerignore \
+	tools/stage-image
 
 # Libraries that must not be on the default search path: the HIP ABI and the
 # simulator.
@@ -38,3 +45,18 @@ include tools/sim/isa/local.mk
 include examples/local.mk
 include docs/local.mk
 include tests/local.mk
+
+# Benchmarks and other programs that neither `all` nor `check` builds.
+.PHONY: extra-programs
+extra-programs: $(EXTRA_PROGRAMS)
+
+# Programs find the libraries by pkg-config. libtool's own descriptions of them
+# would only make later links depend on more.
+install-exec-hook:
+	rm -f "$(DESTDIR)$(libdir)/libkfdrt.la" \
+		$(foreach la,$(notdir $(pkglib_LTLIBRARIES)),"$(DESTDIR)$(pkglibdir)/$(la)")
+
+# Without those descriptions, libtool cannot uninstall the libraries.
+uninstall-local: uninstall-manual
+	rm -f "$(DESTDIR)$(libdir)"/libkfdrt.so* "$(DESTDIR)$(libdir)/libkfdrt.a" \
+		$(foreach la,$(notdir $(pkglib_LTLIBRARIES)),"$(DESTDIR)$(pkglibdir)"/$(la:.la=.so)*)

@@ -1,5 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([kfdrt], [0.1.0])
+AC_SUBST([RELEASE_DATE], [2026-12-25])
 AC_CONFIG_SRCDIR([src/api/kfdrt.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
@@ -10,9 +11,11 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_LN_S
 LT_INIT
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 PKG_CHECK_MODULES([DRM], [libdrm_amdgpu])
 PKG_CHECK_MODULES([ELF], [libelf])
+PKG_CHECK_EXISTS([zlib], [], [AC_MSG_ERROR([the command needs zlib])])
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PKG_INSTALLDIR
@@ -25,7 +28,6 @@ AC_SUBST([WARN_CFLAGS])
 
 KFDRT_SHADER_TOOLS
 KFDRT_HIP_CC
-AC_CONFIG_FILES([src/api/hip/kfdrt-hip.pc])
 
-AC_CONFIG_FILES([Makefile kfdrt.pc])
+AC_CONFIG_FILES([Makefile kfdrt.pc src/api/hip/kfdrt-hip.pc])
 AC_OUTPUT

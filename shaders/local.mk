@@ -34,4 +34,3 @@ dist-hook: dist-shaders
 .PHONY: dist-shaders
 dist-shaders: shaders/builtin.hsaco
 	cp shaders/builtin.hsaco $(distdir)/shaders/prebuilt.hsaco
-EXTRA_DIST += docs/shaders.md

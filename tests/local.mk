@@ -29,3 +29,4 @@ include tests/hip/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk
 include tests/bench/local.mk
+include tests/install/local.mk

@@ -31,4 +31,3 @@ tools_sim_gpu_libgpu_la_SOURCES = \
 	tools/sim/gpu/sdma_transfer.h \
 	tools/sim/gpu/shader_memory.c \
 	tools/sim/gpu/shader_memory.h
-EXTRA_DIST += docs/simulator-gpu.md

@@ -229,21 +229,6 @@ START_TEST(workgroups_that_wait_for_each_other_are_resident_together)
 }
 END_TEST
 
-START_TEST(trap_is_skipped_unless_there_is_a_handler)
-{
-	struct kernel *trap = load_kernel(KERNEL_TRAP, MEMORY_HOST);
-	union packet packet = dispatch(trap, IN_ORDER, 1, kernargs(NULL, 0));
-	struct queue queue = aql_queue();
-
-	aql_put(&queue, packet);
-	aql_finish(&queue);
-	rig_set_trap_handler();
-	aql_put(&queue, packet);
-	aql_ring(&queue);
-	rig_await(queue.error_word, 1 << 1);
-}
-END_TEST
-
 void add_aql_tests(Suite *suite)
 {
 	TCase *tests = add_case(suite, "aql");
@@ -264,5 +249,4 @@ void add_aql_tests(Suite *suite)
 	tcase_add_test(
 		tests,
 		workgroups_that_wait_for_each_other_are_resident_together);
-	tcase_add_test(tests, trap_is_skipped_unless_there_is_a_handler);
 }

@@ -168,10 +168,10 @@ void rig_enable_xnack(void)
 	CALL(AMDKFD_IOC_SET_XNACK_MODE, &mode);
 }
 
-void rig_set_trap_handler(void)
+void rig_set_trap_handler(const void *code)
 {
 	struct kfd_ioctl_set_trap_handler_args handler = {
-		.tba_addr = ADDRESS(rig_alloc(PAGE, MEMORY_HOST)),
+		.tba_addr = ADDRESS(code),
 		.gpu_id = rig.gpu_id,
 	};
 

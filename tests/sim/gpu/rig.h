@@ -70,7 +70,7 @@ void *rig_alloc_on_peer(void);
 void rig_flush_hdp(void);
 
 void rig_enable_xnack(void);
-void rig_set_trap_handler(void);
+void rig_set_trap_handler(const void *code);
 
 /** @type is KFD's; @ring_flags are usually MEMORY_HOST. */
 struct queue rig_queue(uint32_t type, uint32_t ring_flags);

@@ -129,15 +129,13 @@ START_TEST(an_error_names_the_address_and_words)
 }
 END_TEST
 
-START_TEST(a_trap_stops_or_is_skipped)
+START_TEST(a_trap_stops_and_resumes)
 {
 	PUT(0, TRAP_2, S4_IS_1, STORE_S4, END);
 	ck_assert_int_eq(run(), ISA_TRAP);
 	ck_assert(rig->stop.trap_id == 2 && kernargs[0] == 0);
 	ck_assert_int_eq(isa_group_run(rig->group, rig->code, 100), ISA_DONE);
 	ck_assert_uint_eq(kernargs[0], 1);
-	rig->dispatch.skip_traps = true;
-	ck_assert_int_eq(run(), ISA_DONE);
 }
 END_TEST
 
@@ -288,7 +286,7 @@ TCase *rule_tests(void)
 			    RIG_COUNT(programs));
 	tcase_add_test(tests, plain_mode_checks_no_waits);
 	tcase_add_test(tests, an_error_names_the_address_and_words);
-	tcase_add_test(tests, a_trap_stops_or_is_skipped);
+	tcase_add_test(tests, a_trap_stops_and_resumes);
 	tcase_add_test(tests, cache_bits_reach_the_caller);
 	tcase_add_test(tests, code_is_stale_until_invalidated);
 	tcase_add_test(tests, preloading_skips_the_prologue);

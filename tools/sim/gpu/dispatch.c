@@ -26,7 +26,6 @@
 #define KERNARG_ALIGNMENT 16
 #define LDS_APERTURE (1ull << 48)
 #define SCRATCH_APERTURE (2ull << 48)
-#define DEBUG_TRAP_ID 3
 
 struct workgroup {
 	struct workgroup *next;
@@ -114,7 +113,7 @@ void dispatch_begin(struct dispatch *dispatch, struct gpu_queue *queue,
 	isa->shared_base = LDS_APERTURE;
 	isa->private_base = SCRATCH_APERTURE;
 	isa->strict = hw.options.hostile;
-	isa->skip_traps = !gpu->trap_handler;
+	isa->doorbell_id = queue->config.doorbell_id;
 
 	dispatch->packet = *packet;
 	dispatch->start_time = amd_queue_start_time(queue);
@@ -131,8 +130,7 @@ static _Noreturn void stop(struct gpu_queue *queue, enum isa_status status,
 	switch (status) {
 	case ISA_FAULT: /* The page tables have reported it. */
 		hw_abort();
-	case ISA_TRAP:
-		hw_fail(queue, GPU_ERROR_WAVE_TRAP, "%s", why->message);
+	case ISA_TRAP: /* In a trap handler. */
 	case ISA_ILLEGAL:
 	case ISA_HAZARD:
 		hw_fail(queue, GPU_ERROR_ILLEGAL_INSTRUCTION, "%s",
@@ -179,7 +177,8 @@ static void prepare(struct dispatch *dispatch, struct gpu_queue *queue)
 	enum isa_status status =
 		isa_dispatch_prepare(&dispatch->isa, &context, &why);
 
-	if (status == ISA_VIOLATION)
+	if (status == ISA_VIOLATION ||
+	    (status == ISA_FAULT && !queue->gpu->halted && !queue->destroyed))
 		hw_fail(queue, GPU_ERROR_DISPATCH_CODE, "%s", why.message);
 	if (status != ISA_DONE)
 		stop(queue, status, &why);
@@ -298,9 +297,6 @@ static bool run_group(struct workgroup *group, uint64_t slice, uint64_t *work)
 	} while (status == ISA_SLEEPING && group->waiting && ran < slice);
 	*work += ran;
 
-	if (status == ISA_TRAP &&
-	    isa_group_stop(group->waves)->trap_id == DEBUG_TRAP_ID)
-		status = ISA_RUNNING;
 	if (status >= ISA_TRAP)
 		stop(queue, status, isa_group_stop(group->waves));
 	group->waiting = status != ISA_DONE &&

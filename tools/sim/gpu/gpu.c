@@ -59,10 +59,11 @@ void gpu_set_xnack(struct gpu *gpu, bool on)
 	hw_unlock();
 }
 
-void gpu_set_trap_handler(struct gpu *gpu, bool installed)
+void gpu_set_trap_handler(struct gpu *gpu, uint64_t code, uint64_t memory)
 {
 	hw_lock();
-	gpu->trap_handler = installed;
+	gpu->trap_code = code;
+	gpu->trap_memory = memory;
 	hw_unlock();
 }
 

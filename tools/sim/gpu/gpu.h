@@ -49,10 +49,8 @@ struct gpu_vm_fault {
 /* The values are KFD's exception codes: its mask is 1 << (code - 1). */
 enum gpu_error {
 	GPU_ERROR_WAVE_ABORT = 1,
-	GPU_ERROR_WAVE_TRAP = 2,
 	GPU_ERROR_ILLEGAL_INSTRUCTION = 4,
 	GPU_ERROR_MEMORY_VIOLATION = 5,
-	GPU_ERROR_APERTURE_VIOLATION = 6,
 	GPU_ERROR_DISPATCH_DIMENSIONS = 16,
 	GPU_ERROR_DISPATCH_GROUP_SEGMENT = 17,
 	GPU_ERROR_DISPATCH_CODE = 18,
@@ -75,6 +73,8 @@ struct gpu_hooks {
 	 * has been made. Only the low @id_bits of @event_id are valid.
 	 */
 	void (*interrupt)(void *owner, uint32_t event_id, unsigned id_bits);
+	/* An s_sendmsg interrupt from a trap handler, with 24 bits of M0. */
+	void (*trap_interrupt)(void *owner, uint32_t data);
 	/* All queues of this GPU have stopped for good. */
 	void (*vm_fault)(void *owner, const struct gpu_vm_fault *fault);
 	/*
@@ -141,9 +141,8 @@ struct gpu *gpu_create(const struct gpu_config *config);
 /** Whether a miss calls the miss hook (XNACK on) or faults (the default). */
 void gpu_set_xnack(struct gpu *gpu, bool on);
 
-/** With SET_TRAP_HANDLER's handler a trap stops its queue; else it is skipped.
- */
-void gpu_set_trap_handler(struct gpu *gpu, bool installed);
+/** The second-level handler and its memory. A @code of 0 removes it. */
+void gpu_set_trap_handler(struct gpu *gpu, uint64_t code, uint64_t memory);
 
 /** Evict and restore all queues of @gpu. Calls nest. */
 void gpu_suspend(struct gpu *gpu);
@@ -222,6 +221,7 @@ enum gpu_queue_type {
 struct gpu_queue_config {
 	enum gpu_queue_type type;
 	uint32_t id; /* KFD's queue id. */
+	uint32_t doorbell_id;
 	unsigned engine; /* SDMA only. */
 	uint64_t ring; /* These three are GPU addresses. */
 	uint64_t read_pointer;

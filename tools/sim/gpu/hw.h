@@ -42,7 +42,7 @@ struct gpu {
 	struct gpu_config config;
 	struct gpu *next;
 	bool xnack;
-	bool trap_handler;
+	uint64_t trap_code, trap_memory;
 	bool halted;
 	unsigned suspensions;
 	uint64_t evicted_until;
@@ -82,6 +82,7 @@ struct gpu_queue {
 	const char *client; /* Who is accessing memory, for a fault. */
 	bool active;
 	bool failed;
+	bool explained_trap;
 	bool destroyed; /* While its step was inside the miss hook. */
 };
 
@@ -142,9 +143,12 @@ _Noreturn void hw_abort(void);
 
 /* report.c: hooks are called by hw_deliver(), between steps. */
 void hw_interrupt(struct gpu_queue *queue, uint32_t event_id, unsigned id_bits);
+void hw_trap_interrupt(struct gpu_queue *queue, uint32_t data);
 void hw_vm_fault(struct gpu_queue *queue, uint64_t address,
 		 enum gpu_access access, bool present);
 void hw_reset(struct gpu *gpu);
+/** Say on stderr what has gone wrong. The program learns nothing by it. */
+void hw_explain(const struct gpu_queue *queue, const char *reason);
 _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 		       const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

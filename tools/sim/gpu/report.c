@@ -4,13 +4,16 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <time.h>
 
 /* Like the interrupt ring, it can overflow; the last slot is for a stop. */
 #define MAX_REPORTS 4096
+#define LATE_FAULT_NS (5 * MILLISECOND)
 
 struct report {
 	enum {
 		INTERRUPT,
+		TRAP_INTERRUPT,
 		VM_FAULT,
 		QUEUE_ERROR,
 		RESET
@@ -19,6 +22,7 @@ struct report {
 	uint32_t id;
 	unsigned detail;
 	struct gpu_vm_fault fault;
+	bool late;
 };
 
 static struct report reports[MAX_REPORTS];
@@ -26,7 +30,7 @@ static unsigned report_count;
 
 static void post(const struct gpu *gpu, struct report report)
 {
-	if (report_count + (report.kind == INTERRUPT) >= MAX_REPORTS)
+	if (report_count + (report.kind <= TRAP_INTERRUPT) >= MAX_REPORTS)
 		return;
 	report.owner = gpu->config.owner;
 	reports[report_count++] = report;
@@ -40,6 +44,26 @@ void hw_interrupt(struct gpu_queue *queue, uint32_t event_id, unsigned id_bits)
 	post(queue->gpu, (struct report){ .kind = INTERRUPT,
 					  .id = event_id,
 					  .detail = id_bits });
+}
+
+/* A page fault's two interrupts race. When hostile, the wave's one wins. */
+void hw_trap_interrupt(struct gpu_queue *queue, uint32_t data)
+{
+	struct report report = { .kind = TRAP_INTERRUPT, .id = data };
+	struct report *last = report_count ? &reports[report_count - 1] : NULL;
+
+	hw_count(queue->gpu, GPU_COUNT_INTERRUPTS, 1);
+	if (hw.options.hostile && last && last->kind == VM_FAULT &&
+	    report_count + 1 < MAX_REPORTS) {
+		struct report fault = *last;
+
+		report_count--;
+		post(queue->gpu, report);
+		fault.late = true;
+		reports[report_count++] = fault;
+	} else {
+		post(queue->gpu, report);
+	}
 }
 
 void hw_vm_fault(struct gpu_queue *queue, uint64_t address,
@@ -65,6 +89,14 @@ static const char *type_name(const struct gpu_queue *queue)
 	return queue->config.type == GPU_QUEUE_AQL ? "AQL" : "SDMA";
 }
 
+void hw_explain(const struct gpu_queue *queue, const char *reason)
+{
+	fprintf(stderr,
+		"kfdsim: GPU %u, %s queue %u, read pointer %" PRIu64 ": %s\n",
+		queue->gpu->config.index, type_name(queue), queue->config.id,
+		queue->read, reason);
+}
+
 _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 		       const char *format, ...)
 {
@@ -74,10 +106,7 @@ _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 	va_start(arguments, format);
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
-	fprintf(stderr,
-		"kfdsim: GPU %u, %s queue %u, read pointer %" PRIu64 ": %s\n",
-		queue->gpu->config.index, type_name(queue), queue->config.id,
-		queue->read, reason);
+	hw_explain(queue, reason);
 
 	queue->failed = true;
 	hw_count(queue->gpu, GPU_COUNT_QUEUE_ERRORS, 1);
@@ -91,9 +120,14 @@ static void call_hook(const struct report *report)
 {
 	const struct gpu_hooks *hooks = &hw.options.hooks;
 
+	if (report->late)
+		nanosleep(&(struct timespec){ .tv_nsec = LATE_FAULT_NS }, NULL);
 	switch (report->kind) {
 	case INTERRUPT:
 		hooks->interrupt(report->owner, report->id, report->detail);
+		break;
+	case TRAP_INTERRUPT:
+		hooks->trap_interrupt(report->owner, report->id);
 		break;
 	case VM_FAULT:
 		hooks->vm_fault(report->owner, &report->fault);

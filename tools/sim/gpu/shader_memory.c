@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define SENDMSG_ID_BITS 24
+#define DEBUG_TRAP_ID 3
 
 static enum gpu_access permission_for(unsigned flags)
 {
@@ -42,6 +43,9 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 static bool locate(struct shader_context *context, uint64_t address,
 		   size_t size, unsigned flags, struct cache_access *access)
 {
+	if (!isa_canonical(address))
+		return false;
+
 	const struct gpu_range *range =
 		hw_translate(context->queue, address, permission_for(flags));
 
@@ -159,12 +163,31 @@ static uint64_t read_clock(void *argument, bool realtime)
 	return realtime ? gpu_clock() : gpu_clock() * 21;
 }
 
-static void send_interrupt(void *argument, uint32_t m0)
+static void send_interrupt(void *argument, uint32_t m0, bool from_handler)
 {
 	struct shader_context *context = argument;
+	uint32_t data = m0 & ((1u << SENDMSG_ID_BITS) - 1);
 
-	hw_interrupt(context->queue, m0 & ((1u << SENDMSG_ID_BITS) - 1),
-		     SENDMSG_ID_BITS);
+	if (from_handler)
+		hw_trap_interrupt(context->queue, data);
+	else
+		hw_interrupt(context->queue, data, SENDMSG_ID_BITS);
+}
+
+static struct isa_handler find_handler(void *argument, enum isa_status status,
+				       const struct isa_stop *why)
+{
+	struct gpu_queue *queue = ((struct shader_context *)argument)->queue;
+	const struct gpu *gpu = queue->gpu;
+
+	if (queue->destroyed)
+		return (struct isa_handler){ 0 };
+	if (!queue->explained_trap && status != ISA_FAULT &&
+	    why->trap_id != DEBUG_TRAP_ID) {
+		hw_explain(queue, why->message);
+		queue->explained_trap = true;
+	}
+	return (struct isa_handler){ gpu->trap_code, gpu->trap_memory };
 }
 
 const struct isa_memory shader_memory = {
@@ -175,4 +198,5 @@ const struct isa_memory shader_memory = {
 	.cache = control_cache,
 	.clock = read_clock,
 	.interrupt = send_interrupt,
+	.trap = find_handler,
 };

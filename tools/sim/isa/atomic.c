@@ -1,6 +1,7 @@
 /* Read-modify-write operations, on any kind of memory. */
 #include "access.h"
 #include "lanes.h"
+#include "trap.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -132,6 +133,8 @@ void isa_update(struct isa_wave *wave, const struct isa_insn *insn,
 			.compare = lane_operand(wave, compare, lane, size),
 		};
 
+		if (address % size)
+			isa_note_exception(wave, ISA_EXCEPTION_VIOLATION);
 		if (address % size || space == ISA_SPACE_PRIVATE)
 			isa_fail(wave, ISA_VIOLATION,
 				 "atomic on the %s address %#" PRIx64,

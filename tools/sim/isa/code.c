@@ -1,6 +1,8 @@
 /* Fetching instructions, and keeping them decoded. */
 #include "code.h"
 
+#include "trap.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,7 +120,9 @@ bool isa_code_decode(struct isa_wave *wave, struct isa_line *line,
 		words[1] = next->words[0];
 	}
 	error = isa_decode(words, &line->insns[slot]);
-	if (error)
-		isa_fail(wave, ISA_ILLEGAL, "illegal instruction: %s", error);
-	return !error;
+	if (!error)
+		return true;
+	isa_note_exception(wave, ISA_EXCEPTION_ILLEGAL);
+	isa_fail(wave, ISA_ILLEGAL, "illegal instruction: %s", error);
+	return false;
 }

@@ -1,21 +1,25 @@
 /* Branches, barriers, traps, hardware registers and register indexing. */
 #include "access.h"
 #include "bits.h"
+#include "trap.h"
 
 enum hardware_register {
 	HW_MODE = 1,
 	HW_STATUS = 2,
 	HW_TRAPSTS = 3,
 	HW_ID = 4,
+	HW_IB_STS = 7,
 	HW_SH_MEM_BASES = 15,
 	HW_XCC_ID = 20,
 };
 
 enum {
 	MSG_INTERRUPT = 1,
+	MSG_GET_DOORBELL = 10,
 	CUS_PER_ENGINE = 10,
-	/* Rounding, denormals, clamp, IEEE; not exceptions or debugging. */
-	MODE_SUPPORTED = 0x3ff,
+	/* Rounding, denormals, clamp, IEEE, math exceptions; not debugging. */
+	MODE_SUPPORTED = 0x7f3ff,
+	TRAPSTS_MATH = 0x7f,
 };
 
 static void nothing(struct isa_wave *wave, const struct isa_insn *insn)
@@ -62,16 +66,16 @@ static void fall_asleep(struct isa_wave *wave, const struct isa_insn *insn)
 
 static void halt(struct isa_wave *wave, const struct isa_insn *insn)
 {
-	if (insn->immediate & 1)
-		isa_fail(wave, ISA_VIOLATION, "the wave halted itself");
+	wave->trap.halt = insn->immediate & 1;
+	if (wave->trap.halt && !wave->trap.in_handler)
+		wave->state = ISA_WAVE_HALTED;
 }
 
 static void trap(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	unsigned id = insn->immediate & 0xff;
 
-	if (wave->group->dispatch->skip_traps)
-		return;
+	isa_note_exception(wave, ISA_EXCEPTION_TRAP);
 	isa_fail(wave, ISA_TRAP, "trap %u", id);
 	wave->group->stop.trap_id = id;
 }
@@ -81,10 +85,13 @@ static void send_message(struct isa_wave *wave, const struct isa_insn *insn)
 	const struct isa_group *group = wave->group;
 	const struct isa_memory *memory = group->dispatch->memory;
 
-	if (insn->immediate != MSG_INTERRUPT)
+	if (insn->immediate == MSG_GET_DOORBELL && wave->trap.in_handler)
+		isa_ask_doorbell(wave);
+	else if (insn->immediate != MSG_INTERRUPT)
 		isa_fail(wave, ISA_ILLEGAL, "unsupported message");
 	else if (memory->interrupt)
-		memory->interrupt(group->place.context, wave->s[ISA_M0]);
+		memory->interrupt(group->place.context, wave->s[ISA_M0],
+				  wave->trap.in_handler);
 }
 
 static void invalidate_code(struct isa_wave *wave, const struct isa_insn *insn)
@@ -104,9 +111,10 @@ static uint32_t hardware_register(struct isa_wave *wave, unsigned id)
 	case HW_MODE:
 		return wave->mode;
 	case HW_STATUS:
-		return wave->scc | !isa_exec(wave) << 9 |
-		       !isa_pair(wave, ISA_VCC) << 10 | 1 << 16;
+		return isa_status_register(wave);
 	case HW_TRAPSTS:
+		return wave->trap.flags;
+	case HW_IB_STS: /* Nothing is ever replayed. */
 		return 0;
 	case HW_ID:
 		return wave->index / 4 | wave->index % 4 << 4 |
@@ -141,12 +149,19 @@ static void set_register(struct isa_wave *wave, const struct isa_insn *insn)
 	uint32_t mask = isa_extract(~0U, 0, isa_field(word, 11, 5) + 1) << low;
 	uint32_t value = insn->size == 8 ? insn->words[1]
 					 : isa_read(wave, &insn->src[0]);
+	unsigned id = isa_field(word, 0, 6);
+	bool privileged = wave->trap.in_handler;
 
 	value = value << low & mask;
-	if (isa_field(word, 0, 6) != HW_MODE || (value & ~MODE_SUPPORTED))
-		isa_fail(wave, ISA_ILLEGAL, "unsupported hardware setting");
-	else
+	if (id == HW_MODE && !(value & ~MODE_SUPPORTED))
 		wave->mode = (wave->mode & ~mask) | value;
+	else if (id == HW_TRAPSTS && (privileged || !(mask & ~TRAPSTS_MATH)))
+		wave->trap.flags = (wave->trap.flags & ~mask) | value;
+	else if (id == HW_STATUS && privileged)
+		isa_set_status_register(
+			wave, (isa_status_register(wave) & ~mask) | value);
+	else if (id != HW_IB_STS || !privileged || value)
+		isa_fail(wave, ISA_ILLEGAL, "unsupported hardware setting");
 }
 
 static void set_index(struct isa_wave *wave, const struct isa_insn *insn)
@@ -237,6 +252,7 @@ static const struct isa_op ops[] = {
 	OP(SOPP, 28, s_set_gpr_idx_off, NO, NO, index_off),
 	OP(SOPP, 29, s_set_gpr_idx_mode, NO, NO, set_index_mode),
 	OP(SOPC, 17, s_set_gpr_idx_on, NO, U32, index_on),
+	OP(SOP1, 31, s_rfe_b64, NO, U64, isa_return_from_trap),
 	OP(SOP1, 50, s_set_gpr_idx_idx, NO, U32, set_index),
 	OP(SOP1, 42, s_movrels_b32, U32, U32, move_from_index),
 	OP(SOP1, 43, s_movrels_b64, U64, U64, move_from_index),

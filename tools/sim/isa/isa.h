@@ -64,6 +64,38 @@ struct isa_atomic {
 /** Do @atomic on @host, atomically for the CPU too. Return: the old value. */
 uint64_t isa_atomic_apply(const struct isa_atomic *atomic, void *host);
 
+enum isa_status {
+	ISA_DONE, /* Every wave has ended. */
+	ISA_RUNNING, /* The slice is used up. */
+	ISA_SLEEPING, /* Every wave is halted, waits or has run s_sleep. */
+	ISA_TRAP, /* s_trap. Running again resumes after it. */
+	ISA_FAULT, /* struct isa_memory refused an access. */
+	ISA_ILLEGAL, /* An unknown opcode, operand or modifier. */
+	ISA_VIOLATION, /* A bad descriptor, private address, alignment... */
+	ISA_HAZARD, /* Strict mode: an s_waitcnt is missing. */
+	ISA_NO_MEMORY, /* The host has none left. */
+};
+
+/* Why a group stopped, for ISA_TRAP and all below it. */
+struct isa_stop {
+	uint64_t pc;
+	uint64_t address; /* ISA_FAULT: the start of the refused access. */
+	unsigned access; /* ISA_FAULT: its enum isa_access. */
+	unsigned trap_id; /* ISA_TRAP: 2 is llvm.trap, 3 llvm.debugtrap. */
+	char message[240]; /* One line, with the address and its words. */
+};
+
+/* What SET_TRAP_HANDLER was given. Without a handler, @code is 0. */
+struct isa_handler {
+	uint64_t code, memory;
+};
+
+/** Whether page tables can map @address. Any other is an ISA_VIOLATION. */
+static inline bool isa_canonical(uint64_t address)
+{
+	return address >> 47 == 0 || address >> 47 == UINT64_MAX >> 47;
+}
+
 /*
  * The caller's memory. @context is the one given to isa_group_start(), and
  * @access a set of enum isa_access. The functions that return int return 0,
@@ -96,7 +128,15 @@ struct isa_memory {
 	/* Optional. s_memrealtime (100 MHz) if @realtime, else s_memtime. */
 	uint64_t (*clock)(void *context, bool realtime);
 	/* Optional. s_sendmsg sendmsg(MSG_INTERRUPT), with the wave's M0. */
-	void (*interrupt)(void *context, uint32_t m0);
+	void (*interrupt)(void *context, uint32_t m0, bool from_handler);
+	/*
+	 * Optional. A wave has trapped or raised an exception, and is to enter
+	 * the handler that this returns. With none it skips an s_trap and halts
+	 * at anything else. Without this function the group stops instead, as
+	 * it does in the end after ISA_FAULT.
+	 */
+	struct isa_handler (*trap)(void *context, enum isa_status status,
+				   const struct isa_stop *why);
 };
 
 /*
@@ -129,10 +169,9 @@ struct isa_dispatch {
 	 */
 	uint32_t private_bytes;
 	uint64_t shared_base, private_base; /* Flat apertures, 4 GiB each. */
+	uint32_t doorbell_id; /* The queue's, for a trap handler. */
 	/* Check s_waitcnt, and poison fresh registers and LDS. */
 	bool strict;
-	/* Skip s_trap, as KFD's handler does alone, instead of stopping. */
-	bool skip_traps;
 	/* Act as firmware without kernarg preload: enter at the prologue. */
 	bool no_preload;
 
@@ -144,27 +183,6 @@ struct isa_dispatch {
 	uint64_t entry;
 	uint32_t user_sgprs[ISA_MAX_USER_SGPRS];
 	uint32_t user_sgpr_count, vgpr_count, agpr_count, rsrc1, rsrc2;
-};
-
-enum isa_status {
-	ISA_DONE, /* Every wave has ended. */
-	ISA_RUNNING, /* The slice is used up. */
-	ISA_SLEEPING, /* Every wave that can run has just run s_sleep. */
-	ISA_TRAP, /* s_trap. Running again resumes after it. */
-	ISA_FAULT, /* struct isa_memory refused an access. */
-	ISA_ILLEGAL, /* An unknown opcode, operand or modifier. */
-	ISA_VIOLATION, /* A bad descriptor, private address, alignment... */
-	ISA_HAZARD, /* Strict mode: an s_waitcnt is missing. */
-	ISA_NO_MEMORY, /* The host has none left. */
-};
-
-/* Why a group stopped, for ISA_TRAP and all below it. */
-struct isa_stop {
-	uint64_t pc;
-	uint64_t address; /* ISA_FAULT: the start of the refused access. */
-	unsigned access; /* ISA_FAULT: its enum isa_access. */
-	unsigned trap_id; /* ISA_TRAP: 2 is llvm.trap, 3 llvm.debugtrap. */
-	char message[240]; /* One line, with the address and its words. */
 };
 
 /**

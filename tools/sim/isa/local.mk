@@ -32,6 +32,8 @@ tools_sim_isa_libisa_la_SOURCES = \
 	tools/sim/isa/scalar.c \
 	tools/sim/isa/scalar.def \
 	tools/sim/isa/smem.c \
+	tools/sim/isa/trap.c \
+	tools/sim/isa/trap.h \
 	tools/sim/isa/vector.c \
 	tools/sim/isa/vmem.c \
 	tools/sim/isa/waitcnt.c \

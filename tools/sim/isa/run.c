@@ -1,5 +1,6 @@
 /* The run loop: a workgroup's waves take turns until the slice is over. */
 #include "code.h"
+#include "trap.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -34,6 +35,15 @@ void isa_fault(struct isa_wave *wave, uint64_t address, unsigned access)
 		return;
 	if (access & (ISA_WRITE | ISA_ATOMIC))
 		kind = access & ISA_WRITE ? "write" : "atomic";
+	if (!isa_canonical(address)) {
+		isa_note_exception(wave, ISA_EXCEPTION_VIOLATION);
+		isa_fail(wave, ISA_VIOLATION,
+			 "%s of %#" PRIx64 ", outside every aperture", kind,
+			 address);
+		return;
+	}
+	if (!(access & ISA_FETCH))
+		isa_note_exception(wave, ISA_EXCEPTION_PAGE_FAULT);
 	isa_fail(wave, ISA_FAULT, "memory fault: %s of %#" PRIx64, kind,
 		 address);
 	wave->group->stop.address = address;
@@ -158,6 +168,29 @@ static uint64_t run_wave(struct isa_wave *wave, uint64_t limit)
 	return count;
 }
 
+/* One instruction at a time, so that a reply can come between any two. */
+static void run_handler(struct isa_wave *wave)
+{
+	for (unsigned i = 0; i < TURN_INSTRUCTIONS && wave->trap.in_handler &&
+			     wave->state == ISA_WAVE_READY;
+	     i++) {
+		wave->group->counts.instructions += run_wave(wave, 1);
+		isa_answer_doorbell(wave);
+	}
+}
+
+static void take_trap(struct isa_wave *wave)
+{
+	struct isa_group *group = wave->group;
+	bool page_fault = group->status == ISA_FAULT;
+
+	if (!isa_enter_trap(wave))
+		return;
+	run_handler(wave);
+	if (page_fault)
+		group->status = ISA_FAULT;
+}
+
 /* Return: whether the wave has more to do than sleep or wait. */
 static bool take_turn(struct isa_wave *wave, uint64_t limit)
 {
@@ -166,10 +199,17 @@ static bool take_turn(struct isa_wave *wave, uint64_t limit)
 
 	if (wave->state != ISA_WAVE_READY)
 		return false;
-	group->counts.instructions += run_wave(
-		wave, limit < TURN_INSTRUCTIONS ? limit : TURN_INSTRUCTIONS);
+	if (limit > TURN_INSTRUCTIONS)
+		limit = TURN_INSTRUCTIONS;
+	if (wave->trap.in_handler)
+		run_handler(wave);
+	else
+		group->counts.instructions += run_wave(wave, limit);
+	if (wave->state == ISA_WAVE_STOPPED)
+		take_trap(wave);
 	state = wave->state;
-	if (state != ISA_WAVE_AT_BARRIER && state != ISA_WAVE_ENDED)
+	if (state != ISA_WAVE_AT_BARRIER && state != ISA_WAVE_HALTED &&
+	    state != ISA_WAVE_ENDED)
 		wave->state = ISA_WAVE_READY;
 	return state != ISA_WAVE_ASLEEP;
 }

@@ -20,6 +20,7 @@ enum isa_wave_state {
 	ISA_WAVE_YIELDED,
 	ISA_WAVE_ASLEEP,
 	ISA_WAVE_AT_BARRIER,
+	ISA_WAVE_HALTED, /* For good. */
 	ISA_WAVE_ENDED,
 	ISA_WAVE_STOPPED, /* The group's status says why. */
 };
@@ -39,6 +40,14 @@ struct isa_scoreboard {
 	uint64_t sgpr[ISA_SGPRS];
 };
 
+struct isa_trap_state {
+	uint32_t flags; /* TRAPSTS */
+	bool pending; /* The wave has stopped at a trap or an exception. */
+	bool in_handler; /* STATUS.PRIV */
+	bool halt; /* STATUS.HALT, which waits for the handler's return. */
+	uint8_t doorbell_delay;
+};
+
 struct isa_wave {
 	uint32_t v[ISA_VGPRS * ISA_WAVE_LANES];
 	uint32_t s[ISA_SGPRS];
@@ -48,6 +57,7 @@ struct isa_wave {
 	bool indexing; /* s_set_gpr_idx_on */
 	uint8_t flat_queues; /* A bit for each that the last FLAT load used. */
 	uint32_t mode, index;
+	struct isa_trap_state trap;
 	struct isa_group *group;
 	uint8_t *private_memory; /* Each lane's bytes, one after another. */
 	struct isa_scoreboard loads;

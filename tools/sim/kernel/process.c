@@ -208,6 +208,7 @@ __attribute__((constructor)) static void boot(void)
 	gpu_setup(&(struct gpu_options){
 		.hooks = { .miss = svm_on_miss,
 			   .interrupt = events_on_interrupt,
+			   .trap_interrupt = queues_on_trap,
 			   .vm_fault = events_on_vm_fault,
 			   .queue_error = queues_on_error,
 			   .reset = events_on_reset },

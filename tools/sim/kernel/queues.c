@@ -22,6 +22,12 @@
 #define DOORBELLS_PER_ENGINE 10
 #define DOORBELL_MIRROR 512
 
+/* A trap handler's interrupt: a doorbell, and above it a mask of exceptions. */
+#define TRAP_DATA_BITS 24
+#define TRAP_DOORBELL_BITS 10
+#define TRAP_CODES 0x1ff
+#define WAVE_CODES 0x3f
+
 enum held {
 	HELD_WRITE_POINTER,
 	HELD_READ_POINTER,
@@ -281,6 +287,7 @@ static int start(struct queue *queue, struct abi_create_queue *args)
 	struct device *device = queue->device;
 	struct gpu_queue_config config = {
 		.type = queue->sdma ? GPU_QUEUE_SDMA : GPU_QUEUE_AQL,
+		.doorbell_id = queue->doorbell,
 		.engine = queue->engine,
 		.ring = ring_base(args->ring_base_address),
 		.read_pointer = args->read_pointer_address,
@@ -429,7 +436,7 @@ bool queues_use_svm(uint64_t start, uint64_t end)
 }
 
 /* Linux: send_exception_work_handler(), which uses CPU addresses. */
-static void tell_runtime(const struct queue *queue, enum gpu_error error)
+static void tell_runtime(const struct queue *queue, uint64_t mask)
 {
 	struct abi_save_header header;
 	uint64_t errors;
@@ -437,7 +444,7 @@ static void tell_runtime(const struct queue *queue, enum gpu_error error)
 	if (user_read(&header, queue->save_area, sizeof(header)))
 		return;
 	if (!user_read(&errors, header.error_address, sizeof(errors))) {
-		errors |= UINT64_C(1) << (error - 1);
+		errors |= mask;
 		user_write(header.error_address, &errors, sizeof(errors));
 	}
 	events_set(header.error_event_id);
@@ -455,8 +462,30 @@ void queues_on_error(void *owner, uint32_t id, enum gpu_error error)
 			gpu_suspend(queue->device->gpu);
 			events_signal_reset(queue->device);
 		} else if (process->runtime_enabled) {
-			tell_runtime(queue, error);
+			tell_runtime(queue, UINT64_C(1) << (error - 1));
 		}
 	}
 	kernel_unlock();
+}
+
+/* Linux: event_interrupt_wq_v9() and kfd_set_dbg_ev_from_interrupt(). */
+void queues_on_trap(void *owner, uint32_t data)
+{
+	uint32_t doorbell = data & ((1u << TRAP_DOORBELL_BITS) - 1);
+	uint32_t mask = data >> TRAP_DOORBELL_BITS & TRAP_CODES;
+	bool told = false;
+
+	kernel_lock();
+	current = (struct call_context){ "trap", NO_GPU };
+	for (uint32_t id = 0; id < process->queues.capacity && !told; id++) {
+		const struct queue *queue = ids_get(&process->queues, id);
+
+		told = mask & WAVE_CODES && process->runtime_enabled && queue &&
+		       queue->device == owner && queue->doorbell == doorbell;
+		if (told)
+			tell_runtime(queue, mask);
+	}
+	kernel_unlock();
+	if (!told)
+		events_on_interrupt(owner, data, TRAP_DATA_BITS);
 }

@@ -192,7 +192,8 @@ int ioctl_set_trap_handler(void *data)
 	int error = device_bound(args->gpu_id, ESRCH, &device);
 
 	if (!error)
-		gpu_set_trap_handler(device->gpu, args->tba_addr != 0);
+		gpu_set_trap_handler(device->gpu, args->tba_addr,
+				     args->tma_addr);
 	return error;
 }
 

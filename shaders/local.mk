@@ -3,6 +3,7 @@ shader_sources = \
 	shaders/boxes.c \
 	shaders/copy.c \
 	shaders/fill.c \
+	shaders/trap.c \
 	shaders/value.c
 shader_headers = \
 	shaders/gpu.h \

@@ -1,5 +1,7 @@
-/* Putting the built-in shaders on a device. */
+/* Putting the built-in shaders and the trap handler on a device. */
 #include "api/runtime.h"
+#include "base/options.h"
+#include "kfd/trap.h"
 #include "queues/aql.h"
 
 static int load(struct kfdrt_device *device)
@@ -40,5 +42,31 @@ int kfdrt_device_load_code(struct kfdrt_device *device)
 	int error = device->code ? 0 : load(device);
 
 	pthread_mutex_unlock(&device->lock);
+	return error;
+}
+
+void kfdrt_device_unload_code(struct kfdrt_device *device)
+{
+	if (device->handles_traps)
+		kfdrt_trap_handler_clear(device->gpu);
+	kfdrt_buffer_destroy(device->code);
+}
+
+/* Threads that race here set the same address, so no lock is needed. */
+int kfdrt_device_need_trap_handler(struct kfdrt_device *device)
+{
+	int error = kfdrt_device_need_code(device);
+
+	if (error || device->handles_traps ||
+	    kfdrt_option(OPTION_NO_TRAP_HANDLER))
+		return error;
+
+	const struct kfdrt_buffer *code = device->code;
+
+	error = kfdrt_trap_handler_set(device->gpu,
+				       (uintptr_t)code->address +
+					       kfdrt_blit_trap_handler());
+	if (!error)
+		device->handles_traps = true;
 	return error;
 }

@@ -46,8 +46,8 @@ static int upload(struct kfdrt_device *device,
 static int place(struct kfdrt_device *device, struct kfdrt_module *module)
 {
 	void *image;
-	/* The built-in code holds the packet that drops stale instructions. */
-	int error = kfdrt_device_need_code(device);
+	/* Its image also holds the packet that drops stale instructions. */
+	int error = kfdrt_device_need_trap_handler(device);
 
 	if (!error)
 		error = kfdrt_alloc_code(

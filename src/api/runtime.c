@@ -91,7 +91,7 @@ static void close_everything(void)
 		if (!device)
 			continue;
 		kfdrt_runtime.devices[i] = NULL;
-		kfdrt_buffer_destroy(device->code);
+		kfdrt_device_unload_code(device);
 		free(device);
 	}
 	kfdrt_signals_close();

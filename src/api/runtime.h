@@ -24,6 +24,7 @@ struct kfdrt_device {
 	uint64_t blits[KFDRT_BLIT_KERNELS]; /* descriptors */
 	uint64_t invalidate; /* PM4 that drops the caches */
 	_Atomic uint64_t code_version; /* counts loads of code */
+	_Atomic bool handles_traps;
 
 	pthread_mutex_t lock; /* for what is made on first need */
 	struct kfdrt_stream *_Atomic side; /* for the library's own copies */
@@ -90,6 +91,12 @@ void kfdrt_object_add(struct kfdrt_object *object,
 void kfdrt_object_remove(struct kfdrt_object *object);
 
 int kfdrt_device_load_code(struct kfdrt_device *device);
+
+/* The device's queues are gone by now. */
+void kfdrt_device_unload_code(struct kfdrt_device *device);
+
+/* Load the built-in code, and have waves' traps and exceptions reported. */
+int kfdrt_device_need_trap_handler(struct kfdrt_device *device);
 
 /* Make @device->blits and @device->invalidate usable. */
 static inline int kfdrt_device_need_code(struct kfdrt_device *device)

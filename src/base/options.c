@@ -73,6 +73,9 @@ static const struct option options[OPTION_COUNT] = {
 		"no_cpu_access", "the CPU never copies device memory"),
 	[OPTION_STAGE_PAGEABLE] = SAFE_SWITCH(
 		"stage_pageable", "never pin pageable memory, nor fault on it"),
+	[OPTION_NO_TRAP_HANDLER] =
+		SAFE_SWITCH("no_trap_handler",
+			    "leave kernels' traps and errors unreported"),
 	[OPTION_LOG] = { "log",
 			 .help = "file for ioctls and packets; -: stderr" },
 	[OPTION_TRACE] = { "trace", .help = "file for a Perfetto timeline" },

@@ -41,6 +41,9 @@ size_t kfdrt_blit_image_size(void);
 void kfdrt_blit_write_image(void *image,
 			    uint32_t descriptors[KFDRT_BLIT_KERNELS]);
 
+/** The trap handler's entry, as an offset into the image. */
+uint32_t kfdrt_blit_trap_handler(void);
+
 /** The kernel's symbol, for logs. */
 const char *kfdrt_blit_name(enum kfdrt_blit_kernel kernel);
 

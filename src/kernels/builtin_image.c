@@ -55,22 +55,33 @@ size_t kfdrt_blit_image_size(void)
 	return size;
 }
 
-static void find_descriptors(const Elf64_Shdr *table, const char *strings,
-			     uint32_t descriptors[KFDRT_BLIT_KERNELS])
+/* The value of the symbol that is @name followed by @suffix, or 0. */
+static uint32_t find_symbol(const char *name, const char *suffix)
 {
+	const Elf64_Ehdr *header = file_at(0);
+	const Elf64_Shdr *sections = file_at(header->e_shoff);
+	const Elf64_Shdr *table = sections;
+	size_t length = strlen(name);
+
+	while (table->sh_type != SHT_DYNSYM)
+		table++;
+
 	const Elf64_Sym *symbols = file_at(table->sh_offset);
+	const char *strings = file_at(sections[table->sh_link].sh_offset);
 
 	for (size_t i = 0; i < table->sh_size / sizeof(*symbols); i++) {
-		const char *name = strings + symbols[i].st_name;
+		const char *found = strings + symbols[i].st_name;
 
-		for (int kernel = 0; kernel < KFDRT_BLIT_KERNELS; kernel++) {
-			size_t length = strlen(names[kernel]);
-
-			if (!strncmp(name, names[kernel], length) &&
-			    !strcmp(name + length, DESCRIPTOR_SUFFIX))
-				descriptors[kernel] = symbols[i].st_value;
-		}
+		if (!strncmp(found, name, length) &&
+		    !strcmp(found + length, suffix))
+			return symbols[i].st_value;
 	}
+	return 0;
+}
+
+uint32_t kfdrt_blit_trap_handler(void)
+{
+	return find_symbol("kfdrt_trap_handler", "");
 }
 
 void kfdrt_blit_write_image(void *image,
@@ -78,7 +89,6 @@ void kfdrt_blit_write_image(void *image,
 {
 	const Elf64_Ehdr *header = file_at(0);
 	const Elf64_Phdr *segments = file_at(header->e_phoff);
-	const Elf64_Shdr *sections = file_at(header->e_shoff);
 
 	/* The writable segment, which comes last, is only the dynamic section.
 	 */
@@ -88,10 +98,7 @@ void kfdrt_blit_write_image(void *image,
 			memcpy((char *)image + segments[i].p_vaddr,
 			       file_at(segments[i].p_offset),
 			       segments[i].p_filesz);
-	for (int i = 0; i < header->e_shnum; i++)
-		if (sections[i].sh_type == SHT_DYNSYM)
-			find_descriptors(&sections[i],
-					 file_at(sections[sections[i].sh_link]
-							 .sh_offset),
-					 descriptors);
+	for (int kernel = 0; kernel < KFDRT_BLIT_KERNELS; kernel++)
+		descriptors[kernel] =
+			find_symbol(names[kernel], DESCRIPTOR_SUFFIX);
 }

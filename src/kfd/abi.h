@@ -48,6 +48,11 @@ struct kfd_runtime {
 	uint32_t mode_mask, capabilities_mask;
 };
 
+struct kfd_trap_handler {
+	uint64_t tba_addr, tma_addr;
+	uint32_t gpu_id, pad;
+};
+
 struct kfd_clocks {
 	uint64_t gpu_clock_counter, cpu_clock_counter;
 	uint64_t system_clock_counter, system_clock_freq;
@@ -232,6 +237,7 @@ struct kfd_svm {
 #define KFD_CREATE_EVENT _IOWR('K', 0x08, struct kfd_create_event)
 #define KFD_SET_EVENT _IOW('K', 0x0a, struct kfd_set_event)
 #define KFD_WAIT_EVENTS _IOWR('K', 0x0c, struct kfd_wait_events)
+#define KFD_SET_TRAP_HANDLER _IOW('K', 0x13, struct kfd_trap_handler)
 #define KFD_GET_PROCESS_APERTURES_NEW _IOWR('K', 0x14, struct kfd_apertures)
 #define KFD_ACQUIRE_VM _IOW('K', 0x15, struct kfd_acquire_vm)
 #define KFD_ALLOC_MEMORY_OF_GPU _IOWR('K', 0x16, struct kfd_alloc)

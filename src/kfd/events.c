@@ -12,6 +12,8 @@
 #include <stdio.h>
 
 #define FIRST_AGE 1
+#define WAVE_PAGE_FAULT 0x10 /* in a queue's error word */
+#define MEMORY_EVENT_GRACE_MS 250
 
 enum {
 	SIGNAL,
@@ -205,7 +207,7 @@ static const char *queue_error_reason(uint64_t bits)
 {
 	switch (__builtin_ctzll(bits) + 1) {
 	case 1:
-		return "a wave aborted";
+		return "a wave aborted (abort, assert or __builtin_trap)";
 	case 2:
 		return "a wave trapped";
 	case 3:
@@ -215,7 +217,7 @@ static const char *queue_error_reason(uint64_t bits)
 	case 5:
 		return "a wave had a memory violation";
 	case 6:
-		return "a wave used an address outside every aperture";
+		return "a wave used an address outside every aperture, or a misaligned atomic";
 	case 16:
 		return "a dispatch has bad dimensions";
 	case 17:
@@ -237,14 +239,20 @@ static const char *queue_error_reason(uint64_t bits)
 	}
 }
 
-static void record_queue_errors_locked(void)
+/* Return: whether it passed over a page fault that is not recorded yet. */
+static bool record_queue_errors_locked(bool with_page_faults)
 {
+	bool passed_over = false;
 	struct kfdrt_error_word *word;
 
 	LIST_FOREACH(word, &state.words, link) {
 		uint64_t bits = word->bits;
 
-		if (bits)
+		if (!bits || state.faulted & bit_u64(word->gpu))
+			continue;
+		if (bits & WAVE_PAGE_FAULT && !with_page_faults)
+			passed_over = true;
+		else
 			record_locked(
 				word->gpu, -EIO, 0,
 				"GPU %d stopped AQL queue %u: %s (error bits %#" PRIx64
@@ -252,6 +260,27 @@ static void record_queue_errors_locked(void)
 				word->gpu, word->queue_id,
 				queue_error_reason(bits), bits);
 	}
+	return passed_over;
+}
+
+/*
+ * A wave's page fault is reported twice, in either order: by the trap handler,
+ * and by the memory event, which alone has the address. This drops the lock.
+ */
+static void await_memory_event_locked(void)
+{
+	struct kfd_event event;
+	struct kfd_wait_events args = { .events_ptr = (uintptr_t)&event,
+					.num_events = 1,
+					.timeout = MEMORY_EVENT_GRACE_MS };
+
+	memset(&event, 0, sizeof(event));
+	event.event_id = state.ids[MEMORY];
+	pthread_mutex_unlock(&lock);
+	kfdrt_ioctl(KFD_WAIT_EVENTS, &args);
+	pthread_mutex_lock(&lock);
+	if (event.memory.gpu_id)
+		record_memory_fault_locked(&event.memory);
 }
 
 static void record_faults(const struct kfd_event events[EVENTS])
@@ -265,7 +294,10 @@ static void record_faults(const struct kfd_event events[EVENTS])
 		record_memory_fault_locked(&events[MEMORY].memory);
 	if (events[RESET].reset.gpu_id)
 		record_reset_locked(&events[RESET].reset);
-	record_queue_errors_locked();
+	if (record_queue_errors_locked(false)) {
+		await_memory_event_locked();
+		record_queue_errors_locked(true);
+	}
 	bool news = state.faulted != before;
 
 	pthread_mutex_unlock(&lock);

@@ -37,6 +37,7 @@ static const char *request_name(unsigned long request)
 		NAME(CREATE_EVENT),
 		NAME(SET_EVENT),
 		NAME(WAIT_EVENTS),
+		NAME(SET_TRAP_HANDLER),
 		NAME(GET_PROCESS_APERTURES_NEW),
 		NAME(ACQUIRE_VM),
 		NAME(ALLOC_MEMORY_OF_GPU),

@@ -16,6 +16,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/svm.c src/kfd/svm.h \
 	src/kfd/sysfs.c src/kfd/sysfs.h \
 	src/kfd/topology.c src/kfd/topology.h \
+	src/kfd/trap.c src/kfd/trap.h \
 	src/kfd/visible.c src/kfd/visible.h
 src_kfd_libkfd_la_CPPFLAGS = $(lib_cppflags)
 src_kfd_libkfd_la_CFLAGS = $(lib_cflags)

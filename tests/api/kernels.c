@@ -1,6 +1,8 @@
 /* The kernels that the suites launch. */
 #include <gpu.h>
 
+#include "trap_kinds.h"
+
 GPU_FUNCTION uint32_t global_index(void)
 {
 	return gpu_group() * __builtin_amdgcn_workgroup_size_x() + gpu_item();
@@ -74,4 +76,60 @@ __attribute__((visibility("protected"))) GPU_GLOBAL uint32_t counter = 41;
 GPU_KERNEL count(void)
 {
 	counter++;
+}
+
+/* A debug trap with the flag of a division by zero up, if @flag. Return:
+ * TRAP_PASSED if it keeps SCC, which the handler changes. */
+GPU_FUNCTION uint32_t debug_trap(uint32_t flag, uint32_t enable)
+{
+	uint32_t set, clear;
+
+	__asm__ volatile("s_setreg_b32 hwreg(HW_REG_MODE, 14, 1), %3\n"
+			 "s_nop 2\n"
+			 "s_setreg_b32 hwreg(HW_REG_TRAPSTS, 2, 1), %2\n"
+			 "s_nop 2\n"
+			 "s_cmp_eq_u32 0, 0\n"
+			 "s_trap 3\n"
+			 "s_cselect_b32 %0, 3, 0\n"
+			 "s_cmp_eq_u32 0, 1\n"
+			 "s_trap 3\n"
+			 "s_cselect_b32 %1, 0, 4"
+			 : "=s"(set), "=s"(clear)
+			 : "s"(flag), "s"(enable)
+			 : "scc");
+	return set + clear;
+}
+
+GPU_KERNEL trap(GPU_GLOBAL uint32_t *words, uint32_t kind)
+{
+	uint32_t result = TRAP_PASSED;
+
+	switch (kind) {
+	case TRAP_DEBUG:
+		result = debug_trap(0, 1);
+		break;
+	case TRAP_MASKED_MATH:
+		result = debug_trap(1, 0);
+		break;
+	case TRAP_ENABLED_MATH:
+		result = debug_trap(1, 1);
+		break;
+	case TRAP_ABORT:
+		__builtin_trap();
+	case TRAP_OTHER:
+		__asm__ volatile("s_trap 5");
+		break;
+	case TRAP_ILLEGAL:
+		__asm__ volatile(".long 0xbfff0000");
+		break;
+	case TRAP_APERTURE:
+		result = gpu_system_load(0x0123456789abc000, 4);
+		break;
+	case TRAP_PAGE_FAULT:
+		result = gpu_system_load(0x1000, 4);
+		break;
+	default:
+		break;
+	}
+	words[global_index()] = result;
 }

@@ -9,6 +9,7 @@ api_test_libs = tests/api/librig.la src/libkfdrt.la $(suite_libs)
 
 check_DATA += tests/api/kernels.hsaco
 CLEANFILES += tests/api/kernels.hsaco
+tests/api/kernels.hsaco: tests/api/trap_kinds.h
 
 check_LTLIBRARIES += tests/api/librig.la
 tests_api_librig_la_SOURCES = tests/api/heap.c tests/api/heap.h \
@@ -30,7 +31,8 @@ tests_api_suite_SOURCES = \
 	tests/api/prepared.c \
 	tests/api/refusals.c \
 	tests/api/sources.c \
-	tests/api/suite.c tests/api/suites.h
+	tests/api/suite.c tests/api/suites.h \
+	tests/api/traps.c tests/api/trap_kinds.h
 tests_api_suite_CPPFLAGS = $(api_test_cppflags)
 tests_api_suite_LDFLAGS = $(api_test_ldflags)
 tests_api_suite_LDADD = $(api_test_libs)

@@ -11,6 +11,7 @@ static Suite *make_suite(void)
 	add_order_tests(suite);
 	add_backlog_tests(suite);
 	add_kernel_tests(suite);
+	add_trap_tests(suite);
 	add_prepared_tests(suite);
 	add_latency_tests(suite);
 	add_peer_tests(suite);

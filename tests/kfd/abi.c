@@ -71,6 +71,12 @@ START_TEST(process_structs)
 		FIELD(capabilities_mask);
 	}
 	{
+		PAIR(kfd_trap_handler, kfd_ioctl_set_trap_handler_args);
+		FIELD(tba_addr);
+		FIELD(tma_addr);
+		FIELD(gpu_id);
+	}
+	{
 		PAIR(kfd_clocks, kfd_ioctl_get_clock_counters_args);
 		FIELD(gpu_clock_counter);
 		FIELD(cpu_clock_counter);
@@ -269,6 +275,7 @@ START_TEST(requests)
 	REQUEST(AVAILABLE_MEMORY);
 	REQUEST(EXPORT_DMABUF);
 	REQUEST(RUNTIME_ENABLE);
+	REQUEST(SET_TRAP_HANDLER);
 }
 END_TEST
 

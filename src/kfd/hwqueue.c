@@ -1,5 +1,6 @@
 #include "kfd/hwqueue.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "kfd/events.h"
@@ -20,6 +21,9 @@ struct kfdrt_save_area {
 	struct kfdrt_buffer *buffer;
 	struct kfdrt_error_word error;
 };
+
+#define WAVE_ERRORS 0x3f /* in a queue's error word */
+#define TRAP_DRAIN_NS (100 * MILLISECOND)
 
 /* It also keeps a queue's id from being reused while a destroy is retried. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -198,12 +202,24 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 	return error;
 }
 
+/*
+ * Each wave that traps sends an interrupt, which names its queue by doorbell.
+ * KFD does not drain them as it destroys the queue, and would charge those that
+ * are left to the next queue that gets the doorbell.
+ */
+static void outwait_traps_locked(const struct kfdrt_hwqueue *queue)
+{
+	if (queue->save_area && queue->save_area->error.bits & WAVE_ERRORS)
+		kfdrt_nap(TRAP_DRAIN_NS);
+}
+
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue)
 {
 	if (!queue || !queue->doorbell)
 		return;
 	pthread_mutex_lock(&lock);
 	destroy_locked(queue);
+	outwait_traps_locked(queue);
 	pthread_mutex_unlock(&lock);
 	queue->doorbell = NULL;
 	if (queue->save_area)

@@ -19,9 +19,9 @@ rung_function rung_device_memory, rung_pinned_memory, rung_registered_memory,
 	rung_peer;
 
 /* rungs_order.c */
-rung_function rung_sdma_order, rung_sdma_poll, rung_barrier_value,
-	rung_signal_change, rung_agent_fences, rung_engines, rung_values,
-	rung_timestamps;
+rung_function rung_sdma_order, rung_sdma_poll, rung_sdma_streams,
+	rung_barrier_value, rung_signal_change, rung_agent_fences, rung_engines,
+	rung_values, rung_timestamps;
 
 /* rungs_access.c */
 rung_function rung_device_tables, rung_unaligned, rung_scratch, rung_long_copy,

@@ -79,6 +79,53 @@ void rung_sdma_poll(struct probe *probe)
 	hand_over(probe, false);
 }
 
+/* The producer goes on past the event, so a poll for equality could miss it. */
+static void hand_to_stream(struct probe *probe, struct mirror *mirror,
+			   kfdrt_stream *consumer, unsigned int delay_ms)
+{
+	uint32_t engine =
+		ON_SDMA |
+		KFDRT_COPY_SDMA_ENGINE(__builtin_ctz(probe_engines(probe)));
+	kfdrt_stream *producer = probe->stream;
+	kfdrt_event *copied;
+
+	TRY(probe, kfdrt_event_create(0, &copied));
+	/* A stream's wait goes to the engine that it used last. */
+	probe->stream = consumer;
+	mirror_copy(probe, mirror, 3 * BLOCK, 2 * BLOCK, BLOCK, engine);
+	probe_wait(probe);
+
+	probe->stream = producer;
+	stall_shader(probe, delay_ms);
+	mirror_rotate(probe, mirror, BLOCK, 0);
+	mirror_copy(probe, mirror, 0, BLOCK, BLOCK, engine);
+	TRY(probe, kfdrt_event_record(copied, producer));
+	mirror_copy(probe, mirror, 2 * BLOCK, BLOCK, BLOCK, engine);
+
+	probe->stream = consumer;
+	TRY(probe, kfdrt_stream_wait_event(consumer, copied));
+	mirror_copy(probe, mirror, 3 * BLOCK, 0, BLOCK, engine);
+	probe_wait(probe);
+	probe->stream = producer;
+	mirror_check(probe, mirror);
+	kfdrt_event_destroy(copied);
+}
+
+void rung_sdma_streams(struct probe *probe)
+{
+	kfdrt_stream *consumer;
+	struct mirror mirror;
+
+	probe_open(probe, 0);
+	TRY(probe, kfdrt_stream_create(probe->device, 0, &consumer));
+	mirror = mirror_create(probe, 4 * BLOCK, ON_SHADER);
+	probe_step(probe, "making an SDMA copy wait for another stream's");
+	/* The first round creates the queues, and may outlast its stall. */
+	for (unsigned int round = 0; round < 3; round++)
+		hand_to_stream(probe, &mirror, consumer, STALL_MS);
+	probe_falls_back(probe);
+}
+
 void rung_barrier_value(struct probe *probe)
 {
 	probe_open(probe, KFDRT_STREAM_EXCLUSIVE);

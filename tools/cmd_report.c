@@ -30,6 +30,7 @@ struct report {
 	FILE *out;
 	struct json writer;
 	char dumps[PATH_MAX]; /* a folder for the self-test's dumps, or "" */
+	char cure[512]; /* the variables that the self-test advises */
 	unsigned int failures;
 };
 
@@ -97,6 +98,39 @@ static void print_part(FILE *out, const struct part *part,
 		fprintf(out, "\n---- standard error\n%s", child->errors);
 }
 
+/* The summary's, in either format: a rung's is indented further. */
+static void note_cure(struct report *report, const char *output)
+{
+	const char *mark = report->json ? "\n  \"cure\": \"" : "\n  export ";
+	const char *cure = strstr(output, mark);
+
+	if (!cure)
+		return;
+	cure += strlen(mark);
+	snprintf(report->cure, sizeof(report->cure), "%.*s",
+		 (int)strcspn(cure, "\"\n"), cure);
+}
+
+/* Without it, every case on a dead engine would wait for the watchdog. */
+static void apply_cure(struct report *report)
+{
+	char *rest = report->cure;
+
+	if (report->json)
+		json_string(&report->writer, "bench_cure",
+			    rest[0] ? rest : NULL);
+	else if (rest[0])
+		fprintf(report->out, "\n==== The benchmark runs with %s\n",
+			rest);
+	while (rest) {
+		char *value = strsep(&rest, " ");
+		const char *name = strsep(&value, "=");
+
+		if (value)
+			setenv(name, value, 1);
+	}
+}
+
 static void gather(struct report *report, struct part *part)
 {
 	struct child child = { .run = run_part,
@@ -108,6 +142,7 @@ static void gather(struct report *report, struct part *part)
 	child_run(&child);
 	fprintf(stderr, "%s\n", child.status ? child.fate : "ok");
 	report->failures += child.status != 0;
+	note_cure(report, child.output);
 	if (report->json)
 		write_part(&report->writer, part->words[0], &child);
 	else
@@ -216,7 +251,8 @@ static void make_report(struct report *report)
 	part = start_part("doctor", report->json);
 	gather(report, &part);
 	gather_selftest(report);
-	/* On a dead engine it should fail with a cause, not reach the limit. */
+	apply_cure(report);
+	/* A hang that is left should fail with a cause, not reach the limit. */
 	setenv("KFDRT_WATCHDOG_MS", BENCH_WATCHDOG_MS, 0);
 	part = start_part("bench", true);
 	add_word(&part, "--quick");

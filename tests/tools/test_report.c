@@ -23,6 +23,11 @@ static const struct example reports[] = {
 	  0,
 	  .json = ".dumps == {} and (.selftest | .result == null and .fate "
 		  "== 'was still running after 1 s')" },
+	{ "on '--inject dead-engine:engine=1' report --json --small "
+	  "--timeout 2",
+	  0,
+	  .json = ".bench_cure == 'KFDRT_SDMA_EXCLUDE=0x2' and .bench.passed "
+		  "and .bench.result.format == 'kfdrt-bench'" },
 	{ "kfdrt report --output absent/r", 1,
 	  .says = "absent/r: No such file" },
 	{ "on '--inject deny-kfd' report --output /dev/full", 1,

@@ -106,7 +106,9 @@ void isa_ask_doorbell(struct isa_wave *wave)
 
 void isa_answer_doorbell(struct isa_wave *wave)
 {
-	if (wave->trap.doorbell_delay && !--wave->trap.doorbell_delay)
+	if (!wave->trap.doorbell_delay)
+		return;
+	if (!--wave->trap.doorbell_delay)
 		isa_set_pair(wave, ISA_EXEC,
 			     DOORBELL_NOISE |
 				     wave->group->dispatch->doorbell_id);

@@ -50,6 +50,9 @@ include tests/local.mk
 .PHONY: extra-programs
 extra-programs: $(EXTRA_PROGRAMS)
 
+# They must build from the tarball too.
+installcheck-local: extra-programs
+
 # Programs find the libraries by pkg-config. libtool's own descriptions of them
 # would only make later links depend on more.
 install-exec-hook:

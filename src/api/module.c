@@ -105,32 +105,32 @@ static int parse(const struct kfdrt_device *device, const void *image,
 }
 
 int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
-		      kfdrt_module **loaded)
+		      kfdrt_module **module)
 {
 	int error = kfdrt_check_handle(device, "device");
-	struct kfdrt_module *module;
+	struct kfdrt_module *loaded;
 	struct kfdrt_co *code;
 
 	if (!error)
-		error = image && loaded ? parse(device, image, size, &code)
+		error = image && module ? parse(device, image, size, &code)
 					: kfdrt_fail_null("image or module");
 	if (error)
 		return error;
-	module = malloc(sizeof(*module) +
-			kfdrt_co_kernel_count(code) * sizeof(*module->kernels));
-	if (!module) {
+	loaded = malloc(sizeof(*loaded) +
+			kfdrt_co_kernel_count(code) * sizeof(*loaded->kernels));
+	if (!loaded) {
 		kfdrt_co_free(code);
 		return kfdrt_fail_memory();
 	}
-	module->code = code;
-	error = place(device, module);
+	loaded->code = code;
+	error = place(device, loaded);
 	if (error) {
-		release(&module->object);
+		release(&loaded->object);
 		return error;
 	}
-	list_kernels(device, module);
-	kfdrt_object_add(&module->object, release);
-	*loaded = module;
+	list_kernels(device, loaded);
+	kfdrt_object_add(&loaded->object, release);
+	*module = loaded;
 	return 0;
 }
 

@@ -68,7 +68,7 @@ struct kfdrt_queue {
 };
 
 int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
-		       struct kfdrt_queue **queue);
+		       struct kfdrt_queue **created);
 void kfdrt_queue_destroy(struct kfdrt_queue *queue);
 
 /* Visit every queue, with its lock held. */

@@ -18,5 +18,6 @@ for board in mi300a mi300x; do
 done
 
 [ "$(wc -l <"$TOP_SRCDIR/examples/first.c")" -le 20 ]
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
 sed -n '/^```c$/,/^```$/p' "$TOP_SRCDIR/README.md" | sed '1d;$d' |
 	diff - "$TOP_SRCDIR/examples/first.c"

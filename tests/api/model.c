@@ -80,9 +80,11 @@ static void *run_program(void *argument)
 static int open_with_profile(bool tiny, kfdrt_device **devices)
 {
 	char path[] = "/tmp/kfdrt-test-XXXXXX";
-	FILE *file = fdopen(mkstemp(path), "w");
-	int count;
+	int fd = mkstemp(path), count;
+	FILE *file;
 
+	ck_assert_int_ge(fd, 0);
+	file = fdopen(fd, "w");
 	ck_assert_ptr_nonnull(file);
 	fputs(tiny ? tiny_profile : "kfdrt-profile 1", file);
 	fclose(file);

@@ -26,10 +26,11 @@ static uint64_t stat_of(const char *name, int index)
 
 START_TEST(a_mixed_batch_is_one_dispatch_on_each_owner)
 {
-	uint8_t *host = rig_alloc(PINNED, SIZE, 1), *memory[KFDRT_MAX_DEVICES];
+	uint8_t *host = rig_alloc(PINNED, SIZE, 1);
+	uint8_t *memory[KFDRT_MAX_DEVICES] = { NULL };
 	struct kfdrt_box boxes[2 * KFDRT_MAX_DEVICES];
 	struct kfdrt_copy copies[2 * KFDRT_MAX_DEVICES];
-	uint64_t before[KFDRT_MAX_DEVICES];
+	uint64_t before[KFDRT_MAX_DEVICES] = { 0 };
 	size_t entries = 2 * (size_t)count;
 
 	for (int i = 0; i < count; i++)

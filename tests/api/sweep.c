@@ -210,8 +210,10 @@ static int in_child(bool ioctl, uint64_t nth, uint64_t *clean)
 		_exit(step(ioctl, nth, clean));
 	if (!child) {
 		/* What KFD makes a process keep. */
-		if (!full_run(0) || !full_run(0))
-			ck_abort_msg("with no failure: %s", kfdrt_last_error());
+		for (int run = 0; run < 2; run++)
+			if (!full_run(0))
+				ck_abort_msg("with no failure: %s",
+					     kfdrt_last_error());
 		measure(clean);
 		_exit(EXIT_SUCCESS);
 	}

@@ -28,8 +28,8 @@
 /* The mount lives in a namespace of its own, and ends with the command. */
 static void enter_read_only(const char *root, int namespaces)
 {
-	const unsigned long read_only = MS_REMOUNT | MS_BIND | MS_RDONLY |
-					MS_NOSUID | MS_NODEV;
+	const unsigned long read_only =
+		MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV;
 
 	if (unshare(namespaces) ||
 	    mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))

@@ -50,10 +50,9 @@ struct runtime {
 };
 
 /* @engine is a value of the option "engine". @peer may be -1. */
-const struct runtime *runtime_open_native(int device, int peer,
+const struct runtime *runtime_open_native(int index, int peer,
 					  const char *engine);
-const struct runtime *runtime_open_hip(const char *library, int device,
-				       int peer);
+const struct runtime *runtime_open_hip(const char *path, int device, int peer);
 
 /* Of the native runtime, for what only it can do. */
 kfdrt_device *native_device(void);

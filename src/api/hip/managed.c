@@ -105,6 +105,7 @@ static hipError_t create(const struct hip_device *device, kfdrt_module *module,
 
 	if (!variable)
 		return hip_fail_memory();
+	/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): it is, next. */
 	memcpy(variable->name, symbol, length);
 	variable->name[length] = '\0';
 	if (hip_managed_find(*list, variable->name)) {

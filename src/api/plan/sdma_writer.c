@@ -63,6 +63,8 @@ static int put(struct kfdrt_sdma_sink *sink, const uint32_t *packet,
 		if (open_command(writer))
 			return -ENOMEM;
 	}
+	/* No packet is empty, so a command is open by now. */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker) */
 	memcpy(writer->next, packet, dwords * sizeof(*packet));
 	writer->next += dwords;
 	writer->left -= min_u64(writer->left, bytes);

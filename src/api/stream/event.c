@@ -23,22 +23,22 @@ static void release(struct kfdrt_object *object)
 	free(event);
 }
 
-int kfdrt_event_create(uint32_t flags, kfdrt_event **created)
+int kfdrt_event_create(uint32_t flags, kfdrt_event **event)
 {
 	int error = kfdrt_check_flags(flags, KFDRT_EVENT_TIMED);
-	struct kfdrt_event *event;
+	struct kfdrt_event *created;
 
 	if (error)
 		return error;
-	if (!created)
-		return kfdrt_fail_null("event");
-	event = malloc(sizeof(*event));
 	if (!event)
+		return kfdrt_fail_null("event");
+	created = malloc(sizeof(*created));
+	if (!created)
 		return kfdrt_fail_memory();
-	*event = (struct kfdrt_event){ .flags = flags,
-				       .lock = PTHREAD_MUTEX_INITIALIZER };
-	kfdrt_object_add(&event->object, release);
-	*created = event;
+	*created = (struct kfdrt_event){ .flags = flags,
+					 .lock = PTHREAD_MUTEX_INITIALIZER };
+	kfdrt_object_add(&created->object, release);
+	*event = created;
 	return 0;
 }
 

@@ -13,7 +13,7 @@ struct kfdrt_stamp {
 };
 
 /* Thread-safe. A stamp may be given back before it is written. */
-int kfdrt_stamp_take(struct kfdrt_device *device, struct kfdrt_stamp **stamp);
+int kfdrt_stamp_take(struct kfdrt_device *device, struct kfdrt_stamp **taken);
 void kfdrt_stamp_give(struct kfdrt_stamp *stamp);
 
 /* When its command started and ended, on the GPU's clock; 0 if it never ran. */

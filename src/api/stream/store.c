@@ -90,9 +90,9 @@ int kfdrt_store_cover_slot(struct kfdrt_store *store, uint32_t slot)
 
 void kfdrt_store_reset(struct kfdrt_store *store)
 {
+	store->grown = false;
 	for (struct kfdrt_arena *a = &store->plain; a; a = a->next)
 		kfdrt_arena_reset(a);
-	store->grown = false;
 }
 
 uint64_t kfdrt_store_held(struct kfdrt_store *store, uint64_t *oldest)

@@ -123,17 +123,17 @@ static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 }
 
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
-			kfdrt_stream **created)
+			kfdrt_stream **stream)
 {
 	int error = kfdrt_check_handle(device, "device");
 	struct kfdrt_pools *own = NULL;
-	struct kfdrt_stream *stream;
+	struct kfdrt_stream *created;
 
 	if (!error)
 		error = check_stream_flags(device->gpu, flags);
 	if (error)
 		return error;
-	if (!created)
+	if (!stream)
 		return kfdrt_fail_null("stream");
 	if (flags & KFDRT_STREAM_EXCLUSIVE) {
 		own = malloc(sizeof(*own));
@@ -141,19 +141,19 @@ int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			return kfdrt_fail_memory();
 		kfdrt_pools_init(own, device->gpu, true);
 	}
-	stream = take_stream(device);
-	if (!stream) {
+	created = take_stream(device);
+	if (!created) {
 		free(own);
 		return kfdrt_fail_memory();
 	}
-	pthread_mutex_lock(&stream->lock);
-	stream->flags = flags;
-	stream->pools = own ? own : &device->pools;
-	stream->gpus = bit_u64(device->gpu->index);
-	stream->calls = 0;
-	stream->last_engine = KFDRT_AQL_ENGINE;
-	pthread_mutex_unlock(&stream->lock);
-	*created = stream;
+	pthread_mutex_lock(&created->lock);
+	created->flags = flags;
+	created->pools = own ? own : &device->pools;
+	created->gpus = bit_u64(device->gpu->index);
+	created->calls = 0;
+	created->last_engine = KFDRT_AQL_ENGINE;
+	pthread_mutex_unlock(&created->lock);
+	*stream = created;
 	return 0;
 }
 

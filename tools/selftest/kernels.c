@@ -49,3 +49,14 @@ GPU_KERNEL hold(uint64_t gate)
 	while (!gpu_system_load(gate, 4))
 		gpu_pause();
 }
+
+GPU_KERNEL pass_trap(GPU_GLOBAL uint32_t *word)
+{
+	__builtin_debugtrap();
+	*word = 1;
+}
+
+GPU_KERNEL abort_wave(void)
+{
+	__builtin_trap();
+}

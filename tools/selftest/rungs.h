@@ -24,8 +24,8 @@ rung_function rung_sdma_order, rung_sdma_poll, rung_sdma_streams,
 	rung_values, rung_timestamps;
 
 /* rungs_access.c */
-rung_function rung_device_tables, rung_unaligned, rung_scratch, rung_long_copy,
-	rung_cpu_access, rung_pinning, rung_xnack;
+rung_function rung_device_tables, rung_unaligned, rung_scratch, rung_trap,
+	rung_long_copy, rung_cpu_access, rung_pinning, rung_xnack;
 
 /* rungs_batch.c */
 rung_function rung_batch, rung_boxes, rung_swap, rung_indirect, rung_prepared,

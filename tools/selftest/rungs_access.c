@@ -92,6 +92,31 @@ void rung_scratch(struct probe *probe)
 	probe_detail(probe, "%u bytes a lane", info.scratch_bytes);
 }
 
+void rung_trap(struct probe *probe)
+{
+	uint64_t timeout_ns = (uint64_t)(probe->trial->settings->timeout * 1e9);
+	uint32_t *word;
+	int error;
+
+	probe_open(probe, 0);
+	word = (uint32_t *)probe_pinned(probe, BLOCK, 0);
+	*word = 0;
+	probe_step(probe, "running a kernel with a debug trap");
+	probe_launch(probe, "pass_trap", 1, word, NULL);
+	probe_wait(probe);
+	probe_compare(probe, word, &(uint32_t){ 1 }, sizeof(*word));
+	if (probe_falls_back(probe))
+		return;
+	/* This failure is wanted. */
+	TRY(probe, kfdrt_set_option("dump", ""));
+	probe_step(probe, "running a kernel that aborts");
+	probe_launch(probe, "abort_wave", 1, NULL, NULL);
+	error = kfdrt_stream_wait(probe->stream, timeout_ns);
+	if (error != -EIO || !strstr(kfdrt_last_error(), "aborted"))
+		probe_fail(probe, FAILED_RESULT, "the wait gave %s",
+			   error ? kfdrt_last_error() : "no error");
+}
+
 void rung_long_copy(struct probe *probe)
 {
 	const size_t size = 4 * MIB + BLOCK + 1;

@@ -9,6 +9,13 @@ tests_plan_suite_LDFLAGS = $(suite_ldflags)
 tests_plan_suite_LDADD = src/base/libbase.la $(suite_libs)
 EXTRA_DIST += tests/plan/version-1.profile
 
+check_PROGRAMS += tests/plan/plain
+TESTS += tests/plan/plain
+tests_plan_plain_SOURCES = tests/plan/plain.c
+tests_plan_plain_CPPFLAGS = $(suite_cppflags) -I$(srcdir)/src/api
+tests_plan_plain_LDFLAGS = $(suite_ldflags)
+tests_plan_plain_LDADD = src/libkfdrt.la $(suite_libs)
+
 # Fuzz the profile's parser. It needs clang's libFuzzer.
 CLEANFILES += tests/plan/fuzz-profile
 tests/plan/fuzz-profile: $(profile_parser_sources) \

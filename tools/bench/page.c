@@ -18,7 +18,7 @@ static const char style[] =
 	":root{color-scheme:light dark}"
 	"body{font:15px/1.5 system-ui,sans-serif;max-width:74rem;margin:2rem auto;padding:0 1rem}"
 	"h1{margin-bottom:0}h2{margin:2rem 0 0}p{margin:.3rem 0;overflow-wrap:anywhere}"
-	".plots{display:flex;flex-wrap:wrap;gap:.6rem 1.2rem;margin-top:.6rem}"
+	".plots{display:flex;flex-wrap:wrap;gap:.6rem 2rem;margin-top:.6rem}"
 	"figure{margin:0;max-width:100%}figcaption{font-size:13px;font-weight:600}"
 	"svg{max-width:100%;height:auto;font-size:12px;fill:currentColor}"
 	".grid{stroke:#8884}.tick{opacity:.65;font-size:11px}"

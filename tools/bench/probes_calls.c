@@ -23,7 +23,10 @@
 
 #define MIN_ROUNDS 3
 #define MAX_ROUNDS 1000
-#define WARM_ROUNDS 20
+/* Enough to go once round an SDMA ring, whose pages fault in on the first lap.
+ */
+#define WARM_ENTRIES 320000
+#define WARM_SECONDS 2.0
 #define SECONDS 0.5
 #define QUICK_SECONDS 0.02
 
@@ -104,13 +107,16 @@ static double deadline(const struct probe *probe)
 	       (probe->settings->quick ? QUICK_SECONDS : SECONDS);
 }
 
-/* Until rings have wrapped and grown to the load. */
 static void warm(const struct probe *probe, struct caller *caller)
 {
-	double end = deadline(probe);
+	double end =
+		clock_seconds() + (probe->settings->quick ? 0 : WARM_SECONDS);
+	size_t entries = 0;
 
-	for (int i = 0; i < WARM_ROUNDS && (!i || clock_seconds() < end); i++)
+	do {
 		run_round(caller);
+		entries += caller->calls * caller->work.count;
+	} while (entries < WARM_ENTRIES && clock_seconds() < end);
 }
 
 /* Return: the cost of one submit in the median round. */

@@ -73,9 +73,9 @@ static inline bool kfdrt_region_holds(const struct kfdrt_region *region,
 					       memory_order_relaxed);
 }
 
-/* The region that holds @address, or NULL. This is on every entry's path. */
+/* The only region that may hold @address, or NULL. It does not read it. */
 static ALWAYS_INLINE const struct kfdrt_region *
-kfdrt_region_find(uint64_t address)
+kfdrt_region_candidate(uint64_t address)
 {
 	uintptr_t cell =
 		atomic_load_explicit(&kfdrt_map_root[address >> MAP_ROOT_SHIFT &
@@ -96,10 +96,17 @@ kfdrt_region_find(uint64_t address)
 					      MAP_FINE_BITS);
 		}
 	}
-	if (likely(cell && kfdrt_region_holds((const struct kfdrt_region *)cell,
-					      address)))
-		return (const struct kfdrt_region *)cell;
-	return NULL;
+	return (const struct kfdrt_region *)cell;
+}
+
+/* The region that holds @address, or NULL. This is on every entry's path. */
+static ALWAYS_INLINE const struct kfdrt_region *
+kfdrt_region_find(uint64_t address)
+{
+	const struct kfdrt_region *region = kfdrt_region_candidate(address);
+
+	return likely(region && kfdrt_region_holds(region, address)) ? region
+								     : NULL;
 }
 
 /* Map a region on one more GPU, for a peer copy. */

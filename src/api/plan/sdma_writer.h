@@ -55,4 +55,47 @@ int kfdrt_sdma_add_move(struct kfdrt_sdma_writer *writer,
 /* Close the open command. */
 void kfdrt_sdma_end(struct kfdrt_sdma_writer *writer);
 
+/* What kfdrt_sdma_choose() puts first for the host, or -1 if only it can tell.
+ */
+static inline int kfdrt_sdma_usual_engine(const struct kfdrt_gpu *gpu,
+					  bool to_device)
+{
+	if (gpu->sdma_host_engines < 2 || kfdrt_option(OPTION_SDMA_EXCLUDE) ||
+	    kfdrt_option(OPTION_ONE_ENGINE))
+		return -1;
+	return to_device;
+}
+
+/*
+ * Add what a writer would make of one copy that is not between peers, if that
+ * is one packet on a queue that exists. Return: false, with nothing added, if
+ * not.
+ */
+static inline bool kfdrt_sdma_add_single(struct kfdrt_call *call,
+					 enum kfdrt_link link, uint64_t dst,
+					 uint64_t src,
+					 const struct kfdrt_label *label)
+{
+	struct kfdrt_device *device = call->device;
+	int engine =
+		kfdrt_sdma_usual_engine(device->gpu, link == LINK_TO_DEVICE);
+	struct kfdrt_command *command;
+	uint32_t *packet;
+
+	if (unlikely(engine < 0 || label->bytes > SDMA_CAUTIOUS_COPY ||
+		     label->bytes / 2 >= device->profile.sdma_share_bytes ||
+		     !kfdrt_call_pool(call, device, engine)->count))
+		return false;
+	packet = kfdrt_call_alloc(call, SDMA_COPY_DWORDS * sizeof(*packet));
+	command = packet ? kfdrt_call_add(call, COMMAND_SDMA, device, *label)
+			 : NULL;
+	if (unlikely(!command))
+		return false;
+	sdma_encode_linear(packet, SDMA_COPY, dst, src, label->bytes);
+	command->engine = (int8_t)engine;
+	command->body = packet;
+	command->body_count = SDMA_COPY_DWORDS;
+	return true;
+}
+
 #endif

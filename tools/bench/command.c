@@ -147,7 +147,7 @@ static void parse(int argc, char **argv, struct settings *settings,
 		{ "csv", NULL, "print CSV", .flag = &choices->csv },
 		{ "html", "FILE", "also write a page of plots",
 		  .text = &settings->page },
-		{ NULL },
+		{ .name = NULL },
 	};
 	const struct cli_command command = {
 		.usage = "[OPTION]...",

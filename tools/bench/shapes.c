@@ -281,7 +281,7 @@ const struct shape shapes[] = {
 	{ "ping-kernel", "one kernel that ends at once, submitted and awaited",
 	  lay_blocks, 1, 0, BIT(D2D), BIT(METHOD_LOOP),
 	  SHAPE_KERNEL | SHAPE_QUICK },
-	{ NULL },
+	{ .name = NULL },
 };
 
 const struct shape shape_blocks = { "blocks", .lay_out = lay_blocks };

@@ -173,7 +173,7 @@ static void parse(int argc, char **argv, struct request *request)
 		  "print the profile in force; no group is needed",
 		  .flag = &request->profile },
 		{ "json", NULL, "print JSON", .flag = &request->json },
-		{ NULL },
+		{ .name = NULL },
 	};
 	const struct cli_command command = {
 		.usage = "[OPTION]... GROUP...",

@@ -13,6 +13,9 @@
  *   -EFAULT     the GPU touched an address that it may not
  *   -EIO        the GPU was reset, refused a packet or tripped the watchdog
  *   -EBADF      the handle was inherited across fork()
+ *   -ENOSPC     KFD grants no queue
+ *   -EDEADLK    a host function would wait for its own stream
+ *   -ESHUTDOWN  the last GPU was closed during the wait
  *
  * Threads. Any function may be called from any thread, on any handle, except
  * that a handle must not be in use while it is destroyed.
@@ -62,7 +65,7 @@ const char *kfdrt_last_error(void);
 
 /**
  * Set an option, as its environment variable does: "engine" is KFDRT_ENGINE.
- * It applies to later calls. The two kfdrt_option_ functions list them.
+ * It applies to later calls. kfdrt_option_info() lists them.
  */
 int kfdrt_set_option(const char *name, const char *value);
 
@@ -143,7 +146,8 @@ int kfdrt_open(int index, kfdrt_device **device);
 
 /**
  * Undo one kfdrt_open(). When no GPU is left open, work still pending is
- * abandoned, and every handle, allocation and registration is released.
+ * abandoned, a running host function is waited for, and every handle,
+ * allocation and registration is released.
  */
 void kfdrt_close(kfdrt_device *device);
 
@@ -287,7 +291,9 @@ int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries);
 
 /**
  * Wait for what has been submitted. A step that failed on the host after its
- * call returned, such as a prefetch, is reported once, by the next wait.
+ * call returned, such as a prefetch, is reported once: by the next wait for
+ * this stream, its device or one of its events. Later work still runs, on
+ * streams that wait for this one too.
  */
 int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns);
 
@@ -302,7 +308,9 @@ int kfdrt_stream_ring(kfdrt_stream *stream);
 
 /**
  * Call @function on the stream's own thread, in stream order. If it blocks,
- * only this stream stalls. A wait in it for its own stream gets -EDEADLK.
+ * only this stream stalls. It is never called if the stream fails first. It
+ * must not wait for later work, as kfdrt_free() may: on its own stream that
+ * gets -EDEADLK.
  */
 int kfdrt_host_function(kfdrt_stream *stream, void (*function)(void *context),
 			void *context);
@@ -350,16 +358,20 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 
 /* Flags of an entry. Given to a call, they apply to all of its entries. The
  * source is read in stream order unless one of the first two says otherwise. */
-#define KFDRT_COPY_READ_IN_CALL 0x01 /* before the call returns */
+/* Before the call returns. For a swap, an indirect source or more bytes than
+ * the option pending_cap, the call then waits for the stream. */
+#define KFDRT_COPY_READ_IN_CALL 0x01
 #define KFDRT_COPY_READ_ANY_TIME                    \
 	0x02 /* between the call and the copy's end \
 	      */
 #define KFDRT_COPY_SWAP 0x04 /* exchange the ranges; not for boxes */
 /* The operand is an 8-byte slot whose content, when the copy runs, is the
- * address. Not for boxes, nor with a swap. */
+ * address, which the stream's GPU must be able to touch. Not for boxes or
+ * swaps. */
 #define KFDRT_COPY_INDIRECT_SRC 0x08
 #define KFDRT_COPY_INDIRECT_DST 0x10
-/* Use this engine if it can do the copy. KFDRT_ENGINE overrides these. */
+/* Use this engine if it can do the copy; without a queue for it, the call
+ * fails. KFDRT_ENGINE overrides these. */
 #define KFDRT_COPY_SHADER 0x100
 #define KFDRT_COPY_SDMA 0x200
 #define KFDRT_COPY_CPU 0x400
@@ -399,8 +411,8 @@ int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
 
 /**
  * Queue @count copies, which are unordered among themselves: none may write
- * what another reads or writes. Empty entries do nothing. The array may be
- * reused on return.
+ * what another reads or writes, nor its own source. Empty entries do nothing.
+ * The array may be reused on return.
  *
  * The batch is checked whole. On failure nothing is copied, and *@bad, unless
  * @bad is NULL, is the first entry at fault or KFDRT_NO_ENTRY.
@@ -438,12 +450,14 @@ int kfdrt_prepare_boxes(kfdrt_device *device, const struct kfdrt_box *boxes,
 			kfdrt_batch **batch);
 
 /**
- * Run @batch on any stream of its device. -ESTALE: memory that it uses has been
- * freed or unregistered.
+ * Run @batch on any stream of its device. If it stages pageable memory, its
+ * replays run in the order of their calls, across streams. -ESTALE: memory that
+ * it uses has been freed or unregistered.
  */
 int kfdrt_replay(kfdrt_stream *stream, kfdrt_batch *batch);
 
-/** Waits for its pending replays. NULL is ignored. */
+/** Waits for its pending replays; if that fails, its memory stays until the
+ * last close. NULL is ignored. */
 void kfdrt_batch_destroy(kfdrt_batch *batch);
 
 /* ---- Plans and times ---- */
@@ -469,7 +483,7 @@ struct kfdrt_step {
 	int32_t sdma_engine; /* or -1 */
 };
 
-/** Receives each step, which lasts for the call. It must not use the stream. */
+/** Receives each step, which lasts for the call. It must not call kfdrt. */
 typedef void kfdrt_step_visitor(void *context, const struct kfdrt_step *step);
 
 /** Check and plan a batch as the copy call would now, but do not run it. */
@@ -545,7 +559,8 @@ int kfdrt_range_info(const void *pointer, size_t size,
 int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 		      kfdrt_module **module);
 
-/** Waits for the kernels that are pending. NULL is ignored. */
+/** Waits for pending kernels; if that fails, its memory stays until the last
+ * close. NULL is ignored. */
 void kfdrt_module_unload(kfdrt_module *module);
 
 /* These return -ENOENT for a name that the module lacks. A kernel lasts as long
@@ -578,6 +593,7 @@ struct kfdrt_launch {
 	void *const *arguments;
 	const void *packed;
 	size_t packed_size;
+	uint64_t reserved[3];
 };
 
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,

@@ -58,6 +58,8 @@ static int check_launch(const struct kfdrt_kernel *kernel,
 	const struct kfdrt_gpu *gpu = kernel->device->gpu;
 	uint64_t lds_bytes = (uint64_t)code->lds_size + launch->lds_bytes;
 
+	if (launch->reserved[0] | launch->reserved[1] | launch->reserved[2])
+		return kfdrt_fail(-EINVAL, "a reserved field is not 0");
 	if (!launch->groups[0] || !launch->group_size[0])
 		return kfdrt_fail(-EINVAL, "the grid is empty");
 	if (lds_bytes > gpu->lds_bytes)

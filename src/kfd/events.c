@@ -35,7 +35,8 @@ static struct {
 
 	/* Written under the lock. */
 	_Atomic uint64_t faulted;
-	uint64_t stopped; /* KFD will never run our queues there again */
+	_Atomic uint64_t
+		stopped; /* KFD will never run our queues there again */
 	LIST_HEAD(, kfdrt_error_word) words;
 } state;
 
@@ -111,6 +112,11 @@ uint64_t kfdrt_event_age(void)
 uint64_t kfdrt_faulted_gpus(void)
 {
 	return atomic_load_explicit(&state.faulted, memory_order_acquire);
+}
+
+uint64_t kfdrt_stopped_gpus(void)
+{
+	return state.stopped;
 }
 
 const struct kfdrt_fault *kfdrt_gpu_fault(int index)

@@ -34,6 +34,9 @@ struct kfdrt_fault {
 /* Bit i: GPU i has faulted. It costs a load. */
 uint64_t kfdrt_faulted_gpus(void);
 
+/* Those of them that run nothing more. One queue's error leaves the others. */
+uint64_t kfdrt_stopped_gpus(void);
+
 /* The first fault of such a GPU. A VM fault or a reset outlasts a close. */
 const struct kfdrt_fault *kfdrt_gpu_fault(int index);
 

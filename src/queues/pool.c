@@ -1,11 +1,16 @@
 #include "queues/pool.h"
 
-#include "base/error.h"
+#include "base/clock.h"
 #include "base/options.h"
+#include "kfd/events.h"
+
+/* How long KFD's refusal of a queue is taken to hold. */
+#define REFUSAL_NS SECOND
 
 /* How well a queue suits a timeline, from worst to best. */
 enum fit {
 	FIT_GATED, /* by another: unusable */
+	FIT_DOOMED, /* behind work that a faulted GPU will never finish */
 	FIT_SLOW, /* behind a kernel or a wait of another's */
 	FIT_BUSY,
 	FIT_IDLE,
@@ -55,7 +60,7 @@ static int grow(struct kfdrt_pool *pool)
 	struct kfdrt_queue *queue;
 	int error = kfdrt_queue_create(pool->gpu, pool->engine, &queue);
 
-	pool->refused = error != 0;
+	pool->refused_until = error ? kfdrt_now() + REFUSAL_NS : 0;
 	if (error)
 		return error;
 	queue->pool = pool;
@@ -64,22 +69,22 @@ static int grow(struct kfdrt_pool *pool)
 	return 0;
 }
 
-/* Once refused, a pool that has a queue does not ask again. */
-static bool try_grow(struct kfdrt_pool *pool)
+bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool)
 {
-	return pool->count < limit(pool) && !pool->refused && !grow(pool);
+	return pool->refused_until && kfdrt_now() < pool->refused_until;
 }
 
-int kfdrt_pool_grow_to(struct kfdrt_pool *pool, uint32_t count)
+static bool try_grow(struct kfdrt_pool *pool, uint32_t most)
 {
-	int error = 0;
+	return pool->count < most && !kfdrt_pool_is_refused(pool) &&
+	       !grow(pool);
+}
 
-	if (count > limit(pool))
-		return kfdrt_fail(-ENOSPC, "the options allow only %u queue",
-				  limit(pool));
+int kfdrt_pool_start(struct kfdrt_pool *pool)
+{
 	pthread_mutex_lock(&pool->lock);
-	while (!error && pool->count < count)
-		error = grow(pool);
+	int error = pool->count ? 0 : grow(pool);
+
 	pthread_mutex_unlock(&pool->lock);
 	return error;
 }
@@ -95,6 +100,8 @@ static enum fit fit_locked(const struct kfdrt_queue *queue,
 		return FIT_GATED;
 	if (kfdrt_point_reached(queue->last))
 		return FIT_IDLE;
+	if (queue->last.timeline->gpus & kfdrt_faulted_gpus())
+		return FIT_DOOMED;
 	return kfdrt_point_reached(queue->slow) ? FIT_BUSY : FIT_SLOW;
 }
 
@@ -127,7 +134,11 @@ static struct kfdrt_queue *choose(struct kfdrt_pool *pool,
 			best_fit = found;
 		}
 	}
-	if (best_fit < enough && try_grow(pool))
+	/* Doomed queues are lost until the last close, so they get successors.
+	 */
+	if (best_fit < enough &&
+	    try_grow(pool,
+		     best_fit == FIT_DOOMED ? KFDRT_POOL_QUEUES : limit(pool)))
 		return pool->queues[pool->count - 1];
 	return best;
 }
@@ -151,7 +162,7 @@ static bool leaves_open_queue(struct kfdrt_pool *pool,
 		if (pool->queues[i] != taken &&
 		    kfdrt_point_reached(pool->queues[i]->gate))
 			return true;
-	return pool->exclusive || try_grow(pool);
+	return pool->exclusive || try_grow(pool, limit(pool));
 }
 
 struct kfdrt_queue *kfdrt_pool_borrow_gated(struct kfdrt_pool *pool,
@@ -166,6 +177,8 @@ struct kfdrt_queue *kfdrt_pool_borrow_gated(struct kfdrt_pool *pool,
 		queue = choose(pool, gate.timeline, FIT_IDLE);
 	if (leaves_open_queue(pool, queue)) {
 		pthread_mutex_lock(&queue->lock);
+		if (!kfdrt_point_reached(queue->last))
+			gate.timeline->gpus |= queue->last.timeline->gpus;
 		queue->gate = queue->last = gate;
 	} else {
 		queue = NULL;

@@ -21,7 +21,7 @@ struct kfdrt_pool {
 	struct kfdrt_gpu *gpu;
 	int engine;
 	bool exclusive; /* one queue, for one timeline */
-	_Atomic bool refused; /* KFD turned down the last request */
+	_Atomic uint64_t refused_until;
 	_Atomic uint32_t count;
 	uint32_t turn;
 	struct kfdrt_queue *queues[KFDRT_POOL_QUEUES];
@@ -45,12 +45,15 @@ static inline struct kfdrt_pool *kfdrt_pool_of(struct kfdrt_pools *pools,
 	return engine == KFDRT_AQL_ENGINE ? &pools->aql : &pools->sdma[engine];
 }
 
-int kfdrt_pool_grow_to(struct kfdrt_pool *pool, uint32_t count);
+/* Whether KFD has just turned down a request for a queue. */
+bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool);
+
+int kfdrt_pool_start(struct kfdrt_pool *pool);
 
 /* After this, kfdrt_pool_borrow() cannot fail. */
 static inline int kfdrt_pool_ensure(struct kfdrt_pool *pool)
 {
-	return likely(pool->count) ? 0 : kfdrt_pool_grow_to(pool, 1);
+	return likely(pool->count) ? 0 : kfdrt_pool_start(pool);
 }
 
 /* Lock and return the queue that suits @user best. */

@@ -27,6 +27,8 @@ struct kfdrt_timeline {
 	struct kfdrt_era *_Atomic era;
 	_Atomic uint64_t tail; /* the last tick that has been handed out */
 	_Atomic uint64_t seen; /* a tick that is known to be reached */
+	/* The GPUs that the pending ticks depend on, be it only by a queue. */
+	_Atomic uint64_t gpus;
 };
 
 struct kfdrt_point {

@@ -164,12 +164,97 @@ START_TEST(a_failed_mapping_reaches_the_next_wait)
 	OK(kfdrt_copy(stream, device, lazy, SIZE, KFDRT_COPY_SHADER));
 	harness_inject("ioctl:name=alloc_memory_of_gpu,every=1");
 	harness_inject("ioctl:name=svm,every=1");
-	FAILS(kfdrt_stream_wait(stream, KFDRT_FOREVER), -ENOMEM);
+	if (_i) {
+		kfdrt_stream_destroy(stream);
+		usleep(50000);
+		stream = rig_stream(0);
+	}
+	FAILS(_i ? kfdrt_device_wait(gpu, KFDRT_FOREVER)
+		 : kfdrt_stream_wait(stream, KFDRT_FOREVER),
+	      -ENOMEM);
 	CAUSE_HAS("left unfinished");
 	harness_inject("clear");
 	OK(kfdrt_copy(stream, device, lazy, SIZE, KFDRT_COPY_SHADER));
 	rig_sync(stream);
 	SAME(device, lazy, SIZE);
+}
+
+static void fault_gpu(kfdrt_device *device, kfdrt_stream *victim)
+{
+	char fault[32];
+
+	snprintf(fault, sizeof(fault), "vm-fault:gpu=%d",
+		 kfdrt_device_index(device));
+	harness_inject(fault);
+	OK(kfdrt_fill(victim, rig_alloc(PINNED, 8, 0), 0, 1, 8, 0));
+	FAILS(kfdrt_stream_wait(victim, KFDRT_FOREVER), -EFAULT);
+}
+
+START_TEST(a_failed_streams_thread_touches_no_more_memory)
+{
+	uint8_t *dst = rig_alloc(PAGEABLE, SIZE, 1),
+		*src = rig_alloc(PAGEABLE, SIZE, 2);
+	uint32_t flag = 0;
+
+	OK(kfdrt_host_function(stream, rig_block, &flag));
+	OK(kfdrt_copy(stream, dst, src, SIZE, 0));
+	fault_gpu(gpu, rig_stream(0));
+	FAILS(kfdrt_stream_wait(stream, KFDRT_FOREVER), -EFAULT);
+	rig_release(&flag);
+	usleep(50000);
+	SAME(dst, rig_alloc(PAGEABLE, SIZE, 1), SIZE);
+	kfdrt_close(gpu);
+	gpu = NULL;
+}
+
+START_TEST(one_queues_error_does_not_free_what_another_writes)
+{
+	kfdrt_stream *own = rig_stream(KFDRT_STREAM_EXCLUSIVE);
+	uint8_t *bytes = rig_alloc(PINNED, SIZE, 1);
+
+	rig_stall(stream);
+	OK(kfdrt_fill(stream, bytes, 0, 1, SIZE, 0));
+	OK(kfdrt_submit_aql(own, (const uint32_t[16]){ 0x77 }, 1));
+	FAILS(kfdrt_stream_wait(own, KFDRT_FOREVER), -EIO);
+	FAILS(kfdrt_free(bytes), -EIO);
+}
+
+START_TEST(a_fault_on_one_gpu_spares_anothers_streams)
+{
+	uint8_t *bytes = rig_alloc(PINNED, 2 * SIZE, 1);
+	kfdrt_stream *remote, *victim, *before = rig_stream(0),
+				       *after = rig_stream(0);
+	kfdrt_device *peer;
+
+	OK(kfdrt_set_option("aql_queues", "1"));
+	OK(kfdrt_open(1, &peer));
+	OK(kfdrt_stream_create(peer, 0, &remote));
+	OK(kfdrt_stream_create(peer, KFDRT_STREAM_EXCLUSIVE, &victim));
+	rig_stall(remote);
+	OK(kfdrt_stream_wait_stream(stream, remote));
+	OK(kfdrt_copy(before, bytes + SIZE, bytes, SIZE, KFDRT_COPY_SHADER));
+	fault_gpu(peer, victim);
+
+	/* What was queued behind the dead wait says so, and new work goes
+	 * round. */
+	FAILS(kfdrt_stream_wait(before, KFDRT_FOREVER), -EFAULT);
+	OK(kfdrt_copy(after, bytes + SIZE, bytes, SIZE, KFDRT_COPY_SHADER));
+	rig_sync(after);
+	SAME(bytes + SIZE, bytes, SIZE);
+	kfdrt_close(peer);
+}
+
+START_TEST(a_tripped_watchdog_does_not_outlast_the_work)
+{
+	uint32_t *flag = rig_stall(stream);
+
+	OK(kfdrt_set_option("watchdog_ms", "20"));
+	FAILS(kfdrt_device_wait(gpu, KFDRT_FOREVER), -EIO);
+	rig_release(flag);
+	kfdrt_stream_destroy(stream);
+	for (int tries = 0; tries < 10000 && kfdrt_device_wait(gpu, 0); tries++)
+		usleep(1000);
+	OK(kfdrt_device_wait(gpu, 0));
 }
 
 START_TEST(closing_abandons_stalled_work)
@@ -230,6 +315,7 @@ void add_failure_tests(Suite *suite)
 	TCase *tests = rig_case(suite, "failures");
 
 	tcase_add_test(tests, closing_abandons_stalled_work);
+	tcase_add_test(tests, a_tripped_watchdog_does_not_outlast_the_work);
 	tcase_add_test(tests, a_child_starts_afresh_and_the_parent_goes_on);
 	/* A board's GPU would have to be reset after some of these. */
 	if (!harness_simulated())
@@ -245,5 +331,12 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(tests,
 		       a_bad_packet_is_reported_and_a_reopening_clears_it);
 	tcase_add_test(tests, without_sdma_queues_only_a_forced_copy_fails);
-	tcase_add_test(tests, a_failed_mapping_reaches_the_next_wait);
+	tcase_add_loop_test(tests, a_failed_mapping_reaches_the_next_wait, 0,
+			    2);
+	tcase_add_test(tests, a_failed_streams_thread_touches_no_more_memory);
+	tcase_add_test(tests,
+		       one_queues_error_does_not_free_what_another_writes);
+	if (rig_gpu_count() > 1)
+		tcase_add_test(tests,
+			       a_fault_on_one_gpu_spares_anothers_streams);
 }

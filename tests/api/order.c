@@ -160,10 +160,29 @@ START_TEST(many_streams_share_few_queues_without_deadlock)
 	ck_assert_uint_le(rig_count().queues, 4 + 2 * 2);
 }
 
-static void block(void *flag)
+/* The CPU cannot read an import, and there are more waits than queues. */
+START_TEST(waits_on_memory_out_of_the_cpus_reach_do_not_deadlock)
 {
-	while (!__atomic_load_n((uint32_t *)flag, __ATOMIC_ACQUIRE))
-		usleep(100);
+	kfdrt_stream *waiters[6];
+	void *shared, *word;
+	int fd;
+
+	OK(kfdrt_alloc_device(gpu, 4 * KIB, KFDRT_ALLOC_SHAREABLE, &shared));
+	OK(kfdrt_export(shared, &fd));
+	OK(kfdrt_import(gpu, fd, &word, &(size_t){ 0 }));
+	close(fd);
+	OK(kfdrt_stream_write_value(stream, word, 8, 0));
+	rig_sync(stream);
+	for (size_t i = 0; i < COUNT(waiters); i++) {
+		waiters[i] = rig_stream(0);
+		OK(kfdrt_stream_wait_value(waiters[i], word, 8,
+					   KFDRT_WAIT_AT_LEAST,
+					   COUNT(waiters) - 1 - i, UINT64_MAX));
+		OK(kfdrt_stream_write_value(waiters[i], word, 8,
+					    COUNT(waiters) - i));
+	}
+	rig_sync(waiters[0]);
+	SAME(word, &(uint64_t){ COUNT(waiters) }, 8);
 }
 
 START_TEST(a_stalled_stream_holds_up_no_other)
@@ -175,7 +194,7 @@ START_TEST(a_stalled_stream_holds_up_no_other)
 	kfdrt_stream *other = rig_stream(0), *follower = rig_stream(0);
 
 	if (_i == 1)
-		OK(kfdrt_host_function(stream, block, flag));
+		OK(kfdrt_host_function(stream, rig_block, flag));
 	if (_i == 2)
 		OK(kfdrt_stream_wait_value(stream, flag, 4, KFDRT_WAIT_EQUAL, 1,
 					   1));
@@ -271,6 +290,8 @@ void add_order_tests(Suite *suite)
 	tcase_add_loop_test(
 		tests, many_streams_share_few_queues_without_deadlock, 0, 3);
 	tcase_add_loop_test(tests, a_stalled_stream_holds_up_no_other, 0, 3);
+	tcase_add_test(tests,
+		       waits_on_memory_out_of_the_cpus_reach_do_not_deadlock);
 	tcase_add_test(tests, a_host_function_cannot_wait_for_itself);
 	tcase_add_loop_test(tests, work_outlives_its_stream_and_event, 0, 2);
 	tcase_add_loop_test(tests, rings_wrap, 0, GPU_ENGINES);

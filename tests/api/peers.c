@@ -120,6 +120,18 @@ START_TEST(peer_copies_leave_the_host_engines_alone)
 	}
 }
 
+START_TEST(an_indirect_copy_runs_on_the_streams_gpu)
+{
+	uint8_t *src = rig_alloc(DEVICE, SIZE, 1),
+		*dst = rig_alloc_on(devices[count - 1], DEVICE, SIZE, 2);
+	void **slot = (void **)rig_alloc(PINNED, sizeof(void *), 0);
+
+	*slot = src;
+	OK(kfdrt_copy(stream, dst, slot, SIZE, KFDRT_COPY_INDIRECT_SRC));
+	rig_sync(stream);
+	SAME(dst, rig_alloc(PAGEABLE, SIZE, 1), SIZE);
+}
+
 void add_peer_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "peers");
@@ -129,5 +141,6 @@ void add_peer_tests(Suite *suite)
 			    0, 2);
 	tcase_add_loop_test(tests, data_goes_round_the_gpus_by_events, 0,
 			    COUNT(engines));
+	tcase_add_test(tests, an_indirect_copy_runs_on_the_streams_gpu);
 	tcase_add_test(tests, peer_copies_leave_the_host_engines_alone);
 }

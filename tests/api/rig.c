@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 kfdrt_device *gpu;
 kfdrt_stream *stream;
@@ -59,6 +61,16 @@ TCase *rig_case(Suite *suite, const char *name)
 		tcase_set_timeout(tests, 1200);
 	suite_add_tcase(suite, tests);
 	return tests;
+}
+
+int rig_gpu_count(void)
+{
+	pid_t child = fork();
+	int count = 0;
+
+	if (!child)
+		_exit(kfdrt_device_count(&count) ? 0 : count);
+	return waitpid(child, &count, 0) == child ? WEXITSTATUS(count) : 0;
 }
 
 bool rig_full_size(void)
@@ -245,6 +257,12 @@ uint32_t *rig_stall(kfdrt_stream *stalled)
 void rig_release(uint32_t *flag)
 {
 	__atomic_store_n(flag, 1, __ATOMIC_RELEASE);
+}
+
+void rig_block(void *flag)
+{
+	while (!__atomic_load_n((uint32_t *)flag, __ATOMIC_ACQUIRE))
+		usleep(100);
 }
 
 uint32_t *rig_shuffle(uint32_t count, uint64_t seed)

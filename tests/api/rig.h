@@ -35,6 +35,9 @@ void rig_reopen(void);
 /* Add a case whose tests each run between those two. */
 TCase *rig_case(Suite *suite, const char *name);
 
+/* It may be called before the tests fork. */
+int rig_gpu_count(void);
+
 /* Whether to run the field cases at their full size: TEST_FULL=1. */
 bool rig_full_size(void);
 
@@ -82,6 +85,9 @@ void rig_add(kfdrt_stream *on, void *bytes, uint32_t count, uint32_t amount);
  */
 uint32_t *rig_stall(kfdrt_stream *stalled);
 void rig_release(uint32_t *flag);
+
+/* A host function that stalls likewise. */
+void rig_block(void *flag);
 
 /* A shuffle of 0 to @count - 1, until rig_close(). */
 uint32_t *rig_shuffle(uint32_t count, uint64_t seed);

@@ -13,8 +13,11 @@ static int touch_operands(struct kfdrt_call *call,
 		if (move->regions[side])
 			error = kfdrt_store_touch(call->store,
 						  move->regions[side]->slot);
-	call->unseen |= (move->flags & COPY_INDIRECT) != 0;
-	return error;
+	if (error || !(move->flags & COPY_INDIRECT))
+		return error;
+	/* A slot may hold any address, even one that raises an exception. */
+	call->unseen = true;
+	return kfdrt_device_need_trap_handler(call->device);
 }
 
 static int emit_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
@@ -87,7 +90,7 @@ int kfdrt_build_batch(struct kfdrt_call *call, struct kfdrt_request *request,
 	const struct kfdrt_profile *profile = plan.policy.profile;
 	struct kfdrt_resolved batch;
 	int error = kfdrt_resolve(call, request, &batch);
-	bool is_next, small;
+	bool is_next, small, runs_later;
 	int phases = 1;
 
 	if (error || !batch.count)
@@ -104,8 +107,10 @@ int kfdrt_build_batch(struct kfdrt_call *call, struct kfdrt_request *request,
 	plan.policy.pitched = batch.pitched;
 	plan.policy.small_and_next = is_next && batch.all_cpu &&
 				     batch.bytes <= profile->cpu_max_bytes;
-	if (call->stream &&
-	    !(is_next && small && runs_in_caller(&plan, &batch)))
+	runs_later = call->stream &&
+		     !(is_next && small && runs_in_caller(&plan, &batch));
+	plan.may_pin = runs_later && !kfdrt_option(OPTION_STAGE_PAGEABLE);
+	if (runs_later)
 		error = kfdrt_take_snapshots(&plan, request, &batch, is_next);
 	return error ? error : emit_phases(&plan, &batch, phases, pins, small);
 }

@@ -63,6 +63,7 @@ struct kfdrt_plan {
 	struct kfdrt_policy policy;
 	int sdma_engine; /* that the user named, or -1 */
 	const char *what;
+	bool may_pin;
 };
 
 #define COPY_ENGINE_SHIFT 24

@@ -8,6 +8,8 @@
 struct kfdrt_pins {
 	struct kfdrt_pins *next;
 	struct kfdrt_pin *pin; /* NULL in a plan */
+	struct kfdrt_store *store;
+	uint64_t bytes;
 };
 
 void kfdrt_pins_try(const struct kfdrt_plan *plan, struct kfdrt_move *move,
@@ -15,6 +17,7 @@ void kfdrt_pins_try(const struct kfdrt_plan *plan, struct kfdrt_move *move,
 {
 	enum kfdrt_side side =
 		move->ends[DST].place == PLACE_PAGEABLE ? DST : SRC;
+	struct kfdrt_store *store = plan->call->store;
 	struct kfdrt_pins *entry;
 
 	if (move->box.width < plan->policy.profile->pin_min_bytes ||
@@ -22,7 +25,11 @@ void kfdrt_pins_try(const struct kfdrt_plan *plan, struct kfdrt_move *move,
 	    move->ends[!side].place != PLACE_DEVICE ||
 	    !kfdrt_box_is_linear(&move->box) ||
 	    kfdrt_forced_engine(&plan->policy, move->flags) == KFDRT_COPY_CPU ||
-	    !plan->call->stream || kfdrt_option(OPTION_STAGE_PAGEABLE))
+	    !plan->may_pin)
+		return;
+	/* A stalled stream must not pin without bound. */
+	if (store->pinned &&
+	    store->pinned + move->box.width > kfdrt_option(OPTION_PENDING_CAP))
 		return;
 	entry = calloc(1, sizeof(*entry));
 	if (!entry || (!plan->call->dry &&
@@ -31,6 +38,9 @@ void kfdrt_pins_try(const struct kfdrt_plan *plan, struct kfdrt_move *move,
 		free(entry);
 		return;
 	}
+	entry->store = store;
+	entry->bytes = move->box.width;
+	store->pinned += entry->bytes;
 	entry->next = *pins;
 	*pins = entry;
 	move->ends[side].place = PLACE_HOST;
@@ -43,6 +53,7 @@ void kfdrt_pins_release(struct kfdrt_pins *pins)
 
 		if (pins->pin)
 			kfdrt_unpin(pins->pin);
+		pins->store->pinned -= pins->bytes;
 		free(pins);
 		pins = next;
 	}

@@ -162,7 +162,8 @@ static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
 static int map_on_its_gpu(const struct kfdrt_call *call,
 			  const struct kfdrt_move *move)
 {
-	int gpu = kfdrt_route_gpu(call->device->gpu->index, move->ends);
+	int gpu = kfdrt_route_gpu(call->device->gpu->index, move->ends,
+				  move->flags);
 	int error = 0;
 
 	for (int side = DST; side <= SRC && !error; side++) {

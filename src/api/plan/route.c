@@ -86,7 +86,7 @@ struct kfdrt_route kfdrt_route(const struct kfdrt_policy *policy,
 {
 	uint32_t forced = kfdrt_forced_engine(policy, flags);
 	struct kfdrt_route route = {
-		.gpu = (int8_t)kfdrt_route_gpu(policy->gpu, ends),
+		.gpu = (int8_t)kfdrt_route_gpu(policy->gpu, ends, flags),
 		.forced = forced != 0,
 		.why = shader_only_reason(policy, ends, flags, address_bits,
 					  forced),

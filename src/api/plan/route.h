@@ -82,12 +82,14 @@ const char *kfdrt_gpu_engine_reason(const struct kfdrt_policy *policy,
 				    uint32_t forced, enum kfdrt_link link);
 
 /* An entry runs on the GPU that owns its memory, a peer copy on the stream's.
- */
-static inline int kfdrt_route_gpu(int stream_gpu,
-				  const struct kfdrt_end ends[2])
+ * So does an indirect one, whose memory is unknown. */
+static inline int
+kfdrt_route_gpu(int stream_gpu, const struct kfdrt_end ends[2], uint32_t flags)
 {
 	int dst = (int)ends[0].owner, src = (int)ends[1].owner;
 
+	if (flags & COPY_INDIRECT)
+		return stream_gpu;
 	if (dst == KFDRT_HOST || src == KFDRT_HOST)
 		return dst == src ? stream_gpu : dst == KFDRT_HOST ? src : dst;
 	return dst == src ? dst : stream_gpu;

@@ -126,7 +126,7 @@ static int take_engines(struct kfdrt_sdma_writer *writer,
 
 		if (i >= choice->suited && writer->engine_count)
 			break;
-		if (!pool->count && pool->refused && !insist)
+		if (!pool->count && !insist && kfdrt_pool_is_refused(pool))
 			continue;
 		asked = true;
 		error = kfdrt_pool_ensure(pool);

@@ -144,6 +144,10 @@ int kfdrt_take_snapshots(const struct kfdrt_plan *plan,
 		return kfdrt_fail(
 			-EAGAIN,
 			"these sources cannot be read during the call without waiting for the stream");
+	if (request->must_wait && kfdrt_in_host_function() == call->stream)
+		return kfdrt_fail(
+			-EDEADLK,
+			"these sources cannot be read during the call without waiting for the host function that makes it");
 	if (request->must_wait || !bytes)
 		return 0;
 	if (!call->dry && !kfdrt_call_fits(call, bytes)) {

@@ -40,19 +40,24 @@ static int run_head(struct kfdrt_stream *stream)
 {
 	struct kfdrt_command *command = stream->backlog;
 	struct kfdrt_point after = { &stream->timeline, command->after };
-	int result = 0;
-	int error;
+	int result, error;
 
 	pthread_mutex_unlock(&stream->lock);
 	error = kfdrt_await(after, KFDRT_FOREVER);
-	if (!error) {
-		running = stream;
-		result = kfdrt_run_host_command(command);
-		running = NULL;
-	}
 	pthread_mutex_lock(&stream->lock);
-	if (error || result == -ESHUTDOWN)
-		return error ? error : result;
+	/* Whoever has been told of a failure may have freed the operands. */
+	if (error || (error = kfdrt_stream_failure(stream, 0)))
+		return error;
+	stream->touching = !(command->flags & COMMAND_SLOW) ||
+			   command->flags & COMMAND_GATE;
+	pthread_mutex_unlock(&stream->lock);
+	running = stream;
+	result = kfdrt_run_host_command(command);
+	running = NULL;
+	pthread_mutex_lock(&stream->lock);
+	stream->touching = false;
+	if (result == -ESHUTDOWN)
+		return result;
 	if (result)
 		kfdrt_keep_error(&stream->late, result, command->until);
 	if (result && command->flags & COMMAND_VITAL)
@@ -181,6 +186,17 @@ int kfdrt_backlog_restart(struct kfdrt_stream *stream)
 
 	pthread_mutex_unlock(&stream->lock);
 	return error;
+}
+
+void kfdrt_backlog_quiesce(struct kfdrt_stream *stream)
+{
+	for (bool touching = running != stream; touching;) {
+		pthread_mutex_lock(&stream->lock);
+		touching = stream->touching;
+		pthread_mutex_unlock(&stream->lock);
+		if (touching)
+			kfdrt_nap(100 * MICROSECOND);
+	}
 }
 
 void kfdrt_backlog_alert(struct kfdrt_stream *stream)

@@ -24,6 +24,9 @@ static inline int kfdrt_backlog_release(struct kfdrt_stream *stream)
 	return kfdrt_backlog_restart(stream);
 }
 
+/* The stream has failed: wait until its thread has let go of users' memory. */
+void kfdrt_backlog_quiesce(struct kfdrt_stream *stream);
+
 /* Make the thread notice that the library is closing. */
 void kfdrt_backlog_alert(struct kfdrt_stream *stream);
 

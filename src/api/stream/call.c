@@ -89,7 +89,7 @@ static void begin_locked(struct kfdrt_call *call, struct kfdrt_stream *stream)
 
 	if (kfdrt_timeline_seen(timeline, kfdrt_timeline_tail(timeline))) {
 		kfdrt_store_reset(&stream->store);
-		atomic_store_explicit(&stream->gpus,
+		atomic_store_explicit(&stream->timeline.gpus,
 				      bit_u64(stream->device->gpu->index),
 				      memory_order_relaxed);
 	}
@@ -159,7 +159,7 @@ int kfdrt_call_wait_for(struct kfdrt_call *call, struct kfdrt_point point)
 	if (!mark)
 		return -ENOMEM;
 	mark->wait = point;
-	call->gpus |= kfdrt_stream_of(point.timeline)->gpus;
+	call->gpus |= point.timeline->gpus;
 	kfdrt_call_order(call);
 	return 0;
 }
@@ -313,12 +313,14 @@ static int submit(struct kfdrt_call *call, bool unreleased)
 
 	kfdrt_call_flush_writes(call);
 	stream->calls++;
-	if (unlikely(call->gpus & ~stream->gpus))
-		stream->gpus |= call->gpus;
+	if (unlikely(call->gpus & ~stream->timeline.gpus))
+		stream->timeline.gpus |= call->gpus;
 	if (call->unseen)
 		stream->unseen_until = call->end.tick;
 	if (last->kind != COMMAND_HOST && last->device == call->device)
 		stream->last_engine = (int)last->engine;
+	if (!unreleased)
+		stream->released = call->end.tick;
 	atomic_store_explicit(&stream->unreleased, unreleased,
 			      memory_order_relaxed);
 	atomic_store_explicit(&stream->timeline.tail, call->end.tick,

@@ -119,9 +119,12 @@ static int wait_in_stream(struct kfdrt_stream *stream, struct kfdrt_point point)
 	int error = kfdrt_check_handle(stream, "stream");
 	struct kfdrt_call call;
 
-	if (error || point.timeline == &stream->timeline ||
-	    kfdrt_point_reached(point))
+	if (error || !point.timeline || point.timeline == &stream->timeline)
 		return error;
+	/* With agent fences, even an empty call makes the next packet acquire.
+	 */
+	if (!stream->unreleased && kfdrt_point_reached(point))
+		return 0;
 	error = kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
 	if (!error)
 		error = kfdrt_call_begin(&call, stream, 0);

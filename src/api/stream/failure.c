@@ -18,6 +18,9 @@ int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
 	const struct kfdrt_fault *fault;
 	char place[256];
 
+	gpus = kfdrt_faulted_gpus() & (stream->timeline.gpus | gpus);
+	if (!gpus && !stream->death.error) /* it has finished in the meantime */
+		return 0;
 	if (!gpus)
 		return kfdrt_fail(stream->death.error, "%s",
 				  stream->death.cause);

@@ -8,21 +8,26 @@
 int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
 	__attribute__((cold));
 
+static inline bool kfdrt_stream_has_failed(const struct kfdrt_stream *stream,
+					   uint64_t gpus)
+{
+	return kfdrt_faulted_gpus() & (stream->timeline.gpus | gpus) ||
+	       stream->death.error;
+}
+
 /* 0, or why work that depends on @stream and on @gpus will never finish. */
 static inline int kfdrt_stream_failure(struct kfdrt_stream *stream,
 				       uint64_t gpus)
 {
-	uint64_t faulted = kfdrt_faulted_gpus() & (stream->gpus | gpus);
-
-	if (likely(!faulted && !stream->death.error))
+	if (likely(!kfdrt_stream_has_failed(stream, gpus)))
 		return 0;
-	return kfdrt_stream_report_failure(stream, faulted);
+	return kfdrt_stream_report_failure(stream, gpus);
 }
 
-/* Whether every GPU that could run the stream's pending work has faulted. */
+/* Whether every GPU that could run the stream's pending work has stopped. */
 static inline bool kfdrt_stream_has_stopped(const struct kfdrt_stream *stream)
 {
-	return !(stream->gpus & ~kfdrt_faulted_gpus());
+	return !(stream->timeline.gpus & ~kfdrt_stopped_gpus());
 }
 
 /* These name the queues and packets in the cause. Hold no lock. */

@@ -173,13 +173,11 @@ static enum kfdrt_stall enter_gate(struct pass *pass,
 	struct kfdrt_point gate = { &stream->timeline, command->until };
 
 	leave_queue(pass);
-	if (!command->run || !kfdrt_option(OPTION_HOST_WAITS))
+	if (!kfdrt_option(OPTION_HOST_WAITS))
 		pass->locked = kfdrt_pool_borrow_gated(
 			command->pool, stream->previous_queue, gate);
 	if (pass->locked)
 		return STALL_NONE;
-	if (!command->run)
-		return STALL_RETRY;
 	command->kind = COMMAND_HOST;
 	command->timed = NULL;
 	return STALL_HOST;
@@ -223,6 +221,15 @@ static enum kfdrt_stall find_queue(struct pass *pass,
 	return STALL_NONE;
 }
 
+/* If @point fails, so does work behind it, which must say so and not hang. */
+static void depend_on(struct kfdrt_timeline *timeline, struct kfdrt_point point)
+{
+	if (point.timeline && point.timeline != timeline &&
+	    point.timeline->gpus & ~timeline->gpus &&
+	    !kfdrt_point_reached(point))
+		timeline->gpus |= point.timeline->gpus;
+}
+
 static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 {
 	struct kfdrt_stream *stream = pass->stream;
@@ -238,6 +245,7 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 	if (unlikely(!kfdrt_point_reached(command->wait))) {
 		if (!is_firm(command->wait))
 			return stall_until(pass, command->wait);
+		depend_on(timeline, command->wait);
 		waits[1] = kfdrt_timeline_mark(command->wait.timeline,
 					       command->wait.tick);
 	}
@@ -257,6 +265,7 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 		      ? push_aql(queue, command, waits, done)
 		      : push_sdma(queue, command, waits, done)))
 		return STALL_RETRY;
+	depend_on(timeline, queue->last);
 	queue->last = (struct kfdrt_point){ timeline, command->until };
 	queue->last_what = command->label.what;
 	if (command->flags & COMMAND_SLOW || waits[0].signal || waits[1].signal)

@@ -16,7 +16,7 @@
 enum kfdrt_stall {
 	STALL_NONE, /* the backlog is empty, or held */
 	STALL_POINT, /* until a point is reached */
-	STALL_RETRY, /* a ring is full, or no queue can be spared */
+	STALL_RETRY, /* a ring is full */
 	STALL_HOST, /* it is for the stream's thread */
 };
 

@@ -15,6 +15,8 @@ struct kfdrt_touch {
 struct kfdrt_store {
 	struct kfdrt_arena plain, host; /* the device arenas follow in a list */
 	bool grown; /* since the last look at the cap */
+	_Atomic uint64_t
+		pinned; /* bytes of pageable memory, for pending copies */
 
 	uint64_t call; /* a number for the open call */
 	struct kfdrt_touch *touches; /* by slot */

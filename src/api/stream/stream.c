@@ -53,14 +53,16 @@ static void reap(struct kfdrt_stream *stream)
 
 	if (pthread_mutex_trylock(&stream->lock))
 		return;
-	if (!stream->death.error &&
-	    kfdrt_timeline_reached(timeline, kfdrt_timeline_tail(timeline))) {
+	if (kfdrt_timeline_reached(timeline, kfdrt_timeline_tail(timeline))) {
 		close_own_queues(stream);
 		kfdrt_times_collect(stream);
 		kfdrt_times_free(&stream->times);
 		kfdrt_store_trim(&stream->store);
-		stream->late.error = 0;
-		stream->state = STREAM_SPARE;
+		stream->timeline.gpus = bit_u64(stream->device->gpu->index);
+		/* A late error has yet to reach an event's or the device's
+		 * wait. */
+		if (!stream->death.error && !stream->late.error)
+			stream->state = STREAM_SPARE;
 	}
 	pthread_mutex_unlock(&stream->lock);
 }
@@ -77,6 +79,7 @@ static struct kfdrt_stream *add_stream(struct kfdrt_device *device)
 		.device = device,
 		.pools = &device->pools,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.timeline.gpus = bit_u64(device->gpu->index),
 		.held_from = NOT_HELD,
 		.backlog_end = &stream->backlog,
 		.work_arrived = PTHREAD_COND_INITIALIZER,
@@ -149,7 +152,6 @@ int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 	pthread_mutex_lock(&created->lock);
 	created->flags = flags;
 	created->pools = own ? own : &device->pools;
-	created->gpus = bit_u64(device->gpu->index);
 	created->calls = 0;
 	created->last_engine = KFDRT_AQL_ENGINE;
 	pthread_mutex_unlock(&created->lock);

@@ -36,12 +36,12 @@ struct kfdrt_stream {
 	struct kfdrt_pools *pools; /* on its own device */
 	pthread_mutex_t lock;
 	struct kfdrt_timeline timeline;
-	_Atomic uint64_t gpus; /* that pending work depends on */
 	uint64_t calls;
 	uint64_t unseen_until; /* work that touches memory we cannot name */
 	int last_engine; /* where a mark costs least */
 	/* The last packet released at agent scope only. */
 	_Atomic bool unreleased;
+	uint64_t released; /* if so, the last tick that did more */
 	_Atomic uint64_t held_from; /* later ticks stay in the backlog */
 
 	/* Commands that are not in a ring yet, or have not run on the host. */
@@ -60,6 +60,7 @@ struct kfdrt_stream {
 	pthread_t worker;
 	pthread_cond_t work_arrived;
 	bool has_worker, working;
+	bool touching; /* it is running a command that touches users' memory */
 	_Atomic bool unattended; /* it is needed, and could not be started */
 	_Atomic uint32_t pulse, nappers; /* a futex for its progress */
 

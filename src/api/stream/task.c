@@ -11,6 +11,8 @@ static int add_task(struct kfdrt_call *call, const struct kfdrt_task *task)
 
 	if (!payload || !kfdrt_call_add_host(call, label, task->run, payload))
 		return -ENOMEM;
+	if (task->foreign)
+		call->last->flags |= COMMAND_SLOW;
 	memcpy(payload, task->payload, task->payload_size);
 	for (size_t i = 0; i < task->slot_count && !error; i++)
 		error = kfdrt_store_touch(call->store, task->slots[i]);
@@ -45,7 +47,8 @@ int kfdrt_host_function(kfdrt_stream *stream, void (*function)(void *context),
 	struct kfdrt_task task = { .what = "host function",
 				   .run = call_host_function,
 				   .payload = &host,
-				   .payload_size = sizeof(host) };
+				   .payload_size = sizeof(host),
+				   .foreign = true };
 
 	return function ? kfdrt_stream_task(stream, &task)
 			: kfdrt_fail_null("function");

@@ -17,6 +17,7 @@ struct kfdrt_task {
 	size_t payload_size;
 	const uint32_t *slots; /* of the regions that it touches */
 	size_t slot_count;
+	bool foreign; /* it is a user's code, which may block */
 };
 
 /* Run a task on the stream's thread, in stream order. */

@@ -5,7 +5,7 @@
 #include "api/stream/wait.h"
 
 static uint64_t last_use(struct kfdrt_stream *stream, uint32_t slot,
-			 bool unseen)
+			 bool unseen, bool *unreleased)
 {
 	const struct kfdrt_batch *batch;
 	uint64_t tick;
@@ -19,6 +19,7 @@ static uint64_t last_use(struct kfdrt_stream *stream, uint32_t slot,
 			tick = max_u64(tick,
 				       kfdrt_store_last_touch(&stream->store,
 							      batch->slot));
+	*unreleased = stream->unreleased && tick > stream->released;
 	pthread_mutex_unlock(&stream->lock);
 	pthread_mutex_unlock(&kfdrt_runtime.objects_lock);
 	return tick;
@@ -35,9 +36,15 @@ int kfdrt_wait_for_users(uint32_t slot, bool unseen)
 	pthread_mutex_unlock(&kfdrt_runtime.objects_lock);
 
 	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next) {
-		struct kfdrt_point point = { &s->timeline,
-					     last_use(s, slot, unseen) };
-		int error = kfdrt_wait(point, KFDRT_FOREVER);
+		bool unreleased;
+		struct kfdrt_point point = {
+			&s->timeline, last_use(s, slot, unseen, &unreleased)
+		};
+		/* Dirty cache lines must not outlive the memory. */
+		int error = unreleased ? kfdrt_stream_end(s, &point) : 0;
+
+		if (!error)
+			error = kfdrt_wait(point, KFDRT_FOREVER);
 
 		if (error && !kfdrt_stream_has_stopped(s))
 			return error;

@@ -14,15 +14,11 @@ struct value_wait {
 	size_t width;
 	enum kfdrt_condition condition;
 	uint64_t value, mask;
+	uint64_t *mirror; /* pinned, if the CPU cannot read @address */
 };
 
-static bool holds(const struct value_wait *wait)
+static bool holds(const struct value_wait *wait, uint64_t word)
 {
-	uint64_t word =
-		wait->width == sizeof(uint32_t)
-			? kfdrt_mmio_read((const uint32_t *)wait->address)
-			: kfdrt_mmio_read((const uint64_t *)wait->address);
-
 	word &= wait->mask;
 	switch (wait->condition) {
 	case KFDRT_WAIT_EQUAL:
@@ -40,12 +36,61 @@ static bool holds(const struct value_wait *wait)
 	}
 }
 
+static int fetch_by_gpu(const struct value_wait *wait, uint64_t *word)
+{
+	struct kfdrt_label label = { .what = "read value",
+				     .bytes = wait->width };
+	struct kfdrt_device *device = wait->stream->device;
+	struct kfdrt_stream *side;
+	struct kfdrt_call call;
+	struct kfdrt_blit blit;
+	int error = kfdrt_side_stream(device, &side);
+
+	if (!error)
+		error = kfdrt_call_begin(&call, side, 0);
+	if (error)
+		return error;
+	*wait->mirror = 0;
+	kfdrt_blit_copy(&blit, (uintptr_t)wait->mirror,
+			(uintptr_t)wait->address, wait->width);
+	error = kfdrt_call_finish(
+		&call, kfdrt_call_add_blit(&call, device, &blit, label));
+	if (!error)
+		error = kfdrt_await(call.end, KFDRT_FOREVER);
+	*word = error ? 0 : *wait->mirror;
+	return error;
+}
+
+/* Return: 1 if the condition holds, else 0, or an error. */
+static int look(const struct value_wait *wait)
+{
+	uint64_t word, again;
+	int error;
+
+	if (!wait->mirror)
+		return holds(
+			wait,
+			wait->width == sizeof(uint32_t)
+				? kfdrt_mmio_read(
+					  (const uint32_t *)wait->address)
+				: kfdrt_mmio_read(
+					  (const uint64_t *)wait->address));
+	error = fetch_by_gpu(wait, &word);
+	if (error || !holds(wait, word))
+		return error;
+	/* A copy may tear the word, so one sighting is not enough. */
+	error = fetch_by_gpu(wait, &again);
+	return error ? error : holds(wait, again);
+}
+
 static int poll_on_host(void *body)
 {
 	const struct value_wait *wait = body;
 	uint64_t since = kfdrt_now();
 
-	while (!holds(wait)) {
+	/* A look that fails for want of memory is tried again: the stream may
+	 * not go on before the condition holds. */
+	while (look(wait) <= 0) {
 		if (kfdrt_now() - since < HOST_POLL_SPIN_NS)
 			kfdrt_spin_pause();
 		else if (kfdrt_pause(wait->stream, since))
@@ -93,8 +138,6 @@ static int add_wait(struct kfdrt_call *call, const struct value_wait *wait)
 		KFDRT_BLIT_EQ,	    KFDRT_BLIT_NE,  KFDRT_BLIT_GE,
 		KFDRT_BLIT_REACHED, KFDRT_BLIT_AND, KFDRT_BLIT_NOR,
 	};
-	struct kfdrt_pool *pool =
-		kfdrt_call_pool(call, call->device, KFDRT_AQL_ENGINE);
 	struct value_wait *kept;
 	struct kfdrt_blit blit;
 	bool cpu;
@@ -106,15 +149,14 @@ static int add_wait(struct kfdrt_call *call, const struct value_wait *wait)
 	if ((size_t)wait->condition >= ARRAY_SIZE(conditions))
 		return kfdrt_fail(-EINVAL, "there is no condition %d",
 				  wait->condition);
-	if (!cpu && !pool->exclusive && kfdrt_pool_grow_to(pool, 2))
-		return kfdrt_fail(
-			-ENOTSUP,
-			"a wait on memory that the CPU cannot read needs a queue to itself: %s",
-			kfdrt_error_text());
 	kept = kfdrt_call_alloc(call, sizeof(*kept));
 	if (!kept)
 		return -ENOMEM;
 	*kept = *wait;
+	if (!cpu &&
+	    !(kept->mirror = kfdrt_arena_alloc(
+		      &call->store->host, sizeof(uint64_t), CPU_CACHE_LINE)))
+		return -ENOMEM;
 	kfdrt_blit_wait(&blit, (uintptr_t)wait->address, wait->width,
 			conditions[wait->condition], wait->value, wait->mask,
 			0);
@@ -124,7 +166,7 @@ static int add_wait(struct kfdrt_call *call, const struct value_wait *wait)
 	if (error)
 		return error;
 	call->last->flags |= COMMAND_GATE | COMMAND_SLOW | COMMAND_FENCED;
-	call->last->run = cpu ? poll_on_host : NULL;
+	call->last->run = poll_on_host;
 	call->last->body = kept;
 	return 0;
 }
@@ -134,8 +176,8 @@ int kfdrt_stream_wait_value(kfdrt_stream *stream, const void *address,
 			    uint64_t value, uint64_t mask)
 {
 	uint64_t bits = width == sizeof(uint32_t) ? UINT32_MAX : UINT64_MAX;
-	struct value_wait wait = { stream,    address,	    width,
-				   condition, value & bits, mask & bits };
+	struct value_wait wait = { stream,	 address,     width, condition,
+				   value & bits, mask & bits, NULL };
 	struct kfdrt_call call;
 	int error = kfdrt_call_begin(&call, stream, 0);
 

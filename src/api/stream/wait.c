@@ -7,6 +7,7 @@
 #include "kfd/events.h"
 
 #include <linux/futex.h>
+#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -108,7 +109,7 @@ static bool sleep_on_event(struct waiter *waiter, uint64_t waited,
 	if (!waiter->age)
 		waiter->age = kfdrt_event_age();
 	if (kfdrt_timeline_reached(&waiter->stream->timeline, waiter->tick) ||
-	    kfdrt_faulted_gpus() & waiter->stream->gpus)
+	    kfdrt_faulted_gpus() & waiter->stream->timeline.gpus)
 		return true;
 	woken = kfdrt_event_sleep(&waiter->age,
 				  min_u64(ns, left) / MILLISECOND);
@@ -196,7 +197,11 @@ int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
 			-EDEADLK,
 			"a host function cannot wait for its own stream");
 	error = kfdrt_backlog_release(stream);
-	return error ? error : kfdrt_await(point, timeout_ns);
+	if (!error)
+		error = kfdrt_await(point, timeout_ns);
+	if (error && error != -ETIMEDOUT && kfdrt_stream_has_failed(stream, 0))
+		kfdrt_backlog_quiesce(stream);
+	return error;
 }
 
 int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns)
@@ -207,6 +212,9 @@ int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns)
 	if (error || !point.timeline)
 		return error;
 	stream = kfdrt_stream_of(point.timeline);
+	/* SDMA can complete a copy that faulted, before KFD stops it. */
+	if (unlikely(kfdrt_faulted_gpus() & stream->timeline.gpus))
+		return kfdrt_stream_failure(stream, 0);
 	if (likely(!stream->late.error && !kfdrt_times_wanted(stream->flags)))
 		return 0;
 	pthread_mutex_lock(&stream->lock);
@@ -228,14 +236,14 @@ int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
 		error = kfdrt_stream_end(stream, &end);
 	if (!error)
 		error = kfdrt_wait_and_report(end, timeout_ns);
-	/* SDMA can complete a copy that faulted, before KFD stops it. */
-	return error ? error : kfdrt_stream_failure(stream, 0);
+	return error;
 }
 
 int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)
 {
 	int error = kfdrt_check_handle(device, "device");
 	uint64_t start = kfdrt_now();
+	char cause[KFDRT_ERROR_MAX];
 
 	if (error)
 		return error;
@@ -243,12 +251,20 @@ int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)
 	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next)
 		if (s->device == device)
 			kfdrt_backlog_release(s);
-	for (struct kfdrt_stream *s = kfdrt_streams(); s && !error;
-	     s = s->next) {
+	/* One stream's failure is no reason not to wait for the others. */
+	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next) {
 		uint64_t waited = min_u64(kfdrt_now() - start, timeout_ns);
+		int result = s->device == device
+				     ? kfdrt_stream_wait(s, timeout_ns - waited)
+				     : 0;
 
-		if (s->device == device)
-			error = kfdrt_stream_wait(s, timeout_ns - waited);
+		if (result && (!error || error == -ETIMEDOUT)) {
+			error = result;
+			snprintf(cause, sizeof(cause), "%s",
+				 kfdrt_error_text());
+		}
 	}
+	if (error)
+		kfdrt_set_error("%s", cause);
 	return error;
 }

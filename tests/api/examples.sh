@@ -3,7 +3,7 @@
 set -eu
 
 run() {
-	if [ -e /dev/kfd ]; then
+	if "$KFDRT_COMMAND" info >/dev/null 2>&1; then
 		"$TOP_BUILDDIR/examples/$2"
 	else
 		"$KFDRT_COMMAND" sim --board "$1" --gpus 4 --hostile 1 -- \

@@ -1,6 +1,7 @@
 #include "harness/harness.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,13 +64,43 @@ static int run_simulated(char *program, const char *machine)
 	return WEXITSTATUS(status);
 }
 
+static bool is_gfx942(const char *properties)
+{
+	FILE *file = fopen(properties, "r");
+	bool found = false;
+	char line[128];
+
+	if (!file)
+		return false;
+	while (!found && fgets(line, sizeof(line), file))
+		found = !strcmp(line, "gfx_target_version 90402\n");
+	fclose(file);
+	return found;
+}
+
+/* A workstation's AMD GPU brings /dev/kfd too, but cannot run the tests. */
+static bool has_gfx942(void)
+{
+	bool found = false;
+	glob_t nodes;
+
+	if (access("/dev/kfd", F_OK) ||
+	    glob("/sys/devices/virtual/kfd/kfd/topology/nodes/*/properties", 0,
+		 NULL, &nodes))
+		return false;
+	for (size_t i = 0; !found && i < nodes.gl_pathc; i++)
+		found = is_gfx942(nodes.gl_pathv[i]);
+	globfree(&nodes);
+	return found;
+}
+
 int harness_main(char **argv, Suite *(*make)(void), const char *const *machines)
 {
 	const char *const chosen[] = { getenv("TEST_MACHINE"), NULL };
 	bool failed = false;
 	bool ran = false;
 
-	if (harness_simulated() || (!chosen[0] && !access("/dev/kfd", F_OK)))
+	if (harness_simulated() || (!chosen[0] && has_gfx942()))
 		return harness_run(make());
 
 	for (machines = chosen[0] ? chosen : machines; *machines; machines++) {

@@ -2,6 +2,7 @@
 
 #include "api/stream/backlog.h"
 #include "api/stream/failure.h"
+#include "api/stream/publish.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
 #include "queues/aql.h"
@@ -329,6 +330,55 @@ static int submit(struct kfdrt_call *call, bool unreleased)
 	return 0;
 }
 
+/* Whether the call is one command that can just follow its stream's last. */
+static bool only_follows(const struct kfdrt_call *call)
+{
+	const struct kfdrt_command *command = call->first;
+	struct kfdrt_stream *stream = call->stream;
+	const struct kfdrt_queue *queue = stream->previous_queue;
+
+	return call->count == 1 && queue && command->kind != COMMAND_HOST &&
+	       queue->pool == kfdrt_pool_of(stream->pools, command->engine) &&
+	       command->device == call->device &&
+	       !(command->flags & (COMMAND_GATE | COMMAND_DEFERRED)) &&
+	       !command->wait.timeline && !command->scratch_bytes &&
+	       !stream->backlog && !stream->working &&
+	       stream->held_from == NOT_HELD &&
+	       !(call->gpus & ~stream->timeline.gpus) &&
+	       !(call->stream_flags & KFDRT_STREAM_AGENT_FENCES) &&
+	       !kfdrt_times_wanted(call->stream_flags);
+}
+
+/* The little that submit() has to do for such a call, which most are. */
+static int submit_follower(struct kfdrt_call *call)
+{
+	struct kfdrt_stream *stream = call->stream;
+	struct kfdrt_command *command = call->first;
+	int error = kfdrt_stream_failure(stream, 0);
+
+	if (likely(!error))
+		error = kfdrt_timeline_reserve(&stream->timeline,
+					       call->device->gpu, 1);
+	if (unlikely(error))
+		return error;
+	command->pool = stream->previous_queue->pool;
+	command->after = call->end.tick;
+	command->until = ++call->end.tick;
+	command->flags |= COMMAND_ENDS_CALL;
+	if (is_slept_on(command, NULL) && kfdrt_stream_uses_interrupts(stream))
+		command->flags |= COMMAND_INTERRUPT;
+
+	kfdrt_call_flush_writes(call);
+	stream->calls++;
+	if (call->unseen)
+		stream->unseen_until = command->until;
+	atomic_store_explicit(&stream->timeline.tail, command->until,
+			      memory_order_release);
+	if (unlikely(!kfdrt_publish_next(stream, command)))
+		kfdrt_backlog_append(stream, command, command);
+	return 0;
+}
+
 int kfdrt_call_finish(struct kfdrt_call *call, int error)
 {
 	struct kfdrt_stream *stream = call->stream;
@@ -344,7 +394,10 @@ int kfdrt_call_finish(struct kfdrt_call *call, int error)
 	    !error && !call->dry)
 		error = apply_agent_fences(call, &unreleased);
 	if (likely(!error && call->count && !call->dry)) {
-		if (is_quick(call)) {
+		if (likely(only_follows(call))) {
+			error = submit_follower(call);
+			submitted = !error;
+		} else if (is_quick(call)) {
 			error = run_in_caller(call);
 		} else {
 			error = submit(call, unreleased);

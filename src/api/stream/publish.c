@@ -96,9 +96,9 @@ static void push_interrupt(struct kfdrt_queue *queue)
 	kfdrt_aql_push(queue, &packet);
 }
 
-static void push_aql_preamble(struct kfdrt_queue *queue,
-			      const struct kfdrt_command *command,
-			      const struct kfdrt_mark waits[2])
+static ALWAYS_INLINE void push_aql_preamble(struct kfdrt_queue *queue,
+					    const struct kfdrt_command *command,
+					    const struct kfdrt_mark waits[2])
 {
 	uint64_t code_version = command->device->code_version;
 	const union aql_packet *own = command->body;
@@ -122,8 +122,10 @@ static void push_aql_preamble(struct kfdrt_queue *queue,
 		kfdrt_aql_push(queue, &own[i]);
 }
 
-static bool push_aql(struct kfdrt_queue *queue, struct kfdrt_command *command,
-		     const struct kfdrt_mark waits[2], struct kfdrt_mark done)
+static ALWAYS_INLINE bool push_aql(struct kfdrt_queue *queue,
+				   struct kfdrt_command *command,
+				   const struct kfdrt_mark waits[2],
+				   struct kfdrt_mark done)
 {
 	union aql_packet *packet = &command->packet;
 
@@ -334,6 +336,36 @@ enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
 	ring_all(&pass);
 	set_published(stream, published);
 	return stall;
+}
+
+bool kfdrt_publish_next(struct kfdrt_stream *stream,
+			struct kfdrt_command *command)
+{
+	static const struct kfdrt_mark no_waits[2];
+	struct kfdrt_queue *queue = stream->previous_queue;
+	struct kfdrt_timeline *timeline = &stream->timeline;
+	struct kfdrt_mark done = kfdrt_timeline_mark(timeline, command->until);
+	bool pushed;
+
+	pthread_mutex_lock(&queue->lock);
+	pushed = queue->last.timeline == timeline &&
+		 (command->kind == COMMAND_AQL
+			  ? push_aql(queue, command, no_waits, done)
+			  : push_sdma(queue, command, no_waits, done));
+	if (likely(pushed)) {
+		queue->last.tick = command->until;
+		queue->last_what = command->label.what;
+		if (command->flags & COMMAND_SLOW)
+			queue->slow = queue->last;
+		kfdrt_queue_ring(queue);
+	}
+	pthread_mutex_unlock(&queue->lock);
+	if (unlikely(!pushed))
+		return false;
+	if (command->flags & COMMAND_INTERRUPT)
+		announce(stream, command->until);
+	set_published(stream, command->until);
+	return true;
 }
 
 void kfdrt_publish_host_done(struct kfdrt_stream *stream)

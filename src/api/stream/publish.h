@@ -31,4 +31,12 @@ void kfdrt_publish_host_done(struct kfdrt_stream *stream);
  */
 void kfdrt_publish_interrupt(struct kfdrt_stream *stream, uint64_t tick);
 
+/*
+ * Put @command, which is a group by itself and waits for nothing, straight onto
+ * the previous queue. The backlog is empty. Return: false if another stream has
+ * been there since, or the ring is full.
+ */
+bool kfdrt_publish_next(struct kfdrt_stream *stream,
+			struct kfdrt_command *command);
+
 #endif

@@ -97,6 +97,7 @@ struct kfdrt_counters {
 	uint64_t threads;
 };
 
+/** Read the totals. Subtract two readings to count what lies between. */
 int kfdrt_read_counters(struct kfdrt_counters *counters, size_t counters_size);
 
 /** Write rings, signals and the address map to a file for `kfdrt decode`. */
@@ -151,6 +152,7 @@ int kfdrt_open(int index, kfdrt_device **device);
  */
 void kfdrt_close(kfdrt_device *device);
 
+/** The index that @device was opened by, or an error. */
 int kfdrt_device_index(const kfdrt_device *device);
 
 /** Wait for what has been submitted to all of @device's streams. */
@@ -275,12 +277,14 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
 /* Time every step, for kfdrt_stream_read_times(). */
 #define KFDRT_STREAM_TIMESTAMPS 0x080
 
+/** Create a stream. It is cheap: queues come with the first work. */
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			kfdrt_stream **stream);
 
 /** Does not wait: work already submitted still runs. NULL is ignored. */
 void kfdrt_stream_destroy(kfdrt_stream *stream);
 
+/** The device that @stream was created on; NULL for a bad handle. */
 kfdrt_device *kfdrt_stream_device(const kfdrt_stream *stream);
 
 /**
@@ -339,6 +343,7 @@ int kfdrt_stream_write_value(kfdrt_stream *stream, void *address, size_t width,
 
 #define KFDRT_EVENT_TIMED 0x1 /* take a GPU timestamp */
 
+/** An event belongs to no device, and may be destroyed while it is pending. */
 int kfdrt_event_create(uint32_t flags, kfdrt_event **event);
 void kfdrt_event_destroy(kfdrt_event *event);
 
@@ -442,6 +447,7 @@ int kfdrt_fill_box(kfdrt_stream *stream, const struct kfdrt_box *box,
 
 /* ---- Prepared batches: check, plan and upload once ---- */
 
+/** Check a batch as the copy calls do, and keep its plan for kfdrt_replay(). */
 int kfdrt_prepare_copies(kfdrt_device *device, const struct kfdrt_copy *copies,
 			 size_t count, uint32_t flags, size_t *bad,
 			 kfdrt_batch **batch);
@@ -550,6 +556,7 @@ struct kfdrt_range_info {
 	uint32_t coarse_grain;
 };
 
+/** Read back what advice and prefetches have set on a range. */
 int kfdrt_range_info(const void *pointer, size_t size,
 		     struct kfdrt_range_info *info, size_t info_size);
 
@@ -580,6 +587,7 @@ struct kfdrt_kernel_info {
 	uint32_t reserved;
 };
 
+/** Say what a kernel needs. */
 int kfdrt_kernel_info(const kfdrt_kernel *kernel,
 		      struct kfdrt_kernel_info *info, size_t info_size);
 
@@ -596,6 +604,7 @@ struct kfdrt_launch {
 	uint64_t reserved[3];
 };
 
+/** Queue a kernel whose module is loaded on the stream's device. */
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch);
 

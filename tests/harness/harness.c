@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <glob.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -97,13 +98,16 @@ static bool has_gfx942(void)
 int harness_main(char **argv, Suite *(*make)(void), const char *const *machines)
 {
 	const char *const chosen[] = { getenv("TEST_MACHINE"), NULL };
+	const char *limit = getenv("TEST_MAX_MACHINES");
+	unsigned long left = limit ? strtoul(limit, NULL, 10) : ULONG_MAX;
 	bool failed = false;
 	bool ran = false;
 
 	if (harness_simulated() || (!chosen[0] && has_gfx942()))
 		return harness_run(make());
 
-	for (machines = chosen[0] ? chosen : machines; *machines; machines++) {
+	for (machines = chosen[0] ? chosen : machines; *machines && left;
+	     machines++, left--) {
 		int status = run_simulated(argv[0], *machines);
 
 		ran |= status != EXIT_SKIP;

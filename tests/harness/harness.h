@@ -15,7 +15,8 @@ int harness_run(Suite *suite);
 /**
  * Run the suite that @make builds: once on this machine's GPU if it has one,
  * and otherwise once under `kfdrt sim` for each string of options in the
- * NULL-terminated @machines. The variable TEST_MACHINE replaces that list.
+ * NULL-terminated @machines. The variable TEST_MACHINE replaces that list,
+ * and TEST_MAX_MACHINES shortens it.
  *
  * Return: an exit status, 77 if the suite holds no test for this machine.
  */

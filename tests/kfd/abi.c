@@ -279,6 +279,12 @@ START_TEST(requests)
 }
 END_TEST
 
+/* Linux spells this flag 1 << 31, which overflows an int. */
+__attribute__((no_sanitize("shift"))) static uint32_t linux_writable(void)
+{
+	return (uint32_t)KFD_IOC_ALLOC_MEM_FLAGS_WRITABLE;
+}
+
 START_TEST(constants)
 {
 	MEMORY_FLAG(VRAM);
@@ -291,7 +297,7 @@ START_TEST(constants)
 	MEMORY_FLAG(NO_SUBSTITUTE);
 	MEMORY_FLAG(PUBLIC);
 	MEMORY_FLAG(EXECUTABLE);
-	MEMORY_FLAG(WRITABLE);
+	SAME(KFD_MEMORY_WRITABLE, linux_writable());
 	SAME(KFD_MAJOR, KFD_IOCTL_MAJOR_VERSION);
 	SAME(KFD_RUNTIME_ON, KFD_RUNTIME_ENABLE_MODE_ENABLE_MASK);
 	SAME(KFD_QUEUE_SDMA, KFD_IOC_QUEUE_TYPE_SDMA);

@@ -10,6 +10,7 @@ src_base_libbase_la_SOURCES = \
 	src/base/error.c src/base/error.h \
 	src/base/log.c src/base/log.h \
 	src/base/options.c src/base/options.h \
+	src/base/size.h \
 	src/base/util.h
 src_base_libbase_la_CPPFLAGS = $(lib_cppflags)
 src_base_libbase_la_CFLAGS = $(lib_cflags)

@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/error.h"
+#include "base/size.h"
 #include "base/util.h"
 
 #include <ctype.h>
@@ -90,28 +91,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t chosen[OPTION_COUNT];
 static char paths[OPTION_COUNT - FIRST_PATH][PATH_MAX];
 static bool loaded;
-
-bool kfdrt_parse_size(const char *text, uint64_t *value)
-{
-	static const char units[] = "kmgt";
-	const char *unit;
-	char *end;
-
-	if (!isdigit((unsigned char)text[0]))
-		return false;
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	if (errno)
-		return false;
-	end += strspn(end, " \t");
-	if (!*end || !strcasecmp(end, "b"))
-		return true;
-	unit = strchr(units, tolower((unsigned char)*end));
-	if (!unit || (end[1] && strcasecmp(end + 1, "ib") != 0))
-		return false;
-	return !__builtin_mul_overflow(*value, bit_u64(10 * (unit - units + 1)),
-				       value);
-}
 
 /* Word number @index of "a|b|c", or NULL. */
 static const char *nth_word(const char *words, uint64_t index, size_t *length)

@@ -80,7 +80,4 @@ void kfdrt_options_describe(enum kfdrt_option option, const char **name,
 			    const char **help, const char **safe_value);
 void kfdrt_options_after_fork(void);
 
-/* Parse "4096", "0x1000", "4K" or "4 KiB". */
-bool kfdrt_parse_size(const char *text, uint64_t *value);
-
 #endif

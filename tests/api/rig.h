@@ -38,7 +38,7 @@ TCase *rig_case(Suite *suite, const char *name);
 /* It may be called before the tests fork. */
 int rig_gpu_count(void);
 
-/* Whether to run the field cases at their full size: TEST_FULL=1. */
+/* Whether to run the large cases at their full size: TEST_FULL=1. */
 bool rig_full_size(void);
 
 enum kind {

@@ -1,15 +1,13 @@
 #include "common/cli.h"
 
+#include "base/size.h"
 #include "common/text.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define HELP_COLUMN 22
 /* What getopt_long() returns for entry 0 of a table: past every character. */
@@ -56,24 +54,7 @@ void *cli_need(void *allocation)
 
 bool cli_number(const char *text, uint64_t *value)
 {
-	static const char units[] = "kmgt";
-	const char *unit;
-	char *end;
-
-	if (!isdigit((unsigned char)text[0]))
-		return false;
-	errno = 0;
-	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
-	if (errno)
-		return false;
-	end += strspn(end, " ");
-	if (!*end || !strcasecmp(end, "b"))
-		return true;
-	unit = strchr(units, tolower((unsigned char)*end));
-	if (!unit || (end[1] && strcasecmp(end + 1, "ib") != 0))
-		return false;
-	return !__builtin_mul_overflow(
-		*value, (uint64_t)1 << 10 * (unit - units + 1), value);
+	return kfdrt_parse_size(text, value);
 }
 
 static void print_option(const struct cli_option *option)

@@ -2,7 +2,7 @@
 #include "api/plan/profile.h"
 
 #include "base/error.h"
-#include "base/options.h"
+#include "base/size.h"
 #include "base/util.h"
 
 #include <ctype.h>

@@ -20,6 +20,12 @@ static inline void kfdrt_full_fence(void)
 	__asm__ volatile("mfence" ::: "memory");
 }
 
+/* Take a line from whoever read it last, ahead of a store. It never faults. */
+static inline void kfdrt_prefetch_for_write(const void *address)
+{
+	__asm__ volatile("prefetchw (%0)" : : "r"(address));
+}
+
 static inline void kfdrt_spin_pause(void)
 {
 	__asm__ volatile("pause");

@@ -88,6 +88,8 @@ static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
 	if (kfdrt_logging())
 		kfdrt_aql_log(queue, packet);
 	queue->tail += sizeof(*packet);
+	kfdrt_prefetch_for_write(
+		kfdrt_queue_at(queue, queue->tail + 2 * sizeof(*packet)));
 }
 
 /* Fill a new queue's ring and descriptor, before KFD sees them. */

@@ -148,5 +148,7 @@ bool kfdrt_sdma_push(struct kfdrt_queue *queue,
 	if (kfdrt_logging())
 		log_packets(queue, start, out - start);
 	queue->tail += (out - start) * sizeof(*out);
+	kfdrt_prefetch_for_write(kfdrt_queue_at(
+		queue, queue->tail + 4 * (uint64_t)CPU_CACHE_LINE));
 	return true;
 }

@@ -68,21 +68,28 @@ struct kfdrt_plan {
 
 #define COPY_ENGINE_SHIFT 24
 
-static inline struct kfdrt_plan
-kfdrt_plan_start(struct kfdrt_call *call, uint32_t flags, const char *what)
+static ALWAYS_INLINE struct kfdrt_policy
+kfdrt_policy_start(const struct kfdrt_device *device)
 {
 	static_assert(KFDRT_COPY_SHADER == 0x80 << FORCE_SHADER &&
 			      KFDRT_COPY_SDMA == 0x80 << FORCE_SDMA &&
 			      KFDRT_COPY_CPU == 0x80 << FORCE_CPU,
 		      "the option's values select the flags");
 
+	return (struct kfdrt_policy){
+		.profile = &device->profile,
+		.gpu = device->gpu->index,
+		.forced = 0x80 << kfdrt_option(OPTION_ENGINE) & COPY_ENGINES,
+		.linear_sdma = kfdrt_option(OPTION_LINEAR_SDMA),
+	};
+}
+
+static inline struct kfdrt_plan
+kfdrt_plan_start(struct kfdrt_call *call, uint32_t flags, const char *what)
+{
 	return (struct kfdrt_plan){
 		.call = call,
-		.policy = { .profile = &call->device->profile,
-			    .gpu = call->device->gpu->index,
-			    .forced = 0x80 << kfdrt_option(OPTION_ENGINE) &
-				      COPY_ENGINES,
-			    .linear_sdma = kfdrt_option(OPTION_LINEAR_SDMA) },
+		.policy = kfdrt_policy_start(call->device),
 		.sdma_engine = (int)(flags >> COPY_ENGINE_SHIFT) - 1,
 		.what = what,
 	};

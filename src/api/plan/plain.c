@@ -23,6 +23,13 @@ struct checker {
 	int gpu;
 };
 
+static ALWAYS_INLINE struct checker checker_of(const struct kfdrt_call *call)
+{
+	int gpu = call->device->gpu->index;
+
+	return (struct checker){ call->store, bit_u64(gpu), gpu };
+}
+
 #define BARRED_DST (REGION_READ_ONLY | REGION_FAULTS)
 #define BARRED_SRC REGION_FAULTS
 
@@ -315,12 +322,11 @@ static bool choose_engine(struct attempt *attempt, unsigned int link)
 }
 
 static __attribute__((noinline)) bool
-build_many(struct kfdrt_call *call, const struct kfdrt_request *request,
-	   struct checker checker)
+build_many(struct kfdrt_call *call, const struct kfdrt_request *request)
 {
 	struct attempt attempt = { .plan = kfdrt_plan_start(call, 0, "copy"),
 				   .request = request,
-				   .checker = checker,
+				   .checker = checker_of(call),
 				   .bytes = total_bytes(request) };
 	unsigned int link =
 		check_entry(&attempt.checker,
@@ -335,11 +341,11 @@ build_many(struct kfdrt_call *call, const struct kfdrt_request *request,
 
 /* One entry needs no table and no writer: all of its cost is fixed cost. */
 static bool build_single(struct kfdrt_call *call,
-			 const struct kfdrt_request *request,
-			 struct checker checker)
+			 const struct kfdrt_request *request)
 {
+	const struct checker checker = checker_of(call);
 	struct kfdrt_copy copy = kfdrt_request_copy(request, request->form, 0);
-	struct kfdrt_policy policy = kfdrt_plan_start(call, 0, "copy").policy;
+	struct kfdrt_policy policy = kfdrt_policy_start(call->device);
 	uint32_t forced = kfdrt_forced_engine(&policy, request->flags);
 	uint64_t dst = (uintptr_t)copy.dst, src = (uintptr_t)copy.src;
 	unsigned int link = check_entry(&checker, copy);
@@ -355,7 +361,7 @@ static bool build_single(struct kfdrt_call *call,
 	label.why = kfdrt_gpu_engine_reason(&policy, forced, link);
 	if (kfdrt_gpu_engine(&policy, forced, link) == KFDRT_ENGINE_SDMA)
 		return kfdrt_sdma_add_single(call, link, dst, src, &label) ||
-		       build_many(call, request, checker);
+		       build_many(call, request);
 	kfdrt_blit_copy(&blit, dst, src, copy.size);
 	return !kfdrt_call_add_blit(call, call->device, &blit, label);
 }
@@ -363,15 +369,13 @@ static bool build_single(struct kfdrt_call *call,
 bool kfdrt_build_plain(struct kfdrt_call *call,
 		       const struct kfdrt_request *request)
 {
-	int gpu = call->device->gpu->index;
-	struct checker checker = { call->store, bit_u64(gpu), gpu };
 	bool built;
 
 	if (request->form == REQUEST_BOXES ||
 	    request->flags & ~PLAIN_CALL_FLAGS || !request->count)
 		return false;
-	built = request->count == 1 ? build_single(call, request, checker)
-				    : build_many(call, request, checker);
+	built = request->count == 1 ? build_single(call, request)
+				    : build_many(call, request);
 	if (unlikely(!built))
 		kfdrt_call_clear(call);
 	return built;

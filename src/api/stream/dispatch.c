@@ -57,8 +57,9 @@ void *kfdrt_call_table(struct kfdrt_call *call, struct kfdrt_device *device,
 		     kfdrt_call_wants_device(call, device, size));
 }
 
-int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
-			const struct kfdrt_blit *blit, struct kfdrt_label label)
+int kfdrt_call_add_unlabelled(struct kfdrt_call *call,
+			      struct kfdrt_device *device,
+			      const struct kfdrt_blit *blit)
 {
 	int error = kfdrt_device_need_code(device);
 	struct kfdrt_command *command;
@@ -66,14 +67,15 @@ int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
 
 	if (unlikely(error))
 		return error;
-	label.packets = 1;
 	kernargs = kfdrt_call_kernargs(call, device, blit->args_size,
 				       KFDRT_BLIT_ARGS_ALIGN);
-	command = kernargs ? kfdrt_call_add(call, COMMAND_AQL, device, label)
+	command = kernargs ? kfdrt_call_add(call, COMMAND_AQL, device,
+					    (struct kfdrt_label){ 0 })
 			   : NULL;
 	if (unlikely(!command))
 		return -ENOMEM;
 	memcpy(kernargs, &blit->args, blit->args_size);
+	kfdrt_prefetch_for_write((char *)kernargs + 2 * (size_t)CPU_CACHE_LINE);
 	command->packet.dispatch = (struct aql_dispatch){
 		.header = kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
 					   AQL_SCOPE_SYSTEM),

@@ -18,10 +18,29 @@ void *kfdrt_call_kernargs(struct kfdrt_call *call, struct kfdrt_device *device,
 void *kfdrt_call_table(struct kfdrt_call *call, struct kfdrt_device *device,
 		       size_t size);
 
-/* Add a dispatch of a built-in shader. It is then @call->last. */
-int kfdrt_call_add_blit(struct kfdrt_call *call, struct kfdrt_device *device,
-			const struct kfdrt_blit *blit,
-			struct kfdrt_label label);
+/* kfdrt_call_add_blit(), but for the label. */
+int kfdrt_call_add_unlabelled(struct kfdrt_call *call,
+			      struct kfdrt_device *device,
+			      const struct kfdrt_blit *blit);
+
+/*
+ * Add a dispatch of a built-in shader. It is then @call->last. It is inline
+ * since passing a fresh label through the stack stalls the CPU's store
+ * forwarding.
+ */
+static ALWAYS_INLINE int kfdrt_call_add_blit(struct kfdrt_call *call,
+					     struct kfdrt_device *device,
+					     const struct kfdrt_blit *blit,
+					     struct kfdrt_label label)
+{
+	int error = kfdrt_call_add_unlabelled(call, device, blit);
+
+	if (likely(!error))
+		call->last->label =
+			(struct kfdrt_label){ label.what, label.why,
+					      label.bytes, label.entries, 1 };
+	return error;
+}
 
 /* Likewise for one that reads @size bytes from kfdrt_call_table(). */
 int kfdrt_call_add_table(struct kfdrt_call *call, struct kfdrt_device *device,

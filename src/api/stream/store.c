@@ -78,7 +78,7 @@ int kfdrt_store_cover_slot(struct kfdrt_store *store, uint32_t slot)
 	if (!touches)
 		return kfdrt_fail_memory();
 	store->touches = touches;
-	noted = reallocarray(store->noted, slots, sizeof(*noted));
+	noted = reallocarray(store->noted, slots + 1, sizeof(*noted));
 	if (!noted)
 		return kfdrt_fail_memory();
 	store->noted = noted;

@@ -20,7 +20,7 @@ struct kfdrt_store {
 
 	uint64_t call; /* a number for the open call */
 	struct kfdrt_touch *touches; /* by slot */
-	uint32_t *noted; /* the slots that the open call touches */
+	uint32_t *noted; /* the slots that the open call touches; one spare */
 	uint32_t noted_count, slots;
 
 	/* Two halves, which take turns. Stream order keeps calls apart. */
@@ -50,10 +50,10 @@ static inline int kfdrt_store_touch(struct kfdrt_store *store, uint32_t slot)
 		if (error)
 			return error;
 	}
-	if (store->touches[slot].call != store->call) {
-		store->touches[slot].call = store->call;
-		store->noted[store->noted_count++] = slot;
-	}
+	/* No branch: in a scattered batch it could not be predicted. */
+	store->noted[store->noted_count] = slot;
+	store->noted_count += store->touches[slot].call != store->call;
+	store->touches[slot].call = store->call;
 	return 0;
 }
 

@@ -310,11 +310,31 @@ START_TEST(a_child_starts_afresh_and_the_parent_goes_on)
 	SAME(bytes + SIZE, bytes, SIZE);
 }
 
+START_TEST(a_program_that_is_execed_over_stalled_work_starts_afresh)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		rig_close();
+		rig_open();
+		rig_stall(stream);
+		if (freopen("/dev/null", "w", stdout))
+			execl(TOP_BUILDDIR "/examples/first", "first", NULL);
+		_exit(EXIT_FAILURE);
+	}
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
+}
+
 void add_failure_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "failures");
 
 	tcase_add_test(tests, closing_abandons_stalled_work);
+	tcase_add_test(
+		tests,
+		a_program_that_is_execed_over_stalled_work_starts_afresh);
 	tcase_add_test(tests, a_tripped_watchdog_does_not_outlast_the_work);
 	tcase_add_test(tests, a_child_starts_afresh_and_the_parent_goes_on);
 	/* A board's GPU would have to be reset after some of these. */

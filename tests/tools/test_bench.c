@@ -91,12 +91,22 @@ static const struct example comparisons[] = {
 		  "h2d: enqueue cost|kv-4k: enqueue cost|<circle|</html>" },
 };
 
+/* ThreadSanitizer starts a thread of its own along with the simulator's. */
+#ifdef __SANITIZE_THREAD__
+#define THREADS "1"
+#define THREADS_VERDICT "misses"
+#else
+#define THREADS "0"
+#define THREADS_VERDICT "holds"
+#endif
+
 static const struct example costs[] = {
 	{ "on '' bench --host-cost --quick --engine sdma --json", 0,
 	  .json = ".format == 'kfdrt-host-cost' and (.figures | "
 		  "map({ (.name): .sdma }) | add | .copy.median > 0 and "
 		  ".copy.verdict == null and .['batch-256'].median > 0 and "
-		  ".['start-threads'].median == 0 and .size.median > 100000 and "
+		  ".['start-threads'].median == " THREADS
+		  " and .size.median > 100000 and "
 		  "(.['prepared-4k'].target / .['native-copy'].median - 2 | fabs) < 1e-6)" },
 	{ "on '' bench --host-cost --quick --only batch-256 --engine shader "
 	  "--json --against " CPU_HIP,
@@ -106,7 +116,8 @@ static const struct example costs[] = {
 		  "(.figures[0].against.median / .figures[1].shader.target - 100 "
 		  "| fabs) < 1e-4" },
 	{ "on '' bench --host-cost --only start-threads --runs 1 --csv", 0,
-	  .says = "start-threads,shader,0,0,0,0,holds,count" },
+	  .says = "start-threads,shader," THREADS "," THREADS "," THREADS
+		  ",0," THREADS_VERDICT ",count" },
 };
 
 static const struct example tunings[] = {

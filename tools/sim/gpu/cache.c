@@ -215,6 +215,19 @@ static void overlay(const struct lines *stores, const uint8_t *host,
 		line_overlay(line, bytes);
 }
 
+/* A line reaches past the object that was asked for, into AddressSanitizer's
+ * red zones, so this must not become a call of memcpy(). */
+__attribute__((noinline, no_sanitize("address"))) static void
+fetch_line(uint8_t *bytes, const void *host)
+{
+#ifdef __SANITIZE_ADDRESS__
+	for (size_t i = 0; i < LINE_BYTES; i++)
+		bytes[i] = ((const volatile uint8_t *)host)[i];
+#else
+	memcpy(bytes, host, LINE_BYTES);
+#endif
+}
+
 static void load_line(const struct cache_access *access, uint8_t *host,
 		      uint8_t *bytes)
 {
@@ -237,7 +250,7 @@ static void load_line(const struct cache_access *access, uint8_t *host,
 	if (recall(l1, host, bytes))
 		return;
 	if (!recall(l2, host, bytes)) {
-		memcpy(bytes, host, LINE_BYTES);
+		fetch_line(bytes, host);
 		overlay(&access->gpu->caches->released, host, bytes);
 		overlay(&xcc->dirty, host, bytes);
 		remember(l2, host, bytes);

@@ -118,6 +118,18 @@ static const struct example costs[] = {
 	{ "on '' bench --host-cost --only start-threads --runs 1 --csv", 0,
 	  .says = "start-threads,shader," THREADS "," THREADS "," THREADS
 		  ",0," THREADS_VERDICT ",count" },
+	{ "on '--inject refuse-queues' bench --host-cost --quick --only copy "
+	  "--engine sdma --json",
+	  1, .says = "kfdrt bench: copy, sdma: ",
+	  .json = ".figures[0].sdma | .error and .skipped == null" },
+/* Sanitizers reserve more addresses than this limit leaves. */
+#if !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
+	{ "ulimit -v 1000000000; on '' bench --host-cost --quick --only register-lazy "
+	  "--engine sdma --json",
+	  0,
+	  .json = ".figures[0].sdma | .median == null and .verdict == null and "
+		  ".error == null and (.skipped | test('1 TiB'))" },
+#endif
 };
 
 static const struct example tunings[] = {

@@ -110,7 +110,8 @@ static void run_once(struct survey *survey, size_t index, enum side side,
 			figure->native ? NULL : survey->own_library;
 		attempt.probe.engine = side_names[side];
 	}
-	trial_run(settings, measure, &attempt, finding->causes[side]);
+	finding->failed[side] =
+		!trial_run(settings, measure, &attempt, finding->causes[side]);
 }
 
 static bool is_wanted(const struct settings *settings,
@@ -151,7 +152,11 @@ static bool conclude(struct survey *survey)
 		for (int side = 0; side < SIDE_COUNT; side++) {
 			finding->values[side] = summarize(
 				values_of(survey, i, side), survey->repeats);
-			sound &= !finding->causes[side][0];
+			if (!finding->failed[side])
+				continue;
+			sound = false;
+			cli_fail("%s, %s: %s", finding->figure->name,
+				 side_names[side], finding->causes[side]);
 		}
 		for (int side = 0; side < SIDE_AGAINST; side++)
 			finding->limits[side] =

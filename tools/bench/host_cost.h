@@ -41,6 +41,7 @@ struct finding {
 	struct summary values[SIDE_COUNT];
 	double limits[SIDE_AGAINST];
 	char causes[SIDE_COUNT][CAUSE_SIZE];
+	bool failed[SIDE_COUNT]; /* else a cause says why it was skipped */
 };
 
 extern const char *const side_names[SIDE_COUNT];

@@ -69,8 +69,12 @@ static void add_row(struct table *table, const struct finding *finding,
 		else
 			table_cell(table, "%s",
 				   readable(numbers[i], unit).text);
-	table_cell(table, "%s%s", finding->causes[side],
-		   finding->causes[side][0] ? "" : verdict(finding, side));
+	if (finding->causes[side][0])
+		table_cell(table, "%s%s",
+			   finding->failed[side] ? "" : "skipped: ",
+			   finding->causes[side]);
+	else
+		table_cell(table, "%s", verdict(finding, side));
 	if (plain)
 		table_cell(table, "%s", unit_names[unit]);
 }
@@ -107,6 +111,7 @@ static void write_side(struct json *json, const struct finding *finding,
 		       enum side side)
 {
 	const char *result = verdict(finding, side);
+	const char *cause = finding->causes[side];
 
 	json_object(json, side_names[side]);
 	json_double(json, "median", finding->values[side].p50);
@@ -114,8 +119,9 @@ static void write_side(struct json *json, const struct finding *finding,
 	json_double(json, "max", finding->values[side].max);
 	json_double(json, "target", limit_of(finding, side));
 	json_string(json, "verdict", result[0] ? result : NULL);
-	json_string(json, "error",
-		    finding->causes[side][0] ? finding->causes[side] : NULL);
+	json_string(json, "error", finding->failed[side] ? cause : NULL);
+	json_string(json, "skipped",
+		    cause[0] && !finding->failed[side] ? cause : NULL);
 	json_end(json);
 }
 

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define FIRST_COPY "first-copy"
@@ -68,8 +69,13 @@ double probe_start_bytes(const struct probe *probe)
 double probe_lazy_registration(const struct probe *probe)
 {
 	struct kfdrt_register_options lazy = { .flags = KFDRT_REGISTER_LAZY };
-	void *memory = pageable_alloc(LAZY_BYTES);
+	void *memory = mmap(NULL, LAZY_BYTES, PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	uint64_t start;
+
+	/* Under ulimit -v, strict overcommit or ThreadSanitizer. */
+	if (memory == MAP_FAILED)
+		trial_skip("this process cannot reserve 1 TiB of addresses");
 
 	runtime_open_native((int)probe->settings->device, -1, probe->engine);
 	start = clock_ns();

@@ -11,6 +11,7 @@
 /* A log gets a line of progress this often, and a terminal starts after it. */
 #define PROGRESS_SECONDS 5.0
 #define TERMINAL_PROGRESS_SECONDS 0.5
+#define EXIT_SKIPPED 77
 #define ERASE_LINE "\r\033[K"
 
 struct call {
@@ -41,6 +42,12 @@ void trial_fail(const char *format, ...)
 	_exit(EXIT_FAILURE);
 }
 
+void trial_skip(const char *cause)
+{
+	fprintf(stderr, "%s\n", cause);
+	_exit(EXIT_SKIPPED);
+}
+
 static const char *last_line(char *text)
 {
 	size_t length = strlen(text);
@@ -66,7 +73,9 @@ bool trial_run(const struct settings *settings, void (*run)(void *context),
 	cause[0] = '\0';
 	if (child.status) {
 		said = last_line(child.errors);
-		if (child.status != EXIT_FAILURE || !said[0])
+		if ((child.status != EXIT_FAILURE &&
+		     child.status != EXIT_SKIPPED) ||
+		    !said[0])
 			text_append(cause, CAUSE_SIZE, "it %s%s", child.fate,
 				    said[0] ? ": " : "");
 		text_append(cause, CAUSE_SIZE, "%s", said);
@@ -74,7 +83,7 @@ bool trial_run(const struct settings *settings, void (*run)(void *context),
 	}
 	free(child.output);
 	free(child.errors);
-	return !child.status;
+	return !child.status || child.status == EXIT_SKIPPED;
 }
 
 void trial_progress(size_t done, size_t total, const char *format, ...)

@@ -7,7 +7,9 @@
 
 #include "bench/bench.h"
 
-/* Results travel in memory from child_shared(). Return: whether it ended well.
+/*
+ * Results travel in memory from child_shared(). Return: whether it ended well,
+ * which leaves a @cause only if it was skipped.
  */
 bool trial_run(const struct settings *settings, void (*run)(void *context),
 	       void *context, char cause[CAUSE_SIZE]);
@@ -15,6 +17,9 @@ bool trial_run(const struct settings *settings, void (*run)(void *context),
 /* End the calling trial, with this as its cause. */
 _Noreturn void trial_fail(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
+
+/* Likewise, if the machine lacks what the trial needs: that is no failure. */
+_Noreturn void trial_skip(const char *cause);
 
 /* Say on stderr which trial is next, once the whole has lasted a while. */
 void trial_progress(size_t done, size_t total, const char *format, ...)

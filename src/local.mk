@@ -56,15 +56,18 @@ src_api_libapi_la_SOURCES = \
 	src/api/plan/fill.c \
 	src/api/plan/move.h \
 	src/api/plan/pins.c src/api/plan/pins.h \
-	src/api/plan/plain.c \
+	src/api/plan/plain.c src/api/plan/plain.h \
 	src/api/plan/prepared.c src/api/plan/prepared.h \
 	src/api/plan/profile.c src/api/plan/profile.h \
 	src/api/plan/profile_text.c \
+	src/api/plan/replay.c \
 	src/api/plan/request.h \
 	src/api/plan/resolve.c src/api/plan/resolve.h \
 	src/api/plan/route.c src/api/plan/route.h \
 	src/api/plan/sdma_writer.c src/api/plan/sdma_writer.h \
+	src/api/plan/single.c \
 	src/api/plan/snapshot.c src/api/plan/snapshot.h \
+	src/api/plan/survey.c \
 	src/api/plan/warm.c \
 	src/api/runtime.c src/api/runtime.h \
 	src/api/stream/arena.c src/api/stream/arena.h \
@@ -74,6 +77,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/dispatch.c src/api/stream/dispatch.h \
 	src/api/stream/event.c \
 	src/api/stream/failure.c src/api/stream/failure.h \
+	src/api/stream/follow.c src/api/stream/follow.h \
 	src/api/stream/own_packets.c \
 	src/api/stream/publish.c src/api/stream/publish.h \
 	src/api/stream/stamp.c src/api/stream/stamp.h \

@@ -59,7 +59,8 @@ enum {
 	XNACK_ON
 };
 
-extern _Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
+extern __attribute__((visibility(
+	"hidden"))) _Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
 
 /* The value in force. For a path, whether there is one. */
 static inline uint64_t kfdrt_option(enum kfdrt_option option)

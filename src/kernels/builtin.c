@@ -2,36 +2,6 @@
 
 #include "kernels/layout.h"
 
-/* A dispatch of one workgroup. */
-static void set_single(struct kfdrt_blit *blit, enum kfdrt_blit_kernel kernel,
-		       uint16_t items, uint16_t args_size)
-{
-	blit->kernel = kernel;
-	blit->grid = items;
-	blit->workgroup = items;
-	blit->args_size = args_size;
-}
-
-void kfdrt_blit_copy(struct kfdrt_blit *blit, uint64_t dst, uint64_t src,
-		     uint64_t size)
-{
-	if (size <= KFDRT_WAVE) {
-		set_single(blit, KFDRT_BLIT_BYTES, size,
-			   sizeof(blit->args.bytes));
-		blit->args.bytes = (struct kfdrt_blit_bytes_args){ dst, src };
-		return;
-	}
-	blit->kernel = KFDRT_BLIT_COPY;
-	blit->args_size = sizeof(blit->args.copy);
-	blit->args.copy = (struct kfdrt_blit_copy_args){
-		.dst = dst,
-		.src = src,
-		.size = size,
-		.tiling = kfdrt_layout_tiles(
-			blit, (dst & KFDRT_LEAD_MASK(size)) + size),
-	};
-}
-
 static uint64_t repeat(uint64_t pattern, unsigned int size)
 {
 	for (unsigned int bits = size * 8; bits < 64; bits *= 2)
@@ -69,7 +39,8 @@ void kfdrt_blit_fill(struct kfdrt_blit *blit, uint64_t dst, uint64_t size,
 void kfdrt_blit_write(struct kfdrt_blit *blit, uint64_t address, uint64_t value,
 		      unsigned int size)
 {
-	set_single(blit, KFDRT_BLIT_WRITE, 1, sizeof(blit->args.write));
+	kfdrt_layout_single(blit, KFDRT_BLIT_WRITE, 1,
+			    sizeof(blit->args.write));
 	blit->args.write =
 		(struct kfdrt_blit_write_args){ address, value, size };
 }
@@ -80,7 +51,7 @@ void kfdrt_blit_wait(struct kfdrt_blit *blit, uint64_t address,
 {
 	unsigned int shift = 64 - size * 8;
 
-	set_single(blit, KFDRT_BLIT_WAIT, 1, sizeof(blit->args.wait));
+	kfdrt_layout_single(blit, KFDRT_BLIT_WAIT, 1, sizeof(blit->args.wait));
 	blit->args.wait = (struct kfdrt_blit_wait_args){
 		.address = address,
 		.cancel = cancel,

@@ -1,7 +1,7 @@
 /*
  * The built-in shaders ("blits"), and the dispatches that need no table; see
- * kernels/table.h for batches. All of it is pure: addresses are the GPU's and
- * are taken as valid.
+ * kernels/copy.h for a copy and kernels/table.h for batches. All of it is pure:
+ * addresses are the GPU's and are taken as valid.
  *
  * Every blit is a one-dimensional dispatch with no LDS, scratch, hidden
  * argument or kernarg preload. None makes its own data visible: the packet's
@@ -73,10 +73,6 @@ struct kfdrt_blit_box {
 	uint64_t src, src_pitch, src_slice;
 	uint64_t width, height, depth; /* bytes, rows, slices */
 };
-
-/** Copy @size > 0 bytes. */
-void kfdrt_blit_copy(struct kfdrt_blit *blit, uint64_t dst, uint64_t src,
-		     uint64_t size);
 
 /**
  * Fill @size > 0 bytes with the low @pattern_size (1, 2, 4 or 8) bytes of

@@ -4,9 +4,46 @@
 
 #include "kernels/builtin.h"
 
+#define KFDRT_GROUP_SIZE 256
+
+/*
+ * Workgroups go to the XCCs in turn. Below this many waves each is a workgroup
+ * of its own, so that small work still spreads over all XCCs and their CUs.
+ */
+#define KFDRT_FEW_WAVES 2048
+
+/* Tiles grow past one step only to keep the grid below 2^31 work-items. */
+#define KFDRT_MAX_WAVES (1u << 24)
+
 /** Set @blit's grid for a line of @length > 0 bytes. */
-struct kfdrt_blit_tiling kfdrt_layout_tiles(struct kfdrt_blit *blit,
-					    uint64_t length);
+static inline struct kfdrt_blit_tiling
+kfdrt_layout_tiles(struct kfdrt_blit *blit, uint64_t length)
+{
+	uint64_t waves = (length + KFDRT_STEP - 1) / KFDRT_STEP;
+	struct kfdrt_blit_tiling tiling = { .steps = 1, .group_waves = 1 };
+
+	if (waves > KFDRT_MAX_WAVES) {
+		tiling.steps = (waves + KFDRT_MAX_WAVES - 1) / KFDRT_MAX_WAVES;
+		waves = (waves + tiling.steps - 1) / tiling.steps;
+	}
+	if (waves >= KFDRT_FEW_WAVES)
+		tiling.group_waves = KFDRT_GROUP_SIZE / KFDRT_WAVE;
+	blit->workgroup = tiling.group_waves * KFDRT_WAVE;
+	blit->grid = (waves * KFDRT_WAVE + blit->workgroup - 1) &
+		     ~(uint64_t)(blit->workgroup - 1);
+	return tiling;
+}
+
+/** A dispatch of one workgroup. */
+static inline void kfdrt_layout_single(struct kfdrt_blit *blit,
+				       enum kfdrt_blit_kernel kernel,
+				       uint16_t items, uint16_t args_size)
+{
+	blit->kernel = kernel;
+	blit->grid = items;
+	blit->workgroup = items;
+	blit->args_size = args_size;
+}
 
 struct kfdrt_blit_shape kfdrt_layout_shape(const struct kfdrt_blit_box *box);
 

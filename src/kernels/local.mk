@@ -6,6 +6,7 @@ src_kernels_libkernels_la_SOURCES = \
 	src/kernels/builtin_image.c \
 	src/kernels/code_object.c \
 	src/kernels/code_object.h \
+	src/kernels/copy.h \
 	src/kernels/descriptor.c \
 	src/kernels/kernargs.c \
 	src/kernels/layout.c \

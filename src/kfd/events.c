@@ -34,11 +34,12 @@ static struct {
 	_Atomic uint64_t age; /* the newest that any sleeper has seen */
 
 	/* Written under the lock. */
-	_Atomic uint64_t faulted;
 	_Atomic uint64_t
 		stopped; /* KFD will never run our queues there again */
 	LIST_HEAD(, kfdrt_error_word) words;
 } state;
+
+_Atomic uint64_t kfdrt_faulted; /* likewise */
 
 /* KFD can take the page and still fail to make the event. It shows by refusing
  * to free the page with EPERM, where a mapped buffer otherwise gets EBUSY. */
@@ -109,11 +110,6 @@ uint64_t kfdrt_event_age(void)
 	return state.age;
 }
 
-uint64_t kfdrt_faulted_gpus(void)
-{
-	return atomic_load_explicit(&state.faulted, memory_order_acquire);
-}
-
 uint64_t kfdrt_stopped_gpus(void)
 {
 	return state.stopped;
@@ -130,14 +126,14 @@ record_locked(int gpu, int error, uint64_t address, const char *format, ...)
 	struct kfdrt_fault *fault = &faults[gpu];
 	va_list arguments;
 
-	if (state.faulted & bit_u64(gpu))
+	if (kfdrt_faulted & bit_u64(gpu))
 		return;
 	fault->error = error;
 	fault->address = address;
 	va_start(arguments, format);
 	vsnprintf(fault->cause, sizeof(fault->cause), format, arguments);
 	va_end(arguments);
-	state.faulted |= bit_u64(gpu);
+	kfdrt_faulted |= bit_u64(gpu);
 }
 
 static const char *fault_reason(const struct kfd_memory_fault *fault)
@@ -254,7 +250,7 @@ static bool record_queue_errors_locked(bool with_page_faults)
 	LIST_FOREACH(word, &state.words, link) {
 		uint64_t bits = word->bits;
 
-		if (!bits || state.faulted & bit_u64(word->gpu))
+		if (!bits || kfdrt_faulted & bit_u64(word->gpu))
 			continue;
 		if (bits & WAVE_PAGE_FAULT && !with_page_faults)
 			passed_over = true;
@@ -294,7 +290,7 @@ static void record_faults(const struct kfd_event events[EVENTS])
 	struct kfd_set_event wake = { .event_id = state.ids[SIGNAL] };
 
 	pthread_mutex_lock(&lock);
-	uint64_t before = state.faulted;
+	uint64_t before = kfdrt_faulted;
 
 	if (events[MEMORY].memory.gpu_id)
 		record_memory_fault_locked(&events[MEMORY].memory);
@@ -304,7 +300,7 @@ static void record_faults(const struct kfd_event events[EVENTS])
 		await_memory_event_locked();
 		record_queue_errors_locked(true);
 	}
-	bool news = state.faulted != before;
+	bool news = kfdrt_faulted != before;
 
 	pthread_mutex_unlock(&lock);
 	/* This thread used up the event, which another that is just going to
@@ -360,7 +356,7 @@ void kfdrt_events_unwatch(struct kfdrt_error_word *word)
 void kfdrt_events_close(void)
 {
 	pthread_mutex_lock(&lock);
-	state.faulted &= state.stopped;
+	kfdrt_faulted &= state.stopped;
 	pthread_mutex_unlock(&lock);
 }
 
@@ -368,4 +364,5 @@ void kfdrt_events_after_fork(void)
 {
 	pthread_mutex_init(&lock, NULL);
 	memset(&state, 0, sizeof(state));
+	kfdrt_faulted = 0;
 }

@@ -7,6 +7,7 @@
 
 #include "kfd/gpu.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 /* Where a packet writes the event's id before it interrupts. Every open GPU has
@@ -31,8 +32,13 @@ struct kfdrt_fault {
 	char cause[256];
 };
 
-/* Bit i: GPU i has faulted. It costs a load. */
-uint64_t kfdrt_faulted_gpus(void);
+extern __attribute__((visibility("hidden"))) _Atomic uint64_t kfdrt_faulted;
+
+/* Bit i: GPU i has faulted. */
+static inline uint64_t kfdrt_faulted_gpus(void)
+{
+	return atomic_load_explicit(&kfdrt_faulted, memory_order_acquire);
+}
 
 /* Those of them that run nothing more. One queue's error leaves the others. */
 uint64_t kfdrt_stopped_gpus(void);

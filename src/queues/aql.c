@@ -65,3 +65,12 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	queue->hw.write_pointer = &page->descriptor.write_index;
 	queue->hw.read_pointer = &page->descriptor.read_index;
 }
+
+void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue)
+{
+	struct kfdrt_aql_page *page = queue->page->address;
+	union aql_packet packet =
+		kfdrt_aql_barrier(AQL_SCOPE_NONE, &page->waker);
+
+	kfdrt_aql_push(queue, &packet);
+}

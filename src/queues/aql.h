@@ -76,21 +76,42 @@ static inline bool kfdrt_aql_has_room(struct kfdrt_queue *queue, size_t packets)
 	return kfdrt_queue_has_room(queue, packets * sizeof(union aql_packet));
 }
 
-/* The caller has found room. The GPU hears of it at kfdrt_queue_ring(). */
+/* The slot at the tail, for which the caller has found room. */
+static inline union aql_packet *kfdrt_aql_slot(const struct kfdrt_queue *queue)
+{
+	return kfdrt_queue_at(queue, queue->tail);
+}
+
+/* Give @slot, whose body is written, the first dword that makes it valid. The
+ * GPU hears of it at kfdrt_queue_ring(). */
+static ALWAYS_INLINE void kfdrt_aql_seal(struct kfdrt_queue *queue,
+					 union aql_packet *slot, uint32_t first)
+{
+	__atomic_store_n(slot->dwords, first, __ATOMIC_RELEASE);
+	if (kfdrt_logging())
+		kfdrt_aql_log(queue, slot);
+	queue->tail += sizeof(*slot);
+	kfdrt_prefetch_for_write(slot + 3);
+}
+
+static inline void kfdrt_aql_put_body(union aql_packet *slot,
+				      const union aql_packet *packet)
+{
+	memcpy(slot->dwords + 1, packet->dwords + 1,
+	       sizeof(*packet) - sizeof(uint32_t));
+}
+
 static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
 				  const union aql_packet *packet)
 {
-	uint32_t *slot = kfdrt_queue_at(queue, queue->tail);
+	union aql_packet *slot = kfdrt_aql_slot(queue);
 
-	memcpy(slot + 1, packet->dwords + 1, sizeof(*packet) - sizeof(*slot));
-	/* The body before the header that makes it valid. */
-	__atomic_store_n(slot, packet->dwords[0], __ATOMIC_RELEASE);
-	if (kfdrt_logging())
-		kfdrt_aql_log(queue, packet);
-	queue->tail += sizeof(*packet);
-	kfdrt_prefetch_for_write(
-		kfdrt_queue_at(queue, queue->tail + 2 * sizeof(*packet)));
+	kfdrt_aql_put_body(slot, packet);
+	kfdrt_aql_seal(queue, slot, packet->dwords[0]);
 }
+
+/* A barrier that wakes sleepers once all before it is done. */
+void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue);
 
 /* Fill a new queue's ring and descriptor, before KFD sees them. */
 void kfdrt_aql_prepare(struct kfdrt_queue *queue);

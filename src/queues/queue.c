@@ -143,25 +143,6 @@ void kfdrt_queues_after_fork(void)
 
 void kfdrt_queue_ring(struct kfdrt_queue *queue)
 {
-	uint64_t write = queue->tail;
-	uint64_t bell = write;
-
-	if (queue->rung == queue->tail)
-		return;
-	/* AQL counts packets, and its doorbell takes the last one's index. */
-	if (kfdrt_queue_is_aql(queue)) {
-		write /= sizeof(union aql_packet);
-		bell = write - 1;
-	}
-	queue->rung = queue->tail;
-	queue->counts.doorbells++;
-	if (kfdrt_logging())
-		kfdrt_log("queue %u doorbell %" PRIu64, queue->number, bell);
-
-	/* Packets before the write pointer, which the engine may poll. A large
-	 * memcpy() may have used non-temporal stores. */
-	kfdrt_store_fence();
-	kfdrt_mmio_write(queue->hw.write_pointer, write);
-	/* KFD maps doorbells uncached, so x86 keeps this store in order. */
-	kfdrt_mmio_write(queue->hw.doorbell, bell);
+	if (queue->rung != queue->tail)
+		kfdrt_queue_ring_as(queue, kfdrt_queue_is_aql(queue));
 }

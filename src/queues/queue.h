@@ -10,9 +10,11 @@
 #define KFDRT_QUEUES_QUEUE_H
 
 #include "base/barrier.h"
+#include "base/log.h"
 #include "kfd/hwqueue.h"
 #include "queues/timeline.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 #define CPU_CACHE_LINE 64
@@ -108,6 +110,28 @@ static inline bool kfdrt_queue_has_room(struct kfdrt_queue *queue,
 		return true;
 	queue->read = kfdrt_queue_read(queue);
 	return queue->tail + bytes - queue->read < queue->size;
+}
+
+/* kfdrt_queue_ring(), for a caller that has just written a packet. */
+static ALWAYS_INLINE void kfdrt_queue_ring_as(struct kfdrt_queue *queue,
+					      bool aql)
+{
+	/* AQL counts packets, and its doorbell takes the last one's index. */
+	uint64_t write =
+		aql ? queue->tail / sizeof(union aql_packet) : queue->tail;
+	uint64_t bell = write - aql;
+
+	queue->rung = queue->tail;
+	queue->counts.doorbells++;
+	if (kfdrt_logging())
+		kfdrt_log("queue %u doorbell %" PRIu64, queue->number, bell);
+
+	/* Packets before the write pointer, which the engine may poll. A large
+	 * memcpy() may have used non-temporal stores. */
+	kfdrt_store_fence();
+	kfdrt_mmio_write(queue->hw.write_pointer, write);
+	/* KFD maps doorbells uncached, so x86 keeps this store in order. */
+	kfdrt_mmio_write(queue->hw.doorbell, bell);
 }
 
 /* Hand the GPU all that has been written, if there is anything. */

@@ -7,6 +7,7 @@
 #define KFDRT_SDMA_PACKETS_H
 
 #include <stdint.h>
+#include <string.h>
 
 enum sdma_op {
 	SDMA_NOP = 0,
@@ -49,8 +50,8 @@ enum sdma_compare {
 
 static inline uint32_t *sdma_put_u64(uint32_t *out, uint64_t value)
 {
-	out[0] = (uint32_t)value;
-	out[1] = (uint32_t)(value >> 32);
+	/* x86-64 has the engine's byte order. */
+	memcpy(out, &value, sizeof(value));
 	return out + 2;
 }
 

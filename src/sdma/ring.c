@@ -1,14 +1,9 @@
 #include "sdma/ring.h"
 
-#include "base/log.h"
 #include "kfd/events.h"
-#include "sdma/packets.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-/* Two polls, a flush, two timestamps, an atomic, a fence and a trap. */
-#define FRAME_DWORDS (6 + 6 + 6 + 3 + 3 + 8 + 4 + 2)
 
 struct packet_kind {
 	uint32_t header, mask, dwords;
@@ -43,8 +38,8 @@ const char *kfdrt_sdma_name(uint32_t header)
 	return identify(header)->name;
 }
 
-static void log_packets(const struct kfdrt_queue *queue, const uint32_t *start,
-			size_t dwords)
+void kfdrt_sdma_log(const struct kfdrt_queue *queue, const uint32_t *start,
+		    size_t dwords)
 {
 	for (size_t at = 0; at < dwords;) {
 		const struct packet_kind *kind = identify(start[at]);
@@ -59,27 +54,10 @@ static void log_packets(const struct kfdrt_queue *queue, const uint32_t *start,
 	}
 }
 
-/* As ROCr does, keep a submission from crossing the ring's end: pad with NOPs.
- */
-static uint32_t *make_room(struct kfdrt_queue *queue, size_t dwords)
+void kfdrt_sdma_pad(struct kfdrt_queue *queue, uint64_t bytes)
 {
-	uint64_t bytes = dwords * sizeof(uint32_t);
-	uint64_t to_end = queue->size - (queue->tail & (queue->size - 1));
-	uint64_t padding = bytes > to_end ? to_end : 0;
-
-	if (!kfdrt_queue_has_room(queue, padding + bytes))
-		return NULL;
-	if (unlikely(padding)) {
-		memset(kfdrt_queue_at(queue, queue->tail), 0, padding);
-		queue->tail += padding;
-	}
-	queue->starts[queue->submissions++ % KFDRT_QUEUE_HISTORY] = queue->tail;
-	return kfdrt_queue_at(queue, queue->tail);
-}
-
-static uint64_t value_address(struct kfdrt_mark mark)
-{
-	return (uintptr_t)&mark.signal->amd.value;
+	memset(kfdrt_queue_at(queue, queue->tail), 0, bytes);
+	queue->tail += bytes;
 }
 
 static uint32_t *put_waits(struct kfdrt_queue *queue, uint32_t *out,
@@ -92,7 +70,7 @@ static uint32_t *put_waits(struct kfdrt_queue *queue, uint32_t *out,
 
 		if (!wait.signal)
 			continue;
-		out = sdma_encode_poll(out, value_address(wait),
+		out = sdma_encode_poll(out, kfdrt_sdma_address_of(wait),
 				       equal ? SDMA_EQUAL : SDMA_AT_MOST,
 				       (uint32_t)wait.value);
 		queue->counts.waits++;
@@ -100,55 +78,40 @@ static uint32_t *put_waits(struct kfdrt_queue *queue, uint32_t *out,
 	return out;
 }
 
-/* The atomic or fence waits for the copies, which may overlap each other. */
-static uint32_t *put_completion(const struct kfdrt_gpu *gpu, uint32_t *out,
-				const struct kfdrt_sdma_submission *submission)
+uint32_t *kfdrt_sdma_put_interrupt(uint32_t *out)
 {
-	struct kfdrt_mark done = submission->done;
-
-	if (done.signal && gpu->host_atomics)
-		out = sdma_encode_decrement(out, value_address(done));
-	else if (done.signal)
-		out = sdma_encode_fence(out, value_address(done),
-					(uint32_t)done.value);
-	if (submission->interrupt) {
-		/* KFD wakes nobody unless the mailbox has changed. */
-		out = sdma_encode_fence(out, kfdrt_event_mailbox(),
-					kfdrt_event_id());
-		out = sdma_encode_trap(out, kfdrt_event_id());
-	}
-	return out;
+	/* KFD wakes nobody unless the mailbox has changed. */
+	out = sdma_encode_fence(out, kfdrt_event_mailbox(), kfdrt_event_id());
+	return sdma_encode_trap(out, kfdrt_event_id());
 }
 
-bool kfdrt_sdma_push(struct kfdrt_queue *queue,
-		     const struct kfdrt_sdma_submission *submission)
+uint32_t *kfdrt_sdma_push(struct kfdrt_queue *queue,
+			  const struct kfdrt_sdma_submission *submission)
 {
-	uint32_t *start = make_room(queue, submission->dwords + FRAME_DWORDS);
+	uint32_t *start = kfdrt_sdma_open(queue, submission->dwords);
 	struct kfdrt_signal *stamp = submission->stamp;
-	uint32_t *out;
+	uint32_t *out, *body;
 
 	if (!start)
-		return false;
+		return NULL;
 	out = put_waits(queue, start, submission);
-	if (submission->dwords && !queue->hw.gpu->host_coherent)
-		out = sdma_encode_hdp_flush(out);
+	if (submission->dwords)
+		out = kfdrt_sdma_put_flush(queue, out);
 	if (stamp)
 		out = sdma_encode_timestamp(
 			out, (uintptr_t)&stamp->sdma_start_ticks);
-	if (submission->dwords) {
-		memcpy(out, submission->body,
+	body = out;
+	if (submission->body)
+		memcpy(body, submission->body,
 		       submission->dwords * sizeof(*out));
-		out += submission->dwords;
-	}
+	out += submission->dwords;
 	if (stamp)
 		out = sdma_encode_timestamp(out,
 					    (uintptr_t)&stamp->sdma_end_ticks);
-	out = put_completion(queue->hw.gpu, out, submission);
-
-	if (kfdrt_logging())
-		log_packets(queue, start, out - start);
-	queue->tail += (out - start) * sizeof(*out);
-	kfdrt_prefetch_for_write(kfdrt_queue_at(
-		queue, queue->tail + 4 * (uint64_t)CPU_CACHE_LINE));
-	return true;
+	if (submission->done.signal)
+		out = kfdrt_sdma_put_completion(queue, out, submission->done);
+	if (submission->interrupt)
+		out = kfdrt_sdma_put_interrupt(out);
+	kfdrt_sdma_close(queue, start, out);
+	return body;
 }

@@ -30,6 +30,7 @@ tests_api_suite_SOURCES = \
 	tests/api/peers.c \
 	tests/api/prepared.c \
 	tests/api/refusals.c \
+	tests/api/shortcuts.c \
 	tests/api/sources.c \
 	tests/api/suite.c tests/api/suites.h \
 	tests/api/traps.c tests/api/trap_kinds.h

@@ -13,6 +13,7 @@ static Suite *make_suite(void)
 	add_kernel_tests(suite);
 	add_trap_tests(suite);
 	add_prepared_tests(suite);
+	add_shortcut_tests(suite);
 	add_latency_tests(suite);
 	add_peer_tests(suite);
 	add_failure_tests(suite);

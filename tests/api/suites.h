@@ -13,6 +13,7 @@ void add_backlog_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_trap_tests(Suite *suite);
 void add_prepared_tests(Suite *suite);
+void add_shortcut_tests(Suite *suite);
 void add_latency_tests(Suite *suite);
 void add_peer_tests(Suite *suite);
 void add_failure_tests(Suite *suite);

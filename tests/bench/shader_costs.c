@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "kernels/copy.h"
 #include "kernels/rig.h"
 #include "shapes.h"
 

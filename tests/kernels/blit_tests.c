@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/copy.h"
 #include "kernels/table.h"
 #include "rig.h"
 #include "suite.h"

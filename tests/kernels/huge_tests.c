@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "kernels/copy.h"
 #include "kernels/table.h"
 #include "rig.h"
 #include "suite.h"

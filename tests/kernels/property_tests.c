@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernels/code_object.h"
+#include "kernels/copy.h"
 #include "rig.h"
 #include "suite.h"
 

@@ -79,6 +79,115 @@ START_TEST(remembered_buffer_still_has_its_end)
 }
 END_TEST
 
+/* Runs of entries that stay, go round a few pairs of buffers, or scatter. */
+static size_t wander(uint64_t *seed)
+{
+	static size_t used[2][MAX_BUFFERS];
+	size_t count = 0;
+
+	memset(used, 0, sizeof(used));
+	for (int run = 0; run < 12; run++) {
+		size_t first = harness_random(seed) % MAX_BUFFERS;
+		size_t lap = 1 + harness_random(seed) % (run % 2 ? 300 : 4);
+		size_t stay = 1 + harness_random(seed) % 3;
+		size_t length =
+			1 + harness_random(seed) % (LAPS * MAX_BUFFERS / 12);
+		bool scatter = harness_random(seed) % 3 == 0;
+
+		for (size_t i = 0; i < length; i++) {
+			size_t to = (first + i / stay % lap) % MAX_BUFFERS;
+			size_t from =
+				scatter ? harness_random(seed) % MAX_BUFFERS
+					: to;
+
+			if (used[0][to] == SIZE)
+				continue;
+			copies[count++] = (struct kfdrt_copy){
+				.dst = dsts[to] + used[0][to]++,
+				.src = srcs[from] + used[1][from]++ % SIZE,
+				.size = 1
+			};
+		}
+	}
+	return count;
+}
+
+static void add_step(void *total, const struct kfdrt_step *step)
+{
+	struct kfdrt_step *sum = total;
+
+	sum->entries += step->entries;
+	sum->bytes += step->bytes;
+	sum->packets += step->packets;
+	sum->engine |= 1u << step->engine;
+}
+
+/* Only a call that runs takes the fast path. A plan takes the general one. */
+START_TEST(any_order_is_planned_as_the_general_path_would)
+{
+	uint32_t flags = _i % 2 ? KFDRT_COPY_SDMA : KFDRT_COPY_SHADER;
+	uint64_t seed = _i;
+
+	OK(kfdrt_stream_create(device, KFDRT_STREAM_TIMESTAMPS, &stream));
+	go_round(MAX_BUFFERS);
+	for (int round = 0; round < 20; round++) {
+		struct kfdrt_step planned = { 0 }, ran = { 0 };
+		size_t count = wander(&seed), wrong = 0;
+
+		OK(kfdrt_plan_copies(stream, copies, count, flags, NULL,
+				     add_step, &planned));
+		OK(kfdrt_copy_batch(stream, copies, count, flags, NULL));
+		OK(kfdrt_stream_wait(stream, KFDRT_FOREVER));
+		OK(kfdrt_stream_read_times(stream, add_step, &ran));
+		ck_assert_uint_eq(ran.entries, planned.entries);
+		ck_assert_uint_eq(ran.bytes, count);
+		ck_assert_uint_eq(ran.packets, planned.packets);
+		ck_assert_uint_eq(ran.engine, planned.engine);
+		for (size_t i = 0; i < count; i++)
+			wrong += *(char *)copies[i].dst !=
+				 *(const char *)copies[i].src;
+		ck_assert_uint_eq(wrong, 0);
+	}
+}
+END_TEST
+
+START_TEST(a_bad_entry_is_found_in_any_order)
+{
+	uint64_t seed = 1;
+
+	go_round(MAX_BUFFERS);
+	for (int round = 0; round < 600; round++) {
+		size_t count = wander(&seed), bad;
+		size_t at = harness_random(&seed) % count;
+		struct kfdrt_copy *copy = &copies[at];
+
+		switch (round % 6) {
+		case 0:
+			copy->size = SIZE + 1;
+			break;
+		case 1:
+			copy->size = -(uintptr_t)copy->dst;
+			break;
+		case 2:
+			copy->dst = (void *)UINTPTR_MAX;
+			break;
+		case 3:
+			copy->src = (void *)UINTPTR_MAX;
+			break;
+		case 4:
+			*copy = (struct kfdrt_copy){ .size = 1 };
+			break;
+		default:
+			copy->reserved = 1;
+		}
+		ck_assert_int_lt(kfdrt_copy_batch(stream, copies, count,
+						  KFDRT_COPY_SHADER, &bad),
+				 0);
+		ck_assert_uint_eq(bad, at);
+	}
+}
+END_TEST
+
 static void take_engine(void *engine, const struct kfdrt_step *step)
 {
 	*(int *)engine = step->sdma_engine;
@@ -121,6 +230,9 @@ static Suite *make_suite(void)
 	tcase_add_loop_test(tcase, buffers_in_turn_are_copied, 0, variants);
 	tcase_add_loop_test(tcase, remembered_buffer_still_has_its_end, 0,
 			    variants);
+	tcase_add_loop_test(
+		tcase, any_order_is_planned_as_the_general_path_would, 0, 4);
+	tcase_add_test(tcase, a_bad_entry_is_found_in_any_order);
 	tcase_add_test(tcase, single_copy_takes_the_planned_sdma_engine);
 	suite_add_tcase(suite, tcase);
 	return suite;

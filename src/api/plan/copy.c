@@ -1,6 +1,6 @@
 /* The public calls that copy, or that show how they would. */
 #include "api/plan/pins.h"
-#include "api/plan/request.h"
+#include "api/plan/plain.h"
 #include "api/stream/wait.h"
 
 /* Receives the steps of a call that is not to run. */
@@ -72,13 +72,22 @@ static inline int run(struct kfdrt_stream *stream,
 	return error;
 }
 
-int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
-	       uint32_t flags)
+static __attribute__((noinline)) int run_single(struct kfdrt_stream *stream,
+						void *dst, const void *src,
+						size_t size, uint32_t flags)
 {
 	struct kfdrt_copy copy = { .dst = dst, .src = src, .size = size };
 	struct kfdrt_request request = kfdrt_request_of_copies(&copy, 1, flags);
 
 	return run(stream, &request, NULL, NULL);
+}
+
+int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
+	       uint32_t flags)
+{
+	if (likely(kfdrt_send_single(stream, dst, src, size, flags)))
+		return 0;
+	return run_single(stream, dst, src, size, flags);
 }
 
 int kfdrt_copy_batch(kfdrt_stream *stream, const struct kfdrt_copy *copies,

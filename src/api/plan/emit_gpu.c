@@ -1,6 +1,7 @@
 #include "api/plan/emit.h"
 #include "api/plan/sdma_writer.h"
 #include "api/stream/dispatch.h"
+#include "kernels/copy.h"
 #include "kernels/table.h"
 
 #define SPECIAL (KFDRT_COPY_SWAP | COPY_INDIRECT)

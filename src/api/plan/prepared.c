@@ -1,7 +1,6 @@
 #include "api/plan/prepared.h"
 
-#include "api/plan/request.h"
-#include "api/stream/backlog.h"
+#include "api/plan/plain.h"
 #include "api/stream/task.h"
 
 #include <stdlib.h>
@@ -27,6 +26,20 @@ static void release(struct kfdrt_object *object)
 	free(batch);
 }
 
+/* Whether the commands are one group of SDMA's on their own GPU, led by a
+ * deferred one. */
+static bool can_fold(const struct kfdrt_call *call)
+{
+	if (!call->first || !(call->first->flags & COMMAND_DEFERRED) ||
+	    !call->device->gpu->host_atomics)
+		return false;
+	for (const struct kfdrt_command *c = call->first; c; c = c->next)
+		if (c->kind != COMMAND_SDMA || c->device != call->device ||
+		    (c != call->first && c->flags & ~COMMAND_DEFERRED))
+			return false;
+	return true;
+}
+
 static int build(struct kfdrt_batch *batch, struct kfdrt_request *request)
 {
 	struct kfdrt_call *call = &batch->call;
@@ -36,12 +49,18 @@ static int build(struct kfdrt_batch *batch, struct kfdrt_request *request)
 			    : kfdrt_build_batch(call, request, &no_pins);
 
 	kfdrt_store_end_call(&batch->store, 1, true);
-	for (struct kfdrt_command *c = call->first; c && !error; c = c->next)
-		if (c->kind == COMMAND_SDMA &&
-		    c->body_count > CALLER_MAX_DWORDS)
+	if (error)
+		return error;
+	for (struct kfdrt_command *c = call->first; c; c = c->next) {
+		if (c->kind != COMMAND_SDMA)
+			continue;
+		c->pool = kfdrt_call_pool(call, c->device, c->engine);
+		if (c->body_count > CALLER_MAX_DWORDS)
 			c->flags |= COMMAND_DEFERRED;
+	}
+	batch->folds = can_fold(call);
 	kfdrt_call_flush_writes(call);
-	return error;
+	return 0;
 }
 
 static int prepare(struct kfdrt_device *device, struct kfdrt_request *request,
@@ -108,64 +127,6 @@ int kfdrt_prepare_boxes(kfdrt_device *device, const struct kfdrt_box *boxes,
 	return prepare_and_blame(device,
 				 kfdrt_request_of_boxes(boxes, count, flags),
 				 bad, batch);
-}
-
-static int add_replay(struct kfdrt_call *call, struct kfdrt_batch *batch)
-{
-	if (unlikely(call->device != batch->call.device))
-		return kfdrt_fail(
-			-EINVAL,
-			"the batch was prepared for GPU %d, not GPU %d",
-			batch->call.device->gpu->index,
-			call->device->gpu->index);
-	if (unlikely(batch->stale))
-		return kfdrt_fail(
-			-ESTALE,
-			"memory that the batch uses has been freed or unregistered");
-	if (unlikely(batch->store.staging) &&
-	    kfdrt_call_wait_for(call, batch->last_turn))
-		return -ENOMEM;
-	for (const struct kfdrt_command *c = batch->call.first; c;
-	     c = c->next) {
-		struct kfdrt_command *copy =
-			kfdrt_call_add(call, c->kind, c->device, c->label);
-
-		if (unlikely(!copy))
-			return -ENOMEM;
-		*copy = *c;
-		copy->next = NULL;
-	}
-	call->unseen = batch->call.unseen;
-	return kfdrt_store_touch(call->store, batch->slot);
-}
-
-static int replay(struct kfdrt_stream *stream, struct kfdrt_batch *batch)
-{
-	struct kfdrt_call call;
-	int error = kfdrt_call_begin(&call, stream, 0);
-
-	if (likely(!error))
-		error = kfdrt_call_finish(&call, add_replay(&call, batch));
-	if (unlikely(batch->store.staging) && !error)
-		batch->last_turn = call.end;
-	return error;
-}
-
-int kfdrt_replay(kfdrt_stream *stream, kfdrt_batch *batch)
-{
-	int error = kfdrt_check_handle(batch, "batch");
-	struct kfdrt_timeline *last;
-
-	if (error || likely(!batch->store.staging))
-		return error ? error : replay(stream, batch);
-	pthread_mutex_lock(&batch->turn_lock);
-	last = batch->last_turn.timeline;
-	if (last && kfdrt_stream_of(last) != stream)
-		error = kfdrt_backlog_release(kfdrt_stream_of(last));
-	if (!error)
-		error = replay(stream, batch);
-	pthread_mutex_unlock(&batch->turn_lock);
-	return error;
 }
 
 void kfdrt_batch_destroy(kfdrt_batch *batch)

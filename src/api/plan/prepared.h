@@ -9,6 +9,8 @@ struct kfdrt_batch {
 	struct kfdrt_batch *next; /* in kfdrt_runtime.batches */
 	uint32_t slot; /* by which streams note their replays */
 	_Atomic bool stale;
+	bool folds; /* one entry in a backlog can stand for all of its commands
+		     */
 	struct kfdrt_store store; /* its touches are the regions that it uses */
 	struct kfdrt_call call;
 

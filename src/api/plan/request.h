@@ -1,4 +1,5 @@
-/* A batch as the user gave it, and the two ways of turning it into commands. */
+/* A batch as the user gave it, and the general way of turning it into commands.
+ */
 #ifndef KFDRT_API_PLAN_REQUEST_H
 #define KFDRT_API_PLAN_REQUEST_H
 
@@ -61,15 +62,6 @@ kfdrt_request_copy(const struct kfdrt_request *request,
 
 /* The call's flags and the list itself, but not its entries. */
 int kfdrt_request_check(const struct kfdrt_request *request);
-
-/*
- * The common case in one pass: plain linear entries in mapped memory, all for
- * one engine of the stream's GPU. It plans them as kfdrt_build_batch() would.
- *
- * Return: false, with no command added, for anything else, errors included.
- */
-bool kfdrt_build_plain(struct kfdrt_call *call,
-		       const struct kfdrt_request *request);
 
 struct kfdrt_pins;
 

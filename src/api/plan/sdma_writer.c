@@ -100,9 +100,14 @@ int kfdrt_sdma_add_move(struct kfdrt_sdma_writer *writer,
 	if (move->flags & KFDRT_COPY_SWAP)
 		return kfdrt_sdma_add_split(writer, SDMA_COPY_SWAP, box->dst,
 					    box->src, box->width);
-	if (kfdrt_box_is_linear(box))
-		return kfdrt_sdma_add_copy(writer, box->dst, box->src,
-					   box->width);
+	if (kfdrt_box_is_linear(box)) {
+		struct kfdrt_sdma_pen pen = kfdrt_sdma_take_pen(writer);
+
+		error = kfdrt_sdma_write_copy(writer, &pen, box->dst, box->src,
+					      box->width);
+		kfdrt_sdma_put_pen(writer, pen);
+		return error;
+	}
 	error = kfdrt_sdma_split_box(&writer->sink, box);
 	writer->label.entries++;
 	return error;

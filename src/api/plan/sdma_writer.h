@@ -34,19 +34,53 @@ int kfdrt_sdma_begin(struct kfdrt_sdma_writer *writer,
 int kfdrt_sdma_add_split(struct kfdrt_sdma_writer *writer, uint32_t header,
 			 uint64_t dst, uint64_t src, uint64_t size);
 
-static inline int kfdrt_sdma_add_copy(struct kfdrt_sdma_writer *writer,
-				      uint64_t dst, uint64_t src, uint64_t size)
+/*
+ * The part of a writer that a loop over copies changes. As a local variable it
+ * stays in registers. The writer is out of date until the pen is put down.
+ */
+struct kfdrt_sdma_pen {
+	uint32_t *next, *end;
+	uint64_t left;
+};
+
+static inline struct kfdrt_sdma_pen
+kfdrt_sdma_take_pen(const struct kfdrt_sdma_writer *writer)
 {
-	if (unlikely(size > writer->left || size > SDMA_CAUTIOUS_COPY ||
-		     writer->end - writer->next < SDMA_COPY_DWORDS))
-		return kfdrt_sdma_add_split(writer, SDMA_COPY, dst, src, size);
-	writer->next =
-		sdma_encode_linear(writer->next, SDMA_COPY, dst, src, size);
-	writer->left -= size;
-	writer->label.bytes += size;
-	writer->label.entries++;
-	writer->label.packets++;
-	return 0;
+	return (struct kfdrt_sdma_pen){ writer->next, writer->end,
+					writer->left };
+}
+
+static inline void kfdrt_sdma_put_pen(struct kfdrt_sdma_writer *writer,
+				      struct kfdrt_sdma_pen pen)
+{
+	uint32_t packets = (pen.next - writer->next) / SDMA_COPY_DWORDS;
+
+	writer->label.bytes += writer->left - pen.left;
+	writer->label.entries += packets;
+	writer->label.packets += packets;
+	writer->next = pen.next;
+	writer->left = pen.left;
+}
+
+static ALWAYS_INLINE int kfdrt_sdma_write_copy(struct kfdrt_sdma_writer *writer,
+					       struct kfdrt_sdma_pen *pen,
+					       uint64_t dst, uint64_t src,
+					       uint64_t size)
+{
+	int error;
+
+	if (likely(size <= pen->left && size <= SDMA_CAUTIOUS_COPY &&
+		   (uintptr_t)pen->next + SDMA_COPY_DWORDS * sizeof(uint32_t) <=
+			   (uintptr_t)pen->end)) {
+		pen->next = sdma_encode_linear(pen->next, SDMA_COPY, dst, src,
+					       size);
+		pen->left -= size;
+		return 0;
+	}
+	kfdrt_sdma_put_pen(writer, *pen);
+	error = kfdrt_sdma_add_split(writer, SDMA_COPY, dst, src, size);
+	*pen = kfdrt_sdma_take_pen(writer);
+	return error;
 }
 
 int kfdrt_sdma_add_move(struct kfdrt_sdma_writer *writer,
@@ -54,48 +88,5 @@ int kfdrt_sdma_add_move(struct kfdrt_sdma_writer *writer,
 
 /* Close the open command. */
 void kfdrt_sdma_end(struct kfdrt_sdma_writer *writer);
-
-/* What kfdrt_sdma_choose() puts first for the host, or -1 if only it can tell.
- */
-static inline int kfdrt_sdma_usual_engine(const struct kfdrt_gpu *gpu,
-					  bool to_device)
-{
-	if (gpu->sdma_host_engines < 2 || kfdrt_option(OPTION_SDMA_EXCLUDE) ||
-	    kfdrt_option(OPTION_ONE_ENGINE))
-		return -1;
-	return to_device;
-}
-
-/*
- * Add what a writer would make of one copy that is not between peers, if that
- * is one packet on a queue that exists. Return: false, with nothing added, if
- * not.
- */
-static inline bool kfdrt_sdma_add_single(struct kfdrt_call *call,
-					 enum kfdrt_link link, uint64_t dst,
-					 uint64_t src,
-					 const struct kfdrt_label *label)
-{
-	struct kfdrt_device *device = call->device;
-	int engine =
-		kfdrt_sdma_usual_engine(device->gpu, link == LINK_TO_DEVICE);
-	struct kfdrt_command *command;
-	uint32_t *packet;
-
-	if (unlikely(engine < 0 || label->bytes > SDMA_CAUTIOUS_COPY ||
-		     label->bytes / 2 >= device->profile.sdma_share_bytes ||
-		     !kfdrt_call_pool(call, device, engine)->count))
-		return false;
-	packet = kfdrt_call_alloc(call, SDMA_COPY_DWORDS * sizeof(*packet));
-	command = packet ? kfdrt_call_add(call, COMMAND_SDMA, device, *label)
-			 : NULL;
-	if (unlikely(!command))
-		return false;
-	sdma_encode_linear(packet, SDMA_COPY, dst, src, label->bytes);
-	command->engine = (int8_t)engine;
-	command->body = packet;
-	command->body_count = SDMA_COPY_DWORDS;
-	return true;
-}
 
 #endif

@@ -33,17 +33,31 @@ struct kfdrt_arena {
 
 void *kfdrt_arena_turn(struct kfdrt_arena *arena, size_t size);
 
+/* Whether kfdrt_arena_alloc() can do without another chunk, and so not fail. */
+static inline bool kfdrt_arena_has_room(const struct kfdrt_arena *arena,
+					size_t size, size_t alignment)
+{
+	return likely(align_up(arena->cursor, alignment) + size < arena->end);
+}
+
+/* kfdrt_arena_alloc(), once there is known to be room. */
+static inline void *kfdrt_arena_take(struct kfdrt_arena *arena, size_t size,
+				     size_t alignment)
+{
+	uintptr_t start = align_up(arena->cursor, alignment);
+
+	arena->cursor = start + size;
+	return (void *)start;
+}
+
 /* @alignment is at most a page. Return: NULL, with the cause set, on failure.
  */
 static inline void *kfdrt_arena_alloc(struct kfdrt_arena *arena, size_t size,
 				      size_t alignment)
 {
-	uintptr_t start = align_up(arena->cursor, alignment);
-
-	if (unlikely(start + size >= arena->end))
-		return kfdrt_arena_turn(arena, size);
-	arena->cursor = start + size;
-	return (void *)start;
+	return kfdrt_arena_has_room(arena, size, alignment)
+		       ? kfdrt_arena_take(arena, size, alignment)
+		       : kfdrt_arena_turn(arena, size);
 }
 
 /* Give back [@from, @to), if it is the end of what has been handed out. */

@@ -2,17 +2,12 @@
 
 #include "api/stream/backlog.h"
 #include "api/stream/failure.h"
-#include "api/stream/publish.h"
+#include "api/stream/follow.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
 #include "queues/aql.h"
 
 #include <inttypes.h>
-
-/* Work of this size outlasts a waiter's spin, so it brings its own interrupt.
- */
-#define LONG_WORK_BYTES MIB
-#define LONG_WORK_ENTRIES 64
 
 /* Return: 0 if there is room, else a tick at which there will be more. */
 static uint64_t tick_for_room(struct kfdrt_stream *stream, uint64_t bytes)
@@ -86,14 +81,7 @@ void kfdrt_call_begin_detached(struct kfdrt_call *call,
 
 static void begin_locked(struct kfdrt_call *call, struct kfdrt_stream *stream)
 {
-	struct kfdrt_timeline *timeline = &stream->timeline;
-
-	if (kfdrt_timeline_seen(timeline, kfdrt_timeline_tail(timeline))) {
-		kfdrt_store_reset(&stream->store);
-		atomic_store_explicit(&stream->timeline.gpus,
-				      bit_u64(stream->device->gpu->index),
-				      memory_order_relaxed);
-	}
+	kfdrt_stream_refresh(stream);
 	kfdrt_call_begin_detached(call, stream->device, &stream->store);
 	call->stream = stream;
 	call->stream_flags = stream->flags;
@@ -252,8 +240,7 @@ static bool is_slept_on(const struct kfdrt_command *first,
 			const struct kfdrt_command *next)
 {
 	if (!next)
-		return first->next || first->label.bytes >= LONG_WORK_BYTES ||
-		       first->label.entries >= LONG_WORK_ENTRIES;
+		return first->next || kfdrt_label_is_long(&first->label);
 	for (; next->kind != COMMAND_HOST; next = next->next)
 		if (kfdrt_command_ends_group(next))
 			return false;
@@ -330,53 +317,21 @@ static int submit(struct kfdrt_call *call, bool unreleased)
 	return 0;
 }
 
-/* Whether the call is one command that can just follow its stream's last. */
-static bool only_follows(const struct kfdrt_call *call)
-{
-	const struct kfdrt_command *command = call->first;
-	struct kfdrt_stream *stream = call->stream;
-	const struct kfdrt_queue *queue = stream->previous_queue;
-
-	return call->count == 1 && queue && command->kind != COMMAND_HOST &&
-	       queue->pool == kfdrt_pool_of(stream->pools, command->engine) &&
-	       command->device == call->device &&
-	       !(command->flags & (COMMAND_GATE | COMMAND_DEFERRED)) &&
-	       !command->wait.timeline && !command->scratch_bytes &&
-	       !stream->backlog && !stream->working &&
-	       stream->held_from == NOT_HELD &&
-	       !(call->gpus & ~stream->timeline.gpus) &&
-	       !(call->stream_flags & KFDRT_STREAM_AGENT_FENCES) &&
-	       !kfdrt_times_wanted(call->stream_flags);
-}
-
-/* The little that submit() has to do for such a call, which most are. */
-static int submit_follower(struct kfdrt_call *call)
+/* Most calls are one command that can just follow their stream's last. */
+static bool follow(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
-	struct kfdrt_command *command = call->first;
-	int error = kfdrt_stream_failure(stream, 0);
 
-	if (likely(!error))
-		error = kfdrt_timeline_reserve(&stream->timeline,
-					       call->device->gpu, 1);
-	if (unlikely(error))
-		return error;
-	command->pool = stream->previous_queue->pool;
-	command->after = call->end.tick;
-	command->until = ++call->end.tick;
-	command->flags |= COMMAND_ENDS_CALL;
-	if (is_slept_on(command, NULL) && kfdrt_stream_uses_interrupts(stream))
-		command->flags |= COMMAND_INTERRUPT;
-
+	if (call->count != 1 || call->gpus & ~stream->timeline.gpus)
+		return false;
 	kfdrt_call_flush_writes(call);
-	stream->calls++;
+	call->written_gpus = 0;
+	if (!kfdrt_follow_command(stream, call->first))
+		return false;
+	call->end.tick++;
 	if (call->unseen)
-		stream->unseen_until = command->until;
-	atomic_store_explicit(&stream->timeline.tail, command->until,
-			      memory_order_release);
-	if (unlikely(!kfdrt_publish_next(stream, command)))
-		kfdrt_backlog_append(stream, command, command);
-	return 0;
+		stream->unseen_until = call->end.tick;
+	return true;
 }
 
 int kfdrt_call_finish(struct kfdrt_call *call, int error)
@@ -394,9 +349,8 @@ int kfdrt_call_finish(struct kfdrt_call *call, int error)
 	    !error && !call->dry)
 		error = apply_agent_fences(call, &unreleased);
 	if (likely(!error && call->count && !call->dry)) {
-		if (likely(only_follows(call))) {
-			error = submit_follower(call);
-			submitted = !error;
+		if (likely(follow(call))) {
+			submitted = true;
 		} else if (is_quick(call)) {
 			error = run_in_caller(call);
 		} else {

@@ -50,14 +50,9 @@ void kfdrt_call_flush_writes(const struct kfdrt_call *call);
 /* Whether the call can have @bytes more without passing the cap. */
 bool kfdrt_call_fits(struct kfdrt_call *call, uint64_t bytes);
 
-/* Whether all earlier work is done and visible, so that the CPU may act now. */
 static inline bool kfdrt_call_is_next(const struct kfdrt_call *call)
 {
-	struct kfdrt_stream *stream = call->stream;
-
-	return stream && !stream->unreleased && stream->held_from == NOT_HELD &&
-	       kfdrt_timeline_reached(&stream->timeline,
-				      kfdrt_timeline_tail(&stream->timeline));
+	return call->stream && kfdrt_stream_is_idle(call->stream);
 }
 
 /* Memory that lasts until the call's work is done. NULL means -ENOMEM, with the

@@ -28,6 +28,7 @@ enum kfdrt_command_kind {
 #define COMMAND_CLEANUP 0x100 /* host work that is never skipped */
 #define COMMAND_ENDS_CALL 0x200
 #define COMMAND_FENCED 0x400 /* speaks with others, so needs system scope */
+#define COMMAND_FOLDED 0x800 /* stands for its @rest too */
 
 /* What plans, timelines and reports of a hang say of a command. */
 struct kfdrt_label {
@@ -35,6 +36,12 @@ struct kfdrt_label {
 	uint64_t bytes;
 	uint32_t entries, packets;
 };
+
+/* Such work outlasts a waiter's spin, so it brings its own interrupt. */
+static inline bool kfdrt_label_is_long(const struct kfdrt_label *label)
+{
+	return label->bytes >= MIB || label->entries >= 64;
+}
 
 struct kfdrt_command {
 	struct kfdrt_command *next;
@@ -47,8 +54,12 @@ struct kfdrt_command {
 		struct kfdrt_signal *stamp; /* takes the GPU's times */
 		struct kfdrt_step *timed; /* takes a host command's */
 	};
-	/* A host command, or a gate's stand-in. NULL does nothing. */
-	int (*run)(void *body);
+	union {
+		/* A host command, or a gate's stand-in. NULL does nothing. */
+		int (*run)(void *body);
+		/* The remainder of its group, in a prepared batch. */
+		const struct kfdrt_command *rest;
+	};
 	/* Its argument; or SDMA dwords; or AQL packets that precede @packet. */
 	void *body;
 	uint32_t body_count;

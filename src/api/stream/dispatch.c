@@ -1,6 +1,6 @@
 #include "api/stream/dispatch.h"
 
-#include "queues/aql.h"
+#include "kernels/copy.h"
 
 /* An upload adds a dispatch, so only a large table is worth one. */
 #define UPLOAD_MIN_BYTES (64 * KIB)
@@ -74,17 +74,8 @@ int kfdrt_call_add_unlabelled(struct kfdrt_call *call,
 			   : NULL;
 	if (unlikely(!command))
 		return -ENOMEM;
-	memcpy(kernargs, &blit->args, blit->args_size);
-	kfdrt_prefetch_for_write((char *)kernargs + 2 * (size_t)CPU_CACHE_LINE);
-	command->packet.dispatch = (struct aql_dispatch){
-		.header = kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
-					   AQL_SCOPE_SYSTEM),
-		.dimensions = 1,
-		.group_size = { blit->workgroup, 1, 1 },
-		.grid = { blit->grid, 1, 1 },
-		.descriptor = device->blits[blit->kernel],
-		.kernargs = (uintptr_t)kernargs,
-	};
+	command->packet.dwords[0] = kfdrt_blit_first_dword();
+	kfdrt_blit_encode(&command->packet.dispatch, kernargs, device, blit);
 	return 0;
 }
 

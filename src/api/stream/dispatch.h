@@ -3,6 +3,35 @@
 #define KFDRT_API_STREAM_DISPATCH_H
 
 #include "api/stream/call.h"
+#include "queues/aql.h"
+
+/* Of a built-in shader's dispatch: system fences, and one dimension. */
+static inline uint32_t kfdrt_blit_first_dword(void)
+{
+	return kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
+				AQL_SCOPE_SYSTEM) |
+	       1 << 16;
+}
+
+/* Write @kernargs, and all of @packet between its first dword and its signal.
+ */
+static ALWAYS_INLINE void kfdrt_blit_encode(struct aql_dispatch *packet,
+					    void *kernargs,
+					    const struct kfdrt_device *device,
+					    const struct kfdrt_blit *blit)
+{
+	memcpy(kernargs, &blit->args, blit->args_size);
+	kfdrt_prefetch_for_write((char *)kernargs + 2 * (size_t)CPU_CACHE_LINE);
+	packet->group_size[0] = blit->workgroup;
+	packet->group_size[1] = packet->group_size[2] = 1;
+	packet->reserved0 = 0;
+	packet->grid[0] = blit->grid;
+	packet->grid[1] = packet->grid[2] = 1;
+	packet->scratch_bytes = packet->lds_bytes = 0;
+	packet->descriptor = device->blits[blit->kernel];
+	packet->kernargs = (uintptr_t)kernargs;
+	packet->reserved1 = 0;
+}
 
 /* Whether a table of this size, or kernargs if 0, belongs in device memory. */
 bool kfdrt_call_wants_device(const struct kfdrt_call *call,

@@ -1,5 +1,6 @@
 #include "api/stream/publish.h"
 
+#include "api/stream/failure.h"
 #include "queues/aql.h"
 #include "queues/scratch.h"
 #include "sdma/ring.h"
@@ -15,6 +16,13 @@ struct pass {
 	struct kfdrt_queue *locked;
 	unsigned int unrung_count;
 	struct kfdrt_queue *unrung[MAX_UNRUNG];
+
+	/* A deferred body that the locked queue's ring still lacks. */
+	struct {
+		uint32_t *at;
+		const uint32_t *body;
+		size_t dwords;
+	} hole;
 };
 
 static void leave_queue(struct pass *pass)
@@ -45,6 +53,8 @@ static void ring_all(struct pass *pass)
 		kfdrt_queue_ring(pass->unrung[i]);
 		pthread_mutex_unlock(&pass->unrung[i]->lock);
 	}
+	pass->locked = NULL;
+	pass->unrung_count = 0;
 }
 
 /* Stay on the same queue, where order is free, unless another stream has been
@@ -87,18 +97,9 @@ static enum kfdrt_stall stall_until(struct pass *pass, struct kfdrt_point point)
 	return STALL_POINT;
 }
 
-static void push_interrupt(struct kfdrt_queue *queue)
-{
-	struct kfdrt_aql_page *page = queue->page->address;
-	union aql_packet packet =
-		kfdrt_aql_barrier(AQL_SCOPE_NONE, &page->waker);
-
-	kfdrt_aql_push(queue, &packet);
-}
-
-static ALWAYS_INLINE void push_aql_preamble(struct kfdrt_queue *queue,
-					    const struct kfdrt_command *command,
-					    const struct kfdrt_mark waits[2])
+static void push_aql_preamble(struct kfdrt_queue *queue,
+			      const struct kfdrt_command *command,
+			      const struct kfdrt_mark waits[2])
 {
 	uint64_t code_version = command->device->code_version;
 	const union aql_packet *own = command->body;
@@ -122,10 +123,8 @@ static ALWAYS_INLINE void push_aql_preamble(struct kfdrt_queue *queue,
 		kfdrt_aql_push(queue, &own[i]);
 }
 
-static ALWAYS_INLINE bool push_aql(struct kfdrt_queue *queue,
-				   struct kfdrt_command *command,
-				   const struct kfdrt_mark waits[2],
-				   struct kfdrt_mark done)
+static bool push_aql(struct kfdrt_queue *queue, struct kfdrt_command *command,
+		     const struct kfdrt_mark waits[2], struct kfdrt_mark done)
 {
 	union aql_packet *packet = &command->packet;
 
@@ -142,28 +141,35 @@ static ALWAYS_INLINE bool push_aql(struct kfdrt_queue *queue,
 	packet->dispatch.completion = (uintptr_t)done.signal;
 	kfdrt_aql_push(queue, packet);
 	if (command->flags & COMMAND_INTERRUPT)
-		push_interrupt(queue);
+		kfdrt_aql_push_interrupt(queue);
 	queue->counts.dispatches += command->label.packets;
 	return true;
 }
 
-static bool push_sdma(struct kfdrt_queue *queue,
-		      const struct kfdrt_command *command,
+static bool push_sdma(struct pass *pass, const struct kfdrt_command *command,
 		      const struct kfdrt_mark waits[2], struct kfdrt_mark done)
 {
+	/* The log shows a body as it is pushed. */
+	bool later = command->flags & COMMAND_DEFERRED && !kfdrt_logging();
 	struct kfdrt_sdma_submission submission = {
 		.waits = { waits[0], waits[1] },
 		.exact = command->until == command->after + 1,
-		.body = command->body,
+		.body = later ? NULL : command->body,
 		.dwords = command->body_count,
 		.stamp = command->stamp,
 		.done = done,
 		.interrupt = command->flags & COMMAND_INTERRUPT,
 	};
+	uint32_t *at = kfdrt_sdma_push(pass->locked, &submission);
 
-	if (!kfdrt_sdma_push(queue, &submission))
+	if (!at)
 		return false;
-	queue->counts.sdma_packets += command->label.packets;
+	if (later) {
+		pass->hole.at = at;
+		pass->hole.body = command->body;
+		pass->hole.dwords = command->body_count;
+	}
+	pass->locked->counts.sdma_packets += command->label.packets;
 	return true;
 }
 
@@ -241,8 +247,11 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 	struct kfdrt_queue *queue;
 	enum kfdrt_stall stall;
 
-	if (unlikely(command->kind == COMMAND_HOST ||
-		     (command->flags & COMMAND_DEFERRED && !stream->working)))
+	/* Whoever has been told of a failure may have freed a deferred body. */
+	if (unlikely(
+		    command->kind == COMMAND_HOST ||
+		    (command->flags & COMMAND_DEFERRED &&
+		     (!stream->working || kfdrt_stream_has_failed(stream, 0)))))
 		return STALL_HOST;
 	if (unlikely(!kfdrt_point_reached(command->wait))) {
 		if (!is_firm(command->wait))
@@ -265,7 +274,7 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 	done = kfdrt_timeline_mark(timeline, command->until);
 	if (!(command->kind == COMMAND_AQL
 		      ? push_aql(queue, command, waits, done)
-		      : push_sdma(queue, command, waits, done)))
+		      : push_sdma(pass, command, waits, done)))
 		return STALL_RETRY;
 	depend_on(timeline, queue->last);
 	queue->last = (struct kfdrt_point){ timeline, command->until };
@@ -277,7 +286,7 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 	return STALL_NONE;
 }
 
-static void announce(struct kfdrt_stream *stream, uint64_t tick)
+void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick)
 {
 	bool older = stream->announced[1] < stream->announced[0];
 
@@ -285,11 +294,25 @@ static void announce(struct kfdrt_stream *stream, uint64_t tick)
 			      memory_order_relaxed);
 }
 
+/* Turn a folded command into the next of those that it stands for. */
+static void unfold(struct kfdrt_command *command)
+{
+	const struct kfdrt_command *next = command->rest;
+
+	command->pool = next->pool;
+	command->engine = next->engine;
+	command->body = next->body;
+	command->body_count = next->body_count;
+	command->label = next->label;
+	command->rest = next->next;
+	command->flags &= ~(COMMAND_FIRST | (next->next ? 0 : COMMAND_FOLDED));
+}
+
 /* Take the head off the backlog. Return: its tick if that ends a group, or 0.
  */
 static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
 {
-	const struct kfdrt_command *command = stream->backlog;
+	struct kfdrt_command *command = stream->backlog;
 
 	if (command->flags & COMMAND_FIRST) {
 		stream->group_queue = queue;
@@ -298,6 +321,10 @@ static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
 		stream->group_queue = NULL;
 	}
 	stream->group_interrupts |= queue && command->flags & COMMAND_INTERRUPT;
+	if (unlikely(command->flags & COMMAND_FOLDED)) {
+		unfold(command);
+		return 0;
+	}
 	stream->backlog = command->next;
 	if (!command->next)
 		stream->backlog_end = &stream->backlog;
@@ -305,7 +332,7 @@ static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
 		return 0;
 	stream->previous_queue = stream->group_queue;
 	if (stream->group_interrupts)
-		announce(stream, command->until);
+		kfdrt_publish_announce(stream, command->until);
 	return command->until;
 }
 
@@ -314,6 +341,21 @@ static void set_published(struct kfdrt_stream *stream, uint64_t tick)
 	if (tick)
 		atomic_store_explicit(&stream->published, tick,
 				      memory_order_release);
+}
+
+/* Callers must not wait for the stream's lock while a long body is copied. */
+static void fill_hole(struct pass *pass)
+{
+	struct kfdrt_stream *stream = pass->stream;
+
+	stream->touching = true;
+	pthread_mutex_unlock(&stream->lock);
+	memcpy(pass->hole.at, pass->hole.body,
+	       pass->hole.dwords * sizeof(uint32_t));
+	pass->hole.at = NULL;
+	ring_all(pass);
+	pthread_mutex_lock(&stream->lock);
+	stream->touching = false;
 }
 
 enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
@@ -327,45 +369,20 @@ enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
 	pass.awaited = awaited;
 	pass.locked = NULL;
 	pass.unrung_count = 0;
+	pass.hole.at = NULL;
 	while (stream->backlog && stream->backlog->until <= stream->held_from) {
 		stall = place(&pass, stream->backlog);
 		if (unlikely(stall))
 			break;
 		published = max_u64(published, pop(stream, pass.locked));
+		if (unlikely(pass.hole.at)) {
+			fill_hole(&pass);
+			set_published(stream, published);
+		}
 	}
 	ring_all(&pass);
 	set_published(stream, published);
 	return stall;
-}
-
-bool kfdrt_publish_next(struct kfdrt_stream *stream,
-			struct kfdrt_command *command)
-{
-	static const struct kfdrt_mark no_waits[2];
-	struct kfdrt_queue *queue = stream->previous_queue;
-	struct kfdrt_timeline *timeline = &stream->timeline;
-	struct kfdrt_mark done = kfdrt_timeline_mark(timeline, command->until);
-	bool pushed;
-
-	pthread_mutex_lock(&queue->lock);
-	pushed = queue->last.timeline == timeline &&
-		 (command->kind == COMMAND_AQL
-			  ? push_aql(queue, command, no_waits, done)
-			  : push_sdma(queue, command, no_waits, done));
-	if (likely(pushed)) {
-		queue->last.tick = command->until;
-		queue->last_what = command->label.what;
-		if (command->flags & COMMAND_SLOW)
-			queue->slow = queue->last;
-		kfdrt_queue_ring(queue);
-	}
-	pthread_mutex_unlock(&queue->lock);
-	if (unlikely(!pushed))
-		return false;
-	if (command->flags & COMMAND_INTERRUPT)
-		announce(stream, command->until);
-	set_published(stream, command->until);
-	return true;
 }
 
 void kfdrt_publish_host_done(struct kfdrt_stream *stream)
@@ -390,11 +407,11 @@ void kfdrt_publish_interrupt(struct kfdrt_stream *stream, uint64_t tick)
 		if (!kfdrt_queue_is_aql(queue))
 			pushed = kfdrt_sdma_push(queue, &trap);
 		else if ((pushed = kfdrt_aql_has_room(queue, 1)))
-			push_interrupt(queue);
+			kfdrt_aql_push_interrupt(queue);
 	}
 	if (pushed) {
 		kfdrt_queue_ring(queue);
-		announce(stream, tick);
+		kfdrt_publish_announce(stream, tick);
 	}
 	pthread_mutex_unlock(&queue->lock);
 }

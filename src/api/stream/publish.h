@@ -20,7 +20,8 @@ enum kfdrt_stall {
 	STALL_HOST, /* it is for the stream's thread */
 };
 
-/* Publish as much as can be, with one doorbell on each queue. */
+/* Publish as much as can be, with one doorbell on each queue. The stream's
+ * thread drops the lock, and rings, for each deferred command. */
 enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
 			       struct kfdrt_point *awaited);
 
@@ -31,12 +32,7 @@ void kfdrt_publish_host_done(struct kfdrt_stream *stream);
  */
 void kfdrt_publish_interrupt(struct kfdrt_stream *stream, uint64_t tick);
 
-/*
- * Put @command, which is a group by itself and waits for nothing, straight onto
- * the previous queue. The backlog is empty. Return: false if another stream has
- * been there since, or the ring is full.
- */
-bool kfdrt_publish_next(struct kfdrt_stream *stream,
-			struct kfdrt_command *command);
+/* Tell waiters that an interrupt comes at @tick. */
+void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick);
 
 #endif

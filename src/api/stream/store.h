@@ -41,20 +41,34 @@ struct kfdrt_arena *kfdrt_store_device_arena(struct kfdrt_store *store,
 
 int kfdrt_store_cover_slot(struct kfdrt_store *store, uint32_t slot);
 
-/* Note that the open call touches a region or a prepared batch. */
+/* Note that the open call touches these regions or prepared batches. */
+static inline int kfdrt_store_touch_all(struct kfdrt_store *store,
+					const uint32_t *slots, size_t count)
+{
+	uint32_t noted = store->noted_count;
+	uint64_t call = store->call;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t slot = slots[i];
+
+		if (unlikely(slot >= store->slots)) {
+			int error = kfdrt_store_cover_slot(store, slot);
+
+			if (error)
+				return error;
+		}
+		/* No branch: in a scattered batch it could not be predicted. */
+		store->noted[noted] = slot;
+		noted += store->touches[slot].call != call;
+		store->touches[slot].call = call;
+	}
+	store->noted_count = noted;
+	return 0;
+}
+
 static inline int kfdrt_store_touch(struct kfdrt_store *store, uint32_t slot)
 {
-	if (unlikely(slot >= store->slots)) {
-		int error = kfdrt_store_cover_slot(store, slot);
-
-		if (error)
-			return error;
-	}
-	/* No branch: in a scattered batch it could not be predicted. */
-	store->noted[store->noted_count] = slot;
-	store->noted_count += store->touches[slot].call != store->call;
-	store->touches[slot].call = store->call;
-	return 0;
+	return kfdrt_store_touch_all(store, &slot, 1);
 }
 
 /* The tick of the last call that touched @slot; 0 if none has. */

@@ -53,7 +53,8 @@ static void reap(struct kfdrt_stream *stream)
 
 	if (pthread_mutex_trylock(&stream->lock))
 		return;
-	if (kfdrt_timeline_reached(timeline, kfdrt_timeline_tail(timeline))) {
+	if (!stream->touching &&
+	    kfdrt_timeline_reached(timeline, kfdrt_timeline_tail(timeline))) {
 		close_own_queues(stream);
 		kfdrt_times_collect(stream);
 		kfdrt_times_free(&stream->times);

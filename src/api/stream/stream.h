@@ -60,7 +60,7 @@ struct kfdrt_stream {
 	pthread_t worker;
 	pthread_cond_t work_arrived;
 	bool has_worker, working;
-	bool touching; /* it is running a command that touches users' memory */
+	bool touching; /* without the lock, it uses users' memory or a queue */
 	_Atomic bool unattended; /* it is needed, and could not be started */
 	_Atomic uint32_t pulse, nappers; /* a futex for its progress */
 
@@ -76,6 +76,27 @@ kfdrt_stream_of(struct kfdrt_timeline *timeline)
 {
 	return (struct kfdrt_stream *)((char *)timeline -
 				       offsetof(struct kfdrt_stream, timeline));
+}
+
+/* Before a call, under the lock: a stream that was seen idle starts afresh. */
+static inline void kfdrt_stream_refresh(struct kfdrt_stream *stream)
+{
+	struct kfdrt_timeline *timeline = &stream->timeline;
+
+	if (!kfdrt_timeline_seen(timeline, kfdrt_timeline_tail(timeline)))
+		return;
+	kfdrt_store_reset(&stream->store);
+	atomic_store_explicit(&timeline->gpus,
+			      bit_u64(stream->device->gpu->index),
+			      memory_order_relaxed);
+}
+
+/* Whether all its work is done and visible, so that the CPU may act now. */
+static inline bool kfdrt_stream_is_idle(struct kfdrt_stream *stream)
+{
+	return !stream->unreleased && stream->held_from == NOT_HELD &&
+	       kfdrt_timeline_reached(&stream->timeline,
+				      kfdrt_timeline_tail(&stream->timeline));
 }
 
 /* The first of all streams, spare ones too. The list needs no lock. */

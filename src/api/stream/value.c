@@ -3,6 +3,7 @@
 #include "api/stream/dispatch.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
+#include "kernels/copy.h"
 
 #include <inttypes.h>
 

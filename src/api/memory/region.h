@@ -50,14 +50,47 @@ typedef _Atomic uintptr_t kfdrt_map_cell;
 extern __attribute__((
 	visibility("hidden"))) kfdrt_map_cell kfdrt_map_root[MAP_ROOT_CELLS];
 
+static inline kfdrt_map_cell *kfdrt_map_cell_in(uintptr_t node,
+						uint64_t address,
+						unsigned int shift,
+						unsigned int bits)
+{
+	return (kfdrt_map_cell *)(node - MAP_NODE) +
+	       (address >> shift & ((1 << bits) - 1));
+}
+
 static inline uintptr_t kfdrt_map_step(uintptr_t node, uint64_t address,
 				       unsigned int shift, unsigned int bits)
 {
-	kfdrt_map_cell *cells = (kfdrt_map_cell *)(node - MAP_NODE);
-
 	return atomic_load_explicit(
-		&cells[address >> shift & ((1 << bits) - 1)],
+		kfdrt_map_cell_in(node, address, shift, bits),
 		memory_order_acquire);
+}
+
+/* The content of the cell for the 2 MiB round @address. */
+static ALWAYS_INLINE uintptr_t kfdrt_map_huge(uint64_t address)
+{
+	uintptr_t cell =
+		atomic_load_explicit(&kfdrt_map_root[address >> MAP_ROOT_SHIFT &
+						     (MAP_ROOT_CELLS - 1)],
+				     memory_order_acquire);
+
+	if (likely(cell & MAP_NODE))
+		cell = kfdrt_map_step(cell, address, MAP_HUGE_SHIFT,
+				      MAP_ROOT_SHIFT - MAP_HUGE_SHIFT);
+	return cell;
+}
+
+/* Start loading the cell that a lookup of @address is most likely to wait for.
+ */
+static ALWAYS_INLINE void kfdrt_map_prefetch(uint64_t address)
+{
+	uintptr_t cell = kfdrt_map_huge(address);
+
+	if (cell & MAP_NODE)
+		__builtin_prefetch(
+			kfdrt_map_cell_in(cell, address, MAP_PAGE_SHIFT,
+					  MAP_HUGE_SHIFT - MAP_PAGE_SHIFT));
 }
 
 /* Whether @region is in the map and holds @address. It may be a stale one. */
@@ -77,14 +110,8 @@ static inline bool kfdrt_region_holds(const struct kfdrt_region *region,
 static ALWAYS_INLINE const struct kfdrt_region *
 kfdrt_region_candidate(uint64_t address)
 {
-	uintptr_t cell =
-		atomic_load_explicit(&kfdrt_map_root[address >> MAP_ROOT_SHIFT &
-						     (MAP_ROOT_CELLS - 1)],
-				     memory_order_acquire);
+	uintptr_t cell = kfdrt_map_huge(address);
 
-	if (likely(cell & MAP_NODE))
-		cell = kfdrt_map_step(cell, address, MAP_HUGE_SHIFT,
-				      MAP_ROOT_SHIFT - MAP_HUGE_SHIFT);
 	if (cell & MAP_NODE) {
 		unsigned int shift = MAP_PAGE_SHIFT;
 

@@ -62,6 +62,11 @@ static ALWAYS_INLINE size_t find_ahead(
 		regions[i][SRC] = kfdrt_region_candidate((uintptr_t)copy.src);
 		__builtin_prefetch(regions[i][DST]);
 		__builtin_prefetch(regions[i][SRC]);
+		if (count == 1 || first + i + AHEAD >= request.count)
+			continue;
+		copy = kfdrt_request_copy(&request, form, first + i + AHEAD);
+		kfdrt_map_prefetch((uintptr_t)copy.dst);
+		kfdrt_map_prefetch((uintptr_t)copy.src);
 	}
 	return count;
 }
@@ -97,6 +102,8 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 					 (int64_t)src->start, src->end };
 		slots[2 * i] = dst->slot;
 		slots[2 * i + 1] = src->slot;
+		kfdrt_store_prefetch(trail->store, dst->slot);
+		kfdrt_store_prefetch(trail->store, src->slot);
 		links |= 1u << kfdrt_plain_link(dst, src);
 	}
 	*stop = (struct stop){ 0 };

@@ -41,6 +41,14 @@ struct kfdrt_arena *kfdrt_store_device_arena(struct kfdrt_store *store,
 
 int kfdrt_store_cover_slot(struct kfdrt_store *store, uint32_t slot);
 
+/* Ahead of a touch. @slot need not be covered. */
+static inline void kfdrt_store_prefetch(const struct kfdrt_store *store,
+					uint32_t slot)
+{
+	__builtin_prefetch((void *)((uintptr_t)store->touches +
+				    slot * sizeof(*store->touches)));
+}
+
 /* Note that the open call touches these regions or prepared batches. */
 static inline int kfdrt_store_touch_all(struct kfdrt_store *store,
 					const uint32_t *slots, size_t count)

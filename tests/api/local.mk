@@ -53,10 +53,13 @@ tests_api_sweep_CPPFLAGS = $(api_test_cppflags)
 tests_api_sweep_LDFLAGS = $(api_test_ldflags)
 tests_api_sweep_LDADD = $(api_test_libs)
 
-check-full: all tests/api/suite tests/api/kernels.hsaco
+# `all` runs a make of its own, so nothing else may be built beside it.
+check-full: all
+	$(MAKE) tests/api/suite tests/api/kernels.hsaco
 	TEST_FULL=1 tests/api/suite
 
-check-seeds: all tests/api/model tests/api/kernels.hsaco
+check-seeds: all
+	$(MAKE) tests/api/model tests/api/kernels.hsaco
 	$(srcdir)/tests/api/hostile-seeds 1 $(or $(SEEDS),10000)
 endif
 .PHONY: check-full check-seeds

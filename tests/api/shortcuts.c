@@ -142,6 +142,25 @@ START_TEST(a_free_waits_for_a_warm_replay)
 	FAILS(kfdrt_replay(stream, batch), -ESTALE);
 }
 
+START_TEST(an_idle_stream_replays_without_its_thread)
+{
+	uint8_t *dst = rig_alloc(DEVICE, SIZE, 1),
+		*src = rig_alloc(PINNED, SIZE, 2);
+	kfdrt_batch *batch =
+		reversal(dst, src, SIZE / WORD, WORD, KFDRT_COPY_SDMA);
+
+	rig_count();
+	for (int i = 0; i < 3; i++) {
+		struct kfdrt_counters counts;
+
+		OK(kfdrt_replay(stream, batch));
+		counts = rig_count();
+		ck_assert_uint_eq(counts.sdma_packets, SIZE / WORD);
+		ck_assert_uint_eq(counts.threads, 0);
+		rig_sync(stream);
+	}
+}
+
 START_TEST(long_sdma_replays_run_whole_and_in_order)
 {
 	/* The larger pieces add up to a share for each of two engines. */
@@ -207,6 +226,7 @@ void add_shortcut_tests(Suite *suite)
 		tests, a_free_waits_for_any_entry_of_a_scattered_batch, 0, 8);
 	tcase_add_loop_test(tests, a_free_waits_for_a_warm_replay, 0,
 			    2 * GPU_ENGINES);
+	tcase_add_test(tests, an_idle_stream_replays_without_its_thread);
 	tcase_add_loop_test(tests, long_sdma_replays_run_whole_and_in_order, 0,
 			    2);
 	if (harness_simulated())

@@ -25,7 +25,8 @@ check-install: dist
 	$(install_tests)/from-clone
 
 # In a build that was configured as the Containerfile's is: --prefix=/usr.
-check-image: all tests/install/confine
+check-image: all
+	$(MAKE) tests/install/confine
 	@test '$(libdir)' = /usr/lib || \
 		{ echo 'check-image needs --prefix=/usr' >&2; exit 1; }
 	rm -rf installed

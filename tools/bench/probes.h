@@ -18,6 +18,10 @@ double probe_copy(const struct probe *probe);
 double probe_batch(const struct probe *probe);
 double probe_replay(const struct probe *probe);
 
+/* Likewise for a replay that follows a wait, with cold caches and threads
+ * asleep. */
+double probe_lone_replay(const struct probe *probe);
+
 /* The cost of a copy beside another thread's, over its cost alone. */
 double probe_two_threads(const struct probe *probe);
 

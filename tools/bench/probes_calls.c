@@ -156,7 +156,7 @@ double probe_batch(const struct probe *probe)
 	return median_cost(probe, &caller) / (double)probe->entries;
 }
 
-double probe_replay(const struct probe *probe)
+static double replay_cost(const struct probe *probe, size_t calls)
 {
 	const struct runtime *runtime = open_runtime(probe);
 	struct caller caller =
@@ -164,8 +164,19 @@ double probe_replay(const struct probe *probe)
 
 	runtime->convert(&caller.work, true);
 	caller.submit = runtime->replay;
-	caller.calls = probe->settings->quick ? 8 : 64;
+	caller.calls = calls;
 	return median_cost(probe, &caller);
+}
+
+/* A round is as long as that of the copies which it is compared with. */
+double probe_replay(const struct probe *probe)
+{
+	return replay_cost(probe, probe->settings->quick ? 8 : COPY_CALLS);
+}
+
+double probe_lone_replay(const struct probe *probe)
+{
+	return replay_cost(probe, 1);
 }
 
 /* Two callers, which take turns at running alone and then run together. */

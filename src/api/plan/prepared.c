@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-/* More packets than this are copied to the ring by the stream's thread, so that
- * the cost of a replay to its caller has a bound. */
+/* On a busy stream more packets than this are copied to the ring by the
+ * stream's thread, so that the cost of a replay to its caller has a bound. */
 #define CALLER_MAX_DWORDS 512
 
 static void release(struct kfdrt_object *object)

@@ -43,7 +43,7 @@ static int replay(struct kfdrt_stream *stream, struct kfdrt_batch *batch)
 	return error;
 }
 
-/* Give all commands to the stream's thread as one. Return: their last tick, or
+/* Put all commands in the backlog as one. Return: their last tick, or
  * 0. */
 static uint64_t hand_over(struct kfdrt_stream *stream,
 			  const struct kfdrt_call *prepared)
@@ -54,12 +54,15 @@ static uint64_t hand_over(struct kfdrt_stream *stream,
 	struct kfdrt_command *command;
 
 	if (unlikely(stream->pools != &stream->device->pools ||
-		     !stream->has_worker || kfdrt_option(OPTION_ONE_ENGINE) ||
+		     kfdrt_option(OPTION_ONE_ENGINE) ||
 		     !kfdrt_stream_is_plain(stream, prepared->count) ||
 		     !kfdrt_arena_has_room(arena, sizeof(*command),
 					   sizeof(uint64_t))))
 		return 0;
 	command = kfdrt_arena_take(arena, sizeof(*command), sizeof(uint64_t));
+	kfdrt_prefetch_for_write((char *)command + 2 * sizeof(*command));
+	kfdrt_prefetch_for_write((char *)command + 2 * sizeof(*command) +
+				 CPU_CACHE_LINE);
 	memcpy(command, prepared->first,
 	       offsetof(struct kfdrt_command, packet));
 	command->rest = command->next;

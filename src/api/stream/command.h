@@ -22,7 +22,7 @@ enum kfdrt_command_kind {
 #define COMMAND_SLOW 0x004 /* a user's code, which may take any time */
 #define COMMAND_GATE 0x008 /* waits for a user's value; see queues/pool.h */
 #define COMMAND_MARK 0x010 /* does no work of its own */
-#define COMMAND_DEFERRED 0x020 /* too long for the caller to copy to a ring */
+#define COMMAND_DEFERRED 0x020 /* long: the stream's thread may copy it */
 #define COMMAND_QUICK 0x040 /* host work that an idle stream's caller does */
 #define COMMAND_VITAL 0x080 /* if it fails, the rest of its call is skipped */
 #define COMMAND_CLEANUP 0x100 /* host work that is never skipped */

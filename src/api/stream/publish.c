@@ -8,6 +8,8 @@
 /* Two waits, an invalidation, the packet, a completion and an interrupt. */
 #define AQL_FRAME_PACKETS 6
 #define MAX_UNRUNG 32
+/* Copying this much to a ring costs about what waking a thread does. */
+#define WAKE_DWORDS (64 * KIB / sizeof(uint32_t))
 
 /* One pass over a backlog. It holds one queue's lock at a time. */
 struct pass {
@@ -150,7 +152,8 @@ static bool push_sdma(struct pass *pass, const struct kfdrt_command *command,
 		      const struct kfdrt_mark waits[2], struct kfdrt_mark done)
 {
 	/* The log shows a body as it is pushed. */
-	bool later = command->flags & COMMAND_DEFERRED && !kfdrt_logging();
+	bool later = command->flags & COMMAND_DEFERRED &&
+		     pass->stream->working && !kfdrt_logging();
 	struct kfdrt_sdma_submission submission = {
 		.waits = { waits[0], waits[1] },
 		.exact = command->until == command->after + 1,
@@ -238,6 +241,19 @@ static void depend_on(struct kfdrt_timeline *timeline, struct kfdrt_point point)
 		timeline->gpus |= point.timeline->gpus;
 }
 
+/* Whether this thread is the one to copy a deferred body. */
+static bool may_copy(struct kfdrt_stream *stream,
+		     const struct kfdrt_command *command)
+{
+	/* Whoever has been told of a failure may have freed the body. */
+	if (kfdrt_stream_has_failed(stream, 0))
+		return false;
+	/* An idle GPU should not have to wait for a thread to wake. */
+	return stream->working ||
+	       (command->body_count <= WAKE_DWORDS &&
+		kfdrt_timeline_reached(&stream->timeline, command->after));
+}
+
 static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 {
 	struct kfdrt_stream *stream = pass->stream;
@@ -247,11 +263,9 @@ static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
 	struct kfdrt_queue *queue;
 	enum kfdrt_stall stall;
 
-	/* Whoever has been told of a failure may have freed a deferred body. */
-	if (unlikely(
-		    command->kind == COMMAND_HOST ||
-		    (command->flags & COMMAND_DEFERRED &&
-		     (!stream->working || kfdrt_stream_has_failed(stream, 0)))))
+	if (unlikely(command->kind == COMMAND_HOST ||
+		     (command->flags & COMMAND_DEFERRED &&
+		      !may_copy(stream, command))))
 		return STALL_HOST;
 	if (unlikely(!kfdrt_point_reached(command->wait))) {
 		if (!is_firm(command->wait))

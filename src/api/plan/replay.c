@@ -113,7 +113,7 @@ static bool send(struct kfdrt_stream *stream, const struct kfdrt_batch *batch)
 		return false;
 	pthread_mutex_lock(&stream->lock);
 	sent = send_locked(stream, batch);
-	pthread_mutex_unlock(&stream->lock);
+	kfdrt_backlog_unlock(stream);
 	return sent;
 }
 

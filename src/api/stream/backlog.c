@@ -165,8 +165,7 @@ static int attend(struct kfdrt_stream *stream)
 		return 0;
 	error = kfdrt_backlog_need_worker(stream);
 	stream->unattended = error != 0;
-	stream->working = !error;
-	pthread_cond_signal(&stream->work_arrived);
+	stream->working = stream->wake_due = !error;
 	return error;
 }
 
@@ -186,7 +185,7 @@ int kfdrt_backlog_restart(struct kfdrt_stream *stream)
 	stream->unattended = false;
 	int error = attend(stream);
 
-	pthread_mutex_unlock(&stream->lock);
+	kfdrt_backlog_unlock(stream);
 	return error;
 }
 

@@ -14,6 +14,18 @@ void kfdrt_backlog_append(struct kfdrt_stream *stream,
 			  struct kfdrt_command *first,
 			  struct kfdrt_command *last);
 
+/* Unlock after an append. A thread that was woken sooner would sleep on the
+ * lock, and cost a second system call. */
+static inline void kfdrt_backlog_unlock(struct kfdrt_stream *stream)
+{
+	bool wake = stream->wake_due;
+
+	stream->wake_due = false;
+	pthread_mutex_unlock(&stream->lock);
+	if (unlikely(wake))
+		pthread_cond_signal(&stream->work_arrived);
+}
+
 int kfdrt_backlog_restart(struct kfdrt_stream *stream);
 
 /* End a hold, and see to it that the backlog is being worked off. */

@@ -363,7 +363,7 @@ int kfdrt_call_finish(struct kfdrt_call *call, int error)
 		plain->cursor = call->rewind;
 	kfdrt_store_end_call(&stream->store,
 			     submitted ? call->end.tick : before, submitted);
-	pthread_mutex_unlock(&stream->lock);
+	kfdrt_backlog_unlock(stream);
 	return error;
 }
 

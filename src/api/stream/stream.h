@@ -60,6 +60,7 @@ struct kfdrt_stream {
 	pthread_t worker;
 	pthread_cond_t work_arrived;
 	bool has_worker, working;
+	bool wake_due; /* by whoever holds the lock, after unlocking */
 	bool touching; /* without the lock, it uses users' memory or a queue */
 	_Atomic bool unattended; /* it is needed, and could not be started */
 	_Atomic uint32_t pulse, nappers; /* a futex for its progress */

@@ -86,15 +86,13 @@ static int work_off(struct kfdrt_stream *stream)
 
 	while (!error && !kfdrt_runtime.closing) {
 		const struct kfdrt_command *head = stream->backlog;
-		/* A folded head advances in place. */
-		const void *body = head ? head->body : NULL;
 		struct kfdrt_point awaited = { 0 };
 		enum kfdrt_stall stall = kfdrt_publish(stream, &awaited);
 
 		kfdrt_wake_nappers(stream);
 		if (stall == STALL_NONE)
 			break;
-		if (stream->backlog != head || stream->backlog->body != body)
+		if (stream->backlog != head)
 			since = kfdrt_now();
 		error = stall == STALL_HOST
 				? run_head(stream)

@@ -290,6 +290,7 @@ kfdrt_device *kfdrt_stream_device(const kfdrt_stream *stream);
 /**
  * Create queues and grow rings now, so that a batch of up to @entries copies
  * among device and pinned memory makes no system call and allocates nothing.
+ * The host pages of its rings are faulted in too.
  */
 int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries);
 

@@ -55,4 +55,12 @@ static inline void kfdrt_copy_out(void *theirs, size_t their_size,
 	memcpy(theirs, ours, min_u64(their_size, our_size));
 }
 
+/* Take the CPU's page faults on a buffer object now. A read maps it for writing
+ * too. */
+static inline void kfdrt_fault_in(const void *start, uint64_t size)
+{
+	for (uint64_t at = 0; at < size; at += KFDRT_PAGE)
+		(void)((const volatile char *)start)[at];
+}
+
 #endif

@@ -199,7 +199,11 @@ int kfdrt_pool_warm(struct kfdrt_pool *pool, struct kfdrt_timeline *user)
 	pthread_mutex_lock(&queue->lock);
 	if (!queue->last.timeline)
 		queue->last.timeline = user;
-	pthread_mutex_unlock(&queue->lock);
 	pthread_mutex_unlock(&pool->lock);
+	/* An AQL ring is written all over when it is made. */
+	if (!kfdrt_queue_is_aql(queue) && queue->tail < queue->size)
+		kfdrt_fault_in(queue->ring + queue->tail,
+			       queue->size - queue->tail);
+	pthread_mutex_unlock(&queue->lock);
 	return 0;
 }

@@ -68,7 +68,8 @@ struct kfdrt_queue *kfdrt_pool_borrow_gated(struct kfdrt_pool *pool,
 					    struct kfdrt_queue *previous,
 					    struct kfdrt_point gate);
 
-/* Give @user a queue that no other has used, if the pool has room for that. */
+/* Give @user a queue that no other has used, if the pool has room for that, and
+ * fault its ring in. */
 int kfdrt_pool_warm(struct kfdrt_pool *pool, struct kfdrt_timeline *user);
 
 #endif

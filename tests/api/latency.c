@@ -2,6 +2,8 @@
  * own. */
 #include "api/suites.h"
 
+#include <dlfcn.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -176,6 +178,36 @@ START_TEST(own_packets_run_in_stream_order)
 	SAME(counter, &(uint32_t){ 100 }, 4);
 }
 
+static long page_faults(void)
+{
+	struct rusage usage;
+
+	ck_assert(!getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_minflt;
+}
+
+/* The copies cross over 60 pages of kernargs or of an SDMA ring. */
+START_TEST(a_warmed_stream_takes_no_page_faults)
+{
+	uint8_t *dst = rig_alloc(DEVICE, 8, 1), *src = rig_alloc(PINNED, 8, 2);
+	kfdrt_stream *own = rig_stream(KFDRT_STREAM_EXCLUSIVE);
+	long faults = 0;
+
+	OK(kfdrt_stream_warm(own, 0));
+	uint32_t *flag = rig_stall(own);
+
+	for (int i = 0; i < (_i ? 8000 : 4000); i++) {
+		/* The first calls fault code in. */
+		if (i == 10)
+			faults = page_faults();
+		OK(kfdrt_copy(own, dst, src, 8, engines[_i]));
+	}
+	faults = page_faults() - faults;
+	rig_release(flag);
+	rig_sync(own);
+	ck_assert_int_lt(faults, 20);
+}
+
 void add_latency_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "latency");
@@ -188,4 +220,8 @@ void add_latency_tests(Suite *suite)
 			    2);
 	tcase_add_loop_test(tests, kernargs_go_where_the_stream_says, 0, 2);
 	tcase_add_test(tests, own_packets_run_in_stream_order);
+	/* A sanitizer's shadow memory has faults of its own. */
+	if (!dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
+		tcase_add_loop_test(tests, a_warmed_stream_takes_no_page_faults,
+				    0, GPU_ENGINES);
 }

@@ -28,7 +28,7 @@ static int warm_memory(struct kfdrt_call *call, size_t entries)
 {
 	struct kfdrt_store *store = call->store;
 	struct kfdrt_gpu *gpu = call->device->gpu;
-	/* The fast path may write a table before it gives way to the other. */
+	/* Enough for a batch while the one before it runs. */
 	size_t tables = 2 * kfdrt_table_bytes(entries) + SPARE_BYTES;
 	size_t packets = 2 * entries * SDMA_COPY_DWORDS * sizeof(uint32_t);
 	struct kfdrt_arena *device;
@@ -37,15 +37,16 @@ static int warm_memory(struct kfdrt_call *call, size_t entries)
 	if (!error)
 		error = kfdrt_arena_warm(&store->plain,
 					 entries * sizeof(struct kfdrt_move) +
-						 packets + SPARE_BYTES);
+						 packets + SPARE_BYTES,
+					 packets + SPARE_BYTES);
 	if (!error)
-		error = kfdrt_arena_warm(&store->host, tables);
+		error = kfdrt_arena_warm(&store->host, tables, tables);
 	if (error || !kfdrt_call_wants_device(call, call->device,
 					      kfdrt_table_bytes(entries)))
 		return error;
 	kfdrt_gpu_cpu_writable(gpu);
 	device = kfdrt_store_device_arena(store, gpu);
-	return device ? kfdrt_arena_warm(device, tables) : -ENOMEM;
+	return device ? kfdrt_arena_warm(device, tables, 0) : -ENOMEM;
 }
 
 int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries)

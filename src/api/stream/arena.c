@@ -130,7 +130,7 @@ void kfdrt_arena_reset(struct kfdrt_arena *arena)
 	use_chunk(arena, arena->chunks);
 }
 
-int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size)
+int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size, size_t resident)
 {
 	struct kfdrt_chunk *chunk;
 
@@ -139,6 +139,10 @@ int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size)
 	chunk = create_chunk(arena, align_up(size, KFDRT_PAGE));
 	if (!chunk)
 		return -ENOMEM;
+	if (arena->kind == ARENA_PLAIN)
+		memset((void *)chunk->base, 0, resident);
+	else
+		kfdrt_fault_in((void *)chunk->base, resident);
 	chunk->next = arena->chunks;
 	arena->chunks = chunk;
 	if (arena->current)

@@ -74,8 +74,9 @@ void kfdrt_arena_settle(struct kfdrt_arena *arena, uint64_t tick);
 /* Nothing is pending: start again from the first chunk. */
 void kfdrt_arena_reset(struct kfdrt_arena *arena);
 
-/* Make the first chunk one of at least @size bytes. */
-int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size);
+/* Make the first chunk one of at least @size bytes. If it is new, fault its
+ * first @resident in. */
+int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size, size_t resident);
 
 /* The bytes that pending work holds, and in *@oldest, if that is higher, the
  * first tick at which some come free. */

@@ -43,8 +43,7 @@ static int replay(struct kfdrt_stream *stream, struct kfdrt_batch *batch)
 	return error;
 }
 
-/* Put all commands in the backlog as one. Return: their last tick, or
- * 0. */
+/* Put all commands in the backlog as one. Return: their last tick, or 0. */
 static uint64_t hand_over(struct kfdrt_stream *stream,
 			  const struct kfdrt_call *prepared)
 {
@@ -80,8 +79,7 @@ static uint64_t hand_over(struct kfdrt_stream *stream,
 	return until;
 }
 
-/* A replay with no call to build, at a cost that does not depend on the batch.
- */
+/* A replay with no call to build, at the same cost for any batch. */
 static bool send_locked(struct kfdrt_stream *stream,
 			const struct kfdrt_batch *batch)
 {

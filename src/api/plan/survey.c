@@ -43,8 +43,7 @@ static ALWAYS_INLINE bool is_at(const struct stop *stop, struct kfdrt_copy copy)
 		      src + copy.size <= stop->src_end);
 }
 
-/* Find the candidates of up to @count entries from @first on. Return: how many.
- */
+/* Find candidates for up to @count entries from @first. Return: how many. */
 static ALWAYS_INLINE size_t find_ahead(
 	const struct trail *trail, enum kfdrt_request_form form, size_t first,
 	size_t count, const struct kfdrt_region *regions[AHEAD][2])
@@ -151,8 +150,7 @@ find_stop(struct trail *trail, const struct stop *expected, size_t index)
 static ALWAYS_INLINE bool walk(struct trail *trail,
 			       enum kfdrt_request_form form, uint64_t *total)
 {
-	/* A copy that no store through a pointer can change stays in registers.
-	 */
+	/* A copy, which no store can change, stays in registers. */
 	const struct kfdrt_request request = *trail->request;
 	const struct stop *stop = trail->stops;
 	uint64_t bytes = 0;

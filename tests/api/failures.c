@@ -298,6 +298,14 @@ START_TEST(a_child_starts_afresh_and_the_parent_goes_on)
 	int status;
 	pid_t child;
 
+	/* A thread that is still starting may hold a lock of AddressSanitizer's
+	 * allocator, which the child would inherit. So let each do some work.
+	 */
+	OK(kfdrt_host_function(stream, rig_block, flag));
+	rig_release(flag);
+	rig_sync(stream);
+
+	flag = rig_stall(stream);
 	OK(kfdrt_event_create(0, &event));
 	OK(kfdrt_copy(stream, bytes + SIZE, bytes, SIZE, 0));
 	child = fork();

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "queues/aql.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static struct registry {

@@ -44,13 +44,21 @@ static inline uint64_t kfdrt_timeline_tail(struct kfdrt_timeline *timeline)
 int kfdrt_timeline_renew(struct kfdrt_timeline *timeline, struct kfdrt_gpu *gpu,
 			 uint64_t ticks);
 
-/* Make sure that one signal can count the next @ticks ticks. */
-static inline int kfdrt_timeline_reserve(struct kfdrt_timeline *timeline,
-					 struct kfdrt_gpu *gpu, uint64_t ticks)
+/* Whether the current signal can count the next @ticks ticks. */
+static inline bool kfdrt_timeline_has_room(struct kfdrt_timeline *timeline,
+					   uint64_t ticks)
 {
 	const struct kfdrt_era *era = timeline->era;
 
-	if (likely(era && kfdrt_timeline_tail(timeline) + ticks <= era->last))
+	return likely(era &&
+		      kfdrt_timeline_tail(timeline) + ticks <= era->last);
+}
+
+/* Make sure that one signal can. */
+static inline int kfdrt_timeline_reserve(struct kfdrt_timeline *timeline,
+					 struct kfdrt_gpu *gpu, uint64_t ticks)
+{
+	if (kfdrt_timeline_has_room(timeline, ticks))
 		return 0;
 	return kfdrt_timeline_renew(timeline, gpu, ticks);
 }

@@ -18,8 +18,7 @@ static ALWAYS_INLINE bool add(struct output *output, enum kfdrt_engine engine,
 	if (engine == KFDRT_ENGINE_SDMA)
 		return !kfdrt_sdma_write_copy(output->writer, &output->pen, dst,
 					      src, size);
-	kfdrt_table_append(&output->table, dst, src,
-			   kfdrt_table_span(&output->table, dst, size));
+	kfdrt_table_add(&output->table, dst, src, size);
 	return true;
 }
 
@@ -122,10 +121,9 @@ static bool choose_route(struct kfdrt_plan *plan,
 		enum kfdrt_link link = __builtin_ctz(links);
 
 		if (kfdrt_gpu_engine(policy, forced, link) != route->engine ||
-		    (link == LINK_HOST && request->flags & KFDRT_COPY_DIRECT) ||
-		    kfdrt_cpu_may_be_better(plan->call->device,
-					    plan->call->stream, forced, link,
-					    survey->bytes))
+		    kfdrt_may_not_be_for_gpu(plan->call->device,
+					     plan->call->stream, request->flags,
+					     forced, link, survey->bytes))
 			return false;
 	}
 	return true;

@@ -70,13 +70,15 @@ kfdrt_plain_link(const struct kfdrt_region *dst, const struct kfdrt_region *src)
 	return 2 * (dst->owner != KFDRT_HOST) + (src->owner != KFDRT_HOST);
 }
 
-/* @stream is NULL for a prepared batch. */
+/* Whether the general path may refuse entries over @link, or give them to the
+ * CPU. @stream is NULL for a prepared batch. */
 static ALWAYS_INLINE bool
-kfdrt_cpu_may_be_better(const struct kfdrt_device *device,
-			struct kfdrt_stream *stream, uint32_t forced,
-			enum kfdrt_link link, uint64_t bytes)
+kfdrt_may_not_be_for_gpu(const struct kfdrt_device *device,
+			 struct kfdrt_stream *stream, uint32_t flags,
+			 uint32_t forced, enum kfdrt_link link, uint64_t bytes)
 {
-	return forced == KFDRT_COPY_CPU ||
+	return (link == LINK_HOST && flags & KFDRT_COPY_DIRECT) ||
+	       forced == KFDRT_COPY_CPU ||
 	       (!forced && bytes <= device->profile.cpu_max_bytes &&
 		(link == LINK_HOST || device->gpu->integrated) && stream &&
 		kfdrt_stream_is_idle(stream));

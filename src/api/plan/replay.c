@@ -88,7 +88,7 @@ static bool send_locked(struct kfdrt_stream *stream,
 	uint64_t tick = 0;
 
 	if (unlikely(stream->device != prepared->device || batch->stale ||
-		     store->grown || batch->slot >= store->slots))
+		     !kfdrt_store_is_ready(store, batch->slot)))
 		return false;
 	kfdrt_stream_refresh(stream);
 	if (batch->folds)
@@ -97,7 +97,7 @@ static bool send_locked(struct kfdrt_stream *stream,
 		tick = kfdrt_follow_command(stream, prepared->first);
 	if (unlikely(!tick))
 		return false;
-	store->touches[batch->slot].tick = tick;
+	kfdrt_store_touch_until(store, batch->slot, tick);
 	if (prepared->unseen)
 		stream->unseen_until = tick;
 	return true;

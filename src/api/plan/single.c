@@ -47,9 +47,9 @@ static ALWAYS_INLINE bool route(struct single *copy,
 	copy->policy = kfdrt_policy_start(device);
 	copy->policy.mean_bytes = copy->size;
 	copy->forced = kfdrt_forced_engine(&copy->policy, flags);
-	if (unlikely((copy->link == LINK_HOST && flags & KFDRT_COPY_DIRECT) ||
-		     kfdrt_cpu_may_be_better(device, stream, copy->forced,
-					     copy->link, copy->size)))
+	if (unlikely(kfdrt_may_not_be_for_gpu(device, stream, flags,
+					      copy->forced, copy->link,
+					      copy->size)))
 		return false;
 	copy->engine = KFDRT_AQL_ENGINE;
 	if (kfdrt_gpu_engine(&copy->policy, copy->forced, copy->link) !=
@@ -137,8 +137,7 @@ static ALWAYS_INLINE uint64_t send_dispatch(struct kfdrt_stream *stream,
 		kfdrt_blit_encode(&slot->dispatch, kernargs, stream->device,
 				  &blit);
 	}
-	kfdrt_follow_end_aql(&follower, slot, kfdrt_blit_first_dword(), &label,
-			     false);
+	kfdrt_follow_end_aql(&follower, slot, kfdrt_blit_first_dword(), &label);
 	return follower.tick;
 }
 
@@ -154,7 +153,7 @@ static ALWAYS_INLINE uint64_t send_packet(struct kfdrt_stream *stream,
 		return 0;
 	out = sdma_encode_linear(out, SDMA_COPY, copy->dst, copy->src,
 				 copy->size);
-	kfdrt_follow_end_sdma(&follower, out, &label, false);
+	kfdrt_follow_end_sdma(&follower, out, &label);
 	return follower.tick;
 }
 
@@ -166,16 +165,16 @@ static ALWAYS_INLINE bool send_locked(struct kfdrt_stream *stream,
 	uint64_t tick;
 
 	if (unlikely(!route(copy, stream->device, stream, flags) ||
-		     store->grown || copy->slots[DST] >= store->slots ||
-		     copy->slots[SRC] >= store->slots))
+		     !kfdrt_store_is_ready(store, copy->slots[DST]) ||
+		     !kfdrt_store_is_ready(store, copy->slots[SRC])))
 		return false;
 	kfdrt_stream_refresh(stream);
 	tick = copy->engine == KFDRT_AQL_ENGINE ? send_dispatch(stream, copy)
 						: send_packet(stream, copy);
 	if (unlikely(!tick))
 		return false;
-	store->touches[copy->slots[DST]].tick = tick;
-	store->touches[copy->slots[SRC]].tick = tick;
+	kfdrt_store_touch_until(store, copy->slots[DST], tick);
+	kfdrt_store_touch_until(store, copy->slots[SRC], tick);
 	return true;
 }
 

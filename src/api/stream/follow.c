@@ -25,8 +25,7 @@ static uint64_t follow_aql(struct kfdrt_stream *stream,
 	kfdrt_aql_put_body(slot, &command->packet);
 	note_slow(&follower, command);
 	kfdrt_follow_end_aql(&follower, slot, command->packet.dwords[0],
-			     &command->label,
-			     command->flags & COMMAND_INTERRUPT);
+			     &command->label);
 	return follower.tick;
 }
 
@@ -43,8 +42,7 @@ static uint64_t follow_sdma(struct kfdrt_stream *stream,
 	if (dwords)
 		memcpy(out, command->body, dwords * sizeof(*out));
 	note_slow(&follower, command);
-	kfdrt_follow_end_sdma(&follower, out + dwords, &command->label,
-			      command->flags & COMMAND_INTERRUPT);
+	kfdrt_follow_end_sdma(&follower, out + dwords, &command->label);
 	return follower.tick;
 }
 

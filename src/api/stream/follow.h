@@ -27,12 +27,9 @@ struct kfdrt_follower {
 static ALWAYS_INLINE bool kfdrt_stream_is_plain(struct kfdrt_stream *stream,
 						uint64_t ticks)
 {
-	const struct kfdrt_era *era = stream->timeline.era;
 	uint32_t flags = stream->flags;
 
-	return likely(era &&
-		      kfdrt_timeline_tail(&stream->timeline) + ticks <=
-			      era->last &&
+	return likely(kfdrt_timeline_has_room(&stream->timeline, ticks) &&
 		      !(flags & KFDRT_STREAM_AGENT_FENCES) &&
 		      !kfdrt_times_wanted(flags) &&
 		      !kfdrt_stream_has_failed(stream, 0));
@@ -45,7 +42,6 @@ static ALWAYS_INLINE bool kfdrt_follow_enter(struct kfdrt_follower *follower,
 					     int engine)
 {
 	struct kfdrt_queue *queue = stream->previous_queue;
-	const struct kfdrt_era *era;
 
 	if (unlikely(!queue ||
 		     queue->pool != kfdrt_pool_of(stream->pools, engine) ||
@@ -58,13 +54,10 @@ static ALWAYS_INLINE bool kfdrt_follow_enter(struct kfdrt_follower *follower,
 		pthread_mutex_unlock(&queue->lock);
 		return false;
 	}
-	era = stream->timeline.era;
 	follower->stream = stream;
 	follower->queue = queue;
 	follower->tick = kfdrt_timeline_tail(&stream->timeline) + 1;
-	follower->done =
-		(struct kfdrt_mark){ era->signal,
-				     (int64_t)(era->last - follower->tick) };
+	follower->done = kfdrt_timeline_mark(&stream->timeline, follower->tick);
 	return true;
 }
 
@@ -123,11 +116,11 @@ kfdrt_follow_begin_aql(struct kfdrt_follower *follower,
 static ALWAYS_INLINE void
 kfdrt_follow_end_aql(const struct kfdrt_follower *follower,
 		     union aql_packet *slot, uint32_t first_dword,
-		     const struct kfdrt_label *label, bool interrupt)
+		     const struct kfdrt_label *label)
 {
 	struct kfdrt_queue *queue = follower->queue;
+	bool interrupt = kfdrt_follow_interrupts(follower, label);
 
-	interrupt |= kfdrt_follow_interrupts(follower, label);
 	slot->dispatch.completion = (uintptr_t)follower->done.signal;
 	kfdrt_aql_seal(queue, slot, first_dword);
 	if (unlikely(interrupt))
@@ -156,11 +149,11 @@ kfdrt_follow_begin_sdma(struct kfdrt_follower *follower,
 /* @out is the end of those packets. */
 static ALWAYS_INLINE void
 kfdrt_follow_end_sdma(const struct kfdrt_follower *follower, uint32_t *out,
-		      const struct kfdrt_label *label, bool interrupt)
+		      const struct kfdrt_label *label)
 {
 	struct kfdrt_queue *queue = follower->queue;
+	bool interrupt = kfdrt_follow_interrupts(follower, label);
 
-	interrupt |= kfdrt_follow_interrupts(follower, label);
 	out = kfdrt_sdma_put_completion(queue, out, follower->done);
 	if (unlikely(interrupt))
 		out = kfdrt_sdma_put_interrupt(out);

@@ -79,6 +79,20 @@ static inline int kfdrt_store_touch(struct kfdrt_store *store, uint32_t slot)
 	return kfdrt_store_touch_all(store, &slot, 1);
 }
 
+/* Whether a call that is never opened may use the store, and touch @slot. */
+static inline bool kfdrt_store_is_ready(const struct kfdrt_store *store,
+					uint32_t slot)
+{
+	return !store->grown && slot < store->slots;
+}
+
+/* The touch of such a call, whose work is done at @tick. */
+static inline void kfdrt_store_touch_until(struct kfdrt_store *store,
+					   uint32_t slot, uint64_t tick)
+{
+	store->touches[slot].tick = tick;
+}
+
 /* The tick of the last call that touched @slot; 0 if none has. */
 static inline uint64_t kfdrt_store_last_touch(const struct kfdrt_store *store,
 					      uint32_t slot)

@@ -219,6 +219,21 @@ static void gather_selftest(struct report *report)
 	attach_dumps(report);
 }
 
+/* Of the GPUs that were chosen, the first stands for all. */
+static void gather_bench(struct report *report)
+{
+	struct part part = start_part("bench", true);
+	char *gpus = cli_need(strdup(report->gpus ? report->gpus : "")), *rest;
+
+	apply_cure(report);
+	/* A hang that is left should fail with a cause, not reach the limit. */
+	setenv("KFDRT_WATCHDOG_MS", BENCH_WATCHDOG_MS, 0);
+	add_word(&part, "--quick");
+	add_option(&part, "--gpu", strtok_r(gpus, ", ", &rest));
+	free(gpus);
+	gather(report, &part);
+}
+
 static void start_report(struct report *report)
 {
 	time_t now = time(NULL);
@@ -251,12 +266,7 @@ static void make_report(struct report *report)
 	part = start_part("doctor", report->json);
 	gather(report, &part);
 	gather_selftest(report);
-	apply_cure(report);
-	/* A hang that is left should fail with a cause, not reach the limit. */
-	setenv("KFDRT_WATCHDOG_MS", BENCH_WATCHDOG_MS, 0);
-	part = start_part("bench", true);
-	add_word(&part, "--quick");
-	gather(report, &part);
+	gather_bench(report);
 	if (report->json) {
 		json_bool(&report->writer, "passed", !report->failures);
 		json_end(&report->writer);
@@ -272,7 +282,9 @@ int cmd_report(int argc, char **argv)
 		{ "json", NULL, "write JSON", .flag = &report.json },
 		{ "limit", "SECONDS", "give up on a part after this (1800)",
 		  .number = &report.limit, .min = 1, .max = 1000000 },
-		{ "gpu", "N,...", "as for selftest", .text = &report.gpus },
+		{ "gpu", "N,...",
+		  "test these GPUs (all), and benchmark the first",
+		  .text = &report.gpus },
 		{ "skip", "RUNG,...", "as for selftest", .text = &report.skip },
 		{ "timeout", "SECONDS", "as for selftest",
 		  .text = &report.timeout },

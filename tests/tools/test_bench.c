@@ -162,7 +162,7 @@ static const struct example mistakes[] = {
 	{ "kfdrt bench --cpu 1023", 2, .says = "may not run on CPU 1023" },
 	{ "kfdrt bench --html none/page", 1,
 	  .says = "none/page: No such file" },
-	{ "on '' bench --device 3", 1, .says = "GPU 3" },
+	{ "on '' bench --gpu 3", 1, .says = "GPU 3" },
 	{ "on '' bench --only tiny --direction h2d", 1,
 	  .says = "no chosen shape" },
 	{ "on '' bench --against ./absent.so", 1,

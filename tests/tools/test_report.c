@@ -28,6 +28,8 @@ static const struct example reports[] = {
 	  0,
 	  .json = ".bench_cure == 'KFDRT_SDMA_EXCLUDE=0x2' and .bench.passed "
 		  "and .bench.result.format == 'kfdrt-bench'" },
+	{ "on '--gpus 3' report --json --small --gpu 2,1 --skip '[a-n]*,[p-z]*'",
+	  0, .json = ".bench.passed and .bench.result.device == 2" },
 	{ "kfdrt report --output absent/r", 1,
 	  .says = "absent/r: No such file" },
 	{ "on '--inject deny-kfd' report --output /dev/full", 1,

@@ -163,7 +163,7 @@ static void explain_in_json(const struct request *request, kfdrt_stream *stream,
 static void parse(int argc, char **argv, struct request *request)
 {
 	const struct cli_option options[] = {
-		{ "device", "N", "the stream's GPU; 0 by default",
+		{ "gpu", "N", "the stream's GPU; 0 by default",
 		  .number = &request->device, .max = KFDRT_MAX_DEVICES - 1 },
 		{ "busy", NULL, "plan for a stream that has work pending",
 		  .flag = &request->busy },

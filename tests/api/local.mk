@@ -41,7 +41,7 @@ tests_api_suite_LDADD = $(api_test_libs)
 check_PROGRAMS += tests/api/model
 TESTS += tests/api/model
 tests_api_model_SOURCES = tests/api/model.c tests/api/model.h \
-	tests/api/model_steps.c
+	tests/api/model_memory.c tests/api/model_steps.c
 tests_api_model_CPPFLAGS = $(api_test_cppflags)
 tests_api_model_LDFLAGS = $(api_test_ldflags)
 tests_api_model_LDADD = $(api_test_libs)

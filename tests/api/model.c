@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #define THREADS 2
-#define STEPS 40
+#define STEPS 48
 
 static const char *const forced[] = { "auto", "shader", "sdma" };
 
@@ -34,9 +34,12 @@ static struct buffer new_buffer(struct program *program, enum kind kind,
 	kfdrt_device *owner = program->devices[device % program->device_count];
 	uint64_t seed = harness_random(&program->seed);
 
-	return (struct buffer){ kind, owner,
-				rig_alloc_on(owner, kind, MODEL_BYTES, seed),
-				rig_alloc(PAGEABLE, MODEL_BYTES, seed) };
+	return (struct buffer){
+		.kind = kind,
+		.owner = owner,
+		.memory = rig_alloc_on(owner, kind, MODEL_BYTES, seed),
+		.shadow = rig_alloc(PAGEABLE, MODEL_BYTES, seed),
+	};
 }
 
 static void set_up(struct program *program)

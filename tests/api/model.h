@@ -20,6 +20,9 @@ struct buffer {
 	enum kind kind;
 	kfdrt_device *owner;
 	uint8_t *memory, *shadow;
+	/* The last prepared batch that uses it, if any, and where that ran. */
+	kfdrt_batch *prepared;
+	kfdrt_stream *prepared_on;
 };
 
 struct program {
@@ -42,7 +45,18 @@ static inline uint64_t pick(struct program *program, uint64_t choices)
 	return harness_random(&program->seed) % choices;
 }
 
+static inline size_t pick_size(struct program *program)
+{
+	return 1 + pick(program, MODEL_CELL >> pick(program, 14));
+}
+
 /* Submit one random piece of work, and do the same to the shadows. */
 void model_step(struct program *program);
+
+/* Some of those pieces. */
+void model_prefetch(struct program *program);
+void model_discard(struct program *program);
+void model_advise(struct program *program);
+void model_renew(struct program *program);
 
 #endif

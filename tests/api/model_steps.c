@@ -38,11 +38,6 @@ static struct cell take_source(struct program *program, bool lazy_too,
 	};
 }
 
-static size_t pick_size(struct program *program)
-{
-	return 1 + pick(program, MODEL_CELL >> pick(program, 14));
-}
-
 static void shift(struct program *program, struct cell *cell, size_t span)
 {
 	size_t offset = pick(program, MODEL_CELL - span + 1);
@@ -145,6 +140,20 @@ static void copy_batch(struct program *program)
 			    pick_engine(program), NULL));
 }
 
+/* A copy may take a shortcut behind another on the same engine. */
+static void copy_one_by_one(struct program *program)
+{
+	uint32_t engine = pick_engine(program);
+
+	for (uint64_t left = 1 + pick(program, MAX_ENTRIES); left; left--) {
+		struct kfdrt_copy copy = random_copy(program, true, true);
+
+		OK(kfdrt_copy(program->stream, copy.dst, copy.src, copy.size,
+			      copy.flags | engine));
+		memset(program->taken, 0, sizeof(program->taken));
+	}
+}
+
 static void copy_boxes(struct program *program)
 {
 	struct kfdrt_box boxes[MAX_ENTRIES];
@@ -178,8 +187,16 @@ static void replay(struct program *program)
 					pick_engine(program), NULL, &batch));
 	for (uint64_t times = 1 + pick(program, 2); times; times--)
 		OK(kfdrt_replay(program->stream, batch));
-	if (!pick(program, 4))
+	if (!pick(program, 4)) {
 		kfdrt_batch_destroy(batch);
+		return;
+	}
+	for (int i = 0; i < MODEL_BUFFERS; i++) {
+		if (!program->taken[i])
+			continue;
+		program->buffers[i].prepared = batch;
+		program->buffers[i].prepared_on = program->stream;
+	}
 }
 
 static void fill(struct program *program)
@@ -220,26 +237,6 @@ static void compute(struct program *program)
 	increment(buffer->shadow + cell.at);
 }
 
-/* A discarded cell is filled at once, and its neighbours must not notice. */
-static void prefetch(struct program *program)
-{
-	const struct buffer *managed = &program->buffers[MANAGED];
-	size_t size = pick_size(program),
-	       at = pick(program, MODEL_BYTES - size);
-	bool discard = !pick(program, 2);
-	struct kfdrt_range range = {
-		managed->memory + at, size,
-		(int)pick(program, program->device_count + 1) - 1, 0
-	};
-
-	OK(kfdrt_prefetch_batch(program->stream, &range, 1,
-				discard ? KFDRT_PREFETCH_DISCARD : 0, NULL));
-	if (discard) {
-		OK(kfdrt_fill(program->stream, range.pointer, 7, 1, size, 0));
-		memset(managed->shadow + at, 7, size);
-	}
-}
-
 static void change_stream(struct program *program)
 {
 	kfdrt_stream *from = program->stream;
@@ -278,10 +275,13 @@ static void hold(struct program *program)
 void model_step(struct program *program)
 {
 	static void (*const steps[])(struct program *) = {
-		copy_batch,    copy_batch,    copy_batch,    copy_batch,
-		copy_boxes,    copy_boxes,    replay,	     fill,
-		compute,       compute,	      prefetch,	     hold,
-		change_stream, change_stream, change_stream,
+		copy_batch,	copy_batch,	 copy_batch,
+		copy_batch,	copy_one_by_one, copy_boxes,
+		copy_boxes,	replay,		 fill,
+		compute,	compute,	 hold,
+		change_stream,	change_stream,	 change_stream,
+		model_prefetch, model_discard,	 model_advise,
+		model_renew,
 	};
 
 	memset(program->taken, 0, sizeof(program->taken));

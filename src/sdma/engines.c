@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "kfd/topology.h"
 
 int kfdrt_sdma_check_engine(const struct kfdrt_gpu *gpu, unsigned int engine)
 {
@@ -26,6 +27,14 @@ static void take(struct kfdrt_sdma_choice *choice, uint32_t *left,
 		choice->engines[choice->count++] = __builtin_ctz(mask);
 }
 
+/* ROCr refuses to let a host engine stand in for these on an xGMI link. */
+static bool needs_peer_engine(const struct kfdrt_gpu *gpu,
+			      const struct kfdrt_gpu *peer)
+{
+	return gpu->sdma_peer_engines &&
+	       kfdrt_nodes_same_hive(gpu->node, peer->node);
+}
+
 void kfdrt_sdma_choose(const struct kfdrt_gpu *gpu,
 		       const struct kfdrt_gpu *peer, bool to_device,
 		       struct kfdrt_sdma_choice *choice)
@@ -33,23 +42,25 @@ void kfdrt_sdma_choose(const struct kfdrt_gpu *gpu,
 	uint32_t all = bit_u64(kfdrt_sdma_engine_count(gpu)) - 1;
 	uint32_t host = bit_u64(gpu->sdma_host_engines) - 1;
 	uint32_t left = all & ~kfdrt_option(OPTION_SDMA_EXCLUDE);
+	bool only_one = kfdrt_option(OPTION_ONE_ENGINE);
 
 	choice->count = 0;
-	if (kfdrt_option(OPTION_ONE_ENGINE)) {
-		take(choice, &left, all, 0);
-		choice->suited = 1;
-	} else if (peer) {
+	if (peer) {
 		take(choice, &left, kfdrt_gpu_peer_engines(gpu, peer), 0);
 		choice->suited = max_u64(choice->count, 1);
 		/* With no recommendation, give each peer another engine. */
-		take(choice, &left, ~host,
-		     (gpu->sdma_host_engines + peer->index) %
-			     KFDRT_SDMA_ENGINES);
-		take(choice, &left, host, 0);
+		if (needs_peer_engine(gpu, peer))
+			take(choice, &left, ~host,
+			     (gpu->sdma_host_engines + peer->index) %
+				     KFDRT_SDMA_ENGINES);
+		else
+			take(choice, &left, all, 0);
 	} else {
 		/* As in ROCr on gfx94x, engine 1 leads towards the device. */
-		take(choice, &left, host, to_device);
+		take(choice, &left, host, to_device && !only_one);
 		choice->suited = max_u64(choice->count, 1);
 		take(choice, &left, all, 0);
 	}
+	if (only_one)
+		choice->suited = 1;
 }

@@ -103,6 +103,7 @@ START_TEST(peer_copies_leave_the_host_engines_alone)
 	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1),
 		*expected = rig_read(src, 2 * MIB);
 
+	OK(kfdrt_set_option("safe", _i ? "on" : "off"));
 	for (int i = 1; i < count && i < 8; i++) {
 		uint8_t *dst = rig_alloc_on(devices[i], DEVICE, 2 * MIB, 2);
 		uint64_t on_host_engines =
@@ -118,6 +119,22 @@ START_TEST(peer_copies_leave_the_host_engines_alone)
 					  on_host_engines);
 		SAME(dst, expected, 2 * MIB);
 	}
+}
+
+START_TEST(without_peer_engines_the_shader_copies_to_a_peer)
+{
+	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1);
+	uint8_t *dst = rig_alloc_on(devices[count - 1], DEVICE, 2 * MIB, 2);
+
+	if (count == 1 || !gpu_info.sdma_peer_engines)
+		return;
+	OK(kfdrt_set_option("sdma_exclude", "0xfffc"));
+	rig_count();
+	OK(kfdrt_copy(stream, dst, src, 2 * MIB, 0));
+	ck_assert_uint_eq(rig_count().dispatches, 1);
+	FAILS(kfdrt_copy(stream, dst, src, 2 * MIB, KFDRT_COPY_SDMA), -ENOSPC);
+	rig_sync(stream);
+	SAME(dst, rig_read(src, 2 * MIB), 2 * MIB);
 }
 
 START_TEST(an_indirect_copy_runs_on_the_streams_gpu)
@@ -142,5 +159,7 @@ void add_peer_tests(Suite *suite)
 	tcase_add_loop_test(tests, data_goes_round_the_gpus_by_events, 0,
 			    COUNT(engines));
 	tcase_add_test(tests, an_indirect_copy_runs_on_the_streams_gpu);
-	tcase_add_test(tests, peer_copies_leave_the_host_engines_alone);
+	tcase_add_loop_test(tests, peer_copies_leave_the_host_engines_alone, 0,
+			    2);
+	tcase_add_test(tests, without_peer_engines_the_shader_copies_to_a_peer);
 }

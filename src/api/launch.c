@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 #define MAX_GROUP_SIZE 1024
-/* What HIP reports and checks: work-items in x, workgroups in y and z. */
+/* As in HIP 6: work-items in x, and workgroups in y and z. */
 #define MAX_GRID_X UINT32_MAX
 #define MAX_GROUPS_YZ 65536
 

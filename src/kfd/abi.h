@@ -179,6 +179,9 @@ struct kfd_available {
 	uint32_t gpu_id, pad;
 };
 
+/* As much as amdgpu's GEM_METADATA can attach to a buffer. */
+#define KFD_DMABUF_MAX_METADATA 256
+
 struct kfd_dmabuf_info {
 	uint64_t size, metadata_ptr;
 	uint32_t metadata_size, gpu_id, flags, dmabuf_fd;

@@ -304,7 +304,11 @@ int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object)
 {
 	static const char purpose[] = "imported memory";
-	struct kfd_dmabuf_info info = { .dmabuf_fd = fd };
+	/* It is not used, but KFD fails unless an exporter's fits. */
+	char metadata[KFD_DMABUF_MAX_METADATA] = "";
+	struct kfd_dmabuf_info info = { .metadata_ptr = (uintptr_t)metadata,
+					.metadata_size = sizeof(metadata),
+					.dmabuf_fd = fd };
 	struct kfd_import args = { .gpu_id = gpu->gpu_id, .dmabuf_fd = fd };
 	struct kfdrt_space *space;
 	struct kfdrt_bo *made;

@@ -138,12 +138,13 @@ record_locked(int gpu, int error, uint64_t address, const char *format, ...)
 
 static const char *fault_reason(const struct kfd_memory_fault *fault)
 {
+	/* An absent page lacks the other rights too. */
+	if (fault->not_present)
+		return "the page is not mapped";
 	if (fault->no_execute)
 		return "the page is not executable";
-	if (fault->read_only)
-		return "the page is read-only";
-	return fault->not_present ? "the page is not mapped"
-				  : "the access was refused";
+	return fault->read_only ? "the page is read-only"
+				: "the access was refused";
 }
 
 static void record_memory_fault_locked(const struct kfd_memory_fault *fault)

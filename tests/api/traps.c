@@ -29,7 +29,8 @@ static const struct {
 	{ TRAP_ILLEGAL, -EIO, "illegal instruction (error bits 0x8)" },
 	{ TRAP_APERTURE, -EIO, "outside every aperture" },
 	/* The handler reports this too, but only KFD knows the address. */
-	{ TRAP_PAGE_FAULT, -EFAULT, "VM fault at 0x1000" },
+	{ TRAP_PAGE_FAULT, -EFAULT,
+	  "VM fault at 0x1000: the page is not mapped" },
 };
 
 START_TEST(an_error_halts_the_wave_and_is_named)

@@ -100,6 +100,21 @@ START_TEST(another_process_writes_a_dma_buf)
 }
 END_TEST
 
+/* ROCr attaches some to what it shares. */
+START_TEST(imports_a_buffer_that_has_metadata)
+{
+	void *imported;
+	size_t size;
+	int fd;
+
+	harness_inject("dmabuf-metadata");
+	ck_ok(kfdrt_export(device_memory(PAGE, KFDRT_ALLOC_SHAREABLE), &fd));
+	ck_ok(kfdrt_import(device, fd, &imported, &size));
+	ck_assert_uint_eq(size, PAGE);
+	close(fd);
+}
+END_TEST
+
 START_TEST(shares_only_what_is_shareable)
 {
 	void *pointer;
@@ -160,6 +175,8 @@ void add_sharing_tests(Suite *suite)
 
 	tcase_add_test(tests, another_process_writes_a_dma_buf);
 	tcase_add_test(tests, shares_only_what_is_shareable);
+	if (main_machine())
+		tcase_add_test(tests, imports_a_buffer_that_has_metadata);
 	tcase_add_test(tests, a_child_reads_and_the_parent_goes_on);
 	tcase_add_test(tests, a_close_forgets_everything);
 #ifdef HAVE_GPU_CC

@@ -192,7 +192,7 @@ static int back_host(struct order *order)
 	};
 	int error;
 
-	/* The kernel's own pages never move, so they never stop the queues.
+	/* Page migration, which stops the queues, spares the kernel's pages.
 	 * But their size and node are not ours to choose. */
 	if (!(order->flags & PLACE_FLAGS))
 		return use_object(order, BUFFER_EVERY_GPU | BO_INHERITED,

@@ -1,7 +1,9 @@
 #include "kernel/dmabuf.h"
 
 #include "kernel/memory.h"
+#include "kernel/user.h"
 #include "kernel/views.h"
+#include "machine/faults.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -197,6 +199,20 @@ int ioctl_import_dmabuf(void *data)
 	return error;
 }
 
+/* Linux: amdgpu_amdkfd_get_dmabuf_info(). */
+static int give_metadata(struct kfd_ioctl_get_dmabuf_info_args *args)
+{
+	static const char metadata[256];
+	uint32_t room = args->metadata_size;
+
+	args->metadata_size = faults.dmabuf_metadata ? sizeof(metadata) : 0;
+	if (room < args->metadata_size)
+		return refuse(EINVAL, "there is no room for the metadata");
+	if (!args->metadata_ptr || !args->metadata_size)
+		return 0;
+	return user_write(args->metadata_ptr, metadata, args->metadata_size);
+}
+
 int ioctl_get_dmabuf_info(void *data)
 {
 	struct kfd_ioctl_get_dmabuf_info_args *args = data;
@@ -206,7 +222,6 @@ int ioctl_get_dmabuf_info(void *data)
 	if (error)
 		return error;
 	args->size = buffer_size(buffer);
-	args->metadata_size = 0;
 	args->flags = buffer_is_vram(buffer) ? ABI_ALLOC_VRAM : ABI_ALLOC_GTT;
 	if (buffer_is_vram(buffer) && !machine.board->small_bar)
 		args->flags |= ABI_ALLOC_PUBLIC;
@@ -218,5 +233,5 @@ int ioctl_get_dmabuf_info(void *data)
 		args->gpu_id =
 			machine_gpu_id(__builtin_ctzll(process->visible));
 	buffer_put(buffer);
-	return 0;
+	return give_metadata(args);
 }

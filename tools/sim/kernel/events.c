@@ -422,15 +422,15 @@ static void broadcast(uint32_t type, const struct abi_event_data *data)
 	}
 }
 
-/* Linux: event_interrupt_wq_v9(), which never reports NoExecute. */
+/* Linux: event_interrupt_wq_v9(), which never reports NoExecute. The other two
+ * are separate bits, and an absent page is not writable either. */
 void events_on_vm_fault(void *owner, const struct gpu_vm_fault *fault)
 {
 	struct device *device = owner;
 	struct abi_event_data
 		data = { .memory = {
 				 .failure.NotPresent = !fault->present,
-				 .failure.ReadOnly = fault->present &&
-						     fault->access == GPU_WRITE,
+				 .failure.ReadOnly = fault->access == GPU_WRITE,
 				 .va = fault->address & ~(PAGE - 1),
 				 .gpu_id = device->id,
 			 } };

@@ -146,6 +146,7 @@ enum setting {
 	BUSY_MEMORY,
 	NO_ATOMICS,
 	NO_SVM,
+	DMABUF_METADATA,
 	INVALIDATE,
 	CLEAR,
 };
@@ -182,6 +183,9 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 		break;
 	case NO_SVM:
 		faults.no_svm = true;
+		break;
+	case DMABUF_METADATA:
+		faults.dmabuf_metadata = true;
 		break;
 	case INVALIDATE:
 		faults.invalidate = true;
@@ -238,6 +242,8 @@ static const struct fault table[] = {
 	{ "no-atomics", arm_setting, NO_ATOMICS, 0,
 	  "PCIe links to the host carry no atomics" },
 	{ "no-svm", arm_setting, NO_SVM, 0, "the kernel is built without SVM" },
+	{ "dmabuf-metadata", arm_setting, DMABUF_METADATA, 0,
+	  "each dma-buf carries 256 bytes of its exporter's metadata" },
 	{ "invalidate", arm_setting, INVALIDATE, 0,
 	  "all userptr and SVM pages move, now: for kfdsim_inject()" },
 	{ "clear", arm_setting, CLEAR, 0,

@@ -28,6 +28,7 @@ struct faults {
 	_Atomic uint64_t busy_gpus;
 	_Atomic bool no_atomics;
 	_Atomic bool no_svm;
+	_Atomic bool dmabuf_metadata;
 	_Atomic bool invalidate; /* Asked for, and not yet done. */
 };
 

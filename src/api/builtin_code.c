@@ -9,16 +9,17 @@ static int load(struct kfdrt_device *device)
 	static const uint32_t invalidate[PM4_INVALIDATE_DWORDS] =
 		PM4_INVALIDATE;
 	size_t image_size = align_up(kfdrt_blit_image_size(), 256);
+	size_t size = image_size + sizeof(invalidate);
 	/* Instruction fetches over PCIe would add to every cold dispatch. */
 	bool on_device = !kfdrt_option(OPTION_HOST_KERNARGS) &&
 			 kfdrt_gpu_cpu_writable(device->gpu);
 	uint32_t descriptors[KFDRT_BLIT_KERNELS];
 	struct kfdrt_buffer *code;
 	char *image;
-	int error = kfdrt_buffer_create(
-		device->gpu, image_size + sizeof(invalidate),
-		BUFFER_EXECUTABLE | (on_device ? BUFFER_DEVICE : 0),
-		"built-in shaders", &code);
+	int error = kfdrt_buffer_create(device->gpu, size + 1,
+					BUFFER_EXECUTABLE |
+						(on_device ? BUFFER_DEVICE : 0),
+					"built-in shaders", &code);
 
 	if (error)
 		return error;
@@ -26,7 +27,7 @@ static int load(struct kfdrt_device *device)
 	kfdrt_blit_write_image(image, descriptors);
 	memcpy(image + image_size, invalidate, sizeof(invalidate));
 	if (on_device)
-		kfdrt_gpu_flush_writes(device->gpu);
+		kfdrt_gpu_flush_writes(device->gpu, image + size);
 
 	for (int i = 0; i < KFDRT_BLIT_KERNELS; i++)
 		device->blits[i] = (uintptr_t)image + descriptors[i];

@@ -45,21 +45,22 @@ static int upload(struct kfdrt_device *device,
 
 static int place(struct kfdrt_device *device, struct kfdrt_module *module)
 {
+	size_t size = kfdrt_co_image_size(module->code);
 	void *image;
 	/* Its image also holds the packet that drops stale instructions. */
 	int error = kfdrt_device_need_trap_handler(device);
 
 	if (!error)
-		error = kfdrt_alloc_code(
-			device->gpu, kfdrt_co_image_size(module->code),
-			kfdrt_co_image_align(module->code), &image);
+		error = kfdrt_alloc_code(device->gpu, size + 1,
+					 kfdrt_co_image_align(module->code),
+					 &image);
 	if (error)
 		return error;
 	module->image = image;
 	if (kfdrt_gpu_cpu_writable(device->gpu) &&
 	    !kfdrt_option(OPTION_NO_CPU_ACCESS)) {
 		kfdrt_co_write_image(module->code, image, (uintptr_t)image);
-		kfdrt_gpu_flush_writes(device->gpu);
+		kfdrt_gpu_flush_writes(device->gpu, module->image + size);
 	} else {
 		error = upload(device, module);
 	}

@@ -11,8 +11,8 @@
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
+#include "kfd/xnack.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -27,8 +27,6 @@
 /* glibc's default lets sharers in while a writer waits, so they may nest. */
 static pthread_rwlock_t gpus_lock = PTHREAD_RWLOCK_INITIALIZER;
 
-static pthread_mutex_t acquire_lock = PTHREAD_MUTEX_INITIALIZER;
-
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
 static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 
@@ -37,9 +35,7 @@ static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 static struct {
 	_Atomic uint64_t open, acquired;
 	_Atomic uint32_t gpu_count; /* visible or not */
-	atomic_bool all_acquired;
-	atomic_bool xnack;
-	bool runtime_enabled;
+	bool all_acquired, runtime_enabled;
 } process;
 
 void kfdrt_gpus_lock_shared(void)
@@ -83,81 +79,6 @@ int kfdrt_gpu_index_of(uint32_t gpu_id)
 bool kfdrt_has_other_gpus(uint64_t mask)
 {
 	return process.gpu_count > (uint32_t)__builtin_popcountll(mask);
-}
-
-bool kfdrt_kfd_xnack(void)
-{
-	return atomic_load_explicit(&process.xnack, memory_order_relaxed);
-}
-
-static int query_xnack(bool *xnack)
-{
-	struct kfd_xnack_mode args = { .xnack_enabled = -1 };
-	int error = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
-
-	/* A kernel without SVM refuses the question, and has no page faults. */
-	if (error && error != -EPERM)
-		return kfdrt_ioctl_fail(error, KFD_SET_XNACK_MODE,
-					"to ask for the mode");
-	*xnack = !error && args.xnack_enabled > 0;
-	return 0;
-}
-
-/* The option is a demand. ROCm's variable is a wish, as it is there. */
-static uint64_t wanted_xnack(void)
-{
-	const char *wish = getenv("HSA_XNACK");
-
-	if (kfdrt_option(OPTION_XNACK) != XNACK_KEEP || !wish)
-		return kfdrt_option(OPTION_XNACK);
-	if (!strcmp(wish, "1"))
-		return XNACK_ON;
-	return strcmp(wish, "0") != 0 ? XNACK_KEEP : XNACK_OFF;
-}
-
-int kfdrt_kfd_predict_xnack(bool *xnack)
-{
-	uint64_t wanted = wanted_xnack();
-
-	if (!process.open && wanted == XNACK_KEEP)
-		return query_xnack(xnack);
-	*xnack = process.open ? kfdrt_kfd_xnack() : wanted == XNACK_ON;
-	return 0;
-}
-
-static int settle_xnack(void)
-{
-	bool demanded = kfdrt_option(OPTION_XNACK) != XNACK_KEEP;
-	uint64_t wanted = wanted_xnack();
-	struct kfd_xnack_mode args = { .xnack_enabled = wanted == XNACK_ON };
-	const char *word = wanted == XNACK_ON ? "on" : "off";
-	int refusal = 0;
-	bool xnack = false;
-	int error;
-
-	/* KFD would map the ranges that faults left behind on every GPU. */
-	if (wanted == XNACK_OFF && process.xnack) {
-		error = kfdrt_acquire_all_gpus();
-		if (error)
-			return error;
-	}
-	if (wanted != XNACK_KEEP)
-		refusal = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
-	error = query_xnack(&xnack);
-	if (error)
-		return error;
-	process.xnack = xnack;
-	if (!demanded || xnack == (wanted == XNACK_ON))
-		return 0;
-	if (!refusal)
-		return kfdrt_fail(-ENOTSUP, "KFD did not turn XNACK %s", word);
-	error = kfdrt_ioctl_fail(refusal, KFD_SET_XNACK_MODE,
-				 "to turn XNACK %s", word);
-	if (refusal != -EPERM)
-		return error;
-	return kfdrt_advise_fail(
-		-ENOTSUP,
-		"every GPU that the process can see has to support it, and so has the kernel");
 }
 
 /* Without this KFD keeps packet and wave errors to itself. */
@@ -256,7 +177,7 @@ static int acquire_vm(const struct kfdrt_gpu *gpu)
 
 /* This comes before all that changes the process's state in KFD, so that a
  * runtime which was here first is found and left undisturbed. */
-static int acquire_locked(int index, const struct kfdrt_node *node)
+static int acquire_node(int index, const struct kfdrt_node *node)
 {
 	struct kfdrt_gpu *gpu = &gpus[index];
 	struct kfdrt_drm_facts facts;
@@ -285,16 +206,12 @@ static int acquire(int index)
 	const struct kfdrt_node *node;
 	int error = kfdrt_inventory_node(index, &node);
 
-	if (error)
+	if (error || process.acquired & bit_u64(index))
 		return error;
-	pthread_mutex_lock(&acquire_lock);
-	if (!(process.acquired & bit_u64(index)))
-		error = acquire_locked(index, node);
-	pthread_mutex_unlock(&acquire_lock);
-	return error;
+	return acquire_node(index, node);
 }
 
-/* Nothing will be mapped through it, and KFD keeps the file for itself. */
+/* No work will run on it, and KFD keeps the file for itself. */
 static int acquire_hidden(const struct kfdrt_svm_gpu *gpu)
 {
 	struct kfd_acquire_vm args = { .gpu_id = gpu->gpu_id };
@@ -302,9 +219,9 @@ static int acquire_hidden(const struct kfdrt_svm_gpu *gpu)
 	int fd, error;
 
 	snprintf(path, sizeof(path), KFD_RENDER_PATH, gpu->render_minor);
-	fd = open(path, O_RDWR | O_CLOEXEC);
-	if (fd < 0)
-		return 0;
+	error = kfdrt_open_device_file(path, &fd);
+	if (error)
+		return error;
 	args.drm_fd = fd;
 	error = kfdrt_ioctl(KFD_ACQUIRE_VM, &args);
 	close(fd);
@@ -350,7 +267,7 @@ static int start(struct kfdrt_gpu *gpu)
 	if (!process.open) {
 		error = enable_runtime();
 		if (!error)
-			error = settle_xnack();
+			error = kfdrt_xnack_settle();
 		if (!error)
 			error = kfdrt_events_start(gpu);
 		if (error)
@@ -393,7 +310,7 @@ void kfdrt_kfd_after_fork(void)
 	}
 	memset(&process, 0, sizeof(process));
 	pthread_rwlock_init(&gpus_lock, NULL);
-	pthread_mutex_init(&acquire_lock, NULL);
+	kfdrt_xnack_after_fork();
 	kfdrt_hwqueue_after_fork();
 	kfdrt_hdp_after_fork();
 	kfdrt_events_after_fork();

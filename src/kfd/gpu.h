@@ -46,18 +46,15 @@ void kfdrt_kfd_after_fork(void);
 bool kfdrt_kfd_xnack(void);
 uint64_t kfdrt_kfd_ioctl_count(void);
 
-/* The mode that is in force, or else the one that an open would give. */
-int kfdrt_kfd_predict_xnack(bool *xnack);
-
 /* Bit i: GPU i is open. */
 uint64_t kfdrt_open_gpus(void);
 
-/* Those that have been open at any time, and so have a VM in KFD. */
+/* Those that have a VM in KFD, which they keep until the process ends. */
 uint64_t kfdrt_acquired_gpus(void);
 struct kfdrt_gpu *kfdrt_gpu_at(int index);
 
-/* Give KFD a VM on every GPU whose render node can be opened, as ROCr does when
- * it starts. No GPU counts as open for it. Thread-safe. */
+/* As part of an open, give KFD a VM on every GPU, as ROCr does when it starts.
+ * No GPU counts as open for it. */
 int kfdrt_acquire_all_gpus(void);
 
 /* The index of an acquired GPU, or -1. */
@@ -95,8 +92,9 @@ uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,
 /* Whether the CPU can write device memory and then flush it to the GPU. */
 bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu);
 
-/* Make the CPU's earlier writes to device memory visible to the GPU. */
-void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu);
+/* Make the CPU's earlier writes to device memory visible to the GPU. @spare is
+ * a byte of that memory which may be overwritten. */
+void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare);
 
 /* Read the counter that packets' timestamps come from. */
 int kfdrt_gpu_read_clock(struct kfdrt_gpu *gpu, uint64_t *ticks);

@@ -65,18 +65,25 @@ bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
 	return gpu->large_bar && (gpu->host_coherent || flush_register(gpu));
 }
 
-void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu)
+/*
+ * ROCr and HIP rely on reading back a last write; Linux writes the register.
+ * This does both. It never reads the register, which Linux avoids too, as that
+ * troubles some platforms.
+ */
+void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare)
 {
 	uint32_t *flush = gpu->host_coherent ? NULL : flush_register(gpu);
+	volatile uint8_t *last = spare;
 
 	/* Write-combined data leaves the CPU before the flush does. */
 	kfdrt_store_fence();
 	if (!flush)
 		return;
 	kfdrt_mmio_write(flush, 1);
-	/* The write is posted; a read of the register returns after it. */
+	kfdrt_mmio_write(last, 0);
+	/* Both writes are posted; the read returns after them. */
 	kfdrt_full_fence();
-	(void)kfdrt_mmio_read((volatile uint32_t *)flush);
+	(void)kfdrt_mmio_read(last);
 }
 
 void kfdrt_hdp_after_fork(void)

@@ -53,11 +53,19 @@ static bool is_shortage(int error)
 	return error == -ENOMEM || error == -EMFILE || error == -ENFILE;
 }
 
+static int try_render_node(const struct kfdrt_node *node)
+{
+	int fd, error = kfdrt_open_render_node(node, &fd);
+
+	if (!error)
+		close(fd);
+	return error;
+}
+
 static int scan_node(void)
 {
 	struct kfdrt_node *node = &candidates[state.candidate_count];
 	int error = kfdrt_read_node(state.next_node, node);
-	int fd;
 
 	if (error == -ENOENT) {
 		if (!state.next_node)
@@ -68,11 +76,8 @@ static int scan_node(void)
 		return 0;
 	}
 	if (!error && node->simd_count) {
-		error = kfdrt_open_render_node(node, &fd);
-		if (!error) {
-			close(fd);
-			state.candidate_count++;
-		}
+		error = try_render_node(node);
+		state.candidate_count += !error;
 	}
 	if (is_shortage(error))
 		return error;
@@ -323,7 +328,11 @@ static int list_svm_gpus_locked(void)
 			struct kfdrt_svm_gpu *gpu = &state.svm_gpus[count++];
 
 			gpu->render_minor = node.drm_render_minor;
-			error = kfdrt_read_gpu_id(number, &gpu->gpu_id);
+			gpu->open_error = try_render_node(&node);
+			error = is_shortage(gpu->open_error)
+					? gpu->open_error
+					: kfdrt_read_gpu_id(number,
+							    &gpu->gpu_id);
 		}
 		/* KFD leaves out a GPU that the cgroup denies. */
 		if (error && error != -EPERM)

@@ -27,6 +27,7 @@ bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node);
 
 struct kfdrt_svm_gpu {
 	uint32_t gpu_id, render_minor;
+	int open_error; /* of its render node */
 };
 
 /* All GPUs with SVM that KFD gives the process, visible or not. */

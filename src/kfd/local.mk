@@ -17,7 +17,8 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/sysfs.c src/kfd/sysfs.h \
 	src/kfd/topology.c src/kfd/topology.h \
 	src/kfd/trap.c src/kfd/trap.h \
-	src/kfd/visible.c src/kfd/visible.h
+	src/kfd/visible.c src/kfd/visible.h \
+	src/kfd/xnack.c src/kfd/xnack.h
 src_kfd_libkfd_la_CPPFLAGS = $(lib_cppflags)
 src_kfd_libkfd_la_CFLAGS = $(lib_cflags)
 src_kfd_libkfd_la_LIBADD = $(DRM_LIBS)

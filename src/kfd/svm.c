@@ -40,14 +40,6 @@ int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus)
 	return error;
 }
 
-int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request)
-{
-	int error = kfdrt_acquire_all_gpus();
-
-	return error ? error
-		     : kfdrt_svm_add_exclusions(request, kfdrt_acquired_gpus());
-}
-
 /* Return: the ioctl's number, whose size field takes in the attributes. */
 static unsigned long prepare(struct kfdrt_svm_request *request, uint32_t op,
 			     uint64_t start, uint64_t end)

@@ -18,20 +18,9 @@ void kfdrt_svm_add(struct kfdrt_svm_request *request, uint32_t type,
 void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
 			uint64_t gpus);
 
-/*
- * With XNACK on, a new range is open to every GPU of the process. Unless one
- * GPU has it in place, a later call makes KFD map it on all of them, and
- * Linux 6.12 then dereferences NULL for any whose VM was never acquired. So
- * shut out all but @gpus, which are acquired.
- */
+/* With XNACK on, a new range is open to every GPU of the process, and a later
+ * call may map it on them all. This shuts out all but @gpus. */
 int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus);
-
-/*
- * Likewise for pageable memory. Nothing tracks it, to let in a GPU that is
- * opened later, and KFD may also remap the rest of a range that the call
- * splits. So this first acquires every GPU that it can.
- */
-int kfdrt_svm_add_pageable_exclusions(struct kfdrt_svm_request *request);
 
 /* These apply to every page that [start, end) touches. */
 int kfdrt_svm_set(struct kfdrt_svm_request *request, uint64_t start,

@@ -5,6 +5,7 @@
 #include "kfd/ioctl.h"
 #include "kfd/suites.h"
 #include "kfd/sysfs.h"
+#include "kfd/xnack.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -230,17 +231,43 @@ START_TEST(sets_xnack_between_sessions)
 }
 END_TEST
 
-START_TEST(acquires_hidden_gpus_when_it_must)
+START_TEST(with_xnack_every_gpu_gets_a_vm)
 {
+	struct kfdrt_gpu *gpu;
+
 	setenv("ROCR_VISIBLE_DEVICES", "2,1", 1);
+	setenv("HSA_XNACK", "1", 1);
+	harness_inject("ioctl:name=acquire_vm,nth=4");
+	ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), -ENOMEM);
 	open_gpu(0);
-	harness_inject("ioctl:name=acquire_vm,nth=3");
-	ck_assert_int_eq(kfdrt_acquire_all_gpus(), -ENOMEM);
-	ck_ok(kfdrt_acquire_all_gpus());
-	for (int gpu = 0; gpu < 4; gpu++)
-		ck_assert_uint_ge(harness_stat("ioctl_acquire_vm", gpu), 1);
+	for (int i = 0; i < 4; i++)
+		ck_assert_uint_ge(harness_stat("ioctl_acquire_vm", i), 1);
+	ck_assert(kfdrt_kfd_xnack());
 	ck_assert_uint_eq(kfdrt_open_gpus(), 1);
 	use_a_buffer(open_gpu(1));
+}
+END_TEST
+
+/* A cgroup takes a GPU away from the process; a file's mode does not. */
+START_TEST(xnack_needs_the_render_node_of_every_gpu)
+{
+	bool foreseen;
+
+	harness_inject(_i ? "deny-cgroup:gpu=3" : "deny-render:gpu=3");
+	setenv("HSA_XNACK", "1", 1);
+	ck_ok(kfdrt_xnack_predict(&foreseen));
+	open_gpu(0);
+	ck_assert_int_eq(kfdrt_kfd_xnack(), _i);
+	ck_assert_int_eq(foreseen, _i);
+}
+END_TEST
+
+START_TEST(a_demand_for_xnack_names_the_node_that_bars_it)
+{
+	harness_inject("deny-render:gpu=2");
+	ck_ok(kfdrt_options_set("xnack", "on"));
+	expect_refusal(-ENOTSUP);
+	ck_cause("renderD144");
 }
 END_TEST
 
@@ -262,8 +289,19 @@ START_TEST(flushes_where_it_can)
 
 	ck_assert_int_eq(kfdrt_gpu_cpu_writable(gpu), writable);
 	ck_assert_int_eq(gpu->integrated, machine_is("mi300a"));
-	kfdrt_gpu_flush_writes(gpu);
 	ck_assert_uint_eq(counter("refusals"), machine_is("-vf"));
+	if (!writable)
+		return;
+
+	struct kfdrt_buffer *buffer;
+	char *bytes;
+
+	ck_ok(kfdrt_buffer_create(gpu, 2, BUFFER_DEVICE, "a test", &buffer));
+	bytes = memset(buffer->address, 7, 2);
+	kfdrt_gpu_flush_writes(gpu, bytes + 1);
+	ck_assert_int_eq(bytes[0], 7);
+	ck_assert_int_eq(bytes[1], gpu->host_coherent ? 7 : 0);
+	kfdrt_buffer_destroy(buffer);
 }
 END_TEST
 
@@ -313,7 +351,10 @@ void add_startup_tests(Suite *suite)
 	tcase_add_loop_test(tests, retries_what_was_interrupted, 0, 2);
 	tcase_add_test(tests, gives_up_in_the_end);
 	tcase_add_test(tests, sets_xnack_between_sessions);
-	tcase_add_test(tests, acquires_hidden_gpus_when_it_must);
+	tcase_add_test(tests, with_xnack_every_gpu_gets_a_vm);
+	tcase_add_loop_test(tests, xnack_needs_the_render_node_of_every_gpu, 0,
+			    2);
+	tcase_add_test(tests, a_demand_for_xnack_names_the_node_that_bars_it);
 	tcase_add_test(tests, works_without_svm);
 	tcase_add_test(tests, shares_buffers_with_later_gpus);
 }

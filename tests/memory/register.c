@@ -130,6 +130,9 @@ START_TEST(read_only_pages_need_the_flag)
 	}
 	ck_assert_int_eq(mprotect(pages, 4 * PAGE, PROT_NONE), 0);
 	ck_assert_int_eq(register_with(pages, PAGE, read_only), -EINVAL);
+	munmap(pages, 4 * PAGE);
+	if (harness_simulated())
+		ck_assert_uint_eq(counter("live_svm_mapped_bytes"), 0);
 }
 END_TEST
 

@@ -156,6 +156,8 @@ static const struct example nuisances[] = {
 	{ "survives '--inject no-atomics --board mi300x'", .status = 0 },
 	{ "survives '--inject deny-render:except=2 --gpus 4'", .status = 0 },
 	{ "survives '--inject deny-cgroup:except=2 --gpus 4'", .status = 0 },
+	{ "selftest '--xnack --gpus 4 --inject deny-render:except=2' --only xnack,memory-pageable",
+	  0, .says = "1 passed" },
 };
 
 EXAMPLE_TEST(nuisance)

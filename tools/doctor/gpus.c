@@ -135,6 +135,23 @@ static void check_hidden(struct doctor *doctor, const struct topology *topology)
 			"KFD's topology lists no GPU");
 }
 
+static void check_xnack_obstacle(struct doctor *doctor,
+				 const struct topology *topology)
+{
+	for (unsigned int i = 0; doctor->usable_gpus && i < topology->count;
+	     i++) {
+		const struct node *node = &topology->nodes[i];
+
+		if (!node->open_error)
+			continue;
+		finding(doctor, "xnack", LEVEL_NOTE,
+			"A page fault could crash the kernel. For XNACK, allow every render node, or hide the other GPUs with a device cgroup.",
+			"XNACK stays off, whatever the default, as %s does not open",
+			render_path(node).text);
+		return;
+	}
+}
+
 static void check_firmware(struct doctor *doctor, const struct node *node,
 			   const struct node *previous)
 {
@@ -210,6 +227,7 @@ void check_gpus(struct doctor *doctor)
 	for (unsigned int i = 0; i < topology.count; i++)
 		check_node(doctor, i, &topology.nodes[i]);
 	check_hidden(doctor, &topology);
+	check_xnack_obstacle(doctor, &topology);
 	for (unsigned int i = 0; i < topology.count; i++) {
 		const struct node *node = &topology.nodes[i];
 

@@ -6,6 +6,7 @@
 #include "kfd/drm.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
+#include "kfd/xnack.h"
 
 /* Of one XCC. The topology tells it only among hundreds of other caches. */
 #define GFX942_L2_BYTES (4 * MIB)
@@ -88,7 +89,7 @@ int kfdrt_device_info(int index, struct kfdrt_device_info *info,
 	if (!error)
 		error = kfdrt_inventory_facts(index, &facts);
 	if (!error)
-		error = kfdrt_kfd_predict_xnack(&xnack);
+		error = kfdrt_xnack_predict(&xnack);
 	if (error)
 		return error;
 

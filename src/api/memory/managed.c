@@ -134,11 +134,8 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 		error = translate(advice, location, &request);
 	if (error || !request.head.nattr)
 		return error;
-	if (!region)
-		error = kfdrt_svm_add_pageable_exclusions(&request);
 	if (is_svm(region))
-		return error ? error
-			     : kfdrt_managed_set(&request, start, start + size);
+		return kfdrt_managed_set(&request, start, start + size);
 	if (region->kind == KFDRT_MEMORY_DEVICE)
 		return kfdrt_fail(-EINVAL,
 				  "%p is device memory, which takes no advice",

@@ -52,8 +52,9 @@ static struct kfdrt_piece *find_locked(uint64_t start, uint64_t *end)
 	}
 }
 
-/* KFD forgets an SVM range only at munmap, so this only relaxes it. With XNACK
- * it stays in place, for the reason given at kfdrt_svm_add_exclusions(). */
+/* KFD forgets an SVM range only at munmap, so this only relaxes it. The GPUs
+ * keep their access, or munmap would leave their page tables pointing at its
+ * pages. */
 static void unmap_svm(const struct kfdrt_piece *piece)
 {
 	struct kfdrt_svm_request request = { 0 };
@@ -61,9 +62,6 @@ static void unmap_svm(const struct kfdrt_piece *piece)
 	kfdrt_svm_add(&request, KFD_SVM_CLEAR_FLAGS,
 		      KFD_SVM_ALWAYS_MAPPED | KFD_SVM_READ_ONLY |
 			      KFD_SVM_EXT_COHERENT);
-	if (!kfdrt_kfd_xnack())
-		kfdrt_svm_add_gpus(&request, KFD_SVM_NO_ACCESS,
-				   kfdrt_open_gpus());
 	kfdrt_svm_unset(&request, piece->start, piece->end);
 }
 
@@ -95,9 +93,6 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 
 	if (!error)
 		error = check_access(piece, flags);
-	/* KFD may remap the rest of a range that this splits, on every GPU. */
-	if (!error && kfdrt_kfd_xnack())
-		error = kfdrt_acquire_all_gpus();
 	if (error)
 		return error;
 	if (flags & PIECE_READ_ONLY)

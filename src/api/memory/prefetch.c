@@ -17,7 +17,6 @@ struct run {
 /* A task's payload: the runs to discard, and then those to move. */
 struct work {
 	size_t discards, moves;
-	bool pageable; /* some of them are */
 	struct run runs[];
 };
 
@@ -42,12 +41,9 @@ static int run_work(void *payload)
 	for (size_t i = 0; i < work->discards; i++, run++)
 		madvise((void *)run->start, run->end - run->start,
 			MADV_DONTNEED);
-	if (work->moves && work->pageable)
-		error = kfdrt_svm_add_pageable_exclusions(&request);
 	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, 0);
 	for (size_t i = 0; !error && i < work->moves; i++, run++) {
-		request.attributes[request.head.nattr - 1].value =
-			run->location;
+		request.attributes[0].value = run->location;
 		error = kfdrt_managed_set(&request, run->start, run->end);
 	}
 	if (error)
@@ -152,7 +148,6 @@ static int add_range(struct batch *batch, const struct kfdrt_range *range)
 	if (region && (!batch->slot_count ||
 		       batch->slots[batch->slot_count - 1] != region->slot))
 		batch->slots[batch->slot_count++] = region->slot;
-	batch->work->pageable |= !region;
 	batch->work->runs[batch->count++] = run;
 	return 0;
 }

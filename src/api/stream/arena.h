@@ -60,6 +60,12 @@ static inline void *kfdrt_arena_alloc(struct kfdrt_arena *arena, size_t size,
 		       : kfdrt_arena_turn(arena, size);
 }
 
+/* A byte that is not handed out. Each allocation leaves one behind it. */
+static inline void *kfdrt_arena_spare_byte(const struct kfdrt_arena *arena)
+{
+	return (void *)arena->cursor;
+}
+
 /* Give back [@from, @to), if it is the end of what has been handed out. */
 static inline void kfdrt_arena_shrink(struct kfdrt_arena *arena,
 				      const void *from, const void *to)

@@ -278,9 +278,13 @@ static uint64_t number_commands(struct kfdrt_call *call, bool one_by_one)
 
 void kfdrt_call_flush_writes(const struct kfdrt_call *call)
 {
-	for (uint64_t gpus = call->written_gpus; gpus; gpus &= gpus - 1)
+	for_each_gpu(index, call->written_gpus) {
+		struct kfdrt_gpu *gpu = kfdrt_gpu_at(index);
+
 		kfdrt_gpu_flush_writes(
-			kfdrt_runtime.devices[__builtin_ctzll(gpus)]->gpu);
+			gpu, kfdrt_arena_spare_byte(kfdrt_store_device_arena(
+				     call->store, gpu)));
+	}
 }
 
 static int submit(struct kfdrt_call *call, bool unreleased)

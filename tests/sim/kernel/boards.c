@@ -113,6 +113,8 @@ START_TEST(a_prefetch_moves_and_maps_only_on_a_discrete_gpu)
 	uint64_t moved = facts->device_id == 0x74a0 ? 0 : MIB;
 
 	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &xnack), 0);
+	for (unsigned i = 1; i < facts->io_links; i++)
+		raw_open_gpu(i);
 	ck_assert_int_eq(raw_svm_set(raw_pages(MIB), MIB,
 				     KFD_IOCTL_SVM_ATTR_PREFETCH_LOC,
 				     raw_gpu.id),

@@ -6,12 +6,19 @@
 #define PREFETCH KFD_IOCTL_SVM_ATTR_PREFETCH_LOC
 #define SET_FLAGS KFD_IOCTL_SVM_ATTR_SET_FLAGS
 #define SDMA KFD_IOC_QUEUE_TYPE_SDMA
+#define GPUS 4
 
 static void turn_xnack_on(void)
 {
 	struct kfd_ioctl_set_xnack_mode_args args = { 1 };
 
 	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &args), 0);
+}
+
+static void acquire_the_other_gpus(void)
+{
+	for (unsigned i = 1; i < GPUS; i++)
+		raw_open_gpu(i);
 }
 
 static uint64_t mapped_bytes(void)
@@ -79,6 +86,7 @@ START_TEST(with_xnack_a_miss_maps_2_mib_around_it)
 	struct raw_queue queue;
 
 	turn_xnack_on();
+	acquire_the_other_gpus();
 	queue = raw_queue(SDMA);
 	granule[8] = 6;
 	ck_assert(raw_copy(&queue, granule, granule + 8, 1));
@@ -97,6 +105,7 @@ START_TEST(with_xnack_only_always_mapped_outlasts_an_invalidation)
 	char *bytes = raw_pages(3 * PAGE);
 
 	turn_xnack_on();
+	acquire_the_other_gpus();
 	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, IN_PLACE, raw_gpu.id), 0);
 	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, PREFETCH, raw_gpu.id), 0);
 	ck_assert_uint_eq(mapped_bytes(), 0);
@@ -119,6 +128,31 @@ START_TEST(a_range_is_mapped_only_where_the_vm_is_acquired)
 	ck_assert_int_eq(raw_svm_set(raw_pages(PAGE), PAGE, SET_FLAGS,
 				     ABI_SVM_ALWAYS_MAPPED),
 			 EINVAL);
+}
+END_TEST
+
+START_TEST(a_miss_needs_the_vm_of_every_gpu)
+{
+	char *bytes = raw_pages(PAGE);
+	struct raw_queue queue;
+
+	turn_xnack_on();
+	queue = raw_queue(SDMA);
+	ck_assert(!raw_copy(&queue, bytes, bytes + 8, 1));
+	ck_assert_uint_eq(harness_stat("refusals", HARNESS_ALL_GPUS), 1);
+}
+END_TEST
+
+START_TEST(no_access_keeps_munmap_from_clearing_the_gpu)
+{
+	char *bytes = raw_pages(2 * PAGE);
+
+	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, KFD_IOCTL_SVM_ATTR_NO_ACCESS,
+				     raw_gpu.id),
+			 0);
+	munmap(bytes, 2 * PAGE);
+	ck_assert_uint_eq(mapped_bytes(), PAGE);
 }
 END_TEST
 
@@ -170,6 +204,8 @@ void add_svm_tests(Suite *suite)
 	tcase_add_test(tests,
 		       with_xnack_only_always_mapped_outlasts_an_invalidation);
 	tcase_add_test(tests, a_range_is_mapped_only_where_the_vm_is_acquired);
+	tcase_add_test(tests, a_miss_needs_the_vm_of_every_gpu);
+	tcase_add_test(tests, no_access_keeps_munmap_from_clearing_the_gpu);
 	tcase_add_test(tests, a_query_gives_what_the_ranges_have_in_common);
 	tcase_add_test(tests, mremap_leaves_no_range_behind);
 	suite_add_tcase(suite, tests);

@@ -107,6 +107,26 @@ static unsigned allowed_access(const struct svm_range *range)
 	       (range->flags & KFD_IOCTL_SVM_FLAG_GPU_EXEC ? GPU_EXECUTE : 0);
 }
 
+static uint64_t permitted(const struct svm_range *range)
+{
+	return range->access | range->in_place;
+}
+
+/*
+ * Linux 6.12 takes a mapped range off every GPU that it is open to, mapped
+ * there or not, whenever a page moves. That can come at any time, so the range
+ * is not let get that far.
+ */
+static int check_acquired(const struct svm_range *range)
+{
+	if (!(permitted(range) & ~process->acquired))
+		return 0;
+	fputs("kfdsim: an SVM range would be mapped while it is open to a GPU whose "
+	      "VM is not acquired; Linux 6.12 follows a NULL pointer there\n",
+	      stderr);
+	return refuse(EINVAL, "give that GPU NO_ACCESS, or acquire it");
+}
+
 /* An access that the VMA does not allow faults when it is made. */
 static int map_on(struct svm_range *range, uint64_t gpus)
 {
@@ -119,7 +139,10 @@ static int map_on(struct svm_range *range, uint64_t gpus)
 		.home = GPU_HOME_SYSTEM,
 	};
 	struct device *device;
+	int error = check_acquired(range);
 
+	if (error)
+		return error;
 	EACH_DEVICE(device, gpus) {
 		if (gpu_map(device->gpu, &entries))
 			return -ENOMEM;
@@ -132,17 +155,18 @@ static int map_on(struct svm_range *range, uint64_t gpus)
 	return 0;
 }
 
+/* Linux: svm_range_unmap_from_gpus(), which skips a GPU with NO_ACCESS. */
 static void unmap(struct svm_range *range)
 {
 	struct device *device;
 
-	EACH_DEVICE(device, range->mapped) {
+	EACH_DEVICE(device, range->mapped & permitted(range)) {
 		gpu_unmap(device->gpu, range->span.start,
 			  svm_range_size(range));
 		stats_add(STAT_LIVE_SVM_MAPPED_BYTES, (int)device->index,
 			  -(int64_t)svm_range_size(range));
 	}
-	range->mapped = 0;
+	range->mapped &= ~permitted(range);
 }
 
 /* Linux: svm_range_validate_and_map(). */
@@ -165,15 +189,7 @@ int svm_range_map(struct svm_range *range)
 {
 	uint64_t gpus = gpus_to_map(range);
 
-	if (!gpus)
-		return 0;
-	if (gpus & ~process->acquired) {
-		fputs("kfdsim: an SVM range would be mapped on a GPU whose VM is "
-		      "not acquired; Linux 6.12 follows a NULL pointer there\n",
-		      stderr);
-		return refuse(EINVAL, "give that GPU NO_ACCESS, or acquire it");
-	}
-	return map_on(range, gpus);
+	return gpus ? map_on(range, gpus) : 0;
 }
 
 static bool must_stay_mapped(const struct svm_range *range)
@@ -206,8 +222,7 @@ bool svm_holds_save_area(const struct device *device, uint64_t start,
 
 		if (!range || !range->was_mapped ||
 		    !(range->flags & ABI_SVM_ALWAYS_MAPPED) ||
-		    !((range->access | range->in_place) &
-		      GPU_BIT(device->index)))
+		    !(permitted(range) & GPU_BIT(device->index)))
 			return false;
 		start = range->span.end;
 	}
@@ -231,6 +246,10 @@ void svm_remove(uint64_t start, uint64_t end)
 		uint64_t size = svm_range_size(range);
 
 		unmap(range);
+		if (range->mapped)
+			fputs("kfdsim: a GPU that lost its access to an SVM range "
+			      "keeps page-table entries for the freed pages\n",
+			      stderr);
 		if (!process->xnack)
 			limits_refund(0, size, ABI_ALLOC_USERPTR);
 		stats_add(STAT_LIVE_SVM_BYTES, NO_GPU, -(int64_t)size);
@@ -264,7 +283,7 @@ void svm_restore(uint64_t start, uint64_t end)
 
 	SPANS_EACH(range, &process->svm_ranges, start, end)
 		if (must_stay_mapped(range))
-			map_on(range, gpus_to_map(range) & process->acquired);
+			map_on(range, gpus_to_map(range));
 }
 
 static struct span granule(uint64_t page, uint32_t granularity)

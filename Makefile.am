@@ -31,8 +31,12 @@ pkglib_LTLIBRARIES =
 pkgconfig_DATA = kfdrt.pc
 
 include src/local.mk
+include src/base/local.mk
 include src/kfd/local.mk
+include src/queues/local.mk
+include src/sdma/local.mk
 include src/kernels/local.mk
+include src/api/local.mk
 include src/api/memory/local.mk
 include src/api/hip/local.mk
 include shaders/local.mk

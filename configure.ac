@@ -26,6 +26,10 @@ WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"
 AS_IF([test "$enable_werror" = yes], [WARN_CFLAGS="$WARN_CFLAGS -Werror"])
 AC_SUBST([WARN_CFLAGS])
 
+AC_ARG_ENABLE([debug],
+	[AS_HELP_STRING([--enable-debug], [abort if locks are taken out of order])])
+AS_IF([test "$enable_debug" = yes], [AC_DEFINE([KFDRT_DEBUG])])
+
 KFDRT_SHADER_TOOLS
 KFDRT_HIP_CC
 

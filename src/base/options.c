@@ -1,12 +1,12 @@
 #include "base/options.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/size.h"
 #include "base/util.h"
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -179,10 +179,10 @@ static int load_locked(void)
 
 int kfdrt_options_load(void)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_OPTIONS);
 	int error = load_locked();
 
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return error;
 }
 
@@ -201,14 +201,14 @@ static int find_locked(const char *name)
 
 int kfdrt_options_set(const char *name, const char *value)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_OPTIONS);
 	int result = find_locked(name);
 
 	if (result >= 0)
 		result = choose(result, name, value);
 	if (!result)
 		publish();
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return result;
 }
 
@@ -227,19 +227,19 @@ static size_t format_value(size_t index, char *text, size_t size)
 
 int kfdrt_options_get(const char *name, char *value, size_t size)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_OPTIONS);
 	int result = find_locked(name);
 
 	if (result >= 0 && format_value(result, value, size) >= size)
 		result = kfdrt_fail(-ERANGE, "%s does not fit %zu bytes", name,
 				    size);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return result < 0 ? result : 0;
 }
 
 bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX])
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_OPTIONS);
 	const char *text = paths[option - FIRST_PATH];
 	const char *mark = strstr(text, "%p");
 
@@ -248,7 +248,7 @@ bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX])
 			 (int)getpid(), mark + 2);
 	else
 		memcpy(path, text, strlen(text) + 1);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return path[0] != '\0';
 }
 

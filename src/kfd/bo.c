@@ -1,6 +1,7 @@
 #include "kfd/bo.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
@@ -73,11 +74,11 @@ int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus)
 
 	if (!(gpus & ~object->mapped))
 		return 0;
-	pthread_mutex_lock(&object->lock);
+	kfdrt_lock(&object->lock, LOCK_BO);
 	gpus &= ~object->mapped;
 	if (gpus)
 		error = map_locked(object, gpus);
-	pthread_mutex_unlock(&object->lock);
+	kfdrt_unlock(&object->lock);
 	return error;
 }
 
@@ -107,17 +108,16 @@ void kfdrt_bo_destroy(struct kfdrt_bo *object)
 		return;
 	kfdrt_gpus_lock_shared();
 	gone = give_back(object);
-	pthread_mutex_lock(&list_lock);
+	kfdrt_lock(&list_lock, LOCK_BOS);
 	/* While a GPU still maps the addresses, nothing else may have them. */
 	object->abandoned = !gone;
 	if (gone)
 		LIST_REMOVE(object, link);
-	pthread_mutex_unlock(&list_lock);
+	kfdrt_unlock(&list_lock);
 	kfdrt_gpus_unlock();
 	if (!gone)
 		return;
 	kfdrt_space_release(object->space);
-	pthread_mutex_destroy(&object->lock);
 	free(object);
 }
 
@@ -140,11 +140,10 @@ static struct kfdrt_bo *begin(struct kfdrt_gpu *gpu, struct kfdrt_space *space,
 		.purpose = purpose,
 		.space = space,
 	};
-	pthread_mutex_init(&object->lock, NULL);
 	kfdrt_gpus_lock_shared();
-	pthread_mutex_lock(&list_lock);
+	kfdrt_lock(&list_lock, LOCK_BOS);
 	LIST_INSERT_HEAD(&objects, object, link);
-	pthread_mutex_unlock(&list_lock);
+	kfdrt_unlock(&list_lock);
 	return object;
 }
 
@@ -374,10 +373,10 @@ void kfdrt_each_bo(void (*visit)(void *context, const struct kfdrt_bo *object),
 {
 	const struct kfdrt_bo *object;
 
-	pthread_mutex_lock(&list_lock);
+	kfdrt_lock(&list_lock, LOCK_BOS);
 	LIST_FOREACH(object, &objects, link)
 		visit(context, object);
-	pthread_mutex_unlock(&list_lock);
+	kfdrt_unlock(&list_lock);
 }
 
 void kfdrt_bos_close(void)

@@ -1,6 +1,7 @@
 #include "kfd/events.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/bo.h"
 #include "kfd/inventory.h"
@@ -279,9 +280,9 @@ static void await_memory_event_locked(void)
 
 	memset(&event, 0, sizeof(event));
 	event.event_id = state.ids[MEMORY];
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	kfdrt_ioctl(KFD_WAIT_EVENTS, &args);
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_FAULTS);
 	if (event.memory.gpu_id)
 		record_memory_fault_locked(&event.memory);
 }
@@ -290,7 +291,7 @@ static void record_faults(const struct kfd_event events[EVENTS])
 {
 	struct kfd_set_event wake = { .event_id = state.ids[SIGNAL] };
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_FAULTS);
 	uint64_t before = kfdrt_faulted;
 
 	if (events[MEMORY].memory.gpu_id)
@@ -303,7 +304,7 @@ static void record_faults(const struct kfd_event events[EVENTS])
 	}
 	bool news = kfdrt_faulted != before;
 
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	/* This thread used up the event, which another that is just going to
 	 * sleep would miss. A new age wakes that one. */
 	if (news)
@@ -342,23 +343,23 @@ int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms)
 
 void kfdrt_events_watch(struct kfdrt_error_word *word)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_FAULTS);
 	LIST_INSERT_HEAD(&state.words, word, link);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 }
 
 void kfdrt_events_unwatch(struct kfdrt_error_word *word)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_FAULTS);
 	LIST_REMOVE(word, link);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 }
 
 void kfdrt_events_close(void)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_FAULTS);
 	kfdrt_faulted &= state.stopped;
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 }
 
 void kfdrt_events_after_fork(void)

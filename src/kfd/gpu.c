@@ -1,6 +1,7 @@
 #include "kfd/gpu.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/options.h"
 #include "base/util.h"
 #include "kfd/bo.h"
@@ -40,17 +41,20 @@ static struct {
 
 void kfdrt_gpus_lock_shared(void)
 {
+	kfdrt_lock_shared(&gpus_lock, LOCK_GPUS);
 	pthread_rwlock_rdlock(&gpus_lock);
 }
 
 void kfdrt_gpus_lock_alone(void)
 {
+	kfdrt_lock_taken(&gpus_lock, LOCK_GPUS);
 	pthread_rwlock_wrlock(&gpus_lock);
 }
 
 void kfdrt_gpus_unlock(void)
 {
 	pthread_rwlock_unlock(&gpus_lock);
+	kfdrt_lock_dropped(&gpus_lock);
 }
 
 uint64_t kfdrt_open_gpus(void)
@@ -310,6 +314,7 @@ void kfdrt_kfd_after_fork(void)
 	}
 	memset(&process, 0, sizeof(process));
 	pthread_rwlock_init(&gpus_lock, NULL);
+	kfdrt_locks_forget();
 	kfdrt_xnack_after_fork();
 	kfdrt_hwqueue_after_fork();
 	kfdrt_hdp_after_fork();

@@ -1,13 +1,13 @@
 #include "kfd/hdp.h"
 
 #include "base/barrier.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/gpu.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
 #include "kfd/space.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 
@@ -51,11 +51,11 @@ static uint32_t *flush_register(const struct kfdrt_gpu *gpu)
 	uint64_t bit = bit_u64(gpu->index);
 
 	if (unlikely(!(tried & bit))) {
-		pthread_mutex_lock(&lock);
+		kfdrt_lock(&lock, LOCK_HDP);
 		if (!(tried & bit))
 			registers[gpu->index] = map_register(gpu);
 		tried |= bit;
-		pthread_mutex_unlock(&lock);
+		kfdrt_unlock(&lock);
 	}
 	return registers[gpu->index];
 }

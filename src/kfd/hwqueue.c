@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/events.h"
 #include "kfd/inventory.h"
@@ -9,7 +10,6 @@
 #include "kfd/sysfs.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -189,9 +189,9 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 	if (error)
 		return error;
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_HWQUEUE);
 	error = create_locked(queue, &args);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	if (error) {
 		destroy_save_area(queue);
 	} else if (queue->save_area) {
@@ -217,10 +217,10 @@ void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue)
 {
 	if (!queue || !queue->doorbell)
 		return;
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_HWQUEUE);
 	destroy_locked(queue);
 	outwait_traps_locked(queue);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	queue->doorbell = NULL;
 	if (queue->save_area)
 		kfdrt_events_unwatch(&queue->save_area->error);

@@ -1,12 +1,12 @@
 #include "kfd/inventory.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
 #include "kfd/visible.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -209,11 +209,11 @@ int kfdrt_inventory_count(int *count)
 	*count = 0;
 	if (error)
 		return error;
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_INVENTORY);
 	error = discover(KFD_MAX_GPUS);
 	if (!error)
 		*count = (int)state.count;
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return error;
 }
 
@@ -244,9 +244,9 @@ int kfdrt_inventory_node(int index, const struct kfdrt_node **node)
 
 	if (error)
 		return error;
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_INVENTORY);
 	error = node_locked(index, node);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return error;
 }
 
@@ -254,7 +254,7 @@ int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts)
 {
 	int error = 0;
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_INVENTORY);
 	if (!(state.described & bit_u64(index)))
 		error = kfdrt_drm_describe(state.visible[index],
 					   &drm_facts[index]);
@@ -262,7 +262,7 @@ int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts)
 		state.described |= bit_u64(index);
 		*facts = drm_facts[index];
 	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return error;
 }
 
@@ -346,7 +346,7 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count)
 {
 	int error = 0;
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_INVENTORY);
 	if (!state.svm_count) {
 		struct kfdrt_saved_cause saved;
 
@@ -355,7 +355,7 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count)
 	}
 	*gpus = state.svm_gpus;
 	*count = state.svm_count;
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return error;
 }
 

@@ -2,11 +2,11 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "kfd/gpu.h"
 #include "kfd/sysfs.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -160,10 +160,10 @@ static void install_fork_hook(void)
 int kfdrt_kfd_connect(void)
 {
 	pthread_once(&fork_hook, install_fork_hook);
-	pthread_mutex_lock(&connect_lock);
+	kfdrt_lock(&connect_lock, LOCK_CONNECT);
 	int error = kfd < 0 ? connect_locked() : 0;
 
-	pthread_mutex_unlock(&connect_lock);
+	kfdrt_unlock(&connect_lock);
 	return error;
 }
 

@@ -1,11 +1,11 @@
 #include "kfd/space.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/sysfs.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -36,9 +36,9 @@ static int compare(const void *left, const void *right)
 static void forget(struct kfdrt_space *space)
 {
 	/* First, as the next owner of the addresses may be another thread. */
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_SPACE);
 	tdelete(space, &state.tree, compare);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	munmap((void *)space->start, space->end - space->start);
 	free(space);
 }
@@ -56,20 +56,20 @@ static struct kfdrt_space *take_oldest_locked(void)
 /* Return with the lock held, and at most so much in quarantine. */
 static void lock_and_trim(size_t ranges, uint64_t bytes)
 {
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_SPACE);
 	while (state.count > ranges || state.bytes > bytes) {
 		struct kfdrt_space *space = take_oldest_locked();
 
-		pthread_mutex_unlock(&lock);
+		kfdrt_unlock(&lock);
 		forget(space);
-		pthread_mutex_lock(&lock);
+		kfdrt_lock(&lock, LOCK_SPACE);
 	}
 }
 
 void kfdrt_space_flush(void)
 {
 	lock_and_trim(0, 0);
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 }
 
 /* Return: the address, or 0 with errno set. */
@@ -119,9 +119,9 @@ int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
 	made = malloc(sizeof(*made));
 	if (made) {
 		*made = (struct kfdrt_space){ start, start + size, purpose };
-		pthread_mutex_lock(&lock);
+		kfdrt_lock(&lock, LOCK_SPACE);
 		node = tsearch(made, &state.tree, compare);
-		pthread_mutex_unlock(&lock);
+		kfdrt_unlock(&lock);
 	}
 	if (!node) {
 		free(made);
@@ -150,19 +150,19 @@ void kfdrt_space_release(struct kfdrt_space *space)
 	state.released[(state.oldest + state.count++) % QUARANTINE_RANGES] =
 		space;
 	state.bytes += size;
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 }
 
 bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found)
 {
 	const struct kfdrt_space key = { .start = start, .end = end };
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_SPACE);
 	struct kfdrt_space **node = tfind(&key, &state.tree, compare);
 
 	if (node)
 		*found = **node;
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return node != NULL;
 }
 

@@ -1,0 +1,107 @@
+/*
+ * Locks, and the one order in which they are taken.
+ *
+ * A thread may take a lock only if it ranks after every lock that the thread
+ * holds. docs/architecture.md says what each one guards. A build that is
+ * configured with --enable-debug checks the order, and aborts on a violation.
+ *
+ * A lock that is all zeros is ready for use, and needs no destruction.
+ */
+#ifndef KFDRT_BASE_LOCK_H
+#define KFDRT_BASE_LOCK_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+enum kfdrt_lock_rank {
+	LOCK_OPEN,
+	LOCK_CAPTURE,
+	LOCK_GRAPH,
+	LOCK_USES,
+	LOCK_STREAMS,
+	LOCK_STREAM,
+	LOCK_SCHEDULER,
+	LOCK_WORKERS,
+	LOCK_EVENT,
+	LOCK_OBJECTS,
+	LOCK_QUEUE_POOL,
+	LOCK_QUEUES,
+	LOCK_QUEUE,
+	LOCK_DEVICE,
+	LOCK_TIMESTAMPS,
+	LOCK_SIGNALS,
+	LOCK_CHUNKS,
+	LOCK_LAZY_FRAME,
+	LOCK_LAZY,
+	LOCK_HWQUEUE,
+	LOCK_GPUS,
+	LOCK_SLABS,
+	LOCK_PIECES,
+	LOCK_RECORDS,
+	LOCK_BO,
+	LOCK_BOS,
+	LOCK_HDP,
+	LOCK_SPACE,
+	LOCK_FAULTS,
+	LOCK_INVENTORY,
+	LOCK_CONNECT,
+	LOCK_TRACE,
+	LOCK_OPTIONS,
+};
+
+#ifdef KFDRT_DEBUG
+void kfdrt_lock_taken(const void *lock, enum kfdrt_lock_rank rank);
+void kfdrt_lock_dropped(const void *lock);
+
+/* As kfdrt_lock_taken(), for a share of a read-write lock. A thread that has a
+ * share already may take another, whatever else it holds. */
+void kfdrt_lock_shared(const void *lock, enum kfdrt_lock_rank rank);
+
+/* In the child of a fork, the thread holds no lock. */
+void kfdrt_locks_forget(void);
+
+/* Call this before anything that may take any time: a wait for the GPU, a
+ * user's function, or the recording of a call. Only LOCK_OPEN may be held. */
+void kfdrt_assert_unlocked(void);
+#else
+#define kfdrt_lock_taken(lock, rank) ((void)(lock), (void)(rank))
+#define kfdrt_lock_dropped(lock) ((void)(lock))
+#define kfdrt_lock_shared(lock, rank) ((void)(lock), (void)(rank))
+#define kfdrt_locks_forget() ((void)0)
+#define kfdrt_assert_unlocked() ((void)0)
+#endif
+
+static inline void kfdrt_lock(pthread_mutex_t *lock, enum kfdrt_lock_rank rank)
+{
+	kfdrt_lock_taken(lock, rank);
+	pthread_mutex_lock(lock);
+}
+
+static inline void kfdrt_unlock(pthread_mutex_t *lock)
+{
+	pthread_mutex_unlock(lock);
+	kfdrt_lock_dropped(lock);
+}
+
+static inline int kfdrt_cancel_disable(void)
+{
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	return state;
+}
+
+static inline void kfdrt_cancel_restore(const int *state)
+{
+	pthread_setcancelstate(*state, NULL);
+}
+
+/* Keep the thread from being cancelled until the end of the block. Every call
+ * of a cancellation point needs this, or a lock or a reference would be lost.
+ */
+#define KFDRT_NO_CANCEL                                                  \
+	const int cancel_state_                                          \
+		__attribute__((cleanup(kfdrt_cancel_restore), unused)) = \
+			kfdrt_cancel_disable()
+
+#endif

@@ -36,14 +36,12 @@ static void after_fork(void)
 	};
 	pthread_mutex_init(&open_lock, NULL);
 	opens = 0;
-	kfdrt_options_after_fork();
 	kfdrt_trace_after_fork();
 	kfdrt_streams_after_fork();
 	kfdrt_stamps_after_fork();
 	kfdrt_queues_after_fork();
 	kfdrt_signals_after_fork();
 	kfdrt_memory_after_fork();
-	kfdrt_kfd_after_fork();
 }
 
 void kfdrt_object_add(struct kfdrt_object *object,

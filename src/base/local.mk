@@ -3,6 +3,7 @@ src_base_libbase_la_SOURCES = \
 	src/base/barrier.h \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
+	src/base/fork.c src/base/fork.h \
 	src/base/lock.c src/base/lock.h \
 	src/base/log.c src/base/log.h \
 	src/base/options.c src/base/options.h \

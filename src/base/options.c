@@ -1,6 +1,7 @@
 #include "base/options.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/size.h"
 #include "base/util.h"
@@ -89,7 +90,9 @@ static const struct option options[OPTION_COUNT] = {
 
 _Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
+
+/* A forked child inherits the values. */
 static uint64_t chosen[OPTION_COUNT];
 static char paths[OPTION_COUNT - FIRST_PATH][PATH_MAX];
 static bool loaded;
@@ -179,17 +182,20 @@ static int load_locked(void)
 
 int kfdrt_options_load(void)
 {
-	kfdrt_lock(&lock, LOCK_OPTIONS);
-	int error = load_locked();
+	int error = kfdrt_watch_forks();
 
+	if (error)
+		return error;
+	kfdrt_lock(&lock, LOCK_OPTIONS);
+	error = load_locked();
 	kfdrt_unlock(&lock);
 	return error;
 }
 
 /* Return: the option's index, or an error. */
-static int find_locked(const char *name)
+static int find(const char *name)
 {
-	int error = load_locked();
+	int error = kfdrt_options_load();
 
 	if (error)
 		return error;
@@ -201,11 +207,12 @@ static int find_locked(const char *name)
 
 int kfdrt_options_set(const char *name, const char *value)
 {
-	kfdrt_lock(&lock, LOCK_OPTIONS);
-	int result = find_locked(name);
+	int result = find(name);
 
-	if (result >= 0)
-		result = choose(result, name, value);
+	if (result < 0)
+		return result;
+	kfdrt_lock(&lock, LOCK_OPTIONS);
+	result = choose(result, name, value);
 	if (!result)
 		publish();
 	kfdrt_unlock(&lock);
@@ -227,10 +234,12 @@ static size_t format_value(size_t index, char *text, size_t size)
 
 int kfdrt_options_get(const char *name, char *value, size_t size)
 {
-	kfdrt_lock(&lock, LOCK_OPTIONS);
-	int result = find_locked(name);
+	int result = find(name);
 
-	if (result >= 0 && format_value(result, value, size) >= size)
+	if (result < 0)
+		return result;
+	kfdrt_lock(&lock, LOCK_OPTIONS);
+	if (format_value(result, value, size) >= size)
 		result = kfdrt_fail(-ERANGE, "%s does not fit %zu bytes", name,
 				    size);
 	kfdrt_unlock(&lock);
@@ -258,9 +267,4 @@ void kfdrt_options_describe(enum kfdrt_option option, const char **name,
 	*name = options[option].name;
 	*help = options[option].help;
 	*safe_value = options[option].safe ? "on" : NULL;
-}
-
-void kfdrt_options_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
 }

@@ -79,6 +79,5 @@ int kfdrt_options_set(const char *name, const char *value);
 int kfdrt_options_get(const char *name, char *value, size_t size);
 void kfdrt_options_describe(enum kfdrt_option option, const char **name,
 			    const char **help, const char **safe_value);
-void kfdrt_options_after_fork(void);
 
 #endif

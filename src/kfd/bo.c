@@ -1,6 +1,7 @@
 #include "kfd/bo.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/inventory.h"
@@ -14,8 +15,8 @@
 #include <sys/mman.h>
 
 /* Changing the list takes this lock and a share of the GPUs' lock. */
-static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, kfdrt_bo) objects;
+static KFDRT_PER_PROCESS pthread_mutex_t list_lock;
+static KFDRT_PER_PROCESS LIST_HEAD(, kfdrt_bo) objects;
 
 /* The GPUs of a MAP or UNMAP. */
 struct targets {
@@ -389,12 +390,6 @@ void kfdrt_bos_close(void)
 		if (object->abandoned)
 			kfdrt_bo_destroy(object);
 	}
-}
-
-void kfdrt_bos_after_fork(void)
-{
-	pthread_mutex_init(&list_lock, NULL);
-	LIST_INIT(&objects);
 }
 
 int kfdrt_buffer_create(struct kfdrt_gpu *gpu, size_t size, uint32_t flags,

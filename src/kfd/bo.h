@@ -61,6 +61,5 @@ void kfdrt_each_bo(void (*visit)(void *context, const struct kfdrt_bo *object),
 
 /* Try once more to free the abandoned objects. */
 void kfdrt_bos_close(void);
-void kfdrt_bos_after_fork(void);
 
 #endif

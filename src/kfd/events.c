@@ -1,6 +1,7 @@
 #include "kfd/events.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/bo.h"
@@ -23,10 +24,10 @@ enum {
 	EVENTS
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
 static struct kfdrt_fault faults[KFD_MAX_GPUS];
 
-static struct {
+static KFDRT_PER_PROCESS struct {
 	struct kfdrt_bo *page;
 	bool page_taken; /* KFD takes one page, once */
 	bool created[EVENTS];
@@ -40,7 +41,7 @@ static struct {
 	LIST_HEAD(, kfdrt_error_word) words;
 } state;
 
-_Atomic uint64_t kfdrt_faulted; /* likewise */
+KFDRT_PER_PROCESS _Atomic uint64_t kfdrt_faulted; /* likewise */
 
 /* KFD can take the page and still fail to make the event. It shows by refusing
  * to free the page with EPERM, where a mapped buffer otherwise gets EBUSY. */
@@ -360,11 +361,4 @@ void kfdrt_events_close(void)
 	kfdrt_lock(&lock, LOCK_FAULTS);
 	kfdrt_faulted &= state.stopped;
 	kfdrt_unlock(&lock);
-}
-
-void kfdrt_events_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	memset(&state, 0, sizeof(state));
-	kfdrt_faulted = 0;
 }

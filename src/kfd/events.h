@@ -53,7 +53,6 @@ int kfdrt_events_start(struct kfdrt_gpu *gpu);
 
 /* Forget the faults that ended with their queues. */
 void kfdrt_events_close(void);
-void kfdrt_events_after_fork(void);
 
 /* Where KFD reports an AQL queue's packet and wave errors. */
 struct kfdrt_error_word {

@@ -7,8 +7,6 @@
 #include "kfd/bo.h"
 #include "kfd/drm.h"
 #include "kfd/events.h"
-#include "kfd/hdp.h"
-#include "kfd/hwqueue.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
@@ -26,14 +24,14 @@
 #define LINK_EXISTS ((uint64_t)1 << 33)
 
 /* glibc's default lets sharers in while a writer waits, so they may nest. */
-static pthread_rwlock_t gpus_lock = PTHREAD_RWLOCK_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_rwlock_t gpus_lock;
 
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
 static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 
 /* KFD keeps a process's VMs and modes until it exits, so only @open is reset by
  * a close. */
-static struct {
+static KFDRT_PER_PROCESS struct {
 	_Atomic uint64_t open, acquired;
 	_Atomic uint32_t gpu_count; /* visible or not */
 	bool all_acquired, runtime_enabled;
@@ -188,6 +186,7 @@ static int acquire_node(int index, const struct kfdrt_node *node)
 	int error;
 
 	*gpu = (struct kfdrt_gpu){ .index = index, .node = node };
+	memset(links[index], 0, sizeof(links[index]));
 	error = kfdrt_open_render_node(node, &gpu->render_fd);
 	if (error)
 		return error;
@@ -304,25 +303,6 @@ void kfdrt_kfd_close(void)
 	kfdrt_space_flush();
 	kfdrt_events_close();
 	process.open = 0;
-}
-
-void kfdrt_kfd_after_fork(void)
-{
-	for_each_gpu(index, process.acquired) {
-		close(gpus[index].render_fd);
-		memset(links[index], 0, sizeof(links[index]));
-	}
-	memset(&process, 0, sizeof(process));
-	pthread_rwlock_init(&gpus_lock, NULL);
-	kfdrt_locks_forget();
-	kfdrt_xnack_after_fork();
-	kfdrt_hwqueue_after_fork();
-	kfdrt_hdp_after_fork();
-	kfdrt_events_after_fork();
-	kfdrt_bos_after_fork();
-	kfdrt_space_after_fork();
-	kfdrt_inventory_after_fork();
-	kfdrt_ioctl_after_fork();
 }
 
 /* Return: the recommended engines, under the LINK_ bits. */

@@ -3,6 +3,8 @@
 #ifndef KFDRT_KFD_GPU_H
 #define KFDRT_KFD_GPU_H
 
+#include "base/fork.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -38,9 +40,6 @@ int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu);
 
 /* Release all that may be released. Queues and buffers are gone by now. */
 void kfdrt_kfd_close(void);
-
-/* In the child of a fork: forget the parent's state, so as to start afresh. */
-void kfdrt_kfd_after_fork(void);
 
 /* These hold once a GPU is open, and cost a load. */
 bool kfdrt_kfd_xnack(void);

@@ -1,6 +1,7 @@
-#include "kfd/hdp.h"
-
+/* The host data path, which holds CPU writes to a PCIe GPU's memory until it is
+ * flushed. gpu.h declares these functions. */
 #include "base/barrier.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/gpu.h"
@@ -11,10 +12,10 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
 /* Each GPU's flush register is mapped on first need, and for good. */
-static _Atomic uint64_t tried;
+static KFDRT_PER_PROCESS _Atomic uint64_t tried;
 static uint32_t *registers[KFD_MAX_GPUS];
 
 /* A virtual function has no such page. */
@@ -84,10 +85,4 @@ void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare)
 	/* Both writes are posted; the read returns after them. */
 	kfdrt_full_fence();
 	(void)kfdrt_mmio_read(last);
-}
-
-void kfdrt_hdp_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	tried = 0;
 }

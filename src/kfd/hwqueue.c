@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/events.h"
@@ -26,10 +27,10 @@ struct kfdrt_save_area {
 #define TRAP_DRAIN_NS (100 * MILLISECOND)
 
 /* It also keeps a queue's id from being reused while a destroy is retried. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
 /* A process has one set of doorbells on each GPU, for as long as it lives. */
-static char *doorbells[KFD_MAX_GPUS];
+static KFDRT_PER_PROCESS char *doorbells[KFD_MAX_GPUS];
 
 static int create_save_area(struct kfdrt_hwqueue *queue,
 			    struct kfd_create_queue *args)
@@ -247,10 +248,4 @@ int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue)
 				"to %s queue %u of GPU %d",
 				resumed ? "resume" : "suspend", queue->id,
 				queue->gpu->index);
-}
-
-void kfdrt_hwqueue_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	memset(doorbells, 0, sizeof(doorbells));
 }

@@ -31,6 +31,4 @@ void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);
  * its descriptor again. */
 int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue);
 
-void kfdrt_hwqueue_after_fork(void);
-
 #endif

@@ -1,6 +1,7 @@
 #include "kfd/inventory.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/ioctl.h"
@@ -15,14 +16,14 @@
 #define MAX_CANDIDATES 128
 #define MAX_LINKS 512
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
 /* The GPUs that can be opened, of any kind: what the variables choose from. */
 static struct kfdrt_node candidates[MAX_CANDIDATES];
 
 static struct kfdrt_drm_facts drm_facts[KFD_MAX_GPUS];
 
-static struct {
+static KFDRT_PER_PROCESS struct {
 	uint32_t next_node;
 	size_t candidate_count;
 	bool scanned; /* there is no further node */
@@ -357,10 +358,4 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count)
 	*count = state.svm_count;
 	kfdrt_unlock(&lock);
 	return error;
-}
-
-void kfdrt_inventory_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	memset(&state, 0, sizeof(state));
 }

@@ -37,6 +37,4 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count);
 struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,
 				       const struct kfdrt_node *peer);
 
-void kfdrt_inventory_after_fork(void);
-
 #endif

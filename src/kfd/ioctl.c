@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/log.h"
 #include "kfd/gpu.h"
@@ -15,11 +16,11 @@
 #define MAX_TRIES 1000
 #define RELEASE_TRIES 3
 
-static pthread_mutex_t connect_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t fork_hook = PTHREAD_ONCE_INIT;
+static KFDRT_PER_PROCESS pthread_mutex_t connect_lock;
+static KFDRT_PER_PROCESS bool connected;
 static int kfd = -1;
 static struct kfd_version version;
-static _Atomic uint64_t count;
+static KFDRT_PER_PROCESS _Atomic uint64_t count;
 
 #define NAME(request) { _IOC_NR(KFD_##request), #request }
 
@@ -125,6 +126,15 @@ int kfdrt_ioctl_cause(int error, unsigned long request, const char *format, ...)
 	}
 }
 
+/* A child that kept these open would keep the parent's GPU memory too. */
+static void close_descriptors(void)
+{
+	for_each_gpu(index, kfdrt_acquired_gpus())
+		close(kfdrt_gpu_at(index)->render_fd);
+	close(kfd);
+	kfd = -1;
+}
+
 static int connect_locked(void)
 {
 	int fd;
@@ -143,26 +153,25 @@ static int connect_locked(void)
 			"the kernel has KFD %u.%u, and kfdrt needs %d.%d or a later %d.x; use Linux 6.5 or later, or AMD's amdgpu-dkms",
 			version.major_version, version.minor_version, KFD_MAJOR,
 			KFD_MINOR_OLDEST, KFD_MAJOR);
-	if (error)
+	if (error) {
 		close(fd);
-	else
-		kfd = fd;
-	return error;
-}
-
-/* GPUs can be counted and described with none open, so this layer cannot rely
- * on the handler that opening one installs. */
-static void install_fork_hook(void)
-{
-	pthread_atfork(NULL, NULL, kfdrt_kfd_after_fork);
+		return error;
+	}
+	kfd = fd;
+	kfdrt_before_forgetting(close_descriptors);
+	connected = true;
+	return 0;
 }
 
 int kfdrt_kfd_connect(void)
 {
-	pthread_once(&fork_hook, install_fork_hook);
-	kfdrt_lock(&connect_lock, LOCK_CONNECT);
-	int error = kfd < 0 ? connect_locked() : 0;
+	int error = kfdrt_watch_forks();
 
+	if (error)
+		return error;
+	kfdrt_lock(&connect_lock, LOCK_CONNECT);
+	if (!connected)
+		error = connect_locked();
 	kfdrt_unlock(&connect_lock);
 	return error;
 }
@@ -180,13 +189,4 @@ struct kfd_version kfdrt_kfd_version(void)
 uint64_t kfdrt_kfd_ioctl_count(void)
 {
 	return atomic_load_explicit(&count, memory_order_relaxed);
-}
-
-void kfdrt_ioctl_after_fork(void)
-{
-	pthread_mutex_init(&connect_lock, NULL);
-	if (kfd >= 0)
-		close(kfd);
-	kfd = -1;
-	count = 0;
 }

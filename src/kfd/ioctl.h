@@ -39,6 +39,4 @@ static inline int kfdrt_nonzero(int error)
 
 #define kfdrt_ioctl_fail(...) kfdrt_nonzero(kfdrt_ioctl_cause(__VA_ARGS__))
 
-void kfdrt_ioctl_after_fork(void);
-
 #endif

@@ -7,7 +7,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/drm.c src/kfd/drm.h \
 	src/kfd/events.c src/kfd/events.h \
 	src/kfd/gpu.c src/kfd/gpu.h \
-	src/kfd/hdp.c src/kfd/hdp.h \
+	src/kfd/hdp.c \
 	src/kfd/hwqueue.c src/kfd/hwqueue.h \
 	src/kfd/inventory.c src/kfd/inventory.h \
 	src/kfd/ioctl.c src/kfd/ioctl.h \

@@ -1,6 +1,7 @@
 #include "kfd/space.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
 #include "kfd/sysfs.h"
@@ -16,9 +17,9 @@
 #define QUARANTINE_RANGES 32
 #define QUARANTINE_BYTES (256 * GIB)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
-static struct {
+static KFDRT_PER_PROCESS struct {
 	void *tree;
 	struct kfdrt_space *released[QUARANTINE_RANGES];
 	size_t oldest, count;
@@ -164,10 +165,4 @@ bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found)
 		*found = **node;
 	kfdrt_unlock(&lock);
 	return node != NULL;
-}
-
-void kfdrt_space_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	memset(&state, 0, sizeof(state));
 }

@@ -34,6 +34,5 @@ bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found);
 
 /* Give the released ranges back to the system. */
 void kfdrt_space_flush(void);
-void kfdrt_space_after_fork(void);
 
 #endif

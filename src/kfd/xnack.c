@@ -7,6 +7,7 @@
 #include "kfd/xnack.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "base/options.h"
 #include "kfd/gpu.h"
 #include "kfd/inventory.h"
@@ -16,7 +17,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static atomic_bool in_force;
+static KFDRT_PER_PROCESS atomic_bool in_force;
 
 bool kfdrt_kfd_xnack(void)
 {
@@ -123,9 +124,4 @@ int kfdrt_xnack_settle(void)
 	if (!error)
 		in_force = choice.on;
 	return error;
-}
-
-void kfdrt_xnack_after_fork(void)
-{
-	in_force = false;
 }

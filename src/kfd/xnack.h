@@ -10,6 +10,4 @@ int kfdrt_xnack_predict(bool *on);
 /* Set that mode, at the first open. KFD refuses once a queue exists. */
 int kfdrt_xnack_settle(void);
 
-void kfdrt_xnack_after_fork(void);
-
 #endif

@@ -33,7 +33,8 @@ tests_kfd_layer_LDADD = tests/kfd/libmachine.la $(kfd_test_libs)
 # The check of the lock order is compiled in, so that every build tests it.
 check_PROGRAMS += tests/kfd/locks
 TESTS += tests/kfd/locks
-tests_kfd_locks_SOURCES = tests/kfd/locks.c src/base/lock.c
+tests_kfd_locks_SOURCES = tests/kfd/locks.c src/base/error.c src/base/fork.c \
+	src/base/lock.c
 tests_kfd_locks_CPPFLAGS = $(kfd_test_cppflags) -DKFDRT_DEBUG
 tests_kfd_locks_LDFLAGS = $(suite_ldflags)
 tests_kfd_locks_LDADD = $(suite_libs)

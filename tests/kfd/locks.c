@@ -1,9 +1,12 @@
 /* The check of the lock order that a debug build makes. */
+#include "base/fork.h"
 #include "base/lock.h"
 #include "harness/harness.h"
 
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static pthread_mutex_t first, second, third;
 static pthread_rwlock_t gpus;
@@ -30,6 +33,25 @@ START_TEST(shares_nest_under_later_locks)
 	kfdrt_unlock(&first);
 	kfdrt_lock_dropped(&gpus);
 	kfdrt_assert_unlocked();
+}
+END_TEST
+
+START_TEST(a_child_holds_no_lock)
+{
+	static KFDRT_PER_PROCESS pthread_mutex_t lock;
+	pid_t child;
+	int status;
+
+	ck_assert_int_eq(kfdrt_watch_forks(), 0);
+	kfdrt_lock(&lock, LOCK_BO);
+	child = fork();
+	if (!child) {
+		kfdrt_assert_unlocked();
+		_exit(pthread_mutex_trylock(&lock));
+	}
+	kfdrt_unlock(&lock);
+	ck_assert_int_eq(waitpid(child, &status, 0), child);
+	ck_assert_int_eq(status, 0);
 }
 END_TEST
 
@@ -85,6 +107,7 @@ int main(void)
 	suite_add_tcase(suite, tests);
 	tcase_add_test(tests, locks_are_dropped_in_any_order);
 	tcase_add_test(tests, shares_nest_under_later_locks);
+	tcase_add_test(tests, a_child_holds_no_lock);
 	tcase_add_loop_test_raise_signal(tests, a_violation_aborts, SIGABRT, 0,
 					 VIOLATIONS);
 	return harness_run(suite);

@@ -61,11 +61,16 @@ START_TEST(a_child_starts_afresh)
 {
 	struct kfdrt_gpu *gpu = open_gpu(0);
 	struct kfdrt_buffer *buffer;
-	pid_t child = fork();
-	int status;
+	int status, kfd = kfdrt_kfd_fd();
+	pid_t child;
 
+	ck_ok(kfdrt_options_set("aql_queues", "3"));
+	child = fork();
 	if (!child)
-		_exit(kfdrt_open_gpus() || kfdrt_gpu_open(0, &gpu) ||
+		_exit(fcntl(kfd, F_GETFD) >= 0 ||
+		      fcntl(gpu->render_fd, F_GETFD) >= 0 ||
+		      kfdrt_option(OPTION_AQL_QUEUES) != 3 ||
+		      kfdrt_open_gpus() || kfdrt_gpu_open(0, &gpu) ||
 		      kfdrt_buffer_create(gpu, 1, 0, "a test", &buffer));
 	ck_assert_int_eq(waitpid(child, &status, 0), child);
 	ck_assert_int_eq(status, 0);

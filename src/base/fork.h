@@ -1,0 +1,27 @@
+/* State that a forked child does not inherit. */
+#ifndef KFDRT_BASE_FORK_H
+#define KFDRT_BASE_FORK_H
+
+/*
+ * Mark a static variable, whose first value is all zeros, as one that goes back
+ * to zeros in the child of a fork. Another thread may have been changing it, so
+ * nothing that it points to is walked or freed. Its zeros take room in the
+ * library's file and are written at each fork, so keep large tables out.
+ */
+#define KFDRT_PER_PROCESS __attribute__((section("kfdrt_per_process")))
+
+/*
+ * Install the handler that calls kfdrt_forget_parent() in every child. Call
+ * this before such a variable first changes; loading the options and connecting
+ * to KFD both do. It may be repeated. Return: 0 or -ENOMEM.
+ */
+int kfdrt_watch_forks(void);
+
+/* Name the one function that closes this process's descriptors in a child,
+ * while the variables still say which they are. */
+void kfdrt_before_forgetting(void (*close_descriptors)(void));
+
+/* Call that function, and zero the variables. */
+void kfdrt_forget_parent(void);
+
+#endif

@@ -2,6 +2,8 @@
 #ifndef KFDRT_BASE_CLOCK_H
 #define KFDRT_BASE_CLOCK_H
 
+#include "base/lock.h"
+
 #include <stdint.h>
 #include <time.h>
 
@@ -19,6 +21,7 @@ static inline uint64_t kfdrt_now(void)
 
 static inline void kfdrt_nap(uint64_t ns)
 {
+	KFDRT_NO_CANCEL;
 	struct timespec length = { (time_t)(ns / SECOND), (long)(ns % SECOND) };
 
 	nanosleep(&length, NULL);

@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/clock.h"
+#include "base/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,7 @@
  */
 static void append(const char *line, size_t length)
 {
+	KFDRT_NO_CANCEL;
 	char path[PATH_MAX];
 	int fd;
 

@@ -1,5 +1,6 @@
 #include "kfd/drm.h"
 
+#include "base/lock.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
 
@@ -71,6 +72,7 @@ static bool ask_libdrm(int fd, const struct kfdrt_node *node,
 int kfdrt_drm_describe(const struct kfdrt_node *node,
 		       struct kfdrt_drm_facts *facts)
 {
+	KFDRT_NO_CANCEL;
 	/* libdrm lends the first descriptor that it sees to everyone else in
 	 * the process, so it never gets the one whose VM KFD has acquired. */
 	int fd;

@@ -112,6 +112,18 @@ uint64_t kfdrt_event_age(void)
 	return state.age;
 }
 
+void kfdrt_event_wake(void)
+{
+	struct kfd_set_event args;
+
+	/* The age is 0 until the event exists, and nobody sleeps before then.
+	 */
+	if (!state.age)
+		return;
+	args = (struct kfd_set_event){ .event_id = state.ids[SIGNAL] };
+	kfdrt_ioctl_release(KFD_SET_EVENT, &args);
+}
+
 uint64_t kfdrt_stopped_gpus(void)
 {
 	return state.stopped;
@@ -290,8 +302,6 @@ static void await_memory_event_locked(void)
 
 static void record_faults(const struct kfd_event events[EVENTS])
 {
-	struct kfd_set_event wake = { .event_id = state.ids[SIGNAL] };
-
 	kfdrt_lock(&lock, LOCK_FAULTS);
 	uint64_t before = kfdrt_faulted;
 
@@ -309,7 +319,7 @@ static void record_faults(const struct kfd_event events[EVENTS])
 	/* This thread used up the event, which another that is just going to
 	 * sleep would miss. A new age wakes that one. */
 	if (news)
-		kfdrt_ioctl_release(KFD_SET_EVENT, &wake);
+		kfdrt_event_wake();
 }
 
 int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms)

@@ -26,6 +26,10 @@ uint64_t kfdrt_event_age(void);
  */
 int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms);
 
+/* Wake every sleeper, as an interrupt does. A thread that read its age before
+ * this call cannot miss it. The thread's last error is left alone. */
+void kfdrt_event_wake(void);
+
 struct kfdrt_fault {
 	int error; /* -EFAULT: a VM fault. -EIO: a reset or a queue's error. */
 	uint64_t address; /* of a VM fault */

@@ -181,6 +181,7 @@ static int acquire_vm(const struct kfdrt_gpu *gpu)
  * runtime which was here first is found and left undisturbed. */
 static int acquire_node(int index, const struct kfdrt_node *node)
 {
+	KFDRT_NO_CANCEL;
 	struct kfdrt_gpu *gpu = &gpus[index];
 	struct kfdrt_drm_facts facts;
 	int error;
@@ -217,6 +218,7 @@ static int acquire(int index)
 /* No work will run on it, and KFD keeps the file for itself. */
 static int acquire_hidden(const struct kfdrt_svm_gpu *gpu)
 {
+	KFDRT_NO_CANCEL;
 	struct kfd_acquire_vm args = { .gpu_id = gpu->gpu_id };
 	char path[32];
 	int fd, error;

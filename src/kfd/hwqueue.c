@@ -32,6 +32,9 @@ static KFDRT_PER_PROCESS pthread_mutex_t lock;
 /* A process has one set of doorbells on each GPU, for as long as it lives. */
 static KFDRT_PER_PROCESS char *doorbells[KFD_MAX_GPUS];
 
+/* When the interrupts of each GPU's destroyed queues will all have arrived. */
+static KFDRT_PER_PROCESS uint64_t drained_at[KFD_MAX_GPUS];
+
 static int create_save_area(struct kfdrt_hwqueue *queue,
 			    struct kfd_create_queue *args)
 {
@@ -166,6 +169,25 @@ static int create_locked(struct kfdrt_hwqueue *queue,
 	return error;
 }
 
+/*
+ * Each wave that traps sends an interrupt, which names its queue by doorbell.
+ * KFD does not drain them as it destroys the queue, and would charge those that
+ * are left to the next queue that gets the doorbell. Return with the lock held,
+ * once none is left on @gpu.
+ */
+static void lock_when_drained(const struct kfdrt_gpu *gpu)
+{
+	for (;;) {
+		kfdrt_lock(&lock, LOCK_HWQUEUE);
+		uint64_t now = kfdrt_now(), end = drained_at[gpu->index];
+
+		if (now >= end)
+			return;
+		kfdrt_unlock(&lock);
+		kfdrt_nap(end - now);
+	}
+}
+
 int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 {
 	/* An AQL queue on gfx942 has no use for an EOP buffer. */
@@ -190,7 +212,7 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 	if (error)
 		return error;
 
-	kfdrt_lock(&lock, LOCK_HWQUEUE);
+	lock_when_drained(queue->gpu);
 	error = create_locked(queue, &args);
 	kfdrt_unlock(&lock);
 	if (error) {
@@ -203,24 +225,14 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 	return error;
 }
 
-/*
- * Each wave that traps sends an interrupt, which names its queue by doorbell.
- * KFD does not drain them as it destroys the queue, and would charge those that
- * are left to the next queue that gets the doorbell.
- */
-static void outwait_traps_locked(const struct kfdrt_hwqueue *queue)
-{
-	if (queue->save_area && queue->save_area->error.bits & WAVE_ERRORS)
-		kfdrt_nap(TRAP_DRAIN_NS);
-}
-
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue)
 {
 	if (!queue || !queue->doorbell)
 		return;
 	kfdrt_lock(&lock, LOCK_HWQUEUE);
 	destroy_locked(queue);
-	outwait_traps_locked(queue);
+	if (queue->save_area && queue->save_area->error.bits & WAVE_ERRORS)
+		drained_at[queue->gpu->index] = kfdrt_now() + TRAP_DRAIN_NS;
 	kfdrt_unlock(&lock);
 	queue->doorbell = NULL;
 	if (queue->save_area)

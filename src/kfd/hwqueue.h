@@ -22,7 +22,8 @@ struct kfdrt_hwqueue {
 
 /*
  * Thread-safe. Before KFD 1.17 @engine only chooses between a host and a peer
- * engine. -ENOSPC: KFD grants no more queues.
+ * engine. Creation sleeps for up to 100 ms if a queue on which a wave trapped
+ * has just been destroyed. -ENOSPC: KFD grants no more queues.
  */
 int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue);
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);

@@ -56,6 +56,7 @@ static bool is_shortage(int error)
 
 static int try_render_node(const struct kfdrt_node *node)
 {
+	KFDRT_NO_CANCEL;
 	int fd, error = kfdrt_open_render_node(node, &fd);
 
 	if (!error)

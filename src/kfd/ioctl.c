@@ -72,6 +72,8 @@ static void log_request(unsigned long request, const void *args, int error)
 
 int kfdrt_ioctl_on(int fd, unsigned long request, void *args)
 {
+	KFDRT_NO_CANCEL;
+
 	for (int tries = 1;; tries++) {
 		int error = ioctl(fd, request, args) ? -errno : 0;
 
@@ -137,6 +139,7 @@ static void close_descriptors(void)
 
 static int connect_locked(void)
 {
+	KFDRT_NO_CANCEL;
 	int fd;
 	int error = kfdrt_open_device_file(KFD_DEVICE_PATH, &fd);
 

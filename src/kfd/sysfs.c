@@ -1,6 +1,7 @@
 #include "kfd/sysfs.h"
 
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/util.h"
 
 #include <fcntl.h>
@@ -22,6 +23,7 @@ struct file {
 
 struct kfdrt_errno_text kfdrt_errno_text(int error)
 {
+	KFDRT_NO_CANCEL;
 	struct kfdrt_errno_text out;
 	const char *name = NULL;
 	char buffer[48];
@@ -40,6 +42,7 @@ struct kfdrt_errno_text kfdrt_errno_text(int error)
 
 ssize_t kfdrt_read_text(const char *path, char *text, size_t size)
 {
+	KFDRT_NO_CANCEL;
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	ssize_t length;
 
@@ -203,6 +206,7 @@ static const char *open_advice(int error)
 
 int kfdrt_open_device_file(const char *path, int *fd)
 {
+	KFDRT_NO_CANCEL;
 	char group[96];
 	int error;
 

@@ -1,7 +1,10 @@
 /* Creating queues, and the interrupts and faults that come from them. */
 #include "base/barrier.h"
+#include "base/clock.h"
+#include "base/options.h"
 #include "kfd/events.h"
 #include "kfd/hwqueue.h"
+#include "kfd/inventory.h"
 #include "kfd/suites.h"
 
 #include <stdio.h>
@@ -179,6 +182,62 @@ START_TEST(one_interrupt_wakes_every_age)
 }
 END_TEST
 
+static void *sleep_from(void *age)
+{
+	return kfdrt_event_sleep(age, PATIENCE_MS) == 1 ? age : NULL;
+}
+
+START_TEST(a_wake_reaches_early_and_late_sleepers)
+{
+	pthread_t thread;
+	void *woken;
+
+	kfdrt_event_wake();
+	open_gpu(0);
+	uint64_t early = kfdrt_event_age(), late = early;
+
+	ck_assert(!pthread_create(&thread, NULL, sleep_from, &early));
+	kfdrt_nap(10 * MILLISECOND);
+	kfdrt_event_wake();
+	pthread_join(thread, &woken);
+	ck_assert_ptr_nonnull(woken);
+	ck_assert_ptr_nonnull(sleep_from(&late));
+	ck_assert_int_eq(kfdrt_event_sleep(&late, 0), 0);
+}
+END_TEST
+
+/* Check's assertions write to a file, so this thread makes none. */
+static void *work_while_cancelled(void *finished)
+{
+	struct kfdrt_drm_facts facts;
+	struct kfdrt_gpu *gpu;
+	uint64_t age = 0;
+	int count;
+
+	pthread_cancel(pthread_self());
+	kfdrt_nap(MICROSECOND);
+	if (!kfdrt_options_set("log", "/dev/null") &&
+	    !kfdrt_inventory_count(&count) && !kfdrt_gpu_open(0, &gpu) &&
+	    !kfdrt_inventory_facts(0, &facts) && !kfdrt_acquire_all_gpus() &&
+	    kfdrt_event_sleep(&age, 1) >= 0) {
+		kfdrt_kfd_close();
+		*(bool *)finished = true;
+	}
+	return NULL;
+}
+
+START_TEST(nothing_is_a_cancellation_point)
+{
+	bool finished = false;
+	pthread_t thread;
+
+	ck_assert(!pthread_create(&thread, NULL, work_while_cancelled,
+				  &finished));
+	pthread_join(thread, NULL);
+	ck_assert(finished);
+}
+END_TEST
+
 START_TEST(a_vm_fault_outlasts_a_close)
 {
 	struct kfdrt_gpu *gpu;
@@ -237,6 +296,8 @@ void add_queue_tests(Suite *suite)
 		return;
 	tcase_add_test(tests, creates_every_kind);
 	tcase_add_test(tests, one_interrupt_wakes_every_age);
+	tcase_add_test(tests, a_wake_reaches_early_and_late_sleepers);
+	tcase_add_test(tests, nothing_is_a_cancellation_point);
 	if (!machine_is("mi300a --gpus 4"))
 		return;
 	tcase_add_loop_test(tests, creates_under_other_rules, 14, 20);

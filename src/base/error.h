@@ -3,6 +3,7 @@
 #define KFDRT_BASE_ERROR_H
 
 #include <errno.h>
+#include <stdatomic.h>
 
 #define KFDRT_ERROR_MAX 768
 
@@ -16,5 +17,24 @@ const char *kfdrt_error_text(void);
 #define kfdrt_fail(error, ...) (kfdrt_set_error(__VA_ARGS__), (error))
 
 #define kfdrt_fail_memory() kfdrt_fail(-ENOMEM, "out of host memory")
+
+/*
+ * Keep @error, a negative errno, and its cause for a later call to return. It
+ * is dropped if an earlier one has not been taken yet. This takes no lock, and
+ * leaves the thread's last error alone.
+ */
+void kfdrt_defer_error(int error, const char *format, ...)
+	__attribute__((cold, format(printf, 2, 3)));
+
+extern __attribute__((visibility("hidden"))) atomic_int kfdrt_deferred_error;
+int kfdrt_claim_deferred_error(void) __attribute__((cold));
+
+/* Return: 0, or to one caller the error that was kept, with its cause set. */
+static inline int kfdrt_take_deferred_error(void)
+{
+	if (!atomic_load_explicit(&kfdrt_deferred_error, memory_order_relaxed))
+		return 0;
+	return kfdrt_claim_deferred_error();
+}
 
 #endif

@@ -10,7 +10,12 @@ static inline bool kfdrt_logging(void)
 	return unlikely(kfdrt_option(OPTION_LOG));
 }
 
-/* Append a line, with the time and thread. Call it only if kfdrt_logging(). */
+/* Check that the log can move to @path, and let its next failure be reported.
+ * @label is how the user spelled the option. */
+int kfdrt_log_prepare(const char *label, const char *path);
+
+/* Append a line, with the time and thread. Call it only if kfdrt_logging(). The
+ * first failure goes to kfdrt_defer_error(). */
 void kfdrt_log(const char *format, ...)
 	__attribute__((cold, format(printf, 1, 2)));
 

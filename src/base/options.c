@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/fork.h"
 #include "base/lock.h"
+#include "base/log.h"
 #include "base/size.h"
 #include "base/util.h"
 
@@ -124,6 +125,29 @@ static bool parse_word(const char *words, const char *text, uint64_t *value)
 	return false;
 }
 
+static void expand_path(const char *text, char path[PATH_MAX])
+{
+	const char *mark = strstr(text, "%p");
+
+	if (mark)
+		snprintf(path, PATH_MAX, "%.*s%d%s", (int)(mark - text), text,
+			 (int)getpid(), mark + 2);
+	else
+		memcpy(path, text, strlen(text) + 1);
+}
+
+static int check_path(size_t index, const char *label, const char *text)
+{
+	char path[PATH_MAX];
+
+	if (strlen(text) >= PATH_MAX)
+		return kfdrt_fail(-EINVAL, "%s is too long", label);
+	if (index != OPTION_LOG || !text[0])
+		return 0;
+	expand_path(text, path);
+	return kfdrt_log_prepare(label, path);
+}
+
 /* @label is how the user spelled the option's name. */
 static int choose(size_t index, const char *label, const char *text)
 {
@@ -131,8 +155,10 @@ static int choose(size_t index, const char *label, const char *text)
 	uint64_t value = option->initial;
 
 	if (index >= FIRST_PATH) {
-		if (strlen(text) >= PATH_MAX)
-			return kfdrt_fail(-EINVAL, "%s is too long", label);
+		int error = check_path(index, label, text);
+
+		if (error)
+			return error;
 		memcpy(paths[index - FIRST_PATH], text, strlen(text) + 1);
 		value = text[0] != '\0';
 	} else if (text[0] && option->words) {
@@ -249,14 +275,7 @@ int kfdrt_options_get(const char *name, char *value, size_t size)
 bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX])
 {
 	kfdrt_lock(&lock, LOCK_OPTIONS);
-	const char *text = paths[option - FIRST_PATH];
-	const char *mark = strstr(text, "%p");
-
-	if (mark)
-		snprintf(path, PATH_MAX, "%.*s%d%s", (int)(mark - text), text,
-			 (int)getpid(), mark + 2);
-	else
-		memcpy(path, text, strlen(text) + 1);
+	expand_path(paths[option - FIRST_PATH], path);
 	kfdrt_unlock(&lock);
 	return path[0] != '\0';
 }

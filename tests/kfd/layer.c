@@ -6,6 +6,7 @@ static Suite *make_suite(void)
 
 	add_startup_tests(suite);
 	add_queue_tests(suite);
+	add_log_tests(suite);
 	return suite;
 }
 

@@ -25,7 +25,7 @@ tests_kfd_topology_LDFLAGS = $(suite_ldflags)
 tests_kfd_topology_LDADD = $(kfd_test_libs)
 
 tests_kfd_layer_SOURCES = tests/kfd/layer.c tests/kfd/suites.h \
-	tests/kfd/queues.c tests/kfd/startup.c
+	tests/kfd/log.c tests/kfd/queues.c tests/kfd/startup.c
 tests_kfd_layer_CPPFLAGS = $(kfd_test_cppflags)
 tests_kfd_layer_LDFLAGS = $(suite_ldflags)
 tests_kfd_layer_LDADD = tests/kfd/libmachine.la $(kfd_test_libs)

@@ -15,5 +15,6 @@ static inline struct kfdrt_gpu *open_gpu(int index)
 
 void add_startup_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
+void add_log_tests(Suite *suite);
 
 #endif

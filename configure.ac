@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([kfdrt], [0.1.0])
+AC_INIT([kfdrt], [0.2.0])
 AC_SUBST([RELEASE_DATE], [2026-12-25])
 AC_CONFIG_SRCDIR([src/api/kfdrt.h])
 AC_CONFIG_AUX_DIR([build-aux])

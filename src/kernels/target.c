@@ -1,7 +1,9 @@
 /* Whether a code object was built for this GPU and its modes. */
+#include <assert.h>
 #include <errno.h>
 
 #include "kernels/parser.h"
+#include "kfd/arch.h"
 
 #define MACHINE_AMDGPU 224
 #define OSABI_AMDHSA 64
@@ -16,9 +18,6 @@
 #define XNACK_SHIFT 8
 #define SRAMECC_SHIFT 10
 #define GENERIC_SHIFT 24
-
-#define MACH_GFX942 0x4c
-#define MACH_GFX9_4_GENERIC 0x5f
 
 enum {
 	FEATURE_OFF = 2,
@@ -46,25 +45,28 @@ static const struct {
 
 static int check_gpu(struct kfdrt_co_parser *parser, uint32_t flags)
 {
+	const struct kfdrt_arch *arch = &kfdrt_archs[0];
 	unsigned int mach = flags & MACH_MASK;
 
-	if (mach == MACH_GFX942)
+	static_assert(ARRAY_SIZE(kfdrt_archs) == 1,
+		      "with more, struct kfdrt_co_target has to say which");
+	if (mach == arch->elf_mach)
 		return 0;
-	if (mach == MACH_GFX9_4_GENERIC)
+	if (mach == arch->elf_generic_mach)
 		return flags >> GENERIC_SHIFT
 			       ? 0
 			       : kfdrt_co_fail(
 					 parser, -ENOEXEC,
 					 "a generic code object has no generic version");
-	for (size_t i = 0; i < sizeof(others) / sizeof(others[0]); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (others[i].mach == mach)
 			return kfdrt_co_fail(
 				parser, -ENOTSUP,
-				"the code object is for %s, not gfx942",
-				others[i].name);
-	return kfdrt_co_fail(
-		parser, -ENOTSUP,
-		"the code object is for AMD GPU type %#x, not gfx942", mach);
+				"the code object is for %s, not %s",
+				others[i].name, arch->name);
+	return kfdrt_co_fail(parser, -ENOTSUP,
+			     "the code object is for AMD GPU type %#x, not %s",
+			     mach, arch->name);
 }
 
 static int check_feature(struct kfdrt_co_parser *parser, const char *name,

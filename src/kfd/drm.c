@@ -1,6 +1,7 @@
 #include "kfd/drm.h"
 
 #include "base/lock.h"
+#include "kfd/arch.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
 
@@ -14,15 +15,14 @@
 #define AMDGPU_IDS_PATH "/usr/share/libdrm/amdgpu.ids"
 #endif
 
-#define GFX942_COUNTER_KHZ 100000
-
-static void fill(struct kfdrt_drm_facts *facts,
+static void fill(struct kfdrt_drm_facts *facts, const struct kfdrt_node *node,
 		 const struct drm_amdgpu_info_device *info, const char *name)
 {
+	const struct kfdrt_arch *arch = kfdrt_arch_of(node->gfx_target_version);
 	uint64_t khz = info->gpu_counter_freq;
 
 	facts->integrated = info->ids_flags & AMDGPU_IDS_FLAGS_FUSION;
-	facts->timestamp_hz = 1000 * (khz ? khz : GFX942_COUNTER_KHZ);
+	facts->timestamp_hz = 1000 * (khz ? khz : arch->counter_khz);
 	snprintf(facts->name, sizeof(facts->name), "%s", name);
 }
 
@@ -41,7 +41,7 @@ int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
 		return kfdrt_ioctl_fail(error, DRM_IOCTL_AMDGPU_INFO,
 					"on node %u (renderD%u)", node->number,
 					node->drm_render_minor);
-	fill(facts, &info, kfdrt_node_name(node));
+	fill(facts, node, &info, kfdrt_node_name(node));
 	return 0;
 }
 
@@ -64,7 +64,7 @@ static bool ask_libdrm(int fd, const struct kfdrt_node *node,
 	name = amdgpu_get_marketing_name(device);
 	if (!name || !strstr(name, "Instinct"))
 		name = kfdrt_node_name(node);
-	fill(facts, &info, name);
+	fill(facts, node, &info, name);
 	amdgpu_device_deinitialize(device);
 	return answered;
 }

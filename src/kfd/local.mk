@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += src/kfd/libkfd.la
 src_kfd_libkfd_la_SOURCES = \
 	src/kfd/abi.h \
+	src/kfd/arch.h \
 	src/kfd/bo.c src/kfd/bo.h \
 	src/kfd/buffer.h \
 	src/kfd/cause.h \

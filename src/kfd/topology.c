@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "kfd/arch.h"
 
 #include <stdio.h>
 
@@ -208,7 +209,7 @@ int kfdrt_node_check(const struct kfdrt_node *node)
 	};
 	char arch[16];
 
-	if (node->gfx_target_version != KFD_GFX942) {
+	if (!kfdrt_arch_of(node->gfx_target_version)) {
 		kfdrt_node_arch(node, arch);
 		return kfdrt_fail(
 			-ENOTSUP,
@@ -267,7 +268,8 @@ bool kfdrt_nodes_same_hive(const struct kfdrt_node *a,
  * check them also publish the first two, and those are preferred. */
 struct kfdrt_save_sizes kfdrt_node_save_sizes(const struct kfdrt_node *node)
 {
-	const uint32_t registers = 0x80000 + 0x4000 + 0x1000;
+	const uint32_t registers =
+		kfdrt_arch_of(node->gfx_target_version)->saved_register_bytes;
 	const uint32_t header = 48;
 	uint32_t units = node->simd_count / node->simd_per_cu / node->num_xcc;
 	uint32_t engines = kfdrt_node_shader_engines(node) / node->num_xcc;

@@ -10,8 +10,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define KFD_GFX942 90402
-
 #define KFD_CAPABILITY_SRAMECC (1u << 26)
 #define KFD_CAPABILITY_SVM (1u << 27)
 

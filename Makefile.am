@@ -37,7 +37,6 @@ include src/queues/local.mk
 include src/sdma/local.mk
 include src/kernels/local.mk
 include src/api/local.mk
-include src/api/memory/local.mk
 include src/api/hip/local.mk
 include shaders/local.mk
 include tools/local.mk

@@ -5,7 +5,6 @@ include_HEADERS = src/api/kfdrt.h
 
 lib_parts = \
 	src/api/libapi.la \
-	src/api/memory/libmemory.la \
 	src/kernels/libkernels.la \
 	src/sdma/libsdma.la \
 	src/queues/libqueues.la \

@@ -15,10 +15,13 @@
  *   -EBADF      the handle was inherited across fork()
  *   -ENOSPC     KFD grants no queue
  *   -EDEADLK    a host function would wait for its own stream
- *   -ESHUTDOWN  the last GPU was closed during the wait
+ *   -ESHUTDOWN  the last GPU was closed during the call
+ *   -ESTALE     a graph or prepared batch uses memory that has been released
  *
  * Threads. Any function may be called from any thread, on any handle, except
- * that a handle must not be in use while it is destroyed.
+ * that a handle must not be in use while it is destroyed. The waits, and the
+ * calls that queue work, may act on a pending pthread_cancel() before they have
+ * done anything. No call is cancelled at any other point.
  *
  * Growth. Unknown flags and non-zero reserved fields are refused. A struct that
  * is passed with its size may grow at its end: pass sizeof.
@@ -39,6 +42,7 @@ typedef struct kfdrt_device kfdrt_device;
 typedef struct kfdrt_stream kfdrt_stream;
 typedef struct kfdrt_event kfdrt_event;
 typedef struct kfdrt_batch kfdrt_batch;
+typedef struct kfdrt_graph kfdrt_graph;
 typedef struct kfdrt_module kfdrt_module;
 typedef struct kfdrt_kernel kfdrt_kernel;
 
@@ -103,6 +107,12 @@ int kfdrt_read_counters(struct kfdrt_counters *counters, size_t counters_size);
 /** Write rings, signals and the address map to a file for `kfdrt decode`. */
 int kfdrt_dump(const char *path);
 
+/**
+ * Give back the memory that the library keeps for later work: what idle streams
+ * hold, unless they are warmed, and its cache of kernarg and staging buffers.
+ */
+void kfdrt_trim(void);
+
 /* ---- Devices ---- */
 
 /**
@@ -147,8 +157,8 @@ int kfdrt_open(int index, kfdrt_device **device);
 
 /**
  * Undo one kfdrt_open(). When no GPU is left open, work still pending is
- * abandoned, a running host function is waited for, and every handle,
- * allocation and registration is released.
+ * abandoned, other threads' waits end with -ESHUTDOWN, a running host function
+ * is waited for, and every handle, allocation and registration is released.
  */
 void kfdrt_close(kfdrt_device *device);
 
@@ -157,6 +167,12 @@ int kfdrt_device_index(const kfdrt_device *device);
 
 /** Wait for what has been submitted to all of @device's streams. */
 int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns);
+
+/**
+ * As kfdrt_device_wait(), but only for the KFDRT_STREAM_DEFAULT and
+ * KFDRT_STREAM_ORDERED streams, those that have been destroyed included.
+ */
+int kfdrt_device_wait_ordered(kfdrt_device *device, uint64_t timeout_ns);
 
 /** How much device memory can still be allocated, and how much there is. */
 int kfdrt_device_memory(kfdrt_device *device, size_t *available, size_t *total);
@@ -192,6 +208,7 @@ int kfdrt_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
 /**
  * Release an allocation or import; NULL is ignored. It first waits for the work
  * that can touch it: calls that named it, and all kernels and indirect copies.
+ * If that wait fails, the memory stays as it was and the call can be repeated.
  */
 int kfdrt_free(void *pointer);
 
@@ -253,6 +270,22 @@ int kfdrt_pointer_info(const void *pointer, struct kfdrt_pointer_info *info,
  */
 int kfdrt_pointer_location(const void *pointer, int *location, int *numa_node);
 
+/**
+ * Attach a number of the caller's to the allocation or registration that starts
+ * at @pointer. Its tag is 0 until then. -ENOENT: none starts there.
+ */
+int kfdrt_pointer_set_tag(const void *pointer, uint64_t tag);
+
+/** Read that number back. -ENOENT: nothing starts at @pointer. */
+int kfdrt_pointer_tag(const void *pointer, uint64_t *tag);
+
+/**
+ * Free or unregister all memory whose tag, ANDed with @mask, equals @tag, which
+ * must not be 0. What cannot be released stays, and the first error is
+ * returned.
+ */
+int kfdrt_release_tagged(uint64_t tag, uint64_t mask);
+
 /** Get a dma-buf for a KFDRT_ALLOC_SHAREABLE allocation. Close it after use. */
 int kfdrt_export(void *pointer, int *fd);
 
@@ -276,6 +309,12 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
 #define KFDRT_STREAM_DEVICE_KERNARGS 0x040
 /* Time every step, for kfdrt_stream_read_times(). */
 #define KFDRT_STREAM_TIMESTAMPS 0x080
+/* The implicit order of HIP's null stream. Work on a device's one DEFAULT
+ * stream runs after all earlier work on its ORDERED streams, and theirs runs
+ * after all of its earlier work. While one DEFAULT stream exists, another gets
+ * -EBUSY. */
+#define KFDRT_STREAM_DEFAULT 0x100
+#define KFDRT_STREAM_ORDERED 0x200
 
 /** Create a stream. It is cheap: queues come with the first work. */
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
@@ -297,8 +336,9 @@ int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries);
 /**
  * Wait for what has been submitted. A step that failed on the host after its
  * call returned, such as a prefetch, is reported once: by the next wait for
- * this stream, its device or one of its events. Later work still runs, on
- * streams that wait for this one too.
+ * this stream, its device or one of its events, or for the DEFAULT stream if
+ * this one is ORDERED. Later work still runs, on streams that wait for this one
+ * too. A log or trace that cannot be written is reported by any next wait.
  */
 int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns);
 
@@ -312,7 +352,7 @@ int kfdrt_stream_hold(kfdrt_stream *stream);
 int kfdrt_stream_ring(kfdrt_stream *stream);
 
 /**
- * Call @function on the stream's own thread, in stream order. If it blocks,
+ * Call @function on a thread of the library, in stream order. If it blocks,
  * only this stream stalls. It is never called if the stream fails first. It
  * must not wait for later work, as kfdrt_free() may: on its own stream that
  * gets -EDEADLK.
@@ -388,6 +428,15 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* Fail with -EREMOTE unless each entry has device memory at one end at least,
  * and pageable memory at neither. */
 #define KFDRT_COPY_DIRECT 0x2000
+/* Be done with host memory on return, as HIP's single copies are. Unless the
+ * call would pass KFDRT_COPY_DIRECT, it waits for its copies and reports errors
+ * as kfdrt_stream_wait() does. Up to 64 KiB from pageable to device memory are
+ * read during the call instead, unless a pending copy writes pageable memory.
+ * The flag does nothing in a graph. */
+#define KFDRT_COPY_HOST_SYNC 0x10000
+/* Fail with -EREMOTE if an entry is pageable at every end that is named. */
+#define KFDRT_COPY_KNOWN_DST 0x20000
+#define KFDRT_COPY_KNOWN_SRC 0x40000
 /* Whatever goes to SDMA goes to engine @n. */
 #define KFDRT_COPY_SDMA_ENGINE(n) (((uint32_t)(n) + 1) << 24)
 
@@ -418,7 +467,8 @@ int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
 /**
  * Queue @count copies, which are unordered among themselves: none may write
  * what another reads or writes, nor its own source. Empty entries do nothing.
- * The array may be reused on return.
+ * The array may be reused on return. An operand lies within one allocation, or
+ * within registrations that follow one another with no gap.
  *
  * The batch is checked whole. On failure nothing is copied, and *@bad, unless
  * @bad is NULL, is the first entry at fault or KFDRT_NO_ENTRY.
@@ -446,7 +496,7 @@ int kfdrt_fill(kfdrt_stream *stream, void *dst, uint64_t pattern,
 int kfdrt_fill_box(kfdrt_stream *stream, const struct kfdrt_box *box,
 		   uint64_t pattern, size_t pattern_size, uint32_t flags);
 
-/* ---- Prepared batches: check, plan and upload once ---- */
+/* ---- Prepared batches: graphs of one node, checked and planned once ---- */
 
 /** Check a batch as the copy calls do, and keep its plan for kfdrt_replay(). */
 int kfdrt_prepare_copies(kfdrt_device *device, const struct kfdrt_copy *copies,
@@ -578,6 +628,11 @@ int kfdrt_module_kernel(kfdrt_module *module, const char *name,
 int kfdrt_module_variable(kfdrt_module *module, const char *name,
 			  void **pointer, size_t *size);
 
+/** Name a module's variable number @index, from 0. The name lasts as long as
+ * the module. -ENOENT: there are no more. */
+int kfdrt_module_variable_name(kfdrt_module *module, size_t index,
+			       const char **name);
+
 struct kfdrt_kernel_info {
 	uint64_t descriptor; /* kernel_object, for a packet of one's own */
 	uint32_t kernarg_bytes;
@@ -608,6 +663,141 @@ struct kfdrt_launch {
 /** Queue a kernel whose module is loaded on the stream's device. */
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch);
+
+/* ---- Graphs: record work once, and replay it many times ---- */
+
+#define KFDRT_MAX_NODES ((size_t)1 << 20)
+#define KFDRT_NO_NODE SIZE_MAX
+
+/* Each kind but the first does what the call beside it does on a stream. */
+enum kfdrt_work_kind {
+	KFDRT_WORK_EMPTY, /* it only joins its dependencies */
+	KFDRT_WORK_COPIES, /* kfdrt_copy_batch() */
+	KFDRT_WORK_BOXES, /* kfdrt_copy_boxes() */
+	KFDRT_WORK_FILL, /* kfdrt_fill_box() */
+	KFDRT_WORK_KERNEL, /* kfdrt_launch() */
+	KFDRT_WORK_HOST_FUNCTION, /* kfdrt_host_function() */
+	KFDRT_WORK_WAIT_VALUE, /* kfdrt_stream_wait_value() */
+	KFDRT_WORK_WRITE_VALUE, /* kfdrt_stream_write_value() */
+	KFDRT_WORK_PREFETCH, /* kfdrt_prefetch_batch() */
+	KFDRT_WORK_DISCARD, /* kfdrt_discard_batch() */
+};
+
+/* What a node does: the arguments of that call, in the member for its kind. */
+struct kfdrt_work {
+	uint32_t kind; /* enum kfdrt_work_kind */
+	uint32_t flags; /* the call's; 0 if it takes none */
+	/* It stands for the stream's device. NULL means the graph's. */
+	kfdrt_device *device;
+	union {
+		struct {
+			const struct kfdrt_copy *list;
+			size_t count;
+		} copies;
+		struct {
+			const struct kfdrt_box *list;
+			size_t count;
+		} boxes;
+		struct {
+			const struct kfdrt_box *box;
+			uint64_t pattern;
+			size_t pattern_size;
+		} fill;
+		struct {
+			const kfdrt_kernel *kernel;
+			const struct kfdrt_launch *launch;
+		} kernel;
+		struct {
+			void (*function)(void *context);
+			void *context;
+		} host;
+		/* A write ignores the last two. */
+		struct {
+			void *address;
+			size_t width;
+			uint64_t value, mask;
+			enum kfdrt_condition condition;
+		} value;
+		/* For a prefetch or a discard. */
+		struct {
+			const struct kfdrt_range *list;
+			size_t count;
+		} ranges;
+		uint64_t room_to_grow[14];
+	};
+};
+
+/** Create an empty graph, whose nodes run on @device unless they name another.
+ */
+int kfdrt_graph_create(kfdrt_device *device, kfdrt_graph **graph);
+
+/** Does not wait: replays already submitted still run. NULL is ignored. */
+void kfdrt_graph_destroy(kfdrt_graph *graph);
+
+/**
+ * Add a node that runs after the @count earlier nodes in @dependencies. Nodes
+ * are numbered from 0 as they are added, and *@node, unless @node is NULL, is
+ * this one's number. @work is checked now, and all that it points to may be
+ * reused on return. KFDRT_COPY_READ_IN_CALL reads a source now, for all
+ * replays. A failure leaves the graph as it was, and sets *@bad as
+ * kfdrt_copy_batch() does.
+ */
+int kfdrt_graph_add(kfdrt_graph *graph, const struct kfdrt_work *work,
+		    const size_t *dependencies, size_t count, size_t *bad,
+		    size_t *node);
+
+/**
+ * Give @node other work, of any kind, for later replays. Those already
+ * submitted run as they were. It fails as kfdrt_graph_add() does, and does not
+ * wait.
+ */
+int kfdrt_graph_update(kfdrt_graph *graph, size_t node,
+		       const struct kfdrt_work *work, size_t *bad);
+
+/** Say how many nodes @graph has. */
+int kfdrt_graph_node_count(kfdrt_graph *graph, size_t *count);
+
+/**
+ * Do now what the first replay after a change would have to: put the nodes in
+ * order and join their packets. A captured graph starts out so.
+ */
+int kfdrt_graph_instantiate(kfdrt_graph *graph);
+
+/**
+ * Run @graph on a stream of any device: after the stream's earlier work, and
+ * before its later work. A node that blocks holds up only those that depend on
+ * it. Replays on different streams are unordered. -ESTALE: memory that a node
+ * names, or its kernel's module, has been released; updating that node mends
+ * the graph. Pointers among a kernel's arguments are not checked.
+ */
+int kfdrt_graph_replay(kfdrt_stream *stream, kfdrt_graph *graph);
+
+/**
+ * Record the calls that queue work on @stream as nodes of a new graph, instead
+ * of running them. Another stream, of any device, joins the capture by waiting
+ * for a capturing stream or for an event that was recorded on one. A call that
+ * fails is left out, and the capture goes on.
+ *
+ * -EBUSY: @stream is capturing already. That is also what a wait on the host
+ * gets for a capturing stream, or for an event that was last recorded on one;
+ * and a capturing stream that waits for work outside its capture, or that is
+ * warmed. Packets of one's own cannot be captured: -ENOTSUP.
+ */
+int kfdrt_capture_begin(kfdrt_stream *stream);
+
+/**
+ * End the capture that was begun on @stream, for every stream in it. The caller
+ * owns *@graph, whose replays end when all of its nodes have, joined or not.
+ * Destroying @stream instead discards the capture.
+ */
+int kfdrt_capture_end(kfdrt_stream *stream, kfdrt_graph **graph);
+
+/**
+ * Give the node that @stream's next captured call will follow, which right
+ * after a call is that call's, or KFDRT_NO_NODE. -ENOENT: @stream is not
+ * capturing.
+ */
+int kfdrt_capture_last_node(kfdrt_stream *stream, size_t *node);
 
 /* ---- Packets of one's own, for KFDRT_STREAM_EXCLUSIVE streams ---- */
 

@@ -1,6 +1,7 @@
 /* Launching a user's kernel. */
+#include "api/cmdbuf/dispatch.h"
 #include "api/module.h"
-#include "api/stream/dispatch.h"
+#include "api/work.h"
 #include "queues/aql.h"
 #include "queues/scratch.h"
 
@@ -86,7 +87,7 @@ static int check_launch(const struct kfdrt_kernel *kernel,
 		       : check_shape(code, launch, shape);
 }
 
-static int add_launch(struct kfdrt_call *call,
+static int add_launch(struct kfdrt_cmdbuf *cmdbuf,
 		      const struct kfdrt_kernel *kernel,
 		      const struct kfdrt_co_launch *shape)
 {
@@ -95,21 +96,25 @@ static int add_launch(struct kfdrt_call *call,
 				     .entries = 1,
 				     .packets = 1 };
 	struct kfdrt_command *command;
+	const struct kfdrt_region *image;
 	struct aql_dispatch *packet;
 	void *kernargs;
 
-	if (kernel->device != call->device)
+	if (kernel->device != cmdbuf->target.device)
 		return kfdrt_fail(
 			-EINVAL,
 			"%s is loaded on GPU %d, and the stream is on GPU %d",
 			code->name, kernel->device->gpu->index,
-			call->device->gpu->index);
-	kernargs =
-		kfdrt_call_kernargs(call, call->device, code->kernarg_size,
-				    min_u64(code->kernarg_align, KFDRT_PAGE));
-	command = kernargs ? kfdrt_call_add(call, COMMAND_AQL, call->device,
-					    label)
-			   : NULL;
+			cmdbuf->target.device->gpu->index);
+	kernargs = kfdrt_cmdbuf_kernargs(
+		cmdbuf, cmdbuf->target.device, code->kernarg_size,
+		min_u64(code->kernarg_align, KFDRT_PAGE));
+	command =
+		kernargs
+			? kfdrt_cmdbuf_add(cmdbuf, KFDRT_ENGINE_SHADER,
+					   cmdbuf->target.device, label,
+					   COMMAND_BLOCKING | COMMAND_UNTRACKED)
+			: NULL;
 	if (!command)
 		return -ENOMEM;
 	if (kfdrt_co_write_kernargs(code, shape, kernargs))
@@ -133,24 +138,34 @@ static int add_launch(struct kfdrt_call *call,
 		packet->grid[i] = shape->groups[i] * shape->group_size[i];
 	}
 	command->scratch_bytes = kernel->scratch_bytes;
-	command->flags |= COMMAND_SLOW;
-	call->unseen = true;
-	return 0;
+	/* An unload waits for all pending kernels, but a graph has to hear of
+	 * it. */
+	return unlikely(kfdrt_cmdbuf_is_graph(cmdbuf))
+		       ? kfdrt_region_use(&cmdbuf->user, kernel->descriptor,
+					  &image)
+		       : 0;
+}
+
+int kfdrt_record_launch(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	const struct kfdrt_work *work = arguments;
+	const struct kfdrt_kernel *kernel = work->kernel.kernel;
+	int error = kfdrt_check_handle(kernel, "kernel");
+	struct kfdrt_co_launch shape;
+
+	if (!error)
+		error = work->kernel.launch
+				? check_launch(kernel, work->kernel.launch,
+					       &shape)
+				: kfdrt_fail_null("launch");
+	return error ? error : add_launch(cmdbuf, kernel, &shape);
 }
 
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch)
 {
-	int error = kfdrt_check_handle(kernel, "kernel");
-	struct kfdrt_co_launch shape;
-	struct kfdrt_call call;
+	struct kfdrt_work work = { KFDRT_WORK_KERNEL,
+				   .kernel = { kernel, launch } };
 
-	if (!error)
-		error = launch ? check_launch(kernel, launch, &shape)
-			       : kfdrt_fail_null("launch");
-	if (!error)
-		error = kfdrt_call_begin(&call, stream, 0);
-	return error ? error
-		     : kfdrt_call_finish(&call,
-					 add_launch(&call, kernel, &shape));
+	return kfdrt_submit(stream, kfdrt_record_launch, &work);
 }

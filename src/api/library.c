@@ -1,5 +1,5 @@
 /* The calls that concern the library as a whole. */
-#include "api/runtime.h"
+#include "api/device/device.h"
 #include "base/options.h"
 
 const char *kfdrt_version(void)
@@ -52,10 +52,10 @@ int kfdrt_read_counters(struct kfdrt_counters *counters, size_t counters_size)
 		.dispatches = queues.dispatches,
 		.sdma_packets = queues.sdma_packets,
 		.gpu_waits = queues.waits,
-		.cpu_copies = kfdrt_runtime.cpu_copies,
-		.staged_bytes = kfdrt_runtime.staged_bytes,
-		.interrupts = kfdrt_runtime.interrupts,
-		.threads = kfdrt_runtime.threads,
+		.cpu_copies = kfdrt_host_counts.cpu_copies,
+		.staged_bytes = kfdrt_host_counts.staged_bytes,
+		.interrupts = kfdrt_host_counts.interrupts,
+		.threads = kfdrt_host_counts.threads,
 	};
 
 	if (!counters)

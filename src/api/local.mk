@@ -1,54 +1,86 @@
 noinst_LTLIBRARIES += src/api/libapi.la
 src_api_libapi_la_SOURCES = \
-	src/api/builtin_code.c \
-	src/api/debug/dump.c src/api/debug/dump.h \
-	src/api/debug/trace.c src/api/debug/trace.h \
+	src/api/cmdbuf/arena.c src/api/cmdbuf/arena.h \
+	src/api/cmdbuf/cmdbuf.c src/api/cmdbuf/cmdbuf.h \
+	src/api/cmdbuf/command.h \
+	src/api/cmdbuf/dispatch.c src/api/cmdbuf/dispatch.h \
+	src/api/cmdbuf/graph.c src/api/cmdbuf/graph.h \
+	src/api/cmdbuf/schedule.c src/api/cmdbuf/schedule.h \
+	src/api/copy.c \
+	src/api/copy/batch.c \
+	src/api/copy/box.c src/api/copy/box.h \
+	src/api/copy/chain.c src/api/copy/chain.h \
+	src/api/copy/encode.h \
+	src/api/copy/encode_cpu.c \
+	src/api/copy/encode_gpu.c \
+	src/api/copy/encode_lazy.c \
+	src/api/copy/encode_pinned.c \
+	src/api/copy/encode_staged.c \
+	src/api/copy/fill.c \
+	src/api/copy/linear.c src/api/copy/linear.h \
+	src/api/copy/move.h \
+	src/api/copy/request.h \
+	src/api/copy/resolve.c src/api/copy/resolve.h \
+	src/api/copy/route.h \
+	src/api/copy/sdma_writer.c src/api/copy/sdma_writer.h \
+	src/api/copy/snapshot.c src/api/copy/snapshot.h \
+	src/api/copy/validate.c \
+	src/api/device/builtin_code.c \
+	src/api/device/describe.c \
+	src/api/device/device.c src/api/device/device.h \
+	src/api/device/handle.c src/api/device/handle.h \
+	src/api/device/profile.c src/api/device/profile.h \
+	src/api/device/profile_text.c \
+	src/api/device/timestamp.c src/api/device/timestamp.h \
+	src/api/device/trace.c src/api/device/trace.h \
+	src/api/device/workers.c src/api/device/workers.h \
+	src/api/graph.c \
+	src/api/host_function.c \
 	src/api/launch.c \
 	src/api/library.c \
+	src/api/memory/advice.c src/api/memory/advice.h \
+	src/api/memory/alloc.c \
+	src/api/memory/allocation.c src/api/memory/allocation.h \
+	src/api/memory/chunks.c src/api/memory/chunks.h \
+	src/api/memory/lazy.c src/api/memory/lazy.h \
+	src/api/memory/managed.c src/api/memory/managed.h \
+	src/api/memory/peers.c src/api/memory/peers.h \
+	src/api/memory/pieces.c src/api/memory/pieces.h \
+	src/api/memory/query.c src/api/memory/query.h \
+	src/api/memory/radix.c src/api/memory/radix.h \
+	src/api/memory/region.h \
+	src/api/memory/register.c \
+	src/api/memory/slab.c src/api/memory/slab.h \
+	src/api/memory/uses.c src/api/memory/uses.h \
 	src/api/module.c src/api/module.h \
-	src/api/plan/batch.c \
-	src/api/plan/box.c src/api/plan/box.h \
-	src/api/plan/chain.c src/api/plan/chain.h \
-	src/api/plan/copy.c \
-	src/api/plan/emit.h \
-	src/api/plan/emit_cpu.c \
-	src/api/plan/emit_gpu.c \
-	src/api/plan/emit_lazy.c \
-	src/api/plan/emit_staged.c \
-	src/api/plan/fill.c \
-	src/api/plan/move.h \
-	src/api/plan/pins.c src/api/plan/pins.h \
-	src/api/plan/plain.c src/api/plan/plain.h \
-	src/api/plan/prepared.c src/api/plan/prepared.h \
-	src/api/plan/profile.c src/api/plan/profile.h \
-	src/api/plan/profile_text.c \
-	src/api/plan/replay.c \
-	src/api/plan/request.h \
-	src/api/plan/resolve.c src/api/plan/resolve.h \
-	src/api/plan/route.c src/api/plan/route.h \
-	src/api/plan/sdma_writer.c src/api/plan/sdma_writer.h \
-	src/api/plan/single.c \
-	src/api/plan/snapshot.c src/api/plan/snapshot.h \
-	src/api/plan/survey.c \
-	src/api/plan/warm.c \
-	src/api/runtime.c src/api/runtime.h \
-	src/api/stream/arena.c src/api/stream/arena.h \
+	src/api/own_packets.c \
+	src/api/plan.c \
+	src/api/prefetch.c \
+	src/api/prepared.c \
+	src/api/release.c src/api/release.h \
+	src/api/runtime.c \
 	src/api/stream/backlog.c src/api/stream/backlog.h \
 	src/api/stream/call.c src/api/stream/call.h \
-	src/api/stream/command.h \
-	src/api/stream/dispatch.c src/api/stream/dispatch.h \
+	src/api/stream/capture.c src/api/stream/capture.h \
+	src/api/stream/direct.c \
+	src/api/stream/dump.c \
 	src/api/stream/event.c \
-	src/api/stream/failure.c src/api/stream/failure.h \
-	src/api/stream/follow.c src/api/stream/follow.h \
-	src/api/stream/own_packets.c \
+	src/api/stream/executor.c src/api/stream/executor.h \
+	src/api/stream/failure.c \
+	src/api/stream/late_errors.c \
+	src/api/stream/order.c \
+	src/api/stream/packets.c src/api/stream/packets.h \
+	src/api/stream/private.h \
 	src/api/stream/publish.c src/api/stream/publish.h \
-	src/api/stream/stamp.c src/api/stream/stamp.h \
-	src/api/stream/store.c src/api/stream/store.h \
+	src/api/stream/replay.c \
+	src/api/stream/scheduler.c src/api/stream/scheduler.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
-	src/api/stream/task.c src/api/stream/task.h \
-	src/api/stream/times.c src/api/stream/times.h \
-	src/api/stream/users.c \
-	src/api/stream/value.c \
-	src/api/stream/wait.c src/api/stream/wait.h
+	src/api/stream/submit.c \
+	src/api/stream/synchronize.c \
+	src/api/stream/times.c \
+	src/api/stream/wait.c src/api/stream/wait.h \
+	src/api/value.c \
+	src/api/warm.c \
+	src/api/work.h
 src_api_libapi_la_CPPFLAGS = $(lib_cppflags)
 src_api_libapi_la_CFLAGS = $(lib_cflags)

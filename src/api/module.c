@@ -1,7 +1,7 @@
 #include "api/module.h"
 
 #include "api/memory/region.h"
-#include "api/stream/stream.h"
+#include "api/release.h"
 #include "base/options.h"
 
 #include <stdlib.h>
@@ -27,9 +27,10 @@ static int upload(struct kfdrt_device *device,
 {
 	size_t size = kfdrt_co_image_size(module->code);
 	void *image = malloc(size);
-	struct kfdrt_stream *side;
-	int error =
-		image ? kfdrt_side_stream(device, &side) : kfdrt_fail_memory();
+	KFDRT_NO_CANCEL;
+	kfdrt_stream *side = NULL;
+	int error = image ? kfdrt_stream_create(device, 0, &side)
+			  : kfdrt_fail_memory();
 
 	if (!error) {
 		kfdrt_co_write_image(module->code, image,
@@ -39,6 +40,7 @@ static int upload(struct kfdrt_device *device,
 	}
 	if (!error)
 		error = kfdrt_stream_wait(side, KFDRT_FOREVER);
+	kfdrt_stream_destroy(side);
 	free(image);
 	return error;
 }
@@ -81,7 +83,7 @@ static void list_kernels(struct kfdrt_device *device,
 					 : 0;
 
 		module->kernels[i] = (struct kfdrt_kernel){
-			.generation = kfdrt_runtime.generation,
+			.generation = device->generation,
 			.scratch_bytes =
 				min_u64(code->private_size + stack, UINT32_MAX),
 			.device = device,
@@ -108,6 +110,7 @@ static int parse(const struct kfdrt_device *device, const void *image,
 int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 		      kfdrt_module **module)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
 	struct kfdrt_module *loaded;
 	struct kfdrt_co *code;
@@ -137,11 +140,12 @@ int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 
 void kfdrt_module_unload(kfdrt_module *module)
 {
+	KFDRT_KEEP_OPEN;
+
 	if (!kfdrt_is_live(module))
 		return;
 	kfdrt_free_code(module->image);
-	kfdrt_object_remove(&module->object);
-	release(&module->object);
+	kfdrt_object_destroy(&module->object);
 }
 
 int kfdrt_module_kernel(kfdrt_module *module, const char *name,
@@ -180,6 +184,21 @@ int kfdrt_module_variable(kfdrt_module *module, const char *name,
 		*pointer = module->image + found->offset;
 	if (size)
 		*size = found->size;
+	return 0;
+}
+
+int kfdrt_module_variable_name(kfdrt_module *module, size_t index,
+			       const char **name)
+{
+	int error = name ? kfdrt_check_handle(module, "module")
+			 : kfdrt_fail_null("name");
+
+	if (error)
+		return error;
+	if (index >= kfdrt_co_variable_count(module->code))
+		return kfdrt_fail(-ENOENT, "the module has %zu variables",
+				  kfdrt_co_variable_count(module->code));
+	*name = kfdrt_co_variable_at(module->code, index)->name;
 	return 0;
 }
 

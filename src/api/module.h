@@ -2,7 +2,7 @@
 #ifndef KFDRT_API_MODULE_H
 #define KFDRT_API_MODULE_H
 
-#include "api/runtime.h"
+#include "api/device/device.h"
 #include "kernels/code_object.h"
 
 struct kfdrt_kernel {

@@ -14,6 +14,8 @@
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define CONTAINER_OF(pointer, type, member) \
+	((type *)((char *)(pointer) - offsetof(type, member)))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 static inline uint64_t min_u64(uint64_t a, uint64_t b)
@@ -45,6 +47,12 @@ static inline uint64_t divide_up(uint64_t value, uint64_t divisor)
 static inline uint64_t bit_u64(unsigned int index)
 {
 	return (uint64_t)1 << index;
+}
+
+/* Fibonacci hashing: use the top bits of the result. */
+static inline uint64_t kfdrt_hash(uint64_t value)
+{
+	return value * 0x9e3779b97f4a7c15;
 }
 
 /* Fill a caller's struct, which may be older or newer than ours. */

@@ -139,7 +139,7 @@ static int read_apertures(struct kfdrt_gpu *gpu)
 static void describe(struct kfdrt_gpu *gpu, const struct kfdrt_drm_facts *facts)
 {
 	const struct kfdrt_node *node = gpu->node;
-	const struct kfdrt_link *host = &node->host_link;
+	const struct kfdrt_io_link *host = &node->host_link;
 
 	gpu->gpu_id = node->gpu_id;
 	gpu->name = kfdrt_node_name(node);
@@ -313,7 +313,7 @@ static uint64_t link_to(const struct kfdrt_gpu *gpu,
 {
 	_Atomic uint64_t *known = &links[gpu->index][peer->index];
 	uint64_t value = atomic_load_explicit(known, memory_order_relaxed);
-	struct kfdrt_link link;
+	struct kfdrt_io_link link;
 
 	if (likely(value))
 		return value;

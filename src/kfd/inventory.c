@@ -268,19 +268,19 @@ int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts)
 	return error;
 }
 
-struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,
-				       const struct kfdrt_node *peer)
+struct kfdrt_io_link kfdrt_inventory_link(const struct kfdrt_node *node,
+					  const struct kfdrt_node *peer)
 {
 	uint64_t links = (uint64_t)node->io_links_count + node->p2p_links_count;
 
 	for (uint32_t i = 0; i < min_u64(links, MAX_LINKS); i++) {
-		struct kfdrt_link link;
+		struct kfdrt_io_link link;
 
 		if (!kfdrt_read_link(node, i, &link) &&
 		    link.node_to == peer->number)
 			return link;
 	}
-	return (struct kfdrt_link){ 0 };
+	return (struct kfdrt_io_link){ 0 };
 }
 
 uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node)

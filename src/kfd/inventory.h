@@ -34,7 +34,7 @@ struct kfdrt_svm_gpu {
 int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count);
 
 /* The link from @node to @peer; all zeros if there is none. */
-struct kfdrt_link kfdrt_inventory_link(const struct kfdrt_node *node,
-				       const struct kfdrt_node *peer);
+struct kfdrt_io_link kfdrt_inventory_link(const struct kfdrt_node *node,
+					  const struct kfdrt_node *peer);
 
 #endif

@@ -114,7 +114,7 @@ int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id)
 }
 
 int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
-		    struct kfdrt_link *link)
+		    struct kfdrt_io_link *link)
 {
 	bool direct = index < node->io_links_count;
 	struct file file;
@@ -151,7 +151,7 @@ static void read_host_link(struct kfdrt_node *node)
 {
 	for (uint32_t i = 0; i < min_u64(node->io_links_count, MAX_LINKS);
 	     i++) {
-		struct kfdrt_link link;
+		struct kfdrt_io_link link;
 		uint32_t gpu_id;
 
 		if (kfdrt_read_link(node, i, &link) ||

@@ -31,7 +31,7 @@ int kfdrt_read_node_details(struct kfdrt_node *node);
 
 /* Link @index, below io_links_count + p2p_links_count. */
 int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
-		    struct kfdrt_link *link);
+		    struct kfdrt_io_link *link);
 
 /* Open for reading and writing. The cause names the file, the errno, the group
  * that owns the file, and what to do. */

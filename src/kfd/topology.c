@@ -50,12 +50,12 @@ static const struct key node_keys[] = {
 };
 
 static const struct key link_keys[] = {
-	KEY(kfdrt_link, type),
-	KEY(kfdrt_link, node_to),
-	KEY(kfdrt_link, weight),
-	KEY(kfdrt_link, max_bandwidth),
-	KEY(kfdrt_link, flags),
-	KEY(kfdrt_link, recommended_sdma_engine_id_mask),
+	KEY(kfdrt_io_link, type),
+	KEY(kfdrt_io_link, node_to),
+	KEY(kfdrt_io_link, weight),
+	KEY(kfdrt_io_link, max_bandwidth),
+	KEY(kfdrt_io_link, flags),
+	KEY(kfdrt_io_link, recommended_sdma_engine_id_mask),
 };
 
 static const struct key bank_keys[] = {
@@ -140,9 +140,10 @@ int kfdrt_parse_node(const char *text, size_t length, struct kfdrt_node *node)
 	return parse(text, length, node_keys, ARRAY_SIZE(node_keys), node);
 }
 
-int kfdrt_parse_link(const char *text, size_t length, struct kfdrt_link *link)
+int kfdrt_parse_link(const char *text, size_t length,
+		     struct kfdrt_io_link *link)
 {
-	*link = (struct kfdrt_link){ 0 };
+	*link = (struct kfdrt_io_link){ 0 };
 	return parse(text, length, link_keys, ARRAY_SIZE(link_keys), link);
 }
 

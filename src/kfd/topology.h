@@ -25,7 +25,7 @@ struct kfdrt_bank {
 	uint32_t heap_type, width, mem_clk_max;
 };
 
-struct kfdrt_link {
+struct kfdrt_io_link {
 	uint32_t type, node_to, weight, max_bandwidth, flags;
 	uint32_t recommended_sdma_engine_id_mask;
 };
@@ -50,12 +50,13 @@ struct kfdrt_node {
 	uint32_t number, gpu_id;
 	int32_t numa_node; /* or -1 */
 	struct kfdrt_bank memory;
-	struct kfdrt_link host_link;
+	struct kfdrt_io_link host_link;
 };
 
 /* The text need not end in NUL. -EINVAL: a known key has a bad value. */
 int kfdrt_parse_node(const char *text, size_t length, struct kfdrt_node *node);
-int kfdrt_parse_link(const char *text, size_t length, struct kfdrt_link *link);
+int kfdrt_parse_link(const char *text, size_t length,
+		     struct kfdrt_io_link *link);
 int kfdrt_parse_bank(const char *text, size_t length, struct kfdrt_bank *bank);
 
 /* A file that holds one number. */

@@ -9,37 +9,36 @@
 
 /* How well a queue suits a timeline, from worst to best. */
 enum fit {
-	FIT_GATED, /* by another: unusable */
+	FIT_NONE, /* another timeline blocks it, or has claimed it */
 	FIT_DOOMED, /* behind work that a faulted GPU will never finish */
-	FIT_SLOW, /* behind a kernel or a wait of another's */
 	FIT_BUSY,
 	FIT_IDLE,
 	FIT_UNUSED,
 	FIT_OWN, /* its last work is this timeline's */
 };
 
-static void init_pool(struct kfdrt_pool *pool, struct kfdrt_gpu *gpu,
-		      int engine, bool exclusive)
-{
-	*pool = (struct kfdrt_pool){ .lock = PTHREAD_MUTEX_INITIALIZER,
-				     .gpu = gpu,
-				     .engine = engine,
-				     .exclusive = exclusive };
-}
+/* What a look at all queues finds. The counts leave out the best one. */
+struct census {
+	struct kfdrt_queue *best;
+	enum fit fit;
+	uint32_t unblocked, waiting;
+	bool can_grow;
+};
 
 void kfdrt_pools_init(struct kfdrt_pools *pools, struct kfdrt_gpu *gpu,
 		      bool exclusive)
 {
 	for (int engine = KFDRT_AQL_ENGINE; engine < KFDRT_SDMA_ENGINES;
 	     engine++)
-		init_pool(kfdrt_pool_of(pools, engine), gpu, engine, exclusive);
+		*kfdrt_pool_of(pools, engine) = (struct kfdrt_pool){
+			.gpu = gpu, .engine = engine, .exclusive = exclusive
+		};
 }
 
 void kfdrt_pools_close(struct kfdrt_pools *pools)
 {
-	for (int engine = KFDRT_AQL_ENGINE; engine < KFDRT_SDMA_ENGINES;
-	     engine++) {
-		struct kfdrt_pool *pool = kfdrt_pool_of(pools, engine);
+	for (size_t i = 0; i < ARRAY_SIZE(pools->engines); i++) {
+		struct kfdrt_pool *pool = &pools->engines[i];
 
 		while (pool->count)
 			kfdrt_queue_destroy(pool->queues[--pool->count]);
@@ -55,155 +54,159 @@ static uint32_t limit(const struct kfdrt_pool *pool)
 				    : OPTION_SDMA_QUEUES);
 }
 
-static int grow(struct kfdrt_pool *pool)
-{
-	struct kfdrt_queue *queue;
-	int error = kfdrt_queue_create(pool->gpu, pool->engine, &queue);
-
-	pool->refused_until = error ? kfdrt_now() + REFUSAL_NS : 0;
-	if (error)
-		return error;
-	queue->pool = pool;
-	pool->queues[pool->count] = queue;
-	pool->count++;
-	return 0;
-}
-
 bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool)
 {
 	return pool->refused_until && kfdrt_now() < pool->refused_until;
 }
 
-static bool try_grow(struct kfdrt_pool *pool, uint32_t most)
+int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count)
 {
-	return pool->count < most && !kfdrt_pool_is_refused(pool) &&
-	       !grow(pool);
-}
+	struct kfdrt_queue *queue;
+	int error = 0;
 
-int kfdrt_pool_start(struct kfdrt_pool *pool)
-{
-	pthread_mutex_lock(&pool->lock);
-	int error = pool->count ? 0 : grow(pool);
-
-	pthread_mutex_unlock(&pool->lock);
+	kfdrt_lock(&pool->growth_lock, LOCK_POOL_GROWTH);
+	if (pool->count == count) {
+		error = kfdrt_queue_create(pool->gpu, pool->engine, &queue);
+		pool->refused_until = error ? kfdrt_now() + REFUSAL_NS : 0;
+		if (!error) {
+			queue->pool = pool;
+			pool->queues[count] = queue;
+			pool->count++;
+		}
+	}
+	kfdrt_unlock(&pool->growth_lock);
 	return error;
 }
 
-static enum fit fit_locked(const struct kfdrt_queue *queue,
-			   const struct kfdrt_timeline *user)
+static enum fit fit(const struct kfdrt_queue *queue,
+		    const struct kfdrt_timeline *user)
 {
+	if (queue->claimant)
+		return FIT_NONE;
 	if (queue->last.timeline == user)
 		return FIT_OWN;
 	if (!queue->last.timeline)
 		return FIT_UNUSED;
-	if (!kfdrt_point_reached(queue->gate))
-		return FIT_GATED;
 	if (kfdrt_point_reached(queue->last))
 		return FIT_IDLE;
 	if (queue->last.timeline->gpus & kfdrt_faulted_gpus())
 		return FIT_DOOMED;
-	return kfdrt_point_reached(queue->slow) ? FIT_BUSY : FIT_SLOW;
+	return kfdrt_point_reached(queue->blocking) ? FIT_BUSY : FIT_NONE;
 }
 
-static enum fit fit(struct kfdrt_queue *queue,
-		    const struct kfdrt_timeline *user)
+static struct census take_census(struct kfdrt_pool *pool,
+				 const struct kfdrt_timeline *user)
 {
-	pthread_mutex_lock(&queue->lock);
-	enum fit found = fit_locked(queue, user);
+	uint32_t count = pool->count, first = pool->turn++, doomed = 0;
+	bool best_is_unblocked = false, best_is_waiting = false;
+	struct census census = { 0 };
 
-	pthread_mutex_unlock(&queue->lock);
-	return found;
-}
+	for (uint32_t i = 0; i < count; i++) {
+		struct kfdrt_queue *queue = pool->queues[(first + i) % count];
 
-/* The best queue, or a new one if none is as good as @enough. */
-static struct kfdrt_queue *choose(struct kfdrt_pool *pool,
-				  const struct kfdrt_timeline *user,
-				  enum fit enough)
-{
-	struct kfdrt_queue *best = pool->queues[0];
-	enum fit best_fit = FIT_GATED;
-	uint32_t first = pool->turn++;
-
-	for (uint32_t i = 0; i < pool->count && best_fit != FIT_OWN; i++) {
-		struct kfdrt_queue *queue =
-			pool->queues[(first + i) % pool->count];
+		kfdrt_lock(&queue->lock, LOCK_QUEUE);
 		enum fit found = fit(queue, user);
+		bool unblocked = kfdrt_point_reached(queue->blocking);
+		bool waiting = !kfdrt_point_reached(queue->waiting);
 
-		if (found > best_fit) {
-			best = queue;
-			best_fit = found;
+		kfdrt_unlock(&queue->lock);
+		census.unblocked += unblocked;
+		census.waiting += waiting;
+		doomed += found == FIT_DOOMED;
+		/* Of two queues of its own, a timeline keeps to the one that it
+		 * blocks already. */
+		if (found > census.fit || (found == FIT_OWN && !unblocked)) {
+			census.best = queue;
+			census.fit = found;
+			best_is_unblocked = unblocked;
+			best_is_waiting = waiting;
 		}
 	}
+	census.unblocked -= best_is_unblocked;
+	census.waiting -= best_is_waiting;
 	/* Doomed queues are lost until the last close, so they get successors.
 	 */
-	if (best_fit < enough &&
-	    try_grow(pool,
-		     best_fit == FIT_DOOMED ? KFDRT_POOL_QUEUES : limit(pool)))
-		return pool->queues[pool->count - 1];
-	return best;
+	census.can_grow =
+		count < min_u64(limit(pool) + doomed, KFDRT_POOL_QUEUES) &&
+		!kfdrt_pool_is_refused(pool);
+	return census;
+}
+
+/*
+ * Whether a wait may have the best queue. Waits must leave one queue to the
+ * work that ends them, and on the AQL engine another to a kernel that spins.
+ * Nothing but other work ends a gate, so it counts on no queue that KFD may yet
+ * refuse.
+ */
+static bool can_spare(const struct kfdrt_pool *pool,
+		      const struct census *census, enum kfdrt_tenancy tenancy,
+		      bool *grow)
+{
+	uint32_t reserved = pool->engine == KFDRT_AQL_ENGINE ? 2 : 1;
+
+	if (pool->exclusive)
+		return true;
+	if (census->waiting && census->waiting + reserved >= limit(pool))
+		return false;
+	if (census->unblocked)
+		return true;
+	*grow = census->can_grow && tenancy == TENANCY_GATE;
+	return census->can_grow && !*grow;
 }
 
 struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
-				      struct kfdrt_timeline *user)
+				      const struct kfdrt_timeline *user,
+				      enum kfdrt_tenancy tenancy, bool *grow)
 {
-	/* Gates are set under the pool's lock, so the choice stays usable. */
-	pthread_mutex_lock(&pool->lock);
-	struct kfdrt_queue *queue = choose(pool, user, FIT_IDLE);
+	struct kfdrt_queue *queue = NULL;
 
-	pthread_mutex_lock(&queue->lock);
-	pthread_mutex_unlock(&pool->lock);
-	return queue;
-}
+	kfdrt_lock(&pool->lock, LOCK_QUEUE_POOL);
+	while (!queue) {
+		struct census census = take_census(pool, user);
 
-static bool leaves_open_queue(struct kfdrt_pool *pool,
-			      const struct kfdrt_queue *taken)
-{
-	for (uint32_t i = 0; i < pool->count; i++)
-		if (pool->queues[i] != taken &&
-		    kfdrt_point_reached(pool->queues[i]->gate))
-			return true;
-	return pool->exclusive || try_grow(pool, limit(pool));
-}
-
-struct kfdrt_queue *kfdrt_pool_borrow_gated(struct kfdrt_pool *pool,
-					    struct kfdrt_queue *previous,
-					    struct kfdrt_point gate)
-{
-	struct kfdrt_queue *queue = previous;
-
-	pthread_mutex_lock(&pool->lock);
-	if (!queue || queue->pool != pool ||
-	    fit(queue, gate.timeline) != FIT_OWN)
-		queue = choose(pool, gate.timeline, FIT_IDLE);
-	if (leaves_open_queue(pool, queue)) {
-		pthread_mutex_lock(&queue->lock);
-		if (!kfdrt_point_reached(queue->last))
-			gate.timeline->gpus |= queue->last.timeline->gpus;
-		queue->gate = queue->last = gate;
-	} else {
-		queue = NULL;
+		*grow = census.fit < FIT_IDLE && census.can_grow;
+		if (*grow || !census.best ||
+		    (tenancy >= TENANCY_WAIT &&
+		     !can_spare(pool, &census, tenancy, grow)))
+			break;
+		queue = census.best;
+		kfdrt_lock(&queue->lock, LOCK_QUEUE);
+		/* Its last user may have blocked it since the census. */
+		if (fit(queue, user) == FIT_NONE) {
+			kfdrt_unlock(&queue->lock);
+			queue = NULL;
+		}
 	}
-	pthread_mutex_unlock(&pool->lock);
+	kfdrt_unlock(&pool->lock);
 	return queue;
 }
 
 int kfdrt_pool_warm(struct kfdrt_pool *pool, struct kfdrt_timeline *user)
 {
-	int error = kfdrt_pool_ensure(pool);
+	uint32_t count = pool->count;
+	struct kfdrt_queue *queue;
+	uint64_t written;
+	int error = 0;
 
-	if (error)
-		return error;
-	pthread_mutex_lock(&pool->lock);
-	struct kfdrt_queue *queue = choose(pool, user, FIT_UNUSED);
+	kfdrt_lock(&pool->lock, LOCK_QUEUE_POOL);
+	struct census census = take_census(pool, user);
 
-	pthread_mutex_lock(&queue->lock);
+	kfdrt_unlock(&pool->lock);
+	queue = census.best;
+	if (!count || (census.fit < FIT_UNUSED && census.can_grow)) {
+		error = kfdrt_pool_grow(pool, count);
+		queue = error ? queue : pool->queues[count];
+	}
+	if (!queue)
+		return count ? 0 : error;
+
+	kfdrt_lock(&queue->lock, LOCK_QUEUE);
 	if (!queue->last.timeline)
 		queue->last.timeline = user;
-	pthread_mutex_unlock(&pool->lock);
+	written = min_u64(queue->tail, queue->size);
+	kfdrt_unlock(&queue->lock);
 	/* An AQL ring is written all over when it is made. */
-	if (!kfdrt_queue_is_aql(queue) && queue->tail < queue->size)
-		kfdrt_fault_in(queue->ring + queue->tail,
-			       queue->size - queue->tail);
-	pthread_mutex_unlock(&queue->lock);
+	if (!kfdrt_queue_is_aql(queue))
+		kfdrt_fault_in(queue->ring + written, queue->size - written);
 	return 0;
 }

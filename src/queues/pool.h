@@ -2,11 +2,13 @@
  * The queues of one engine, which timelines borrow. An AQL queue costs over
  * 130 MiB and SDMA queues are rationed across processes, so a pool starts
  * empty, grows only when all its queues are busy, and makes do with what KFD
- * grants. A pool's lock is taken before a queue's.
+ * grants.
  *
- * Work behind a gate, a wait for a user's value, may never run unless others
- * do. So a gated queue takes no other timeline's work, and a shared pool always
- * keeps one queue without a gate.
+ * A queue runs in order, and some work may block it for any length of time: a
+ * user's kernel, a wait for a user's value, and a wait for either of those.
+ * Until such work is done its queue takes no other timeline's, so nothing is
+ * ever stuck behind work that it does not depend on. The host can do the waits
+ * instead, so they only get queues that can be spared.
  */
 #ifndef KFDRT_QUEUES_POOL_H
 #define KFDRT_QUEUES_POOL_H
@@ -17,20 +19,23 @@
 #define KFDRT_SDMA_ENGINES 16
 
 struct kfdrt_pool {
-	pthread_mutex_t lock;
+	pthread_mutex_t lock, growth_lock;
 	struct kfdrt_gpu *gpu;
 	int engine;
-	bool exclusive; /* one queue, for one timeline */
+	bool exclusive; /* one queue, for one stream */
+	/* Timelines are standing in line, so others must let their queues
+	 * drain.
+	 */
+	_Atomic bool contended;
 	_Atomic uint64_t refused_until;
 	_Atomic uint32_t count;
 	uint32_t turn;
 	struct kfdrt_queue *queues[KFDRT_POOL_QUEUES];
 };
 
-/* A GPU's pools. */
+/* A GPU's pools: that of the AQL queues, and then one for each SDMA engine. */
 struct kfdrt_pools {
-	struct kfdrt_pool aql;
-	struct kfdrt_pool sdma[KFDRT_SDMA_ENGINES];
+	struct kfdrt_pool engines[1 + KFDRT_SDMA_ENGINES];
 };
 
 void kfdrt_pools_init(struct kfdrt_pools *pools, struct kfdrt_gpu *gpu,
@@ -42,31 +47,45 @@ void kfdrt_pools_close(struct kfdrt_pools *pools);
 static inline struct kfdrt_pool *kfdrt_pool_of(struct kfdrt_pools *pools,
 					       int engine)
 {
-	return engine == KFDRT_AQL_ENGINE ? &pools->aql : &pools->sdma[engine];
+	return &pools->engines[engine - KFDRT_AQL_ENGINE];
 }
 
 /* Whether KFD has just turned down a request for a queue. */
 bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool);
 
-int kfdrt_pool_start(struct kfdrt_pool *pool);
+/* Add a queue, unless the pool has more than @count by now. Hold no lock. */
+int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count);
 
-/* After this, kfdrt_pool_borrow() cannot fail. */
+/* Give the pool its first queue. */
 static inline int kfdrt_pool_ensure(struct kfdrt_pool *pool)
 {
-	return likely(pool->count) ? 0 : kfdrt_pool_start(pool);
+	return likely(pool->count) ? 0 : kfdrt_pool_grow(pool, 0);
 }
 
-/* Lock and return the queue that suits @user best. */
-struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
-				      struct kfdrt_timeline *user);
+/* How long work may keep the queue that it is put on. */
+enum kfdrt_tenancy {
+	TENANCY_BOUNDED, /* it finishes by itself */
+	TENANCY_KERNEL,
+	TENANCY_WAIT, /* for a kernel, or for work behind a gate */
+	TENANCY_GATE, /* a wait for a user's value */
+};
+
+/* Whether @user may put such work on a locked queue without asking the pool. */
+static inline bool kfdrt_queue_is_kept(const struct kfdrt_queue *queue,
+				       const struct kfdrt_timeline *user,
+				       enum kfdrt_tenancy tenancy)
+{
+	return queue->last.timeline == user && !queue->claimant &&
+	       (tenancy < TENANCY_WAIT || !kfdrt_point_reached(queue->waiting));
+}
 
 /*
- * Likewise, with a gate set that lasts until @gate; NULL if none can be spared.
- * A timeline that is gated already keeps its @previous queue.
+ * Lock and return the queue that suits @user best, or return NULL if none may
+ * take its work now. If *@grow is then set, try again after kfdrt_pool_grow().
  */
-struct kfdrt_queue *kfdrt_pool_borrow_gated(struct kfdrt_pool *pool,
-					    struct kfdrt_queue *previous,
-					    struct kfdrt_point gate);
+struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
+				      const struct kfdrt_timeline *user,
+				      enum kfdrt_tenancy tenancy, bool *grow);
 
 /* Give @user a queue that no other has used, if the pool has room for that, and
  * fault its ring in. */

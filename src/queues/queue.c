@@ -1,16 +1,17 @@
 #include "queues/queue.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "queues/aql.h"
 
 #include <stdlib.h>
 
-static struct registry {
-	pthread_mutex_t lock; /* taken before a queue's */
+static struct {
+	pthread_mutex_t lock;
 	struct kfdrt_queue *queues;
 	struct kfdrt_queue_counts retired;
 	_Atomic uint32_t numbers;
-} registry = { .lock = PTHREAD_MUTEX_INITIALIZER };
+} registry KFDRT_PER_PROCESS;
 
 /* KFD refuses a ring or pointer page that is part of a larger buffer. */
 static int allocate_memory(struct kfdrt_queue *queue)
@@ -60,7 +61,6 @@ int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
 	if (!queue)
 		return kfdrt_fail_memory();
 	*queue = (struct kfdrt_queue){
-		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.hw = { .gpu = gpu, .engine = engine },
 		.counts.queues = 1,
 		.number = registry.numbers++,
@@ -72,10 +72,10 @@ int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
 		free_memory(queue);
 		return error;
 	}
-	pthread_mutex_lock(&registry.lock);
+	kfdrt_lock(&registry.lock, LOCK_QUEUES);
 	queue->next = registry.queues;
 	registry.queues = queue;
-	pthread_mutex_unlock(&registry.lock);
+	kfdrt_unlock(&registry.lock);
 	*created = queue;
 	return 0;
 }
@@ -89,21 +89,21 @@ static void add_counts(void *totals, struct kfdrt_queue *queue)
 	sum->dispatches += queue->counts.dispatches;
 	sum->sdma_packets += queue->counts.sdma_packets;
 	sum->waits += queue->counts.waits;
+	sum->direct += queue->counts.direct;
 }
 
 void kfdrt_queue_destroy(struct kfdrt_queue *queue)
 {
 	struct kfdrt_queue **link = &registry.queues;
 
-	pthread_mutex_lock(&registry.lock);
+	kfdrt_lock(&registry.lock, LOCK_QUEUES);
 	while (*link != queue)
 		link = &(*link)->next;
 	*link = queue->next;
 	add_counts(&registry.retired, queue);
-	pthread_mutex_unlock(&registry.lock);
+	kfdrt_unlock(&registry.lock);
 
 	kfdrt_hwqueue_destroy(&queue->hw);
-	pthread_mutex_destroy(&queue->lock);
 	free_memory(queue);
 }
 
@@ -111,33 +111,28 @@ static void visit_all(void (*visit)(void *, struct kfdrt_queue *),
 		      void *context)
 {
 	for (struct kfdrt_queue *q = registry.queues; q; q = q->next) {
-		pthread_mutex_lock(&q->lock);
+		kfdrt_lock(&q->lock, LOCK_QUEUE);
 		visit(context, q);
-		pthread_mutex_unlock(&q->lock);
+		kfdrt_unlock(&q->lock);
 	}
 }
 
 void kfdrt_each_queue(void (*visit)(void *context, struct kfdrt_queue *queue),
 		      void *context)
 {
-	pthread_mutex_lock(&registry.lock);
+	kfdrt_lock(&registry.lock, LOCK_QUEUES);
 	visit_all(visit, context);
-	pthread_mutex_unlock(&registry.lock);
+	kfdrt_unlock(&registry.lock);
 }
 
 struct kfdrt_queue_counts kfdrt_queue_totals(void)
 {
-	pthread_mutex_lock(&registry.lock);
+	kfdrt_lock(&registry.lock, LOCK_QUEUES);
 	struct kfdrt_queue_counts totals = registry.retired;
 
 	visit_all(add_counts, &totals);
-	pthread_mutex_unlock(&registry.lock);
+	kfdrt_unlock(&registry.lock);
 	return totals;
-}
-
-void kfdrt_queues_after_fork(void)
-{
-	registry = (struct registry){ .lock = PTHREAD_MUTEX_INITIALIZER };
 }
 
 void kfdrt_queue_ring(struct kfdrt_queue *queue)

@@ -10,12 +10,12 @@
 #define KFDRT_QUEUES_QUEUE_H
 
 #include "base/barrier.h"
+#include "base/lock.h"
 #include "base/log.h"
 #include "kfd/hwqueue.h"
 #include "queues/timeline.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 
 #define CPU_CACHE_LINE 64
 #define KFDRT_AQL_PACKETS 4096
@@ -37,6 +37,7 @@ struct kfdrt_sdma_page {
 
 struct kfdrt_queue_counts {
 	uint64_t queues, doorbells, dispatches, sdma_packets, waits;
+	uint64_t direct; /* copies that were written straight to the ring */
 };
 
 struct kfdrt_queue {
@@ -49,10 +50,12 @@ struct kfdrt_queue {
 	struct kfdrt_hwqueue hw;
 	struct kfdrt_queue_counts counts;
 
-	/* What the pool goes by: the last work, the last that may take any
-	 * time at all, and the last that waits for a user's value. */
+	/* The pool goes by the last work, the last that may block (see pool.h),
+	 * and the last of those that blocks by waiting for something else. */
 	struct kfdrt_pool *pool;
-	struct kfdrt_point last, slow, gate;
+	struct kfdrt_point last, blocking, waiting;
+	/* No other timeline may add work while this one waits for room. */
+	const struct kfdrt_timeline *_Atomic claimant;
 	const char *last_what;
 
 	/* AQL */
@@ -79,8 +82,6 @@ void kfdrt_each_queue(void (*visit)(void *context, struct kfdrt_queue *queue),
 
 /* Totals of all queues, past ones too. */
 struct kfdrt_queue_counts kfdrt_queue_totals(void);
-
-void kfdrt_queues_after_fork(void);
 
 static inline bool kfdrt_queue_is_aql(const struct kfdrt_queue *queue)
 {

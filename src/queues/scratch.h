@@ -8,8 +8,9 @@
 #define KFDRT_SCRATCH_MAX_LANE_BYTES (8191 * 1024 / 64)
 
 /*
- * Give a locked, idle queue scratch for @lane_bytes a work-item. It is there
- * before any packet needs it, so firmware never has to stop and ask.
+ * Give an idle queue, which the caller has claimed, scratch for @lane_bytes a
+ * work-item. It is there before any packet needs it, so firmware never has to
+ * stop and ask.
  */
 int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes);
 

@@ -1,10 +1,11 @@
 #include "queues/signal.h"
 
 #include "base/error.h"
+#include "base/fork.h"
+#include "base/lock.h"
 #include "base/util.h"
 #include "kfd/buffer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #define FIRST_BLOCK_SIGNALS 128
@@ -15,12 +16,12 @@ struct block {
 	struct kfdrt_buffer *buffer;
 };
 
-static struct pool {
+static struct {
 	pthread_mutex_t lock;
 	struct block *blocks;
 	struct kfdrt_signal **spare; /* with room for every signal */
 	size_t spare_count, total;
-} pool = { .lock = PTHREAD_MUTEX_INITIALIZER };
+} pool KFDRT_PER_PROCESS;
 
 static int grow(struct kfdrt_gpu *gpu)
 {
@@ -57,22 +58,22 @@ static int grow(struct kfdrt_gpu *gpu)
 int kfdrt_signal_take(struct kfdrt_gpu *gpu, int64_t value,
 		      struct kfdrt_signal **signal)
 {
-	pthread_mutex_lock(&pool.lock);
+	kfdrt_lock(&pool.lock, LOCK_SIGNALS);
 	int error = pool.spare_count ? 0 : grow(gpu);
 
 	if (!error) {
 		*signal = pool.spare[--pool.spare_count];
 		kfdrt_signal_reset(*signal, value);
 	}
-	pthread_mutex_unlock(&pool.lock);
+	kfdrt_unlock(&pool.lock);
 	return error;
 }
 
 void kfdrt_signal_give(struct kfdrt_signal *signal)
 {
-	pthread_mutex_lock(&pool.lock);
+	kfdrt_lock(&pool.lock, LOCK_SIGNALS);
 	pool.spare[pool.spare_count++] = signal;
-	pthread_mutex_unlock(&pool.lock);
+	kfdrt_unlock(&pool.lock);
 }
 
 void kfdrt_signals_close(void)
@@ -87,9 +88,4 @@ void kfdrt_signals_close(void)
 	free(pool.spare);
 	pool.spare = NULL;
 	pool.spare_count = pool.total = 0;
-}
-
-void kfdrt_signals_after_fork(void)
-{
-	pool = (struct pool){ .lock = PTHREAD_MUTEX_INITIALIZER };
 }

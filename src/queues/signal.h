@@ -38,6 +38,5 @@ static inline int64_t kfdrt_signal_value(const struct kfdrt_signal *signal)
 }
 
 void kfdrt_signals_close(void);
-void kfdrt_signals_after_fork(void);
 
 #endif

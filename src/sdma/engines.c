@@ -42,7 +42,6 @@ void kfdrt_sdma_choose(const struct kfdrt_gpu *gpu,
 	uint32_t all = bit_u64(kfdrt_sdma_engine_count(gpu)) - 1;
 	uint32_t host = bit_u64(gpu->sdma_host_engines) - 1;
 	uint32_t left = all & ~kfdrt_option(OPTION_SDMA_EXCLUDE);
-	bool only_one = kfdrt_option(OPTION_ONE_ENGINE);
 
 	choice->count = 0;
 	if (peer) {
@@ -56,11 +55,11 @@ void kfdrt_sdma_choose(const struct kfdrt_gpu *gpu,
 		else
 			take(choice, &left, all, 0);
 	} else {
-		/* As in ROCr on gfx94x, engine 1 leads towards the device. */
-		take(choice, &left, host, to_device && !only_one);
+		take(choice, &left, host,
+		     kfdrt_sdma_lead_engine(gpu, to_device));
 		choice->suited = max_u64(choice->count, 1);
 		take(choice, &left, all, 0);
 	}
-	if (only_one)
+	if (kfdrt_option(OPTION_ONE_ENGINE))
 		choice->suited = 1;
 }

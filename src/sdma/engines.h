@@ -14,6 +14,15 @@ static inline unsigned int kfdrt_sdma_engine_count(const struct kfdrt_gpu *gpu)
 /* Check an engine that a user has named. */
 int kfdrt_sdma_check_engine(const struct kfdrt_gpu *gpu, unsigned int engine);
 
+/* The engine that is tried first for a copy that stays off the links to peers.
+ * As in ROCr on gfx94x, engine 1 leads towards the device. */
+static inline unsigned int kfdrt_sdma_lead_engine(const struct kfdrt_gpu *gpu,
+						  bool to_device)
+{
+	return to_device && gpu->sdma_host_engines > 1 &&
+	       !kfdrt_option(OPTION_ONE_ENGINE);
+}
+
 struct kfdrt_sdma_choice {
 	uint8_t engines[KFDRT_SDMA_ENGINES]; /* the best first */
 	unsigned int count;

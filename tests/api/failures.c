@@ -230,14 +230,22 @@ START_TEST(a_fault_on_one_gpu_spares_anothers_streams)
 	OK(kfdrt_open(1, &peer));
 	OK(kfdrt_stream_create(peer, 0, &remote));
 	OK(kfdrt_stream_create(peer, KFDRT_STREAM_EXCLUSIVE, &victim));
-	rig_stall(remote);
+	if (_i) {
+		harness_inject("lost-fence:gpu=1");
+		OK(kfdrt_fill(remote, rig_alloc(PINNED, 8, 0), 0, 1, 8, 0));
+	} else {
+		rig_stall(remote);
+	}
 	OK(kfdrt_stream_wait_stream(stream, remote));
 	OK(kfdrt_copy(before, bytes + SIZE, bytes, SIZE, KFDRT_COPY_SHADER));
+	FAILS(kfdrt_stream_wait(remote, 20 * MILLISECOND), -ETIMEDOUT);
 	fault_gpu(peer, victim);
 
-	/* What was queued behind the dead wait says so, and new work goes
-	 * round. */
-	FAILS(kfdrt_stream_wait(before, KFDRT_FOREVER), -EFAULT);
+	/* Nothing is queued behind a wait for a kernel. What was queued behind
+	 * a wait for a fill says that it has failed, and new work goes round.
+	 */
+	FAILS(kfdrt_stream_wait(stream, KFDRT_FOREVER), -EFAULT);
+	FAILS(kfdrt_stream_wait(before, KFDRT_FOREVER), _i ? -EFAULT : 0);
 	OK(kfdrt_copy(after, bytes + SIZE, bytes, SIZE, KFDRT_COPY_SHADER));
 	rig_sync(after);
 	SAME(bytes + SIZE, bytes, SIZE);
@@ -365,6 +373,7 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(tests,
 		       one_queues_error_does_not_free_what_another_writes);
 	if (rig_gpu_count() > 1)
-		tcase_add_test(tests,
-			       a_fault_on_one_gpu_spares_anothers_streams);
+		tcase_add_loop_test(tests,
+				    a_fault_on_one_gpu_spares_anothers_streams,
+				    0, 2);
 }

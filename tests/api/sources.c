@@ -159,23 +159,24 @@ START_TEST(a_large_pageable_entry_is_pinned_for_its_copy_only)
 	SAME(dst, src, size);
 }
 
-START_TEST(a_stalled_stream_pins_no_more_than_the_cap)
+START_TEST(a_stalled_stream_pins_nothing)
 {
 	const size_t size = 32 * MIB;
 	uint8_t *src = rig_alloc(PAGEABLE, size, 1);
 	uint32_t *flag = rig_stall(stream);
+	uint64_t pins = pinning_calls();
 	void *dst;
 
-	OK(kfdrt_set_option("pending_cap", "40M"));
 	OK(kfdrt_alloc_device(gpu, size, 0, &dst));
 	rig_count();
 	for (int i = 0; i < 2; i++)
 		OK(kfdrt_copy(stream, dst, src, size, KFDRT_COPY_SDMA));
+	FAILS(kfdrt_stream_wait(stream, MILLISECOND), -ETIMEDOUT);
+	ck_assert_uint_eq(pinning_calls(), pins);
 	rig_release(flag);
 	rig_sync(stream);
 	ck_assert_uint_eq(rig_count().staged_bytes,
-			  gpu_info.flags & KFDRT_DEVICE_XNACK ? 2 * size
-							      : size);
+			  gpu_info.flags & KFDRT_DEVICE_XNACK ? 2 * size : 0);
 }
 
 START_TEST(a_lazy_batch_runs_in_waves_within_its_budget)
@@ -244,7 +245,7 @@ void add_source_tests(Suite *suite)
 	tcase_add_loop_test(tests, laghos_shape_pins_nothing_and_holds_little,
 			    0, COUNT(engines));
 	tcase_add_test(tests, xnack_needs_no_staging);
-	tcase_add_test(tests, a_stalled_stream_pins_no_more_than_the_cap);
+	tcase_add_test(tests, a_stalled_stream_pins_nothing);
 	tcase_add_test(tests,
 		       a_large_pageable_entry_is_pinned_for_its_copy_only);
 	tcase_add_loop_test(tests, a_lazy_batch_runs_in_waves_within_its_budget,

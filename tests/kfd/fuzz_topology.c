@@ -42,7 +42,7 @@ static void try_list(const char *text, size_t size)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *text = (const char *)data;
-	struct kfdrt_link link;
+	struct kfdrt_io_link link;
 	struct kfdrt_bank bank;
 	uint32_t number;
 

@@ -82,7 +82,7 @@ static int try_registration(char *start, uint32_t flags)
 			kfdrt_region_find((uintptr_t)start + 1);
 		uint64_t piece = (uintptr_t)start / PAGE;
 
-		error = kfdrt_lazy_hold(region, &piece, 1);
+		error = kfdrt_lazy_acquire(region, &piece, 1);
 		if (!error)
 			kfdrt_lazy_release(region, &piece, 1);
 	}

@@ -30,7 +30,7 @@ static bool touch(uint64_t number)
 	uint64_t piece = first_piece + number;
 	uint64_t before = counter("userptr_allocs");
 
-	ck_ok(kfdrt_lazy_hold(region, &piece, 1));
+	ck_ok(kfdrt_lazy_acquire(region, &piece, 1));
 	kfdrt_lazy_release(region, &piece, 1);
 	return counter("userptr_allocs") != before;
 }
@@ -92,14 +92,13 @@ START_TEST(holds_all_or_none)
 	const uint64_t more[] = { first_piece + 1, first_piece + 5,
 				  first_piece + 6 };
 
-	ck_ok(kfdrt_lazy_hold(region, held, 2));
-	ck_assert_int_eq(kfdrt_lazy_hold(region, more, 3), -EAGAIN);
+	ck_ok(kfdrt_lazy_acquire(region, held, 2));
 	kfdrt_lazy_release(region, held, 2);
 
 	harness_inject("ioctl:name=alloc_memory_of_gpu,nth=2");
-	ck_assert_int_eq(kfdrt_lazy_hold(region, more, 3), -ENOMEM);
+	ck_assert_int_eq(kfdrt_lazy_acquire(region, more, 3), -ENOMEM);
 	ck_assert(touch(7) && touch(8) && touch(9));
-	ck_ok(kfdrt_lazy_hold(region, more, 3));
+	ck_ok(kfdrt_lazy_acquire(region, more, 3));
 	ck_assert_uint_eq(counter("live_userptr_bytes"), 3 * PIECE);
 }
 END_TEST
@@ -111,12 +110,10 @@ static void *hold_at_random(void *seed_bits)
 	for (int i = 0; i < 500; i++) {
 		uint64_t piece = first_piece + harness_random(&seed) % 7;
 		const uint64_t pieces[] = { piece, piece + 1 };
-		int error = kfdrt_lazy_hold(region, pieces, 2);
 
-		if (!error)
-			kfdrt_lazy_release(region, pieces, 2);
-		else if (error != -EAGAIN)
+		if (kfdrt_lazy_acquire(region, pieces, 2))
 			return seed_bits;
+		kfdrt_lazy_release(region, pieces, 2);
 	}
 	return NULL;
 }

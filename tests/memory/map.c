@@ -1,45 +1,47 @@
 /* The address map, against a plain list. It touches no memory and no GPU. */
-#include "api/memory/record.h"
+#include "api/memory/allocation.h"
 #include "memory/suites.h"
 
 #define RANGES 200
 
 struct range {
 	uint64_t start, size;
-	struct kfdrt_record *record; /* NULL while it is out of the map */
+	struct kfdrt_allocation
+		*allocation; /* NULL while it is out of the map */
 };
 
 static int enter(struct range *range)
 {
-	struct kfdrt_record *record;
-	int error = kfdrt_record_new(KFDRT_MEMORY_REGISTERED, 0, &record);
+	struct kfdrt_allocation *allocation;
+	int error =
+		kfdrt_allocation_new(KFDRT_MEMORY_REGISTERED, 0, &allocation);
 
 	if (error)
 		return error;
-	error = kfdrt_record_enter(record, range->start, range->size);
+	error = kfdrt_allocation_enter(allocation, range->start, range->size);
 	if (error) {
-		kfdrt_record_destroy(record);
+		kfdrt_allocation_destroy(allocation);
 		return error;
 	}
-	kfdrt_record_show(record, 0);
-	range->record = record;
+	kfdrt_allocation_show(allocation, 0);
+	range->allocation = allocation;
 	return 0;
 }
 
 static void leave(struct range *range)
 {
-	kfdrt_record_destroy(range->record);
-	range->record = NULL;
+	kfdrt_allocation_destroy(range->allocation);
+	range->allocation = NULL;
 }
 
 static const struct kfdrt_region *search(const struct range *ranges,
 					 uint64_t start, uint64_t size)
 {
 	for (size_t i = 0; i < RANGES; i++)
-		if (ranges[i].record &&
+		if (ranges[i].allocation &&
 		    start < ranges[i].start + ranges[i].size &&
 		    ranges[i].start < start + size)
-			return &ranges[i].record->region;
+			return &ranges[i].allocation->region;
 	return NULL;
 }
 
@@ -69,7 +71,7 @@ START_TEST(matches_a_list)
 		struct range *range = &ranges[harness_random(&seed) % RANGES];
 		uint64_t spread = bit_u64(4 + harness_random(&seed) % 38);
 
-		if (range->record) {
+		if (range->allocation) {
 			leave(range);
 		} else {
 			range->start = bit_u64(44) - spread / 2 +
@@ -96,7 +98,8 @@ END_TEST
 
 static atomic_bool stop;
 
-/* One record's storage goes back and forth around a byte that is never mapped.
+/* One allocation's storage goes back and forth around a byte that is never
+ * mapped.
  */
 static void *churn(void *errors)
 {
@@ -122,7 +125,8 @@ START_TEST(lookups_ignore_changes_nearby)
 	ck_ok(enter(&fixed));
 	ck_assert_int_eq(pthread_create(&thread, NULL, churn, &errors), 0);
 	while (!stop)
-		wrong += kfdrt_region_find(BASE + 7) != &fixed.record->region ||
+		wrong += kfdrt_region_find(BASE + 7) !=
+				 &fixed.allocation->region ||
 			 kfdrt_region_find(BASE + 300);
 	pthread_join(thread, NULL);
 	ck_assert_int_eq(errors + wrong, 0);

@@ -1,5 +1,5 @@
 /* Registration, and the temporary pins that share its pieces. */
-#include "api/memory/lazy.h"
+#include "api/memory/pieces.h"
 #include "memory/suites.h"
 
 #include <pthread.h>
@@ -232,20 +232,40 @@ START_TEST(stays_mapped_under_xnack)
 }
 END_TEST
 
-START_TEST(pins_share_pieces)
+static int pin_pages(struct kfdrt_pin *pin, const char *start, size_t size,
+		     uint32_t flags)
+{
+	const struct kfdrt_pin_request request = {
+		.start = (uintptr_t)start,
+		.end = (uintptr_t)start + size,
+		.piece_bytes = PIECE_DEFAULT_BYTES,
+		.flags = PIECE_ANY_PAGES | flags,
+	};
+
+	*pin = (struct kfdrt_pin){ 0 };
+	return kfdrt_pin_take(pin, &request);
+}
+
+START_TEST(pins_share_only_pieces_within_their_pages)
 {
 	char *pages = map_pages(12 * PAGE);
-	struct kfdrt_pin *low, *high;
+	struct kfdrt_pin low, high;
 
 	ck_ok(kfdrt_register(pages + 4 * PAGE, 2 * PAGE, NULL, 0));
-	ck_ok(kfdrt_pin((uintptr_t)pages + 1, 8 * PAGE, &low));
-	ck_ok(kfdrt_pin((uintptr_t)pages + 7 * PAGE, 5 * PAGE, &high));
+	ck_ok(pin_pages(&low, pages + 1, 8 * PAGE, PIECE_NO_WAIT));
+	ck_assert_int_eq(
+		pin_pages(&high, pages + 7 * PAGE, 5 * PAGE, PIECE_NO_WAIT),
+		-EBUSY);
+	ck_ok(pin_pages(&high, pages + 6 * PAGE, 6 * PAGE, PIECE_NO_WAIT));
 	ck_assert_uint_eq(counter("live_userptr_bytes"), 12 * PAGE);
-	kfdrt_unpin(high);
+	kfdrt_pin_release(&high);
 	ck_assert_uint_eq(counter("live_userptr_bytes"), 9 * PAGE);
 	ck_ok(kfdrt_unregister(pages + 4 * PAGE));
 	ck_assert_uint_eq(counter("live_userptr_bytes"), 9 * PAGE);
-	kfdrt_unpin(low);
+	kfdrt_pin_abandon(&low);
+	ck_assert_int_eq(kfdrt_register(pages + 7 * PAGE, PAGE, NULL, 0),
+			 -EBUSY);
+	kfdrt_pin_release(&low);
 	ck_assert_uint_eq(counter("live_userptr_bytes"), 0);
 }
 END_TEST
@@ -256,15 +276,15 @@ static char *crowded_pages;
 static void *register_in_a_crowd(void *mine)
 {
 	for (int i = 0; i < 200; i++) {
-		struct kfdrt_pin *pin;
+		struct kfdrt_pin pin;
 		void *block;
 
 		if (kfdrt_register(mine, 3000, NULL, 0) ||
-		    kfdrt_pin((uintptr_t)crowded_pages, 3 * PAGE, &pin) ||
+		    pin_pages(&pin, crowded_pages, 3 * PAGE, 0) ||
 		    kfdrt_alloc_host(device, 1 + 4000 * i, 0, &block) ||
 		    kfdrt_unregister(mine) || kfdrt_free(block))
 			return mine;
-		kfdrt_unpin(pin);
+		kfdrt_pin_release(&pin);
 	}
 	return NULL;
 }
@@ -309,6 +329,6 @@ void add_register_tests(Suite *suite)
 	if (!main_machine())
 		return;
 	tcase_add_test(tests, others_copy_during_64_gib);
-	tcase_add_test(tests, pins_share_pieces);
+	tcase_add_test(tests, pins_share_only_pieces_within_their_pages);
 	tcase_add_test(tests, threads_share_pages_while_gpus_open);
 }

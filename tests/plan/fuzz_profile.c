@@ -1,7 +1,7 @@
 /* The profile parser under libFuzzer: `make fuzz-profile`. */
 #include "plan/fuzz_profile.h"
 
-#include "api/plan/profile.h"
+#include "api/device/profile.h"
 #include "base/error.h"
 #include "base/util.h"
 

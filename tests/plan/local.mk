@@ -1,4 +1,4 @@
-profile_parser_sources = tests/plan/fuzz_profile.c src/api/plan/profile_text.c
+profile_parser_sources = tests/plan/fuzz_profile.c src/api/device/profile_text.c
 
 check_PROGRAMS += tests/plan/suite
 TESTS += tests/plan/suite

@@ -1,5 +1,5 @@
 /* The text of a tuning profile. */
-#include "api/plan/profile.h"
+#include "api/device/profile.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "harness/harness.h"

@@ -1,6 +1,6 @@
 /* Timelines across the limits of 32 bits, which no test could count its way to.
  */
-#include "api/stream/stream.h"
+#include "api/stream/private.h"
 
 #include "api/rig.h"
 

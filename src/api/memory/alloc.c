@@ -1,9 +1,7 @@
-/* Allocating, sharing and freeing device, pinned and managed memory. */
+/* Allocating and sharing device, pinned and managed memory. */
+#include "api/device/device.h"
+#include "api/memory/allocation.h"
 #include "api/memory/peers.h"
-#include "api/memory/record.h"
-#include "api/memory/slab.h"
-#include "api/stream/task.h"
-#include "base/error.h"
 #include "base/options.h"
 #include "kfd/cause.h"
 #include "kfd/numa.h"
@@ -21,7 +19,7 @@
 /* One allocation in the making. */
 struct order {
 	struct kfdrt_gpu *gpu;
-	struct kfdrt_record *record;
+	struct kfdrt_allocation *allocation;
 	uint64_t size;
 	uint32_t flags;
 	uint64_t alignment; /* only a module's code has one */
@@ -45,22 +43,21 @@ static uint64_t offset_within(const struct order *order, uint64_t bytes)
 
 static int use_slab(struct order *order, uint32_t flags, const char *purpose)
 {
-	struct kfdrt_record *record = order->record;
+	struct kfdrt_allocation *allocation = order->allocation;
 	uint32_t block_bytes = kfdrt_slab_block_bytes(order->size);
-	int error = kfdrt_record_charge(record, block_bytes);
+	int error = kfdrt_allocation_charge(allocation, block_bytes);
 
 	if (!error)
 		error = kfdrt_slab_take(order->gpu, block_bytes, flags, purpose,
-					record);
+					&allocation->block);
 	if (!error)
-		order->address = (uintptr_t)record->object->buffer.address +
-				 (uint64_t)record->block * block_bytes;
+		order->address = kfdrt_block_address(&allocation->block);
 	return error;
 }
 
 static int use_object(struct order *order, uint32_t flags, const char *purpose)
 {
-	struct kfdrt_record *record = order->record;
+	struct kfdrt_allocation *allocation = order->allocation;
 	uint64_t bytes = align_up(order->size, KFDRT_PAGE);
 	int error;
 
@@ -74,12 +71,12 @@ static int use_object(struct order *order, uint32_t flags, const char *purpose)
 		 !(order->flags & ~CACHE_FLAGS))
 		return use_slab(order, flags, purpose);
 
-	error = kfdrt_record_charge(record, bytes);
+	error = kfdrt_allocation_charge(allocation, bytes);
 	if (!error)
 		error = kfdrt_bo_create(order->gpu, bytes, 0, flags, purpose,
-					&record->object);
+					&allocation->block.object);
 	if (!error)
-		order->address = (uintptr_t)record->object->buffer.address +
+		order->address = kfdrt_block_address(&allocation->block) +
 				 offset_within(order, bytes);
 	return error;
 }
@@ -117,10 +114,11 @@ static bool use_pool(uint64_t bytes, const char *purpose,
 	return !error;
 }
 
-/* Give the record anonymous memory, from the pool of huge pages if @pool. */
+/* Give the allocation anonymous memory, from the pool of huge pages if @pool.
+ */
 static int use_pages(struct order *order, bool pool, const char *purpose)
 {
-	struct kfdrt_space **pages = &order->record->pages;
+	struct kfdrt_space **pages = &order->allocation->pages;
 	bool strict = order->flags & KFDRT_ALLOC_STRICT;
 	int node = order->gpu->node->numa_node;
 	uint64_t bytes = page_bytes(order);
@@ -146,7 +144,7 @@ static int use_pages(struct order *order, bool pool, const char *purpose)
 	if (order->flags & KFDRT_ALLOC_HUGE && !pool)
 		error = ask_for_huge_pages((void *)start, bytes);
 	if (!error &&
-	    (strict || order->record->region.kind == KFDRT_MEMORY_PINNED))
+	    (strict || order->allocation->region.kind == KFDRT_MEMORY_PINNED))
 		error = kfdrt_numa_bind(start, bytes, node, strict);
 	return error;
 }
@@ -183,7 +181,7 @@ static int back_device(struct order *order)
 static int back_host(struct order *order)
 {
 	static const char purpose[] = "pinned memory";
-	struct kfdrt_hold_request request = {
+	struct kfdrt_pin_request request = {
 		.piece_bytes = PIECE_DEFAULT_BYTES,
 		.flags = (order->flags & KFDRT_ALLOC_UNCACHED ? PIECE_UNCACHED
 							      : 0) |
@@ -198,17 +196,17 @@ static int back_host(struct order *order)
 		return use_object(order, BUFFER_EVERY_GPU | BO_INHERITED,
 				  purpose);
 
-	error = kfdrt_record_charge(order->record, page_bytes(order));
+	error = kfdrt_allocation_charge(order->allocation, page_bytes(order));
 	if (!error)
 		error = use_pages(order, order->flags & KFDRT_ALLOC_HUGE,
 				  purpose);
 	if (error)
 		return error;
-	request.start = order->record->pages->start;
+	request.start = order->allocation->pages->start;
 	request.end = request.start + page_bytes(order);
 	/* A fork would write-protect the pages, and that stops the queues. */
 	madvise((void *)request.start, page_bytes(order), MADV_DONTFORK);
-	return kfdrt_hold_take(&order->record->hold, &request);
+	return kfdrt_pin_take(&order->allocation->pin, &request);
 }
 
 static int back_managed(struct order *order)
@@ -223,7 +221,7 @@ static int back_managed(struct order *order)
 	if (error)
 		return error;
 	if (kfdrt_kfd_xnack())
-		order->record->region.traits |= REGION_FAULTS;
+		order->allocation->region.traits |= REGION_FAULTS;
 	kfdrt_svm_add_gpus(&request, KFD_SVM_ACCESS, kfdrt_open_gpus());
 	if (order->flags & KFDRT_ALLOC_COHERENT)
 		kfdrt_svm_add(&request, KFD_SVM_SET_FLAGS,
@@ -234,27 +232,29 @@ static int back_managed(struct order *order)
 
 static int back_code(struct order *order)
 {
-	struct kfdrt_record *record = order->record;
-	int error = kfdrt_bo_create(order->gpu, order->size, order->alignment,
-				    BUFFER_DEVICE | BUFFER_EXECUTABLE,
-				    "a module's memory", &record->object);
+	struct kfdrt_allocation *allocation = order->allocation;
+	int error =
+		kfdrt_bo_create(order->gpu, order->size, order->alignment,
+				BUFFER_DEVICE | BUFFER_EXECUTABLE,
+				"a module's memory", &allocation->block.object);
 
-	record->code = true;
+	allocation->code = true;
 	if (!error)
-		order->address = (uintptr_t)record->object->buffer.address;
+		order->address = kfdrt_block_address(&allocation->block);
 	return error;
 }
 
 static int back_import(struct order *order)
 {
-	struct kfdrt_record *record = order->record;
-	int error = kfdrt_bo_import(order->gpu, order->fd, &record->object);
+	struct kfdrt_allocation *allocation = order->allocation;
+	int error = kfdrt_bo_import(order->gpu, order->fd,
+				    &allocation->block.object);
 
 	/* Another GPU may own it, whose write path we cannot flush. */
-	record->region.traits &= ~REGION_CPU;
+	allocation->region.traits = 0;
 	if (!error) {
-		order->address = (uintptr_t)record->object->buffer.address;
-		order->size = record->object->buffer.size;
+		order->address = kfdrt_block_address(&allocation->block);
+		order->size = allocation->block.object->buffer.size;
 	}
 	return error;
 }
@@ -262,33 +262,37 @@ static int back_import(struct order *order)
 /* Hold a share of the GPUs' lock. */
 static int publish(struct order *order)
 {
-	struct kfdrt_record *record = order->record;
+	struct kfdrt_allocation *allocation = order->allocation;
 	uint64_t gpus = kfdrt_open_gpus();
 	int error = 0;
 
-	if (record->region.kind == KFDRT_MEMORY_DEVICE) {
+	if (allocation->region.kind == KFDRT_MEMORY_DEVICE) {
 		gpus = kfdrt_peer_users(order->gpu);
-		error = kfdrt_bo_map(record->object, gpus);
+		error = kfdrt_bo_map(allocation->block.object, gpus);
 	}
 	if (!error)
-		error = kfdrt_record_enter(record, order->address, order->size);
+		error = kfdrt_allocation_enter(allocation, order->address,
+					       order->size);
 	if (!error)
-		kfdrt_record_show(record, gpus);
+		kfdrt_allocation_show(allocation, gpus);
 	return error;
 }
 
 static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
 		  int (*back)(struct order *order), void **pointer)
 {
-	int error = kfdrt_record_new(kind, order->flags, &order->record);
+	int error =
+		kfdrt_allocation_new(kind, order->flags, &order->allocation);
 
 	if (error)
 		return error;
-	order->record->device = order->gpu->index;
+	order->allocation->device = order->gpu->index;
 	if (kind == KFDRT_MEMORY_DEVICE) {
-		order->record->region.owner = (int8_t)order->gpu->index;
-		order->record->region.traits =
-			order->gpu->large_bar ? REGION_CPU : 0;
+		order->allocation->region.owner = (int8_t)order->gpu->index;
+		order->allocation->region.traits =
+			!order->gpu->large_bar	 ? 0
+			: order->gpu->integrated ? REGION_CPU | REGION_UNIFIED
+						 : REGION_CPU;
 	}
 	kfdrt_gpus_lock_shared();
 	error = back(order);
@@ -296,7 +300,7 @@ static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
 		error = publish(order);
 	kfdrt_gpus_unlock();
 	if (error)
-		kfdrt_record_destroy(order->record);
+		kfdrt_allocation_destroy(order->allocation);
 	else
 		*pointer = (void *)order->address;
 	return error;
@@ -305,13 +309,14 @@ static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
 static int check_order(struct order *order, const kfdrt_device *device,
 		       uint32_t allowed, void **pointer)
 {
-	int error = kfdrt_device_gpu(device, &order->gpu);
+	int error = kfdrt_check_handle(device, "device");
 
 	if (!pointer)
 		return kfdrt_fail(-EINVAL, "the place for the pointer is NULL");
 	*pointer = NULL;
 	if (error)
 		return error;
+	order->gpu = device->gpu;
 	if (order->flags & ~allowed)
 		return kfdrt_fail(
 			-EINVAL,
@@ -327,6 +332,7 @@ static int check_order(struct order *order, const kfdrt_device *device,
 int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
 		       void **pointer)
 {
+	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
 	int error = check_order(&order, device,
 				CACHE_FLAGS | KFDRT_ALLOC_SHAREABLE |
@@ -341,6 +347,7 @@ int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
 int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,
 		     void **pointer)
 {
+	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
 	int error =
 		check_order(&order, device, CACHE_FLAGS | PLACE_FLAGS, pointer);
@@ -352,6 +359,7 @@ int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,
 int kfdrt_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
 			void **pointer)
 {
+	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
 	int error = check_order(&order, device,
 				KFDRT_ALLOC_COHERENT | PLACE_FLAGS, pointer);
@@ -373,6 +381,7 @@ int kfdrt_alloc_code(struct kfdrt_gpu *gpu, size_t size, size_t alignment,
 
 int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size)
 {
+	KFDRT_KEEP_OPEN;
 	/* The size is not known yet. */
 	struct order order = { .size = 1, .fd = fd };
 	int error = check_order(&order, device, 0, pointer);
@@ -398,51 +407,33 @@ int kfdrt_export(void *pointer, int *fd)
 	*fd = -1;
 	if (!region || region->start != (uintptr_t)pointer ||
 	    region->kind != KFDRT_MEMORY_DEVICE ||
-	    !(kfdrt_record_of(region)->flags & KFDRT_ALLOC_SHAREABLE))
+	    !(kfdrt_allocation_of(region)->flags & KFDRT_ALLOC_SHAREABLE))
 		return kfdrt_fail(
 			-EINVAL,
 			"%p is not the start of device memory allocated with KFDRT_ALLOC_SHAREABLE",
 			pointer);
-	return kfdrt_bo_export(kfdrt_record_of(region)->object, fd);
+	return kfdrt_bo_export(kfdrt_allocation_of(region)->block.object, fd);
 }
 
-static int accept_allocation(const struct kfdrt_record *record,
-			     uint64_t address)
+int kfdrt_device_memory(kfdrt_device *device, size_t *available, size_t *total)
 {
-	const char *problem = NULL;
+	uint64_t limit = kfdrt_option(OPTION_MEMORY_LIMIT);
+	uint64_t left, all;
+	int error = kfdrt_check_handle(device, "device");
 
-	if (!record)
-		problem =
-			"it was not allocated by this process, or is already freed";
-	else if (record->region.kind == KFDRT_MEMORY_REGISTERED)
-		problem = "it is registered memory; use kfdrt_unregister()";
-	else if (record->code)
-		problem = "it belongs to a module";
-	else if (record->region.start != address)
-		problem = "it is inside an allocation, not at its start";
-	if (!problem)
-		return 0;
-	return kfdrt_fail(-EINVAL, "cannot free %#" PRIx64 ": %s", address,
-			  problem);
-}
-
-int kfdrt_free(void *pointer)
-{
-	if (!pointer)
-		return 0;
-	return kfdrt_record_retire((uintptr_t)pointer, accept_allocation);
-}
-
-static int accept_code(const struct kfdrt_record *record, uint64_t address)
-{
-	return record && record->code && record->region.start == address
-		       ? 0
-		       : -EINVAL;
-}
-
-void kfdrt_free_code(void *pointer)
-{
-	/* If the wait fails the memory stays, until the library is closed. */
-	if (pointer)
-		kfdrt_record_retire((uintptr_t)pointer, accept_code);
+	if (!error)
+		error = kfdrt_gpu_available(device->gpu, &left);
+	if (error)
+		return error;
+	all = device->gpu->node->memory.size_in_bytes;
+	if (limit) {
+		all = min_u64(all, limit);
+		left = min_u64(left,
+			       limit - min_u64(limit, kfdrt_charged_bytes()));
+	}
+	if (available)
+		*available = min_u64(left, all);
+	if (total)
+		*total = all;
+	return 0;
 }

@@ -1,6 +1,6 @@
 #include "api/memory/lazy.h"
 
-#include "api/memory/record.h"
+#include "api/memory/allocation.h"
 #include "base/error.h"
 
 #include <stdlib.h>
@@ -9,7 +9,7 @@
 
 /*
  * One unit of the budget. A frame is first given to a piece, under the region's
- * lock, and then filled under its own, so that mapping one piece holds up only
+ * lock, and then filled without it, so that mapping one piece holds up only
  * those who need it. As it drops the old piece before it maps the new one, the
  * budget holds at every moment.
  */
@@ -19,8 +19,8 @@ struct frame {
 	LIST_ENTRY(frame) in_bucket;
 	TAILQ_ENTRY(frame) in_idle;
 
-	pthread_mutex_t lock;
-	struct kfdrt_hold hold;
+	bool filling; /* a holder is changing the rest */
+	struct kfdrt_pin pin;
 	uint64_t mapped_piece, mapped_bytes;
 };
 
@@ -33,6 +33,8 @@ struct kfdrt_lazy {
 	_Atomic uint64_t mapped_bytes;
 
 	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	uint64_t tickets, serving;
 	size_t frames, held_frames;
 	TAILQ_HEAD(, frame) idle; /* the longest unused first */
 	size_t bucket_count;
@@ -41,7 +43,7 @@ struct kfdrt_lazy {
 
 static struct kfdrt_lazy *lazy_of(const struct kfdrt_region *region)
 {
-	return kfdrt_record_of(region)->lazy;
+	return kfdrt_allocation_of(region)->lazy;
 }
 
 int kfdrt_lazy_create(uint64_t piece_bytes, size_t budget, uint32_t flags,
@@ -58,7 +60,6 @@ int kfdrt_lazy_create(uint64_t piece_bytes, size_t budget, uint32_t flags,
 	made->budget = budget;
 	made->flags = flags;
 	made->bucket_count = buckets;
-	pthread_mutex_init(&made->lock, NULL);
 	TAILQ_INIT(&made->idle);
 	*lazy = made;
 	return 0;
@@ -68,19 +69,16 @@ void kfdrt_lazy_destroy(struct kfdrt_lazy *lazy)
 {
 	if (!lazy)
 		return;
-	/* At a close, abandoned work may still hold frames. */
 	for (size_t i = 0; i < lazy->bucket_count; i++) {
 		struct frame *next;
 
 		for (struct frame *frame = LIST_FIRST(&lazy->buckets[i]); frame;
 		     frame = next) {
 			next = LIST_NEXT(frame, in_bucket);
-			kfdrt_hold_release(&frame->hold);
-			pthread_mutex_destroy(&frame->lock);
+			kfdrt_pin_release(&frame->pin);
 			free(frame);
 		}
 	}
-	pthread_mutex_destroy(&lazy->lock);
 	free(lazy);
 }
 
@@ -131,7 +129,6 @@ static int grow_locked(struct kfdrt_lazy *lazy, size_t count)
 		if (!frame)
 			return kfdrt_fail_memory();
 		frame->piece = UINT64_MAX;
-		pthread_mutex_init(&frame->lock, NULL);
 		LIST_INSERT_HEAD(bucket_of(lazy, frame->piece), frame,
 				 in_bucket);
 		TAILQ_INSERT_HEAD(&lazy->idle, frame, in_idle);
@@ -153,10 +150,7 @@ static int assign_locked(struct kfdrt_lazy *lazy, const uint64_t *pieces,
 		unheld += !frame || !frame->holders;
 	}
 	if (unheld > lazy->budget - lazy->held_frames)
-		return kfdrt_fail(
-			-EAGAIN,
-			"other copies hold %zu of the lazy registration's %zu pieces",
-			lazy->held_frames, lazy->budget);
+		return -EAGAIN;
 	error = grow_locked(lazy, missing);
 	if (error)
 		return error;
@@ -177,11 +171,11 @@ static int assign_locked(struct kfdrt_lazy *lazy, const uint64_t *pieces,
 	return 0;
 }
 
-static int fill_locked(const struct kfdrt_region *region, struct frame *frame,
-		       uint64_t piece)
+static int fill(const struct kfdrt_region *region, struct frame *frame,
+		uint64_t piece)
 {
 	struct kfdrt_lazy *lazy = lazy_of(region);
-	struct kfdrt_hold_request request = {
+	struct kfdrt_pin_request request = {
 		.start = max_u64(piece * lazy->piece_bytes, region->start),
 		.end = min_u64((piece + 1) * lazy->piece_bytes, region->end),
 		.piece_bytes = lazy->piece_bytes,
@@ -189,13 +183,11 @@ static int fill_locked(const struct kfdrt_region *region, struct frame *frame,
 	};
 	int error;
 
-	if (frame->mapped_bytes && frame->mapped_piece == piece)
-		return 0;
-	kfdrt_hold_release(&frame->hold);
+	kfdrt_pin_release(&frame->pin);
 	lazy->mapped_bytes -= frame->mapped_bytes;
 	frame->mapped_bytes = 0;
 
-	error = kfdrt_hold_take(&frame->hold, &request);
+	error = kfdrt_pin_take(&frame->pin, &request);
 	if (error)
 		return error;
 	frame->mapped_piece = piece;
@@ -204,28 +196,45 @@ static int fill_locked(const struct kfdrt_region *region, struct frame *frame,
 	return 0;
 }
 
-int kfdrt_lazy_hold(const struct kfdrt_region *region, const uint64_t *pieces,
-		    size_t count)
+static int fill_locked(const struct kfdrt_region *region, uint64_t piece)
 {
 	struct kfdrt_lazy *lazy = lazy_of(region);
+	struct frame *frame = find_locked(lazy, piece);
 	int error;
 
-	pthread_mutex_lock(&lazy->lock);
-	error = assign_locked(lazy, pieces, count);
-	pthread_mutex_unlock(&lazy->lock);
-	if (error)
-		return error;
+	while (frame->filling)
+		pthread_cond_wait(&lazy->changed, &lazy->lock);
+	if (frame->mapped_bytes && frame->mapped_piece == piece)
+		return 0;
+	frame->filling = true;
+	kfdrt_unlock(&lazy->lock);
+	error = fill(region, frame, piece);
+	kfdrt_lock(&lazy->lock, LOCK_LAZY);
+	frame->filling = false;
+	pthread_cond_broadcast(&lazy->changed);
+	return error;
+}
 
-	for (size_t i = 0; !error && i < count; i++) {
-		pthread_mutex_lock(&lazy->lock);
-		struct frame *frame = find_locked(lazy, pieces[i]);
+int kfdrt_lazy_acquire(const struct kfdrt_region *region,
+		       const uint64_t *pieces, size_t count)
+{
+	struct kfdrt_lazy *lazy = lazy_of(region);
+	uint64_t ticket;
+	bool assigned;
+	int error;
 
-		pthread_mutex_unlock(&lazy->lock);
-		pthread_mutex_lock(&frame->lock);
-		error = fill_locked(region, frame, pieces[i]);
-		pthread_mutex_unlock(&frame->lock);
-	}
-	if (error)
+	kfdrt_lock(&lazy->lock, LOCK_LAZY);
+	ticket = lazy->tickets++;
+	while (lazy->serving != ticket ||
+	       (error = assign_locked(lazy, pieces, count)) == -EAGAIN)
+		pthread_cond_wait(&lazy->changed, &lazy->lock);
+	lazy->serving++;
+	pthread_cond_broadcast(&lazy->changed);
+	assigned = !error;
+	for (size_t i = 0; !error && i < count; i++)
+		error = fill_locked(region, pieces[i]);
+	kfdrt_unlock(&lazy->lock);
+	if (error && assigned)
 		kfdrt_lazy_release(region, pieces, count);
 	return error;
 }
@@ -235,7 +244,7 @@ void kfdrt_lazy_release(const struct kfdrt_region *region,
 {
 	struct kfdrt_lazy *lazy = lazy_of(region);
 
-	pthread_mutex_lock(&lazy->lock);
+	kfdrt_lock(&lazy->lock, LOCK_LAZY);
 	for (size_t i = 0; i < count; i++) {
 		struct frame *frame = find_locked(lazy, pieces[i]);
 
@@ -244,5 +253,6 @@ void kfdrt_lazy_release(const struct kfdrt_region *region,
 		TAILQ_INSERT_TAIL(&lazy->idle, frame, in_idle);
 		lazy->held_frames--;
 	}
-	pthread_mutex_unlock(&lazy->lock);
+	pthread_cond_broadcast(&lazy->changed);
+	kfdrt_unlock(&lazy->lock);
 }

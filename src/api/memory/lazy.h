@@ -14,18 +14,13 @@ size_t kfdrt_lazy_budget(const struct kfdrt_region *region);
 /*
  * Map distinct pieces, at most the budget, on every open GPU and hold them: all
  * or none. Pieces that nobody holds make room, the longest unused first.
- * -EAGAIN: others hold too many just now.
+ * If others hold too many, callers wait their turn, in order of arrival. So
+ * hold pieces only for work that can run at once.
  */
-int kfdrt_lazy_hold(const struct kfdrt_region *region, const uint64_t *pieces,
-		    size_t count);
+int kfdrt_lazy_acquire(const struct kfdrt_region *region,
+		       const uint64_t *pieces, size_t count);
 void kfdrt_lazy_release(const struct kfdrt_region *region,
 			const uint64_t *pieces, size_t count);
-
-/* Map pageable memory, in place, on every open GPU for the length of a copy.
- * Pins may overlap each other and registrations. */
-struct kfdrt_pin;
-int kfdrt_pin(uint64_t address, uint64_t size, struct kfdrt_pin **pin);
-void kfdrt_unpin(struct kfdrt_pin *pin);
 
 /* The rest is for this folder. */
 

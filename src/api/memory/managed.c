@@ -1,18 +1,16 @@
 #include "api/memory/managed.h"
 
-#include "api/memory/notes.h"
+#include "api/memory/advice.h"
 #include "base/error.h"
 
 #include <inttypes.h>
 
 int kfdrt_managed_check(const void *pointer, size_t size,
-			const struct kfdrt_region **region)
+			const struct kfdrt_region *found)
 {
 	uint64_t address = (uintptr_t)pointer;
-	const struct kfdrt_region *found = kfdrt_region_find(address);
 	int error;
 
-	*region = found;
 	if (!pointer || !size)
 		return kfdrt_fail(-EINVAL, "the range is %s",
 				  pointer ? "empty" : "at NULL");
@@ -127,8 +125,8 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 {
 	uint64_t start = (uintptr_t)pointer;
 	struct kfdrt_svm_request request = { 0 };
-	const struct kfdrt_region *region;
-	int error = kfdrt_managed_check(pointer, size, &region);
+	const struct kfdrt_region *region = kfdrt_region_find(start);
+	int error = kfdrt_managed_check(pointer, size, region);
 
 	if (!error)
 		error = translate(advice, location, &request);
@@ -140,10 +138,10 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 		return kfdrt_fail(-EINVAL,
 				  "%p is device memory, which takes no advice",
 				  pointer);
-	kfdrt_records_lock();
-	error = kfdrt_notes_advise(kfdrt_record_of(region), start, start + size,
-				   advice, location);
-	kfdrt_records_unlock();
+	kfdrt_allocations_lock();
+	error = kfdrt_advice_set(kfdrt_allocation_of(region), start,
+				 start + size, advice, location);
+	kfdrt_allocations_unlock();
 	return error;
 }
 
@@ -190,8 +188,8 @@ int kfdrt_range_info(const void *pointer, size_t size,
 	uint64_t start = (uintptr_t)pointer;
 	struct kfdrt_range_info ours = { .preferred = KFDRT_NOWHERE,
 					 .last_prefetch = KFDRT_NOWHERE };
-	const struct kfdrt_region *region;
-	int error = kfdrt_managed_check(pointer, size, &region);
+	const struct kfdrt_region *region = kfdrt_region_find(start);
+	int error = kfdrt_managed_check(pointer, size, region);
 
 	if (!info || !info_size)
 		return kfdrt_fail(-EINVAL, "there is no room for the answer");
@@ -200,10 +198,10 @@ int kfdrt_range_info(const void *pointer, size_t size,
 	if (is_svm(region)) {
 		error = ask_kfd_past_pieces(start, start + size, &ours);
 	} else {
-		kfdrt_records_lock();
-		ours = kfdrt_notes_read(kfdrt_record_of(region), start,
-					start + size);
-		kfdrt_records_unlock();
+		kfdrt_allocations_lock();
+		ours = kfdrt_advice_read(kfdrt_allocation_of(region), start,
+					 start + size);
+		kfdrt_allocations_unlock();
 	}
 	if (!error)
 		kfdrt_copy_out(info, info_size, &ours, sizeof(ours));

@@ -5,10 +5,10 @@
 #include "api/memory/region.h"
 #include "kfd/svm.h"
 
-/* Check that a range lies in one region, or is pageable memory that GPUs can
- * fault on. *@region is then that one, or NULL. */
+/* Check that a range lies in @found, the region at its start, or if that is
+ * NULL that it is pageable memory which GPUs can fault on. */
 int kfdrt_managed_check(const void *pointer, size_t size,
-			const struct kfdrt_region **region);
+			const struct kfdrt_region *found);
 
 /* KFD's name for the host or an open GPU. */
 int kfdrt_managed_location(int location, uint32_t *kfd_location);

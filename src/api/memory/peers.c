@@ -1,11 +1,11 @@
 #include "api/memory/peers.h"
 
-#include "api/memory/record.h"
-#include "api/stream/task.h"
-#include "base/error.h"
+#include "api/device/device.h"
+#include "api/memory/allocation.h"
+#include "base/fork.h"
 #include "kfd/svm.h"
 
-static uint64_t users[KFDRT_MAX_DEVICES];
+static uint64_t users[KFDRT_MAX_DEVICES] KFDRT_PER_PROCESS;
 
 struct pair {
 	struct kfdrt_gpu *user, *owner;
@@ -33,49 +33,58 @@ static int check_reach(const struct kfdrt_gpu *user,
 		owner->node->number);
 }
 
+int kfdrt_region_check_reach(const struct kfdrt_region *region,
+			     const struct kfdrt_gpu *gpu)
+{
+	if (region->mapped & bit_u64(gpu->index))
+		return 0;
+	if (region->kind == KFDRT_MEMORY_DEVICE)
+		return check_reach(gpu, kfdrt_gpu_at(region->owner));
+	return kfdrt_fail(-ENOTSUP, "%s%s memory is not mapped on GPU %d",
+			  region->traits & REGION_LAZY ? "lazily " : "",
+			  kfdrt_kind_name(region->kind), gpu->index);
+}
+
 int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu)
 {
-	struct kfdrt_record *record = kfdrt_record_of(region);
+	struct kfdrt_allocation *allocation = kfdrt_allocation_of(region);
 	uint64_t bit = bit_u64(gpu->index);
-	int error;
+	int error = kfdrt_region_check_reach(region, gpu);
 
-	if (region->mapped & bit)
-		return 0;
-	if (region->kind != KFDRT_MEMORY_DEVICE)
-		return kfdrt_fail(-ENOTSUP,
-				  "%s%s memory is not mapped on GPU %d",
-				  record->lazy ? "lazily " : "",
-				  kfdrt_kind_name(region->kind), gpu->index);
-	error = check_reach(gpu, kfdrt_gpu_at(region->owner));
+	if (error || region->mapped & bit)
+		return error;
+	error = kfdrt_bo_map(allocation->block.object, bit);
 	if (!error)
-		error = kfdrt_bo_map(record->object, bit);
-	if (!error)
-		record->region.mapped |= bit;
+		allocation->region.mapped |= bit;
 	return error;
 }
 
-static int share_device_memory(struct kfdrt_record *record, void *context)
+static int share_device_memory(struct kfdrt_allocation *allocation,
+			       void *context)
 {
 	const struct pair *pair = context;
 
-	if (record->region.owner != pair->owner->index)
+	if (allocation->region.owner != pair->owner->index)
 		return 0;
-	return kfdrt_region_map(&record->region, pair->user);
+	return kfdrt_region_map(&allocation->region, pair->user);
 }
 
 int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer)
 {
-	struct pair pair;
-	int error = kfdrt_device_gpu(device, &pair.user);
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(device, "device");
 
 	if (!error)
-		error = kfdrt_device_gpu(peer, &pair.owner);
+		error = kfdrt_check_handle(peer, "device");
 	if (!error)
-		error = check_reach(pair.user, pair.owner);
+		error = check_reach(device->gpu, peer->gpu);
 	if (error)
 		return error;
+
+	struct pair pair = { device->gpu, peer->gpu };
+
 	kfdrt_gpus_lock_alone();
-	error = kfdrt_each_record(share_device_memory, &pair);
+	error = kfdrt_each_allocation(share_device_memory, &pair);
 	if (!error)
 		users[pair.owner->index] |= bit_u64(pair.user->index);
 	kfdrt_gpus_unlock();
@@ -83,10 +92,10 @@ int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer)
 }
 
 /* Objects and pieces are on the new GPU by now. Managed memory is not. */
-static int share_host_memory(struct kfdrt_record *record, void *context)
+static int share_host_memory(struct kfdrt_allocation *allocation, void *context)
 {
 	const struct kfdrt_gpu *gpu = context;
-	struct kfdrt_region *region = &record->region;
+	struct kfdrt_region *region = &allocation->region;
 	uint64_t bit = bit_u64(gpu->index);
 
 	if (region->kind == KFDRT_MEMORY_DEVICE ||
@@ -111,7 +120,7 @@ int kfdrt_memory_attach(struct kfdrt_gpu *gpu)
 	int error = kfdrt_pieces_attach(gpu);
 
 	if (!error)
-		error = kfdrt_each_record(share_host_memory, gpu);
+		error = kfdrt_each_allocation(share_host_memory, gpu);
 	kfdrt_gpus_unlock();
 	return error;
 }

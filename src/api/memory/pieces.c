@@ -1,6 +1,7 @@
 #include "api/memory/pieces.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "kfd/bo.h"
 #include "kfd/cause.h"
 #include "kfd/svm.h"
@@ -18,15 +19,18 @@
 struct kfdrt_piece {
 	uint64_t start, end;
 	size_t holders; /* 0 while it is being mapped or unmapped */
+	bool wanted; /* gone, by a caller that it sticks out from */
+	bool abandoned;
 	struct kfdrt_bo *userptr; /* NULL for an SVM range */
 	LIST_ENTRY(kfdrt_piece) link; /* among those */
 };
 
-/* It is dropped over ioctls. A share of the GPUs' lock is held throughout. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t settled = PTHREAD_COND_INITIALIZER;
-static void *tree;
-static LIST_HEAD(, kfdrt_piece) svm_pieces;
+/* It is dropped over ioctls. A share of the GPUs' lock is held over
+ * every change. */
+static pthread_mutex_t lock KFDRT_PER_PROCESS;
+static pthread_cond_t settled KFDRT_PER_PROCESS;
+static void *tree KFDRT_PER_PROCESS;
+static LIST_HEAD(, kfdrt_piece) svm_pieces KFDRT_PER_PROCESS;
 
 /* Pieces that overlap compare equal, so a search finds any that is met. */
 static int compare(const void *left, const void *right)
@@ -150,9 +154,9 @@ static int create_locked(uint64_t start, uint64_t end, uint32_t flags,
 		free(piece);
 		return kfdrt_fail_memory();
 	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	error = map_piece(piece, flags);
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_PIECES);
 	if (error) {
 		forget_locked(piece);
 		return error;
@@ -165,30 +169,53 @@ static int create_locked(uint64_t start, uint64_t end, uint32_t flags,
 	return 0;
 }
 
+static bool can_share(const struct kfdrt_piece *piece,
+		      const struct kfdrt_pin_request *request)
+{
+	return piece->start >= align_down(request->start, KFDRT_PAGE) &&
+	       piece->end <= align_up(request->end, KFDRT_PAGE) &&
+	       !(piece->wanted && request->flags & PIECE_NO_WAIT);
+}
+
 /* Share the piece that holds @start, or make one that stops by @limit. */
-static int take_piece(uint64_t start, uint64_t limit, uint32_t flags,
+static int take_piece(const struct kfdrt_pin_request *request, uint64_t start,
+		      uint64_t limit, uint32_t flags,
 		      struct kfdrt_piece **result)
 {
-	struct kfdrt_piece *piece;
-	uint64_t end;
+	KFDRT_NO_CANCEL;
 	int error = 0;
 
-	kfdrt_gpus_lock_shared();
-	pthread_mutex_lock(&lock);
 	for (;;) {
-		end = limit;
-		piece = find_locked(start, &end);
-		if (!piece || piece->holders)
+		uint64_t end = limit;
+
+		kfdrt_gpus_lock_shared();
+		kfdrt_lock(&lock, LOCK_PIECES);
+		struct kfdrt_piece *piece = find_locked(start, &end);
+
+		if (!piece) {
+			error = create_locked(start, end, flags, result);
 			break;
+		}
+		if (piece->holders && can_share(piece, request)) {
+			piece->holders++;
+			*result = piece;
+			break;
+		}
+		if (piece->holders &&
+		    (piece->abandoned || request->flags & PIECE_NO_WAIT)) {
+			error = kfdrt_fail(
+				-EBUSY,
+				"a copy that has not finished has the page at %#" PRIx64
+				" pinned",
+				start);
+			break;
+		}
+		piece->wanted |= piece->holders != 0;
+		kfdrt_gpus_unlock();
 		pthread_cond_wait(&settled, &lock);
+		kfdrt_unlock(&lock);
 	}
-	if (piece) {
-		piece->holders++;
-		*result = piece;
-	} else {
-		error = create_locked(start, end, flags, result);
-	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	kfdrt_gpus_unlock();
 	return error;
 }
@@ -196,47 +223,47 @@ static int take_piece(uint64_t start, uint64_t limit, uint32_t flags,
 static void give_piece(struct kfdrt_piece *piece)
 {
 	kfdrt_gpus_lock_shared();
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_PIECES);
 	if (!--piece->holders) {
 		if (!piece->userptr)
 			LIST_REMOVE(piece, link);
-		pthread_mutex_unlock(&lock);
+		kfdrt_unlock(&lock);
 		if (piece->userptr)
 			kfdrt_bo_destroy(piece->userptr);
 		else
 			unmap_svm(piece);
-		pthread_mutex_lock(&lock);
+		kfdrt_lock(&lock, LOCK_PIECES);
 		forget_locked(piece);
 	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	kfdrt_gpus_unlock();
 }
 
-static int make_room(struct kfdrt_hold *hold)
+static int make_room(struct kfdrt_pin *pin)
 {
-	size_t capacity = max_u64(2 * hold->capacity, 4);
+	size_t capacity = max_u64(2 * pin->capacity, 4);
 	struct kfdrt_piece **pieces;
 
-	if (hold->count < hold->capacity)
+	if (pin->count < pin->capacity)
 		return 0;
-	pieces = reallocarray(hold->pieces, capacity,
+	pieces = reallocarray(pin->pieces, capacity,
 			      sizeof(struct kfdrt_piece *));
 	if (!pieces)
 		return kfdrt_fail_memory();
-	hold->pieces = pieces;
-	hold->capacity = capacity;
+	pin->pieces = pieces;
+	pin->capacity = capacity;
 	return 0;
 }
 
 /* Add the piece at the page *@at, and move on to its end. */
-static int take_next(struct kfdrt_hold *hold,
-		     const struct kfdrt_hold_request *request, uint64_t *at)
+static int take_next(struct kfdrt_pin *pin,
+		     const struct kfdrt_pin_request *request, uint64_t *at)
 {
 	uint64_t whole_end = align_down(request->end, KFDRT_PAGE);
 	uint64_t limit = min_u64(*at + request->piece_bytes, whole_end);
 	uint32_t flags = request->flags;
 	struct kfdrt_piece *piece;
-	int error = make_room(hold);
+	int error = make_room(pin);
 
 	/*
 	 * A page that is only partly ours is a piece of its own, since a
@@ -248,16 +275,16 @@ static int take_next(struct kfdrt_hold *hold,
 		flags = PIECE_UNCACHED | (flags & PIECE_ANY_PAGES);
 	}
 	if (!error)
-		error = take_piece(*at, limit, flags, &piece);
+		error = take_piece(request, *at, limit, flags, &piece);
 	if (error)
 		return error;
-	hold->pieces[hold->count++] = piece;
+	pin->pieces[pin->count++] = piece;
 	*at = piece->end;
 	return 0;
 }
 
-int kfdrt_hold_take(struct kfdrt_hold *hold,
-		    const struct kfdrt_hold_request *request)
+int kfdrt_pin_take(struct kfdrt_pin *pin,
+		   const struct kfdrt_pin_request *request)
 {
 	uint64_t total = request->end - request->start;
 	uint64_t at = align_down(request->start, KFDRT_PAGE);
@@ -266,8 +293,9 @@ int kfdrt_hold_take(struct kfdrt_hold *hold,
 	while (!error && at < request->end) {
 		uint64_t done;
 
-		error = take_next(hold, request, &at);
+		error = take_next(pin, request, &at);
 		done = min_u64(at - request->start, total);
+		kfdrt_assert_unlocked();
 		if (!error && request->progress &&
 		    request->progress(request->context, done, total))
 			error = kfdrt_fail(-ECANCELED,
@@ -276,23 +304,32 @@ int kfdrt_hold_take(struct kfdrt_hold *hold,
 					   done, total);
 	}
 	if (error)
-		kfdrt_hold_release(hold);
+		kfdrt_pin_release(pin);
 	return error;
 }
 
-void kfdrt_hold_release(struct kfdrt_hold *hold)
+void kfdrt_pin_release(struct kfdrt_pin *pin)
 {
-	while (hold->count)
-		give_piece(hold->pieces[--hold->count]);
-	free(hold->pieces);
-	*hold = (struct kfdrt_hold){ 0 };
+	while (pin->count)
+		give_piece(pin->pieces[--pin->count]);
+	free(pin->pieces);
+	*pin = (struct kfdrt_pin){ 0 };
+}
+
+void kfdrt_pin_abandon(struct kfdrt_pin *pin)
+{
+	kfdrt_lock(&lock, LOCK_PIECES);
+	for (size_t i = 0; i < pin->count; i++)
+		pin->pieces[i]->abandoned = true;
+	pthread_cond_broadcast(&settled);
+	kfdrt_unlock(&lock);
 }
 
 bool kfdrt_pieces_first_gap(uint64_t *start, uint64_t *end)
 {
 	const struct kfdrt_piece *piece;
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_PIECES);
 	while (*start < *end) {
 		uint64_t gap_end = *end;
 
@@ -303,7 +340,7 @@ bool kfdrt_pieces_first_gap(uint64_t *start, uint64_t *end)
 		}
 		*start = piece->end;
 	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	return *start < *end;
 }
 
@@ -323,12 +360,4 @@ int kfdrt_pieces_attach(const struct kfdrt_gpu *gpu)
 			return error;
 	}
 	return 0;
-}
-
-void kfdrt_pieces_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	pthread_cond_init(&settled, NULL);
-	tree = NULL;
-	LIST_INIT(&svm_pieces);
 }

@@ -1,8 +1,8 @@
 #include "api/memory/query.h"
 
+#include "api/memory/allocation.h"
 #include "api/memory/lazy.h"
 #include "api/memory/radix.h"
-#include "api/memory/record.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "kfd/numa.h"
@@ -17,6 +17,7 @@
 
 int kfdrt_check_mapped(uint64_t address, uint64_t size)
 {
+	KFDRT_NO_CANCEL;
 	uint64_t first = align_down(address, KFDRT_PAGE);
 
 	/* With MS_ASYNC it does nothing but look for holes. */
@@ -149,7 +150,7 @@ void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 		return;
 	}
 	if (address < KFD_ADDRESS_LIMIT) {
-		kfdrt_records_lock();
+		kfdrt_allocations_lock();
 		described =
 			describe_locked(address, text, size) ||
 			describe_live(
@@ -157,7 +158,7 @@ void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 				last_region(address - min_u64(address,
 							      OVERRUN_REACH),
 					    address));
-		kfdrt_records_unlock();
+		kfdrt_allocations_unlock();
 	}
 	if (!described)
 		snprintf(text, size, "in no buffer that the library knows");
@@ -169,14 +170,15 @@ struct visitor {
 	void *context;
 };
 
-static int visit_record(struct kfdrt_record *record, void *context)
+static int visit_allocation(struct kfdrt_allocation *allocation, void *context)
 {
 	const struct visitor *visitor = context;
-	const struct kfdrt_region *region = &record->region;
+	const struct kfdrt_region *region = &allocation->region;
 
 	visitor->visit(visitor->context, region->start,
 		       region->end - region->start, region->owner,
-		       record->code ? "code" : kfdrt_kind_name(region->kind));
+		       allocation->code ? "code"
+					: kfdrt_kind_name(region->kind));
 	return 0;
 }
 
@@ -199,9 +201,9 @@ void kfdrt_each_range(void (*visit)(void *context, uint64_t start,
 {
 	struct visitor visitor = { visit, context };
 
-	kfdrt_records_lock();
-	kfdrt_each_record(visit_record, &visitor);
-	kfdrt_records_unlock();
+	kfdrt_allocations_lock();
+	kfdrt_each_allocation(visit_allocation, &visitor);
+	kfdrt_allocations_unlock();
 	kfdrt_each_bo(visit_object, &visitor);
 }
 
@@ -216,26 +218,28 @@ static struct kfdrt_pointer_info look_up(const void *pointer)
 
 	if (!kfdrt_open_gpus())
 		return info;
-	kfdrt_records_lock();
+	kfdrt_allocations_lock();
 	region = kfdrt_region_find((uintptr_t)pointer);
 	if (region) {
-		const struct kfdrt_record *record = kfdrt_record_of(region);
+		const struct kfdrt_allocation *allocation =
+			kfdrt_allocation_of(region);
 
 		info.base = (void *)region->start;
 		info.size = region->end - region->start;
 		info.mapped_bytes =
-			record->lazy ? kfdrt_lazy_mapped_bytes(record->lazy)
-				     : info.size;
-		info.id = record->id;
+			allocation->lazy
+				? kfdrt_lazy_mapped_bytes(allocation->lazy)
+				: info.size;
+		info.id = allocation->id;
 		info.devices = region->mapped;
 		info.kind = region->kind;
-		info.flags = record->flags;
-		info.device = record->device;
+		info.flags = allocation->flags;
+		info.device = allocation->device;
 		info.cpu_access = !!(region->traits & REGION_CPU);
 	} else if (kfdrt_kfd_xnack()) {
 		info.devices = kfdrt_open_gpus();
 	}
-	kfdrt_records_unlock();
+	kfdrt_allocations_unlock();
 	return info;
 }
 
@@ -248,6 +252,44 @@ int kfdrt_pointer_info(const void *pointer, struct kfdrt_pointer_info *info,
 		return kfdrt_fail(-EINVAL, "there is no room for the answer");
 	kfdrt_copy_out(info, info_size, &ours, sizeof(ours));
 	return 0;
+}
+
+/* Set the tag of what starts at @pointer to *@set, or read it into *@got. */
+static int access_tag(const void *pointer, const uint64_t *set, uint64_t *got)
+{
+	struct kfdrt_allocation *allocation = NULL;
+
+	if (kfdrt_open_gpus()) {
+		kfdrt_allocations_lock();
+		allocation = kfdrt_allocation_of(
+			kfdrt_region_find((uintptr_t)pointer));
+		if (allocation &&
+		    (allocation->region.start != (uintptr_t)pointer ||
+		     allocation->code))
+			allocation = NULL;
+		else if (allocation && set)
+			allocation->tag = *set;
+		else if (allocation)
+			*got = allocation->tag;
+		kfdrt_allocations_unlock();
+	}
+	return allocation
+		       ? 0
+		       : kfdrt_fail(
+				 -ENOENT,
+				 "no allocation or registration starts at %p",
+				 pointer);
+}
+
+int kfdrt_pointer_set_tag(const void *pointer, uint64_t tag)
+{
+	return access_tag(pointer, &tag, NULL);
+}
+
+int kfdrt_pointer_tag(const void *pointer, uint64_t *tag)
+{
+	return tag ? access_tag(pointer, NULL, tag)
+		   : kfdrt_fail(-EINVAL, "tag is NULL");
 }
 
 /* A page that the CPU lacks is untouched, or in a discrete GPU's memory. KFD

@@ -194,8 +194,15 @@ void kfdrt_radix_clear(void)
 	}
 }
 
-void kfdrt_radix_after_fork(void)
+/* The root is too large to be KFDRT_PER_PROCESS, and arrays may be half made.
+ */
+static void forget_parent(void)
 {
 	clear_root();
 	nodes = NULL;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_parent);
 }

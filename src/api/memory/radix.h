@@ -14,7 +14,4 @@ struct kfdrt_region *kfdrt_radix_first(uint64_t start, uint64_t end);
 /* Empty the tree and free its arrays. No lookup may be under way. */
 void kfdrt_radix_clear(void);
 
-/* Empty it without touching the arrays, which may be half made. */
-void kfdrt_radix_after_fork(void);
-
 #endif

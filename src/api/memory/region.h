@@ -6,6 +6,7 @@
 #define KFDRT_API_MEMORY_REGION_H
 
 #include "api/kfdrt.h"
+#include "api/memory/uses.h"
 #include "base/util.h"
 #include "kfd/gpu.h"
 
@@ -15,21 +16,24 @@
 #define REGION_READ_ONLY 0x02 /* for the GPU */
 #define REGION_LAZY 0x04 /* see lazy.h */
 #define REGION_FAULTS 0x08 /* mapped by page faults, which SDMA cannot take */
+#define REGION_UNIFIED \
+	0x10 /* device memory that the CPU copies at full speed */
 
+/* The fields are atomic since a stale region may be read as it is reused. */
 struct kfdrt_region {
-	uint64_t start, end;
+	struct kfdrt_resource resource;
+	_Atomic uint64_t start, end;
 	_Atomic uint64_t mapped; /* bit i: GPU i can touch it. 0 if lazy. */
-	uint32_t slot;
-	uint8_t kind; /* enum kfdrt_memory_kind */
-	uint8_t traits;
-	int8_t owner; /* the GPU of device memory, else KFDRT_HOST */
+	_Atomic uint8_t kind; /* enum kfdrt_memory_kind */
+	_Atomic uint8_t traits;
+	_Atomic int8_t owner; /* the GPU of device memory, else KFDRT_HOST */
 
 	/* The size, or 0 while lookups must miss it. The bits above count the
 	 * changes, so that a lookup can tell when the storage was reused. */
 	_Atomic uint64_t visible;
 };
 
-#define REGION_SIZE_BITS 48
+#define REGION_SIZE_MASK (((uint64_t)1 << 48) - 1)
 
 /*
  * The map is a radix tree over the address. A cell holds nothing, or the only
@@ -93,17 +97,17 @@ static ALWAYS_INLINE void kfdrt_map_prefetch(uint64_t address)
 					  MAP_HUGE_SHIFT - MAP_PAGE_SHIFT));
 }
 
-/* Whether @region is in the map and holds @address. It may be a stale one. */
-static inline bool kfdrt_region_holds(const struct kfdrt_region *region,
-				      uint64_t address)
+/* If @region, which may be stale, is in the map and holds @address, return its
+ * version, which changes when it leaves. Otherwise return 0. */
+static inline uint64_t kfdrt_region_version(const struct kfdrt_region *region,
+					    uint64_t address)
 {
-	uint64_t visible =
-		atomic_load_explicit(&region->visible, memory_order_acquire);
-	uint64_t start = __atomic_load_n(&region->start, __ATOMIC_ACQUIRE);
+	uint64_t visible = region->visible;
 
-	return address - start < (visible & (bit_u64(REGION_SIZE_BITS) - 1)) &&
-	       visible == atomic_load_explicit(&region->visible,
-					       memory_order_relaxed);
+	return address - region->start < (visible & REGION_SIZE_MASK) &&
+			       visible == region->visible
+		       ? visible
+		       : 0;
 }
 
 /* The only region that may hold @address, or NULL. It does not read it. */
@@ -132,9 +136,21 @@ kfdrt_region_find(uint64_t address)
 {
 	const struct kfdrt_region *region = kfdrt_region_candidate(address);
 
-	return likely(region && kfdrt_region_holds(region, address)) ? region
-								     : NULL;
+	return likely(region && kfdrt_region_version(region, address)) ? region
+								       : NULL;
 }
+
+/*
+ * Find the region that holds @address, or NULL, and open @user's use of it, so
+ * that it stays. -ERESTART: it has just left, and the recording must start
+ * over.
+ */
+int kfdrt_region_use(struct kfdrt_user *user, uint64_t address,
+		     const struct kfdrt_region **region);
+
+/* -ENOTSUP unless kfdrt_region_map() can be asked for @gpu. */
+int kfdrt_region_check_reach(const struct kfdrt_region *region,
+			     const struct kfdrt_gpu *gpu);
 
 /* Map a region on one more GPU, for a peer copy. */
 int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu);
@@ -152,27 +168,18 @@ void kfdrt_each_range(void (*visit)(void *context, uint64_t start,
 				    uint64_t size, int gpu, const char *kind),
 		      void *context);
 
-/*
- * Slots are small numbers, reused, one to each region and prepared batch. A
- * stream notes by slot when it last touched each.
- */
-int kfdrt_slot_take(uint32_t *slot);
-void kfdrt_slot_give(uint32_t slot);
-
-/* Every slot in use is below this. */
-uint32_t kfdrt_slot_count(void);
+/* How many regions there are. */
+size_t kfdrt_region_count(void);
 
 /* Device memory for a module: executable, and a region of its own that
- * kfdrt_free() refuses. Releasing it waits as kfdrt_free() does. */
+ * kfdrt_free() refuses. */
 int kfdrt_alloc_code(struct kfdrt_gpu *gpu, size_t size, size_t alignment,
 		     void **pointer);
-void kfdrt_free_code(void *pointer);
 
 /* Called once for each GPU that is opened, unless it fails. */
 int kfdrt_memory_attach(struct kfdrt_gpu *gpu);
 
 /* Release everything. No stream is left by now. */
 void kfdrt_memory_close(void);
-void kfdrt_memory_after_fork(void);
 
 #endif

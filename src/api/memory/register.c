@@ -1,11 +1,10 @@
-/* Registering the caller's memory, and pinning it for the length of a copy. */
+/* Registering the caller's memory. */
+#include "api/device/handle.h"
+#include "api/memory/allocation.h"
 #include "api/memory/lazy.h"
 #include "api/memory/query.h"
-#include "api/memory/record.h"
-#include "base/error.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define REGISTER_FLAGS                                    \
 	(KFDRT_REGISTER_LAZY | KFDRT_REGISTER_READ_ONLY | \
@@ -16,10 +15,6 @@
 #define LAZY_BUDGET_BYTES (2 * GIB)
 
 #define MAX_PIECES ((uint64_t)1 << 20)
-
-struct kfdrt_pin {
-	struct kfdrt_hold hold;
-};
 
 /* Read a caller's struct, which may be older or newer than ours. */
 static int read_options(struct kfdrt_register_options *ours,
@@ -59,7 +54,7 @@ static uint32_t piece_flags(uint32_t flags)
 	       (flags & KFDRT_REGISTER_UNCACHED ? PIECE_UNCACHED : 0);
 }
 
-static int back_lazily(struct kfdrt_record *record,
+static int back_lazily(struct kfdrt_allocation *allocation,
 		       const struct kfdrt_register_options *options)
 {
 	uint64_t budget = options->budget_bytes ? options->budget_bytes
@@ -72,16 +67,17 @@ static int back_lazily(struct kfdrt_record *record,
 	piece = bit_u64(63 -
 			__builtin_clzll(min_u64(piece, KFD_ADDRESS_LIMIT)));
 	return kfdrt_lazy_create(piece, min_u64(budget / piece, MAX_PIECES),
-				 piece_flags(options->flags), &record->lazy);
+				 piece_flags(options->flags),
+				 &allocation->lazy);
 }
 
-static int back_now(struct kfdrt_record *record,
+static int back_now(struct kfdrt_allocation *allocation,
 		    const struct kfdrt_register_options *options)
 {
 	uint64_t piece = min_u64(options->piece_bytes, KFD_ADDRESS_LIMIT);
-	struct kfdrt_hold_request request = {
-		.start = record->region.start,
-		.end = record->region.end,
+	struct kfdrt_pin_request request = {
+		.start = allocation->region.start,
+		.end = allocation->region.end,
 		.piece_bytes = piece ? align_down(piece, KFDRT_PAGE)
 				     : PIECE_DEFAULT_BYTES,
 		.flags = piece_flags(options->flags),
@@ -95,7 +91,7 @@ static int back_now(struct kfdrt_record *record,
 			"a registration has at most %" PRIu64
 			" pieces; raise piece_bytes, or use KFDRT_REGISTER_LAZY",
 			MAX_PIECES);
-	return kfdrt_hold_take(&record->hold, &request);
+	return kfdrt_pin_take(&allocation->pin, &request);
 }
 
 static int check_range(uint64_t start, uint64_t size)
@@ -109,7 +105,8 @@ static int check_range(uint64_t start, uint64_t size)
 	if (!kfdrt_open_gpus())
 		return kfdrt_fail(-ENODEV,
 				  "open a GPU before registering memory");
-	error = kfdrt_check_mapped(start, size);
+	error = kfdrt_is_shut() ? kfdrt_fail_shut()
+				: kfdrt_check_mapped(start, size);
 	if (error || !kfdrt_space_find(start, start + size, &space))
 		return error;
 	/* To run from the caller's memory into ours is to overrun it. */
@@ -124,83 +121,36 @@ int kfdrt_register(void *pointer, size_t size,
 		   const struct kfdrt_register_options *options,
 		   size_t options_size)
 {
+	KFDRT_KEEP_OPEN;
+	/* The function for progress may hold a cancellation point. */
+	KFDRT_NO_CANCEL;
 	struct kfdrt_register_options chosen;
-	struct kfdrt_record *record;
+	struct kfdrt_allocation *allocation;
 	int error = read_options(&chosen, options, options_size);
 	bool lazy = chosen.flags & KFDRT_REGISTER_LAZY;
 
 	if (!error)
 		error = check_range((uintptr_t)pointer, size);
 	if (!error)
-		error = kfdrt_record_new(KFDRT_MEMORY_REGISTERED, chosen.flags,
-					 &record);
+		error = kfdrt_allocation_new(KFDRT_MEMORY_REGISTERED,
+					     chosen.flags, &allocation);
 	if (error)
 		return error;
 	if (chosen.flags & KFDRT_REGISTER_READ_ONLY)
-		record->region.traits |= REGION_READ_ONLY;
+		allocation->region.traits |= REGION_READ_ONLY;
 	if (lazy)
-		record->region.traits |= REGION_LAZY;
+		allocation->region.traits |= REGION_LAZY;
 
-	error = kfdrt_record_enter(record, (uintptr_t)pointer, size);
+	error = kfdrt_allocation_enter(allocation, (uintptr_t)pointer, size);
 	if (!error)
-		error = lazy ? back_lazily(record, &chosen)
-			     : back_now(record, &chosen);
+		error = lazy ? back_lazily(allocation, &chosen)
+			     : back_now(allocation, &chosen);
 	if (error) {
-		kfdrt_record_destroy(record);
+		kfdrt_allocation_destroy(allocation);
 		return error;
 	}
 	kfdrt_gpus_lock_shared();
-	kfdrt_record_show(record, lazy ? 0 : kfdrt_open_gpus());
+	kfdrt_allocation_show(allocation, lazy ? 0 : kfdrt_open_gpus());
 	kfdrt_gpus_unlock();
 	return 0;
-}
-
-static int accept_registration(const struct kfdrt_record *record,
-			       uint64_t address)
-{
-	if (!record || record->region.kind != KFDRT_MEMORY_REGISTERED)
-		return kfdrt_fail(-ENOENT, "%#" PRIx64 " is not registered",
-				  address);
-	if (record->region.start != address)
-		return kfdrt_fail(
-			-ENOENT,
-			"%#" PRIx64
-			" is inside the registration that starts at %#" PRIx64,
-			address, record->region.start);
-	return 0;
-}
-
-int kfdrt_unregister(void *pointer)
-{
-	if (!pointer)
-		return kfdrt_fail(-EINVAL, "cannot unregister NULL");
-	return kfdrt_record_retire((uintptr_t)pointer, accept_registration);
-}
-
-int kfdrt_pin(uint64_t address, uint64_t size, struct kfdrt_pin **pin)
-{
-	const struct kfdrt_hold_request request = {
-		.start = address,
-		.end = address + size,
-		.piece_bytes = PIECE_DEFAULT_BYTES,
-		.flags = PIECE_ANY_PAGES,
-	};
-	struct kfdrt_pin *made = calloc(1, sizeof(*made));
-	int error;
-
-	if (!made)
-		return kfdrt_fail_memory();
-	error = kfdrt_hold_take(&made->hold, &request);
-	if (error)
-		free(made);
-	else
-		*pin = made;
-	return error;
-}
-
-void kfdrt_unpin(struct kfdrt_pin *pin)
-{
-	if (pin)
-		kfdrt_hold_release(&pin->hold);
-	free(pin);
 }

@@ -1,10 +1,13 @@
 #include "api/memory/slab.h"
 
 #include "base/error.h"
+#include "base/fork.h"
 
 #include <stdlib.h>
 
 #define SLAB_BYTES KFD_HUGE_PAGE
+/* The library's own slabs are small, as a program's first call makes one. */
+#define INTERNAL_SLAB_BYTES (128 * KIB)
 
 /* The slabs of one GPU, kind of memory and block size. */
 struct pool {
@@ -25,10 +28,10 @@ struct kfdrt_slab {
 	uint64_t vacant[];
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct pool *pools;
+static pthread_mutex_t lock KFDRT_PER_PROCESS;
+static struct pool *pools KFDRT_PER_PROCESS;
 
-uint32_t kfdrt_slab_block_bytes(uint64_t size)
+uint64_t kfdrt_slab_block_bytes(uint64_t size)
 {
 	if (size <= KFDRT_PAGE)
 		return align_up(size, SLAB_MIN_BLOCK);
@@ -61,7 +64,9 @@ static struct pool *find_pool(struct kfdrt_gpu *gpu, uint32_t block_bytes,
 static int create_slab(struct pool *pool, const char *purpose,
 		       struct kfdrt_slab **result)
 {
-	uint32_t blocks = SLAB_BYTES / pool->block_bytes;
+	uint32_t bytes =
+		pool->flags & BO_INTERNAL ? INTERNAL_SLAB_BYTES : SLAB_BYTES;
+	uint32_t blocks = bytes / pool->block_bytes;
 	size_t words = divide_up(blocks, 64);
 	struct kfdrt_slab *slab =
 		calloc(1, sizeof(*slab) + words * sizeof(uint64_t));
@@ -69,7 +74,7 @@ static int create_slab(struct pool *pool, const char *purpose,
 
 	if (!slab)
 		return kfdrt_fail_memory();
-	error = kfdrt_bo_create(pool->gpu, SLAB_BYTES, 0, pool->flags, purpose,
+	error = kfdrt_bo_create(pool->gpu, bytes, 0, pool->flags, purpose,
 				&slab->object);
 	if (error) {
 		free(slab);
@@ -107,7 +112,7 @@ static uint32_t take_block(struct kfdrt_slab *slab)
 }
 
 static int take_locked(struct pool *pool, const char *purpose,
-		       struct kfdrt_record *record)
+		       struct kfdrt_block *block)
 {
 	struct kfdrt_slab *slab = LIST_FIRST(&pool->with_room);
 
@@ -122,34 +127,33 @@ static int take_locked(struct pool *pool, const char *purpose,
 			return error;
 		LIST_INSERT_HEAD(&pool->with_room, slab, link);
 	}
-	record->slab = slab;
-	record->object = slab->object;
-	record->block = take_block(slab);
+	*block = (struct kfdrt_block){ slab->object, slab,
+				       take_block(slab) * pool->block_bytes };
 	if (++slab->used == slab->blocks)
 		LIST_REMOVE(slab, link);
 	return 0;
 }
 
 int kfdrt_slab_take(struct kfdrt_gpu *gpu, uint32_t block_bytes, uint32_t flags,
-		    const char *purpose, struct kfdrt_record *record)
+		    const char *purpose, struct kfdrt_block *block)
 {
 	kfdrt_gpus_lock_shared();
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_SLABS);
 	struct pool *pool = find_pool(gpu, block_bytes, flags);
 	int error =
-		pool ? take_locked(pool, purpose, record) : kfdrt_fail_memory();
+		pool ? take_locked(pool, purpose, block) : kfdrt_fail_memory();
 
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	kfdrt_gpus_unlock();
 	return error;
 }
 
-void kfdrt_slab_give(struct kfdrt_slab *slab, uint32_t block)
+static void give_block(struct kfdrt_slab *slab, uint32_t block)
 {
 	struct pool *pool = slab->pool;
 	struct kfdrt_slab *surplus = NULL;
 
-	pthread_mutex_lock(&lock);
+	kfdrt_lock(&lock, LOCK_SLABS);
 	slab->vacant[block / 64] |= bit_u64(block % 64);
 	if (slab->used-- == slab->blocks)
 		LIST_INSERT_HEAD(&pool->with_room, slab, link);
@@ -158,9 +162,33 @@ void kfdrt_slab_give(struct kfdrt_slab *slab, uint32_t block)
 		surplus = pool->empty;
 		pool->empty = slab;
 	}
-	pthread_mutex_unlock(&lock);
+	kfdrt_unlock(&lock);
 	if (surplus)
 		destroy_slab(surplus);
+}
+
+void kfdrt_block_free(const struct kfdrt_block *block)
+{
+	if (block->slab)
+		give_block(block->slab,
+			   block->offset / block->slab->pool->block_bytes);
+	else
+		kfdrt_bo_destroy(block->object);
+}
+
+void kfdrt_slabs_trim(void)
+{
+	kfdrt_lock(&lock, LOCK_SLABS);
+	for (struct pool *pool = pools; pool; pool = pool->next) {
+		struct kfdrt_slab *empty = pool->empty;
+
+		pool->empty = NULL;
+		kfdrt_unlock(&lock);
+		if (empty)
+			destroy_slab(empty);
+		kfdrt_lock(&lock, LOCK_SLABS);
+	}
+	kfdrt_unlock(&lock);
 }
 
 void kfdrt_slabs_close(void)
@@ -169,14 +197,6 @@ void kfdrt_slabs_close(void)
 		struct pool *pool = pools;
 
 		pools = pool->next;
-		if (pool->empty)
-			destroy_slab(pool->empty);
 		free(pool);
 	}
-}
-
-void kfdrt_slabs_after_fork(void)
-{
-	pthread_mutex_init(&lock, NULL);
-	pools = NULL;
 }

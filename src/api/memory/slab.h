@@ -6,21 +6,37 @@
 #ifndef KFDRT_API_MEMORY_SLAB_H
 #define KFDRT_API_MEMORY_SLAB_H
 
-#include "api/memory/record.h"
+#include "base/lock.h"
+#include "base/util.h"
+#include "kfd/bo.h"
 
 #define SLAB_MIN_BLOCK 256
 #define SLAB_MAX_BLOCK (512 * KIB)
 
+/* A block of a slab or, if @slab is NULL, a whole buffer object or nothing. */
+struct kfdrt_block {
+	struct kfdrt_bo *object;
+	struct kfdrt_slab *slab;
+	uint32_t offset;
+};
+
+static inline uint64_t kfdrt_block_address(const struct kfdrt_block *block)
+{
+	return (uintptr_t)block->object->buffer.address + block->offset;
+}
+
 /* The size of the block that serves @size bytes: whole pages, beyond one. */
-uint32_t kfdrt_slab_block_bytes(uint64_t size);
+uint64_t kfdrt_slab_block_bytes(uint64_t size);
 
-/* Give @record a slab, block and object. @flags are an object's. */
+/* @flags are an object's. */
 int kfdrt_slab_take(struct kfdrt_gpu *gpu, uint32_t block_bytes, uint32_t flags,
-		    const char *purpose, struct kfdrt_record *record);
-void kfdrt_slab_give(struct kfdrt_slab *slab, uint32_t block);
+		    const char *purpose, struct kfdrt_block *block);
+void kfdrt_block_free(const struct kfdrt_block *block);
 
-/* Every block has been given back by now. */
+/* Free the slabs that are empty. */
+void kfdrt_slabs_trim(void);
+
+/* They have all been freed by now. */
 void kfdrt_slabs_close(void);
-void kfdrt_slabs_after_fork(void);
 
 #endif

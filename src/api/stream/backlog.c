@@ -1,236 +1,228 @@
 #include "api/stream/backlog.h"
 
-#include "api/stream/failure.h"
+#include "api/stream/executor.h"
 #include "api/stream/publish.h"
+#include "api/stream/scheduler.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
 
-#include <signal.h>
+/* These need more for each call than the direct path gives. */
+#define INDIRECT_FLAGS (KFDRT_STREAM_AGENT_FENCES | KFDRT_STREAM_TIMESTAMPS)
 
 static _Thread_local struct kfdrt_stream *running;
 
-struct kfdrt_stream *kfdrt_in_host_function(void)
+kfdrt_stream *kfdrt_in_host_function(void)
 {
 	return running;
 }
 
-int kfdrt_run_host_command(const struct kfdrt_command *command)
+static int run_command(struct kfdrt_stream *stream,
+		       const struct kfdrt_submission *head)
 {
+	const struct kfdrt_command *command = head->command;
+	struct kfdrt_timestamp *timestamp =
+		command->flags & COMMAND_COMPOUND ? NULL : head->timestamp;
+	struct kfdrt_stream *outer = running;
+	uint64_t start = timestamp ? kfdrt_now() : 0;
 	int error;
 
-	if (command->timed)
-		command->timed->start_ns = kfdrt_now();
-	error = command->run ? command->run(command->body) : 0;
-	if (command->timed)
-		command->timed->end_ns = kfdrt_now();
-	return error;
-}
-
-static void skip_rest_of_call(struct kfdrt_command *command)
-{
-	while (!(command->flags & COMMAND_ENDS_CALL)) {
-		command = command->next;
-		if (!(command->flags & COMMAND_CLEANUP))
-			kfdrt_command_skip(command);
+	kfdrt_assert_unlocked();
+	running = kfdrt_stream_root(stream);
+	error = kfdrt_execute(stream, head->call, command);
+	running = outer;
+	if (timestamp && error != -EAGAIN) {
+		timestamp->step.start_ns = start;
+		timestamp->step.end_ns = kfdrt_now();
 	}
-}
-
-/* This and the next drop the stream's lock while they wait or run. */
-static int run_head(struct kfdrt_stream *stream)
-{
-	struct kfdrt_command *command = stream->backlog;
-	struct kfdrt_point after = { &stream->timeline, command->after };
-	int result, error;
-
-	pthread_mutex_unlock(&stream->lock);
-	error = kfdrt_await(after, KFDRT_FOREVER);
-	pthread_mutex_lock(&stream->lock);
-	/* Whoever has been told of a failure may have freed the operands. */
-	if (error || (error = kfdrt_stream_failure(stream, 0)))
-		return error;
-	stream->touching = !(command->flags & COMMAND_SLOW) ||
-			   command->flags & COMMAND_GATE;
-	pthread_mutex_unlock(&stream->lock);
-	running = stream;
-	result = kfdrt_run_host_command(command);
-	running = NULL;
-	pthread_mutex_lock(&stream->lock);
-	stream->touching = false;
-	if (result == -ESHUTDOWN)
-		return result;
-	if (result)
-		kfdrt_keep_error(&stream->late, result, command->until);
-	if (result && command->flags & COMMAND_VITAL)
-		skip_rest_of_call(command);
-	kfdrt_publish_host_done(stream);
-	return 0;
-}
-
-static int sit_out(struct kfdrt_stream *stream, enum kfdrt_stall stall,
-		   struct kfdrt_point awaited, uint64_t since)
-{
-	int error;
-
-	pthread_mutex_unlock(&stream->lock);
-	error = stall == STALL_POINT ? kfdrt_await(awaited, KFDRT_FOREVER)
-				     : kfdrt_pause(stream, since);
-	pthread_mutex_lock(&stream->lock);
 	return error;
 }
 
-/* Return: 0 once nothing is left that may be published. */
-static int work_off(struct kfdrt_stream *stream)
+/* Run the host command at the head, without the lock. Return: false if it is a
+ * gate that is still shut. */
+static bool run_head(struct kfdrt_stream *stream)
 {
-	uint64_t since = kfdrt_now();
+	const struct kfdrt_submission *head = stream->backlog;
+	uint16_t flags = head->command->flags;
+	struct kfdrt_stream *root = kfdrt_stream_root(stream);
+	/* Nobody waits for a user's function before freeing memory. */
+	bool touches = !(flags & COMMAND_BLOCKING), runs;
 	int error = 0;
 
-	while (!error && !kfdrt_runtime.closing) {
-		const struct kfdrt_command *head = stream->backlog;
-		struct kfdrt_point awaited = { 0 };
-		enum kfdrt_stall stall = kfdrt_publish(stream, &awaited);
+	kfdrt_unlock(&stream->lock);
+	root->touching += touches;
+	/* Whoever has been told of a failure may have freed the operands. */
+	runs = !kfdrt_stream_must_stop(stream) && !kfdrt_is_shut();
+	if (runs)
+		error = run_command(stream, head);
+	root->touching -= touches;
+	/* A look at a gate that fails is tried again: the stream may not go on
+	 * before the condition holds. */
+	bool shut = error && flags & COMMAND_GATE;
 
-		kfdrt_wake_nappers(stream);
-		if (stall == STALL_NONE)
-			break;
-		if (stream->backlog != head)
-			since = kfdrt_now();
-		error = stall == STALL_HOST
-				? run_head(stream)
-				: sit_out(stream, stall, awaited, since);
-	}
-	return error;
+	if (error && !shut && !kfdrt_stream_must_stop(stream))
+		kfdrt_late_error_keep(stream, error, stream->group.until);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (runs && !shut && !kfdrt_stream_must_stop(stream) &&
+	    !kfdrt_is_shut())
+		kfdrt_publish_host_done(stream);
+	return !shut;
 }
 
-static void *work(void *argument)
+static void allow_direct(struct kfdrt_stream *stream)
 {
-	struct kfdrt_stream *stream = argument;
+	uint32_t flags = stream->flags;
 
-	pthread_setname_np(pthread_self(), "kfdrt-stream");
-	pthread_mutex_lock(&stream->lock);
-	while (!kfdrt_runtime.closing) {
-		int error;
-
-		if (!stream->working) {
-			pthread_cond_wait(&stream->work_arrived, &stream->lock);
-			continue;
-		}
-		error = work_off(stream);
-		if (error && !kfdrt_runtime.closing) {
-			kfdrt_keep_error(&stream->death, error, 0);
-			if (kfdrt_stream_has_stopped(stream))
-				kfdrt_backlog_drop(stream);
-			kfdrt_wake_nappers(stream);
-			break;
-		}
-		stream->working = false;
-	}
-	pthread_mutex_unlock(&stream->lock);
-	return NULL;
+	if (!(flags & INDIRECT_FLAGS) && !kfdrt_tracing() && stream->active &&
+	    stream->held_from == NOT_HELD && !stream->capture.origin &&
+	    (stream->ahead || !(flags & KFDRT_STREAM_ORDERED)))
+		stream->direct = stream->previous_queue;
 }
 
-int kfdrt_backlog_need_worker(struct kfdrt_stream *stream)
-{
-	static const int own_faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL,
-					  SIGTRAP };
-	sigset_t blocked, previous;
-	int error;
+static bool work(struct kfdrt_job *job);
 
-	if (stream->has_worker)
-		return 0;
-	/* The program's signals are for the program's threads. */
-	sigfillset(&blocked);
-	for (size_t i = 0; i < ARRAY_SIZE(own_faults); i++)
-		sigdelset(&blocked, own_faults[i]);
-	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-	error = pthread_create(&stream->worker, NULL, work, stream);
-	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+/* The backlog stays as it is, and the stream busy, until the last close. */
+static void give_up(struct kfdrt_stream *stream, struct kfdrt_stream *culprit)
+{
+	int error = kfdrt_stream_failure(culprit, 0);
+
 	if (error)
-		return kfdrt_fail(-ENOMEM,
-				  "cannot start the stream's thread: %s",
-				  strerror(error));
-	stream->has_worker = true;
-	kfdrt_runtime.threads++;
-	return 0;
+		kfdrt_stream_kill(stream, error);
+	/* If it is a side stream's command that has failed, so has the owner's.
+	 */
+	if (error && stream->owner)
+		kfdrt_stream_kill(stream->owner, error);
 }
 
-/* If the thread cannot start, the work stays, and the next wait tries again. */
-static int attend(struct kfdrt_stream *stream)
+/* Publish, pass the stream on if anything is left, and unlock. A worker's job
+ * is not queued here, but by its return. */
+static enum kfdrt_stall_kind advance(struct kfdrt_stream *stream,
+				     enum kfdrt_publisher publisher)
 {
-	struct kfdrt_point awaited;
-	int error;
+	struct kfdrt_stall stall;
 
-	if (stream->working || likely(!kfdrt_publish(stream, &awaited)))
-		return 0;
-	error = kfdrt_backlog_need_worker(stream);
-	stream->unattended = error != 0;
-	stream->working = stream->wake_due = !error;
-	return error;
+	for (;;) {
+		kfdrt_publish(stream, publisher, &stall);
+		if (likely(stall.kind != STALL_HOST) ||
+		    publisher != BY_CALLER ||
+		    !(stream->backlog->flags & SUBMISSION_IN_CALLER))
+			break;
+		run_head(stream);
+	}
+	if (likely(stall.kind == STALL_NONE)) {
+		stream->busy = false;
+		allow_direct(stream);
+	} else if (stall.kind == STALL_HOST) {
+		stream->job.run = work;
+		stream->job.kind =
+			stream->backlog->command->flags & COMMAND_BLOCKING
+				? JOB_USER
+				: JOB_LIBRARY;
+	}
+	/* A stream at the head of a line stays there until it has had its turn.
+	 */
+	if (publisher == BY_SCHEDULER && stream->parking.line &&
+	    (stall.kind != STALL_LINE || stall.progressed))
+		kfdrt_scheduler_leave_line(stream);
+	kfdrt_unlock(&stream->lock);
+
+	/* Threads are woken only now, or they would sleep again on the lock. */
+	if (unlikely(stall.kind == STALL_FAILED))
+		give_up(stream, stall.culprit);
+	else if (stall.kind == STALL_HOST && publisher != BY_WORKER)
+		kfdrt_workers_queue(&stream->job);
+	else if (stall.kind > STALL_HOST)
+		kfdrt_scheduler_park(stream, &stall);
+	kfdrt_scheduler_notify(stream);
+	if (publisher != BY_CALLER || unlikely(stream->nappers))
+		kfdrt_wake_nappers(stream);
+	return stall.kind;
 }
 
-void kfdrt_backlog_append(struct kfdrt_stream *stream,
-			  struct kfdrt_command *first,
-			  struct kfdrt_command *last)
+static bool work(struct kfdrt_job *job)
 {
-	*stream->backlog_end = first;
-	stream->backlog_end = &last->next;
-	attend(stream);
+	struct kfdrt_stream *stream =
+		CONTAINER_OF(job, struct kfdrt_stream, job);
+
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (run_head(stream))
+		return advance(stream, BY_WORKER) == STALL_HOST;
+	kfdrt_unlock(&stream->lock);
+	kfdrt_scheduler_park(stream,
+			     &(struct kfdrt_stall){ .kind = STALL_RETRY });
+	return false;
 }
 
-int kfdrt_backlog_restart(struct kfdrt_stream *stream)
+bool kfdrt_backlog_start(struct kfdrt_stream *stream)
 {
-	pthread_mutex_lock(&stream->lock);
+	bool unheld = stream->held_from == NOT_HELD;
+	uint64_t tail = kfdrt_timeline_tail(&stream->timeline);
+
+	if (stream->busy) {
+		kfdrt_unlock(&stream->lock);
+		return false;
+	}
+	stream->busy = true;
+	return advance(stream, BY_CALLER) == STALL_NONE &&
+	       (unheld || stream->published >= tail);
+}
+
+void kfdrt_backlog_flush(struct kfdrt_stream *stream)
+{
+	struct kfdrt_stall stall;
+
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (!stream->busy) {
+		stream->busy = true;
+		kfdrt_publish(stream, BY_CALLER, &stall);
+		stream->busy = false;
+	}
+	kfdrt_unlock(&stream->lock);
+}
+
+void kfdrt_backlog_resume(struct kfdrt_stream *stream)
+{
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	advance(stream, BY_SCHEDULER);
+}
+
+void kfdrt_backlog_release(struct kfdrt_stream *stream)
+{
+	if (likely(stream->held_from == NOT_HELD))
+		return;
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
 	stream->held_from = NOT_HELD;
-	stream->unattended = false;
-	int error = attend(stream);
-
-	kfdrt_backlog_unlock(stream);
-	return error;
+	kfdrt_backlog_start(stream);
 }
 
 void kfdrt_backlog_quiesce(struct kfdrt_stream *stream)
 {
-	for (bool touching = running != stream; touching;) {
-		pthread_mutex_lock(&stream->lock);
-		touching = stream->touching;
-		pthread_mutex_unlock(&stream->lock);
-		if (touching)
-			kfdrt_nap(100 * MICROSECOND);
-	}
-}
-
-void kfdrt_backlog_alert(struct kfdrt_stream *stream)
-{
-	pthread_mutex_lock(&stream->lock);
-	pthread_cond_signal(&stream->work_arrived);
-	pthread_mutex_unlock(&stream->lock);
-	kfdrt_wake_nappers(stream);
-}
-
-void kfdrt_backlog_drop(struct kfdrt_stream *stream)
-{
-	for (struct kfdrt_command *c = stream->backlog; c; c = c->next)
-		if (c->flags & COMMAND_CLEANUP)
-			c->run(c->body);
-	stream->backlog = NULL;
-	stream->backlog_end = &stream->backlog;
+	stream = kfdrt_stream_root(stream);
+	while (running != stream && stream->touching)
+		kfdrt_nap(100 * MICROSECOND);
 }
 
 int kfdrt_stream_hold(kfdrt_stream *stream)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(stream, "stream");
 
 	if (error)
 		return error;
-	pthread_mutex_lock(&stream->lock);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
 	if (stream->held_from == NOT_HELD)
 		stream->held_from = kfdrt_timeline_tail(&stream->timeline);
-	pthread_mutex_unlock(&stream->lock);
+	stream->direct = NULL;
+	kfdrt_unlock(&stream->lock);
 	return 0;
 }
 
 int kfdrt_stream_ring(kfdrt_stream *stream)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(stream, "stream");
 
-	return error ? error : kfdrt_backlog_release(stream);
+	if (error)
+		return error;
+	kfdrt_backlog_release(stream);
+	return kfdrt_workers_ensure(false);
 }

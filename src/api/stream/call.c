@@ -1,389 +1,445 @@
 #include "api/stream/call.h"
 
 #include "api/stream/backlog.h"
-#include "api/stream/failure.h"
-#include "api/stream/follow.h"
 #include "api/stream/wait.h"
-#include "base/clock.h"
-#include "queues/aql.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-/* Return: 0 if there is room, else a tick at which there will be more. */
-static uint64_t tick_for_room(struct kfdrt_stream *stream, uint64_t bytes)
+/* Once all streams together hold this many times the cap, each may hold only a
+ * little. That little keeps a stalled stream from stopping the others. */
+#define PROCESS_CAPS 4
+#define ALWAYS_ALLOWED_BYTES (64 * KIB)
+/* Collecting reads the timeline and writes the trace, so do it in bulk. */
+#define COLLECT_EVERY 256
+
+#define MARK(name, more)                  \
+	{ .group_size = 1,                \
+	  .flags = COMMAND_MARK | (more), \
+	  .label.what = (name) }
+
+static const struct kfdrt_command wait_mark = MARK("wait", 0),
+				  event_mark = MARK("event", 0),
+				  release_mark =
+					  MARK("release", COMMAND_FENCED);
+
+static uint64_t less(uint64_t value, uint64_t part)
 {
-	uint64_t tail = kfdrt_timeline_tail(&stream->timeline);
-	uint64_t oldest = tail;
-
-	/* An idle stream takes any one call. A host function may be what the
-	 * rest is waiting for. */
-	if (kfdrt_store_held(&stream->store, &oldest) + bytes <
-		    kfdrt_option(OPTION_PENDING_CAP) ||
-	    kfdrt_timeline_reached(&stream->timeline, tail) ||
-	    kfdrt_in_host_function() == stream)
-		return 0;
-	return oldest;
+	return value - min_u64(value, part);
 }
 
-bool kfdrt_call_fits(struct kfdrt_call *call, uint64_t bytes)
+static uint64_t room_in(const struct kfdrt_cmdbuf *cmdbuf)
 {
-	return !tick_for_room(call->stream, bytes);
+	uint64_t cap = kfdrt_option(OPTION_PENDING_CAP), held = 0;
+	uint64_t shared =
+		less(min_u64(cap, UINT64_MAX / PROCESS_CAPS) * PROCESS_CAPS,
+		     kfdrt_pending_bytes);
+
+	for (const struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
+		held += a->held;
+	return min_u64(less(cap, held),
+		       max_u64(shared, less(ALWAYS_ALLOWED_BYTES, held)));
 }
 
-/* Unlocks on failure. */
-static int wait_for_room(struct kfdrt_stream *stream, uint64_t bytes)
+/* Return: whether there is room for @bytes. If not, there is more at *@point.
+ */
+static bool find_room(struct kfdrt_call *call, uint64_t bytes,
+		      struct kfdrt_point *point)
 {
-	uint64_t tick;
+	struct kfdrt_cmdbuf *cmdbuf = call->cmdbuf;
+	struct kfdrt_stream *stream = call->stream;
+	struct kfdrt_chunk *spare = NULL;
 
-	while ((tick = tick_for_room(stream, bytes))) {
-		int error;
+	cmdbuf->target.room = room_in(cmdbuf);
+	if (likely(cmdbuf->target.room > bytes) || bytes == PAST_THE_CAP)
+		return true;
+	*point = kfdrt_stream_tail(stream);
+	/* An idle stream takes any one call. A host function or a side stream
+	 * may be what the rest is waiting for. */
+	bool exempt = kfdrt_point_reached(*point) || stream->owner ||
+		      kfdrt_in_host_function() == stream;
 
-		pthread_mutex_unlock(&stream->lock);
-		if (stream->flags & KFDRT_STREAM_NONBLOCK)
-			return kfdrt_fail(
-				-EAGAIN,
-				"the stream's pending work is at the cap of %" PRIu64
-				" bytes (option pending_cap)",
-				kfdrt_option(OPTION_PENDING_CAP));
-		error = kfdrt_wait(
-			(struct kfdrt_point){ &stream->timeline, tick },
-			KFDRT_FOREVER);
-		if (error)
-			return error;
-		pthread_mutex_lock(&stream->lock);
+	for (struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
+		kfdrt_arena_reclaim(a, &spare, &point->tick);
+	kfdrt_chunks_give(spare);
+	cmdbuf->target.room = exempt ? UINT64_MAX : room_in(cmdbuf);
+	return cmdbuf->target.room > bytes;
+}
+
+static struct kfdrt_stream_buffer *lend_buffer(struct kfdrt_stream *stream)
+{
+	struct kfdrt_stream_buffer **link = &stream->buffers;
+
+	while (*link && unlikely((*link)->lent))
+		link = &(*link)->next;
+	if (unlikely(!*link)) {
+		*link = malloc(sizeof(**link));
+		if (!*link)
+			return NULL;
+		kfdrt_cmdbuf_init(&(*link)->cmdbuf, stream->device,
+				  &stream->timeline, &stream->lock);
+		(*link)->next = NULL;
 	}
-	stream->store.grown = false;
+	atomic_store_explicit(&(*link)->lent, true, memory_order_relaxed);
+	return *link;
+}
+
+static ALWAYS_INLINE void describe(struct kfdrt_stream *stream,
+				   struct kfdrt_target *target)
+{
+	target->pools = stream->pools;
+	target->stream_flags = stream->flags;
+	target->after = kfdrt_stream_is_settled(stream)
+				? kfdrt_stream_tail(stream)
+				: (struct kfdrt_point){ 0 };
+}
+
+uint64_t kfdrt_stream_target(kfdrt_stream *stream, struct kfdrt_target *target)
+{
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	uint64_t number = stream->calls + 1;
+
+	describe(stream, target);
+	kfdrt_unlock(&stream->lock);
+	return number;
+}
+
+static int borrow(struct kfdrt_call *call, struct kfdrt_stream *stream)
+{
+	struct kfdrt_stream_buffer *buffer;
+
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	while (unlikely(!stream->active)) {
+		kfdrt_unlock(&stream->lock);
+		kfdrt_stream_activate(stream);
+		kfdrt_lock(&stream->lock, LOCK_STREAM);
+	}
+	buffer = lend_buffer(stream);
+	if (likely(buffer)) {
+		describe(stream, &buffer->cmdbuf.target);
+		*call = (struct kfdrt_call){
+			.stream = stream,
+			.buffer = buffer,
+			.cmdbuf = &buffer->cmdbuf,
+			.link = &call->first,
+			.rewind = buffer->cmdbuf.heap.cursor,
+			.mark_engine = stream->last_engine,
+			.all_quick = true,
+		};
+	}
+	kfdrt_unlock(&stream->lock);
+	if (unlikely(!buffer))
+		return kfdrt_fail_memory();
+	kfdrt_cmdbuf_begin(call->cmdbuf);
 	return 0;
 }
 
-void kfdrt_call_clear(struct kfdrt_call *call)
+/* Until the append, a submission's @end counts only its own ticks. */
+static struct kfdrt_submission *
+new_submission(struct kfdrt_call *call, const struct kfdrt_command *first,
+	       uint64_t ticks)
 {
-	call->count = 0;
-	call->first = call->last = NULL;
-	call->next_flags = COMMAND_FIRST;
-	call->store->noted_count = 0;
-	call->store->call++;
-}
+	struct kfdrt_submission *submission =
+		kfdrt_cmdbuf_alloc(call->cmdbuf, sizeof(*submission));
 
-void kfdrt_call_begin_detached(struct kfdrt_call *call,
-			       struct kfdrt_device *device,
-			       struct kfdrt_store *store)
-{
-	call->stream = NULL;
-	call->device = device;
-	call->store = store;
-	call->stream_flags = 0;
-	kfdrt_call_clear(call);
-	call->unseen = call->dry = false;
-	call->gpus = call->written_gpus = 0;
-	call->rewind = store->plain.cursor;
-}
-
-static void begin_locked(struct kfdrt_call *call, struct kfdrt_stream *stream)
-{
-	kfdrt_stream_refresh(stream);
-	kfdrt_call_begin_detached(call, stream->device, &stream->store);
-	call->stream = stream;
-	call->stream_flags = stream->flags;
+	if (likely(submission))
+		*submission =
+			(struct kfdrt_submission){ .command = first,
+						   .end = ticks,
+						   .mark_engine =
+							   KFDRT_AQL_ENGINE };
+	return submission;
 }
 
 int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
 		     uint64_t bytes)
 {
-	int error = kfdrt_check_handle(stream, "stream");
+	struct kfdrt_point point;
+	int error;
 
-	if (unlikely(error))
-		return error;
-	pthread_mutex_lock(&stream->lock);
-	if (unlikely(bytes || stream->store.grown)) {
-		error = wait_for_room(stream, bytes);
+	kfdrt_assert_unlocked();
+	while (!(error = borrow(call, stream)) &&
+	       unlikely(!find_room(call, bytes, &point))) {
+		kfdrt_call_end(call);
+		if (stream->flags & KFDRT_STREAM_NONBLOCK)
+			return kfdrt_fail(
+				-EAGAIN,
+				"the stream's pending work is at the cap of %" PRIu64
+				" bytes, or that of all streams at %d times as much (option pending_cap)",
+				kfdrt_option(OPTION_PENDING_CAP), PROCESS_CAPS);
+		error = kfdrt_wait(point, KFDRT_FOREVER);
 		if (error)
 			return error;
 	}
-	begin_locked(call, stream);
+	if (!error && unlikely(stream->flags & KFDRT_STREAM_AGENT_FENCES) &&
+	    !(call->release = new_submission(call, &release_mark, 1))) {
+		kfdrt_call_end(call);
+		return -ENOMEM;
+	}
+	return error;
+}
+
+static struct kfdrt_submission *
+add_submission(struct kfdrt_call *call, const struct kfdrt_command *first,
+	       uint64_t ticks)
+{
+	struct kfdrt_submission *submission =
+		new_submission(call, first, ticks);
+
+	if (unlikely(!submission))
+		return NULL;
+	*call->link = submission;
+	call->link = &submission->next;
+	call->ticks += ticks;
+	return submission;
+}
+
+static int add_timestamps(struct kfdrt_submission *submission)
+{
+	struct kfdrt_timestamp **link = &submission->timestamp;
+
+	for (const struct kfdrt_command *c = submission->command; c;
+	     c = c->next) {
+		/* A compound command times its own steps. */
+		if (c->flags & COMMAND_COMPOUND)
+			continue;
+		int error = kfdrt_timestamp_take(c->device, link);
+
+		if (error)
+			return error;
+		(*link)->step = kfdrt_command_step(c);
+		link = &(*link)->next;
+		*link = NULL;
+	}
 	return 0;
 }
 
-struct kfdrt_command *kfdrt_call_add_host(struct kfdrt_call *call,
-					  struct kfdrt_label label,
-					  int (*run)(void *body), void *body)
+int kfdrt_call_add(struct kfdrt_call *call,
+		   const struct kfdrt_commands *commands)
 {
-	struct kfdrt_command *command =
-		kfdrt_call_add(call, COMMAND_HOST, call->device, label);
+	const struct kfdrt_target *target = &call->cmdbuf->target;
+	struct kfdrt_user *user = &call->cmdbuf->user;
+	struct kfdrt_submission *submission;
+	bool serial = kfdrt_option(OPTION_ONE_ENGINE);
+	int error = 0;
 
-	if (command) {
-		command->run = run;
-		command->body = body;
+	if (!commands->count)
+		return 0;
+	submission = add_submission(call, commands->first, commands->count);
+	if (unlikely(!submission))
+		return -ENOMEM;
+	for (const struct kfdrt_command *c = commands->first; c && !error;
+	     c = c->next) {
+		if (unlikely(c->kind == KFDRT_ENGINE_CPU))
+			continue;
+		error = kfdrt_pool_ensure(
+			kfdrt_target_pool(target, c->device, c->engine));
+		/* Completions that are not atomic must not coincide. */
+		serial |= !c->device->gpu->host_atomics;
+		if (c->device == target->device)
+			call->mark_engine = (int)c->engine;
 	}
-	return command;
+	submission->flags = serial ? SUBMISSION_SERIAL : 0;
+	call->gpus |= commands->gpus;
+	call->all_quick &= !!(commands->all_flags & COMMAND_QUICK);
+	if (unlikely(commands->any_on_host) && !error) {
+		if (call->all_quick && kfdrt_cmdbuf_is_next(call->cmdbuf)) {
+			submission->flags |= SUBMISSION_IN_CALLER;
+			call->cmdbuf->needs_idle = true;
+		} else {
+			error = kfdrt_workers_ensure(true);
+		}
+	}
+	if (commands->any_flags & COMMAND_UNTRACKED && !error)
+		error = kfdrt_use_open(user, &kfdrt_untracked);
+	if (unlikely(commands->any_flags & COMMAND_WRITES_PAGEABLE) && !error)
+		error = kfdrt_use_open(user, &kfdrt_pageable_writes);
+	if (unlikely(kfdrt_stream_is_timed(call->stream)) && !error)
+		error = add_timestamps(submission);
+	return error;
 }
 
-struct kfdrt_command *kfdrt_call_add_mark(struct kfdrt_call *call,
-					  const char *what)
+int kfdrt_call_add_mark(struct kfdrt_call *call, struct kfdrt_point wait,
+			struct kfdrt_timestamp *timestamp)
 {
-	int engine = call->stream->last_engine;
-	struct kfdrt_command *command = kfdrt_call_add(
-		call, engine == KFDRT_AQL_ENGINE ? COMMAND_AQL : COMMAND_SDMA,
-		call->device, (struct kfdrt_label){ .what = what });
+	struct kfdrt_submission *submission =
+		add_submission(call, timestamp ? &event_mark : &wait_mark, 1);
 
-	if (command) {
-		command->engine = (int8_t)engine;
-		command->flags |= COMMAND_MARK;
-		command->packet = kfdrt_aql_barrier(
-			kfdrt_option(OPTION_SYSTEM_FENCES) ? AQL_SCOPE_SYSTEM
-							   : AQL_SCOPE_NONE,
-			NULL);
-	}
-	return command;
+	if (!submission)
+		return -ENOMEM;
+	submission->wait = wait;
+	submission->timestamp = timestamp;
+	submission->mark_engine = (int8_t)call->mark_engine;
+	call->all_quick = false;
+	call->gpus |= bit_u64(call->stream->device->gpu->index) |
+		      (wait.timeline ? wait.timeline->gpus : 0);
+	/* The host can do any other mark, if there is no queue for it. */
+	return timestamp
+		       ? kfdrt_pool_ensure(kfdrt_pool_of(
+				 call->cmdbuf->target.pools, call->mark_engine))
+		       : 0;
 }
 
-int kfdrt_call_wait_for(struct kfdrt_call *call, struct kfdrt_point point)
+int kfdrt_call_add_wait(struct kfdrt_call *call, struct kfdrt_point point)
 {
-	struct kfdrt_command *mark;
-
 	if (point.timeline == &call->stream->timeline ||
 	    kfdrt_point_reached(point))
 		return 0;
-	mark = kfdrt_call_add_mark(call, "wait");
-	if (!mark)
-		return -ENOMEM;
-	mark->wait = point;
-	call->gpus |= point.timeline->gpus;
-	kfdrt_call_order(call);
-	return 0;
+	return kfdrt_call_add_mark(call, point, NULL);
+}
+
+static bool is_lone_dispatch(const struct kfdrt_call *call)
+{
+	const struct kfdrt_command *command =
+		call->ticks == 1 ? call->first->command : NULL;
+
+	return command && command->kind == KFDRT_ENGINE_SHADER &&
+	       command->device == call->stream->device &&
+	       command->label.packets == 1 &&
+	       !(command->flags & COMMAND_FENCED);
 }
 
 /* A lone dispatch may weaken its fences. All else starts from a full release.
  */
-static int apply_agent_fences(struct kfdrt_call *call, bool *unreleased)
+static void apply_agent_fences(struct kfdrt_call *call)
 {
-	struct kfdrt_command *first = call->first, *last = call->last;
-	struct kfdrt_command *release;
+	bool unreleased = call->stream->unreleased;
 
-	*unreleased = call->count == 1 && first->kind == COMMAND_AQL &&
-		      first->device == call->device && first->label.packets &&
-		      !(first->flags & COMMAND_FENCED) &&
-		      !kfdrt_option(OPTION_SYSTEM_FENCES);
-	if (*unreleased) {
-		first->packet.dispatch.header = kfdrt_aql_header(
-			AQL_DISPATCH,
-			call->stream->unreleased ? AQL_SCOPE_AGENT
-						 : AQL_SCOPE_SYSTEM,
-			AQL_SCOPE_AGENT);
-		return 0;
+	if (is_lone_dispatch(call) && !call->cmdbuf->sync &&
+	    !kfdrt_option(OPTION_SYSTEM_FENCES)) {
+		call->first->flags |=
+			SUBMISSION_AGENT_RELEASE |
+			(unreleased ? SUBMISSION_AGENT_ACQUIRE : 0);
+	} else if (unreleased) {
+		call->release->next = call->first;
+		if (!call->first)
+			call->link = &call->release->next;
+		call->first = call->release;
+		call->ticks++;
 	}
-	if (!call->stream->unreleased)
-		return 0;
-	call->last = NULL;
-	kfdrt_call_order(call);
-	release = kfdrt_call_add_mark(call, "release");
-	if (!release)
-		return -ENOMEM;
-	release->packet = kfdrt_aql_barrier(AQL_SCOPE_SYSTEM, NULL);
-	release->next = first;
-	if (last)
-		call->last = last;
-	return 0;
 }
 
-static bool is_quick(const struct kfdrt_call *call)
-{
-	for (const struct kfdrt_command *c = call->first; c; c = c->next)
-		if (!(c->flags & COMMAND_QUICK))
-			return false;
-	return kfdrt_call_is_next(call);
-}
-
-/* Waking a thread would cost more than this work does. */
-static int run_in_caller(struct kfdrt_call *call)
-{
-	struct kfdrt_stream *stream = call->stream;
-	int error = kfdrt_stream_failure(stream, 0);
-
-	if (!error && kfdrt_times_wanted(stream->flags))
-		error = kfdrt_times_attach(stream, call->first);
-	if (error)
-		return error;
-	stream->calls++;
-	for (struct kfdrt_command *c = call->first; c; c = c->next)
-		kfdrt_run_host_command(c);
-	return 0;
-}
-
-/* Secure what the commands need: queues, a thread, a signal, timestamps. */
-static int secure(struct kfdrt_call *call, bool *one_by_one)
+static __attribute__((cold)) int reserve_slowly(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
 	int error = 0;
 
-	for (struct kfdrt_command *c = call->first; c && !error; c = c->next) {
-		if (unlikely(c->kind == COMMAND_HOST)) {
-			error = kfdrt_backlog_need_worker(stream);
-			continue;
-		}
-		c->pool = kfdrt_call_pool(call, c->device, c->engine);
-		error = kfdrt_pool_ensure(c->pool);
-		call->gpus |= bit_u64(c->device->gpu->index);
-		/* Completions that are not atomic must not coincide. */
-		*one_by_one |= !c->device->gpu->host_atomics;
-	}
-	if (likely(!error))
-		error = kfdrt_stream_failure(stream, call->gpus);
-	if (likely(!error))
-		error = kfdrt_timeline_reserve(&stream->timeline,
-					       call->device->gpu, call->count);
-	return error;
-}
-
-/* Whether someone is likely to sleep on the group from @first up to @next. */
-static bool is_slept_on(const struct kfdrt_command *first,
-			const struct kfdrt_command *next)
-{
-	if (!next)
-		return first->next || kfdrt_label_is_long(&first->label);
-	for (; next->kind != COMMAND_HOST; next = next->next)
-		if (kfdrt_command_ends_group(next))
-			return false;
-	return true;
-}
-
-/* Return: the call's last tick. */
-static uint64_t number_commands(struct kfdrt_call *call, bool one_by_one)
-{
-	uint64_t tick = kfdrt_timeline_tail(&call->stream->timeline);
-	struct kfdrt_command *group = call->first;
-
-	for (struct kfdrt_command *c = group; one_by_one && c; c = c->next)
-		c->flags |= COMMAND_FIRST;
-	while (group) {
-		struct kfdrt_command *next = group->next;
-		uint64_t after = tick++;
-
-		for (; next && !(next->flags & COMMAND_FIRST);
-		     next = next->next)
-			tick++;
-		bool interrupt = is_slept_on(group, next) &&
-				 kfdrt_stream_uses_interrupts(call->stream);
-
-		for (; group != next; group = group->next) {
-			group->after = after;
-			group->until = tick;
-			if (interrupt)
-				group->flags |= COMMAND_INTERRUPT;
-		}
-	}
-	call->last->flags |= COMMAND_ENDS_CALL;
-	return tick;
-}
-
-void kfdrt_call_flush_writes(const struct kfdrt_call *call)
-{
-	for_each_gpu(index, call->written_gpus) {
-		struct kfdrt_gpu *gpu = kfdrt_gpu_at(index);
-
-		kfdrt_gpu_flush_writes(
-			gpu, kfdrt_arena_spare_byte(kfdrt_store_device_arena(
-				     call->store, gpu)));
-	}
-}
-
-static int submit(struct kfdrt_call *call, bool unreleased)
-{
-	struct kfdrt_stream *stream = call->stream;
-	struct kfdrt_command *last = call->last;
-	bool one_by_one = kfdrt_option(OPTION_ONE_ENGINE);
-	int error = secure(call, &one_by_one);
-
-	if (unlikely(error))
-		return error;
-	call->end.tick = number_commands(call, one_by_one);
-	if (unlikely(kfdrt_times_wanted(call->stream_flags))) {
-		error = kfdrt_times_attach(stream, call->first);
+	/* What its finished work depended on does not matter any more. */
+	if (kfdrt_point_reached(kfdrt_stream_tail(stream)))
+		stream->timeline.gpus = bit_u64(stream->device->gpu->index);
+	if (!kfdrt_stream_has_failed(stream, call->gpus)) {
+		error = kfdrt_timeline_reserve(
+			&stream->timeline, stream->device->gpu, call->ticks);
 		if (error)
-			return error;
+			kfdrt_unlock(&stream->lock);
+		return error;
 	}
-
-	kfdrt_call_flush_writes(call);
-	stream->calls++;
-	if (unlikely(call->gpus & ~stream->timeline.gpus))
-		stream->timeline.gpus |= call->gpus;
-	if (call->unseen)
-		stream->unseen_until = call->end.tick;
-	if (last->kind != COMMAND_HOST && last->device == call->device)
-		stream->last_engine = (int)last->engine;
-	if (!unreleased)
-		stream->released = call->end.tick;
-	atomic_store_explicit(&stream->unreleased, unreleased,
-			      memory_order_relaxed);
-	atomic_store_explicit(&stream->timeline.tail, call->end.tick,
-			      memory_order_release);
-	kfdrt_backlog_append(stream, call->first, last);
-	return 0;
+	kfdrt_unlock(&stream->lock);
+	error = kfdrt_stream_failure(stream, call->gpus);
+	return error ? error : -ERESTART;
 }
 
-/* Most calls are one command that can just follow their stream's last. */
-static bool follow(struct kfdrt_call *call)
+int kfdrt_call_reserve(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
 
-	if (call->count != 1 || call->gpus & ~stream->timeline.gpus)
-		return false;
-	kfdrt_call_flush_writes(call);
-	call->written_gpus = 0;
-	if (!kfdrt_follow_command(stream, call->first))
-		return false;
-	call->end.tick++;
-	if (call->unseen)
-		stream->unseen_until = call->end.tick;
-	return true;
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (unlikely(call->cmdbuf->needs_idle) &&
+	    (!kfdrt_stream_is_settled(stream) ||
+	     kfdrt_stream_tail(stream).tick !=
+		     call->cmdbuf->target.after.tick)) {
+		kfdrt_unlock(&stream->lock);
+		return -ERESTART;
+	}
+	if (unlikely(call->release))
+		apply_agent_fences(call);
+	/* Warming a stream gets it a signal too. */
+	if (likely(kfdrt_ticks_reserve(stream, call->ticks, call->gpus)) ||
+	    (!call->ticks && !call->cmdbuf->heap.warm))
+		return 0;
+	return reserve_slowly(call);
 }
 
-int kfdrt_call_finish(struct kfdrt_call *call, int error)
+void kfdrt_call_append(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
-	struct kfdrt_arena *plain = &stream->store.plain;
-	bool unreleased = false, submitted = false;
+	uint64_t tick = kfdrt_timeline_tail(&stream->timeline);
+	bool unreleased;
 
 	call->end =
-		(struct kfdrt_point){ &stream->timeline,
-				      kfdrt_timeline_tail(&stream->timeline) };
-	uint64_t before = call->end.tick;
-
-	if (unlikely(call->stream_flags & KFDRT_STREAM_AGENT_FENCES) &&
-	    !error && !call->dry)
-		error = apply_agent_fences(call, &unreleased);
-	if (likely(!error && call->count && !call->dry)) {
-		if (likely(follow(call))) {
-			submitted = true;
-		} else if (is_quick(call)) {
-			error = run_in_caller(call);
-		} else {
-			error = submit(call, unreleased);
-			submitted = !error;
-		}
+		(struct kfdrt_point){ &stream->timeline, tick + call->ticks };
+	if (!call->ticks)
+		return;
+	call->committed = true;
+	/* The steps of a side stream belong to one call of its owner's. */
+	stream->calls -= stream->owner != NULL;
+	call->number = stream->calls + 1;
+	if (!stream->backlog)
+		stream->group.until = tick;
+	for (struct kfdrt_submission *s = call->first; s; s = s->next) {
+		s->end = tick += s->end;
+		s->call = call->number;
 	}
-	/* Once in a ring, a command is not needed any more. */
-	if ((!submitted || !stream->backlog) && !plain->turned)
-		plain->cursor = call->rewind;
-	kfdrt_store_end_call(&stream->store,
-			     submitted ? call->end.tick : before, submitted);
-	kfdrt_backlog_unlock(stream);
-	return error;
+	*stream->backlog_end = call->first;
+	stream->backlog_end = call->link;
+	stream->direct = NULL;
+	stream->last_engine = call->mark_engine;
+	if (unlikely(call->gpus & ~stream->timeline.gpus))
+		stream->timeline.gpus |= call->gpus;
+	kfdrt_ticks_commit(stream, call->ticks);
+	unreleased = call->first->flags & SUBMISSION_AGENT_RELEASE;
+	if (!unreleased)
+		atomic_store_explicit(&stream->released, tick,
+				      memory_order_release);
+	atomic_store_explicit(&stream->unreleased, unreleased,
+			      memory_order_release);
+	if (stream->flags & KFDRT_STREAM_ORDERED && unlikely(!stream->ahead))
+		kfdrt_order_move_ahead(stream);
 }
 
-int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end)
+static void drop_timestamps(const struct kfdrt_call *call)
 {
-	struct kfdrt_call call;
-	int error = 0;
+	for (const struct kfdrt_submission *s = call->first; s; s = s->next) {
+		struct kfdrt_timestamp *next;
 
-	*end = (struct kfdrt_point){ &stream->timeline,
-				     kfdrt_timeline_tail(&stream->timeline) };
-	if (unlikely(stream->flags & KFDRT_STREAM_AGENT_FENCES)) {
-		pthread_mutex_lock(&stream->lock);
-		begin_locked(&call, stream);
-		error = kfdrt_call_finish(&call, 0);
-		*end = call.end;
+		for (struct kfdrt_timestamp *t = s->timestamp;
+		     t && !(s->command->flags & COMMAND_MARK); t = next) {
+			next = t->next;
+			kfdrt_timestamp_give(t);
+		}
 	}
-	kfdrt_backlog_release(stream);
+}
+
+void kfdrt_call_end(struct kfdrt_call *call)
+{
+	struct kfdrt_cmdbuf *cmdbuf = call->cmdbuf;
+	struct kfdrt_stream *stream = call->stream;
+
+	if (unlikely(!call->committed))
+		drop_timestamps(call);
+	if ((!call->committed || call->published) && !cmdbuf->heap.turned)
+		cmdbuf->heap.cursor = call->rewind;
+	kfdrt_uses_close(&cmdbuf->user, call->committed ? call->end.tick : 0);
+	for (struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
+		if (unlikely(a->turned))
+			kfdrt_arena_settle(
+				a, call->committed
+					   ? call->end.tick
+					   : kfdrt_stream_tail(stream).tick);
+	atomic_store_explicit(&call->buffer->lent, false, memory_order_release);
+	if (unlikely(kfdrt_stream_is_timed(stream)) && call->committed &&
+	    call->number % COLLECT_EVERY == 0)
+		kfdrt_times_collect(stream);
+}
+
+int kfdrt_call_commit(struct kfdrt_call *call, int error)
+{
+	if (likely(!error))
+		error = kfdrt_call_reserve(call);
+	if (likely(!error)) {
+		kfdrt_call_append(call);
+		call->published = kfdrt_backlog_start(call->stream);
+	}
+	kfdrt_call_end(call);
 	return error;
 }

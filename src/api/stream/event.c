@@ -1,42 +1,46 @@
 /* Events, and waits of one stream for another. */
 #include "api/stream/call.h"
-#include "api/stream/stamp.h"
+#include "api/stream/capture.h"
 #include "api/stream/wait.h"
 
 #include <stdlib.h>
 
+/* Where an event stands: in a stream, or else in a capture. */
+struct position {
+	struct kfdrt_point point;
+	struct kfdrt_capture_point captured;
+};
+
 struct kfdrt_event {
 	struct kfdrt_object object;
 	uint32_t flags;
-	pthread_mutex_t lock; /* never held with a stream's */
-	struct kfdrt_point point;
-	struct kfdrt_stamp *stamp;
-	uint64_t time_ns; /* once it has been asked for */
+	pthread_mutex_t lock;
+	struct position position;
+	struct kfdrt_timestamp *timestamp;
 };
 
 static void release(struct kfdrt_object *object)
 {
 	struct kfdrt_event *event = (struct kfdrt_event *)object;
 
-	kfdrt_stamp_give(event->stamp);
-	pthread_mutex_destroy(&event->lock);
+	kfdrt_timestamp_give(event->timestamp);
 	free(event);
 }
 
 int kfdrt_event_create(uint32_t flags, kfdrt_event **event)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_flags(flags, KFDRT_EVENT_TIMED);
 	struct kfdrt_event *created;
 
+	if (!error)
+		error = event ? kfdrt_handles_open() : kfdrt_fail_null("event");
 	if (error)
 		return error;
-	if (!event)
-		return kfdrt_fail_null("event");
-	created = malloc(sizeof(*created));
+	created = calloc(1, sizeof(*created));
 	if (!created)
 		return kfdrt_fail_memory();
-	*created = (struct kfdrt_event){ .flags = flags,
-					 .lock = PTHREAD_MUTEX_INITIALIZER };
+	created->flags = flags;
 	kfdrt_object_add(&created->object, release);
 	*event = created;
 	return 0;
@@ -44,111 +48,147 @@ int kfdrt_event_create(uint32_t flags, kfdrt_event **event)
 
 void kfdrt_event_destroy(kfdrt_event *event)
 {
-	if (!kfdrt_is_live(event))
-		return;
-	kfdrt_object_remove(&event->object);
-	release(&event->object);
+	KFDRT_KEEP_OPEN;
+
+	if (kfdrt_is_live(event))
+		kfdrt_object_destroy(&event->object);
 }
 
-static int add_stamp(struct kfdrt_call *call, struct kfdrt_stamp **stamp)
+/* An event that is not timed only needs the stream's end to be visible. */
+static int mark_stream(struct kfdrt_stream *stream,
+		       struct kfdrt_timestamp *timestamp,
+		       struct kfdrt_point *point)
 {
-	int error = kfdrt_stamp_take(call->device, stamp);
-	struct kfdrt_command *mark;
+	struct kfdrt_call call;
+	int error;
 
-	if (error)
-		return error;
-	mark = kfdrt_call_add_mark(call, "event");
-	if (!mark)
-		return -ENOMEM;
-	mark->stamp = (*stamp)->signal;
-	return 0;
+	*point = kfdrt_stream_tail(stream);
+	if (!timestamp && !(stream->flags & KFDRT_STREAM_AGENT_FENCES))
+		return 0;
+	do {
+		error = kfdrt_call_begin(&call, stream, 0);
+		if (error)
+			return error;
+		if (timestamp)
+			error = kfdrt_call_add_mark(
+				&call, (struct kfdrt_point){ 0 }, timestamp);
+		error = kfdrt_call_commit(&call, error);
+	} while (error == -ERESTART);
+	*point = call.end;
+	if (timestamp && !error)
+		timestamp->written = call.end;
+	return error;
 }
 
 int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(event, "event");
-	struct kfdrt_stamp *stamp = NULL, *old;
-	struct kfdrt_call call;
+	struct kfdrt_timestamp *timestamp = NULL, *old;
+	struct position position = { 0 };
 
 	if (!error)
-		error = kfdrt_call_begin(&call, stream, 0);
+		error = kfdrt_check_handle(stream, "stream");
 	if (error)
 		return error;
-	if (event->flags & KFDRT_EVENT_TIMED)
-		error = add_stamp(&call, &stamp);
-	error = kfdrt_call_finish(&call, error);
-	if (error) {
-		kfdrt_stamp_give(stamp);
-		return error;
+	position.captured = kfdrt_capture_position(stream);
+	if (!position.captured.origin) {
+		error = kfdrt_stream_enter(stream);
+		if (!error && event->flags & KFDRT_EVENT_TIMED)
+			error = kfdrt_timestamp_take(stream->device,
+						     &timestamp);
+		if (!error)
+			error = mark_stream(stream, timestamp, &position.point);
 	}
-	if (stamp)
-		stamp->written = call.end;
-
-	pthread_mutex_lock(&event->lock);
-	old = event->stamp;
-	event->stamp = stamp;
-	event->point = call.end;
-	event->time_ns = 0;
-	pthread_mutex_unlock(&event->lock);
-	kfdrt_stamp_give(old);
-	return 0;
+	old = timestamp;
+	if (!error) {
+		kfdrt_lock(&event->lock, LOCK_EVENT);
+		old = event->timestamp;
+		event->timestamp = timestamp;
+		event->position = position;
+		kfdrt_unlock(&event->lock);
+	}
+	kfdrt_timestamp_give(old);
+	return error;
 }
 
-static int read_point(struct kfdrt_event *event, struct kfdrt_point *point)
+static int read_position(struct kfdrt_event *event, struct position *position)
 {
 	int error = kfdrt_check_handle(event, "event");
 
 	if (error)
 		return error;
-	pthread_mutex_lock(&event->lock);
-	*point = event->point;
-	pthread_mutex_unlock(&event->lock);
+	kfdrt_lock(&event->lock, LOCK_EVENT);
+	*position = event->position;
+	kfdrt_unlock(&event->lock);
 	return 0;
+}
+
+/* For a wait on the host. */
+static int read_point(struct kfdrt_event *event, struct kfdrt_point *point)
+{
+	struct position position;
+	int error = read_position(event, &position);
+
+	if (error)
+		return error;
+	*point = position.point;
+	return position.captured.origin
+		       ? kfdrt_fail(-EBUSY,
+				    "the event was last recorded in a capture")
+		       : 0;
 }
 
 int kfdrt_event_wait(kfdrt_event *event, uint64_t timeout_ns)
 {
+	pthread_testcancel();
+	KFDRT_KEEP_OPEN;
 	struct kfdrt_point point;
 	int error = read_point(event, &point);
 
 	return error ? error : kfdrt_wait_and_report(point, timeout_ns);
 }
 
-static int wait_in_stream(struct kfdrt_stream *stream, struct kfdrt_point point)
+static int wait_in_stream(struct kfdrt_stream *stream, struct position position)
 {
-	int error = kfdrt_check_handle(stream, "stream");
-	struct kfdrt_call call;
+	int error;
 
-	if (error || !point.timeline || point.timeline == &stream->timeline)
-		return error;
-	/* With agent fences, even an empty call makes the next packet acquire.
-	 */
-	if (!stream->unreleased && kfdrt_point_reached(point))
+	if (position.captured.origin ||
+	    (stream->capture.origin && position.point.timeline))
+		return kfdrt_capture_wait(stream, position.captured);
+	if (!position.point.timeline)
 		return 0;
-	error = kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
-	if (!error)
-		error = kfdrt_call_begin(&call, stream, 0);
-	if (error)
-		return error;
-	return kfdrt_call_finish(&call, kfdrt_call_wait_for(&call, point));
+	error = kfdrt_stream_enter(stream);
+	return error ? error : kfdrt_submit_wait(stream, position.point);
 }
 
 int kfdrt_stream_wait_event(kfdrt_stream *stream, kfdrt_event *event)
 {
-	struct kfdrt_point point;
-	int error = read_point(event, &point);
+	KFDRT_KEEP_OPEN;
+	struct position position;
+	int error = read_position(event, &position);
 
-	return error ? error : wait_in_stream(stream, point);
+	if (!error)
+		error = kfdrt_check_handle(stream, "stream");
+	return error ? error : wait_in_stream(stream, position);
 }
 
 int kfdrt_stream_wait_stream(kfdrt_stream *stream, kfdrt_stream *other)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(other, "other stream");
-	struct kfdrt_point end;
+	struct position position = { 0 };
 
 	if (!error)
-		error = kfdrt_stream_end(other, &end);
-	return error ? error : wait_in_stream(stream, end);
+		error = kfdrt_check_handle(stream, "stream");
+	if (error)
+		return error;
+	position.captured = kfdrt_capture_position(other);
+	if (!position.captured.origin && stream->capture.origin)
+		return kfdrt_capture_wait(stream, position.captured);
+	if (!position.captured.origin)
+		error = kfdrt_stream_end(other, &position.point);
+	return error ? error : wait_in_stream(stream, position);
 }
 
 struct reading {
@@ -158,22 +198,19 @@ struct reading {
 
 static int read_locked(struct kfdrt_event *event, struct reading *reading)
 {
-	int error = 0;
+	struct kfdrt_timestamp *timestamp = event->timestamp;
+	int error;
 
-	if (!event->stamp)
+	if (!timestamp)
 		return kfdrt_fail(
 			-EINVAL,
 			"the event lacks KFDRT_EVENT_TIMED, or has not been recorded");
-	if (!kfdrt_point_reached(event->point))
+	if (!kfdrt_point_reached(event->position.point))
 		return kfdrt_fail(-ETIMEDOUT, "the event has not been reached");
-	reading->device = event->stamp->device;
-	reading->ticks = kfdrt_stamp_end(event->stamp);
-	if (!reading->ticks)
-		return kfdrt_fail(-ENOTSUP, "the GPU wrote no timestamp");
-	if (!event->time_ns)
-		error = kfdrt_ticks_to_time(reading->device, reading->ticks,
-					    &event->time_ns);
-	reading->time_ns = event->time_ns;
+	error = kfdrt_timestamp_read(timestamp);
+	*reading = (struct reading){ timestamp->device,
+				     kfdrt_timestamp_end(timestamp),
+				     timestamp->step.end_ns };
 	return error;
 }
 
@@ -186,14 +223,15 @@ static int read_time(struct kfdrt_event *event, struct reading *reading)
 		error = kfdrt_wait(point, 0);
 	if (error)
 		return error;
-	pthread_mutex_lock(&event->lock);
+	kfdrt_lock(&event->lock, LOCK_EVENT);
 	error = read_locked(event, reading);
-	pthread_mutex_unlock(&event->lock);
+	kfdrt_unlock(&event->lock);
 	return error;
 }
 
 int kfdrt_event_time(kfdrt_event *event, uint64_t *time_ns)
 {
+	KFDRT_KEEP_OPEN;
 	struct reading reading;
 	int error = time_ns ? read_time(event, &reading)
 			    : kfdrt_fail_null("time_ns");
@@ -206,6 +244,7 @@ int kfdrt_event_time(kfdrt_event *event, uint64_t *time_ns)
 int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 			int64_t *elapsed_ns)
 {
+	KFDRT_KEEP_OPEN;
 	struct reading first, second;
 	int error = elapsed_ns ? read_time(start, &first)
 			       : kfdrt_fail_null("elapsed_ns");

@@ -1,8 +1,7 @@
-#include "api/stream/failure.h"
-
-#include "api/debug/dump.h"
+/* Telling why a stream has stopped, or where it stands. */
 #include "api/memory/region.h"
-#include "base/clock.h"
+#include "api/stream/scheduler.h"
+#include "api/stream/wait.h"
 #include "queues/aql.h"
 #include "sdma/ring.h"
 
@@ -12,19 +11,13 @@
 
 #define NULL_PAGES (64 * KIB)
 
-int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
+int kfdrt_gpu_failure(uint64_t gpus)
 {
 	static _Atomic uint64_t dumped_gpus;
-	const struct kfdrt_fault *fault;
+	const struct kfdrt_fault *fault =
+		kfdrt_gpu_fault(__builtin_ctzll(gpus));
 	char place[256];
 
-	gpus = kfdrt_faulted_gpus() & (stream->timeline.gpus | gpus);
-	if (!gpus && !stream->death.error) /* it has finished in the meantime */
-		return 0;
-	if (!gpus)
-		return kfdrt_fail(stream->death.error, "%s",
-				  stream->death.cause);
-	fault = kfdrt_gpu_fault(__builtin_ctzll(gpus));
 	if (fault->error == -EFAULT) {
 		kfdrt_describe_address(fault->address, place, sizeof(place));
 		kfdrt_set_error(
@@ -38,6 +31,30 @@ int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
 	if (gpus & ~atomic_fetch_or(&dumped_gpus, gpus))
 		kfdrt_dump_on_failure();
 	return fault->error;
+}
+
+int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
+{
+	gpus = kfdrt_faulted_gpus() & (stream->timeline.gpus | gpus);
+	if (gpus)
+		return kfdrt_gpu_failure(gpus);
+	/* Otherwise it has finished in the meantime. */
+	return stream->death
+		       ? kfdrt_fail(stream->death, "%s", stream->death_cause)
+		       : 0;
+}
+
+void kfdrt_stream_kill(struct kfdrt_stream *stream, int error)
+{
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (!stream->death) {
+		snprintf(stream->death_cause, sizeof(stream->death_cause), "%s",
+			 kfdrt_error_text());
+		stream->death = error;
+	}
+	kfdrt_unlock(&stream->lock);
+	kfdrt_scheduler_watch(stream);
+	kfdrt_wake_nappers(stream);
 }
 
 struct report {
@@ -104,7 +121,7 @@ static void describe(struct kfdrt_stream *stream, const char *event, double ms)
 	kfdrt_each_queue(add_queue, &report);
 	if (!report.queues && completed >= stream->published) {
 		add(&report,
-		    "; the next is on the host: a host function, a wait for a value or another stream, or staging");
+		    "; the next is on the host: a host function, a wait for a value, another stream or a queue, or staging");
 	} else if (!report.queues) {
 		report.own = false;
 		kfdrt_each_queue(add_queue, &report);
@@ -125,8 +142,6 @@ int kfdrt_stream_trip_watchdog(struct kfdrt_stream *stream)
 {
 	describe(stream, "the watchdog tripped",
 		 (double)kfdrt_option(OPTION_WATCHDOG_MS));
-	pthread_mutex_lock(&stream->lock);
-	kfdrt_keep_error(&stream->death, -EIO, 0);
-	pthread_mutex_unlock(&stream->lock);
+	kfdrt_stream_kill(stream, -EIO);
 	return -EIO;
 }

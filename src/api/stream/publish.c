@@ -1,30 +1,33 @@
 #include "api/stream/publish.h"
 
-#include "api/stream/failure.h"
-#include "queues/aql.h"
+#include "api/stream/packets.h"
+#include "base/clock.h"
 #include "queues/scratch.h"
-#include "sdma/ring.h"
 
-/* Two waits, an invalidation, the packet, a completion and an interrupt. */
-#define AQL_FRAME_PACKETS 6
 #define MAX_UNRUNG 32
 /* Copying this much to a ring costs about what waking a thread does. */
-#define WAKE_DWORDS (64 * KIB / sizeof(uint32_t))
+#define LONG_BODY_DWORDS (64 * KIB / sizeof(uint32_t))
 
 /* One pass over a backlog. It holds one queue's lock at a time. */
 struct pass {
 	struct kfdrt_stream *stream;
-	struct kfdrt_point *awaited;
+	enum kfdrt_publisher publisher;
+	struct kfdrt_stall *stall;
+	uint64_t published; /* once the queues have been rung */
 	struct kfdrt_queue *locked;
 	unsigned int unrung_count;
 	struct kfdrt_queue *unrung[MAX_UNRUNG];
+};
 
-	/* A deferred body that the locked queue's ring still lacks. */
-	struct {
-		uint32_t *at;
-		const uint32_t *body;
-		size_t dwords;
-	} hole;
+/* The next command, and what it needs of a queue. */
+struct request {
+	const struct kfdrt_command *command;
+	struct kfdrt_device *device;
+	struct kfdrt_pool *pool;
+	struct kfdrt_point after,
+		wait; /* with no timeline if there is no need */
+	enum kfdrt_tenancy tenancy;
+	bool waits_on_blocking; /* work of another stream */
 };
 
 static void leave_queue(struct pass *pass)
@@ -40,196 +43,163 @@ static void leave_queue(struct pass *pass)
 		kfdrt_queue_ring(queue);
 	else if (i == pass->unrung_count)
 		pass->unrung[pass->unrung_count++] = queue;
-	pthread_mutex_unlock(&queue->lock);
+	kfdrt_unlock(&queue->lock);
 	pass->locked = NULL;
+}
+
+static void enter_queue(struct pass *pass, struct kfdrt_queue *queue)
+{
+	if (pass->locked == queue)
+		return;
+	leave_queue(pass);
+	kfdrt_lock(&queue->lock, LOCK_QUEUE);
+	pass->locked = queue;
 }
 
 static void ring_all(struct pass *pass)
 {
 	if (pass->locked) {
 		kfdrt_queue_ring(pass->locked);
-		pthread_mutex_unlock(&pass->locked->lock);
+		kfdrt_unlock(&pass->locked->lock);
 	}
 	for (unsigned int i = 0; i < pass->unrung_count; i++) {
-		pthread_mutex_lock(&pass->unrung[i]->lock);
+		kfdrt_lock(&pass->unrung[i]->lock, LOCK_QUEUE);
 		kfdrt_queue_ring(pass->unrung[i]);
-		pthread_mutex_unlock(&pass->unrung[i]->lock);
+		kfdrt_unlock(&pass->unrung[i]->lock);
 	}
 	pass->locked = NULL;
 	pass->unrung_count = 0;
+	if (pass->published)
+		pass->stream->published = pass->published;
 }
 
-/* Stay on the same queue, where order is free, unless another stream has been
- * there since. */
-static struct kfdrt_queue *enter_queue(struct pass *pass,
-				       struct kfdrt_pool *pool)
+/* Return: false, for the functions that say whether to go on. */
+static bool stall(struct pass *pass, enum kfdrt_stall_kind kind)
+{
+	pass->stall->kind = kind;
+	return false;
+}
+
+static bool stall_until(struct pass *pass, struct kfdrt_point point)
+{
+	pass->stall->point = point;
+	return stall(pass, STALL_POINT);
+}
+
+static bool stall_in_line(struct pass *pass, struct kfdrt_pool *pool)
+{
+	pass->stall->pool = pool;
+	return stall(pass, STALL_LINE);
+}
+
+static bool stall_for_good(struct pass *pass, struct kfdrt_stream *culprit)
+{
+	pass->stall->culprit = culprit;
+	return stall(pass, STALL_FAILED);
+}
+
+static void claim(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
+{
+	if (stream->claimed)
+		stream->claimed->claimant = NULL;
+	stream->claimed = queue;
+	if (queue)
+		queue->claimant = &stream->timeline;
+}
+
+static void start_group(struct kfdrt_stream *stream,
+			const struct kfdrt_submission *head)
+{
+	const struct kfdrt_command *first = head->command;
+	struct kfdrt_group *group = &stream->group;
+
+	group->left = head->flags & SUBMISSION_SERIAL ? 1 : first->group_size;
+	group->after = group->until;
+	group->until += group->left;
+	group->scattered = false;
+	group->queue = NULL;
+	/* A sleeper could not ask for an interrupt from several queues. */
+	group->interrupts =
+		(group->left > 1 || (group->until == head->end &&
+				     (first->flags & COMMAND_LONG ||
+				      kfdrt_label_is_long(&first->label)))) &&
+		kfdrt_stream_uses_interrupts(stream);
+}
+
+void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick)
+{
+	bool older = stream->announced[1] < stream->announced[0];
+
+	atomic_store_explicit(&stream->announced[older], tick,
+			      memory_order_relaxed);
+}
+
+/* Move on from the head's command, which went to @queue or else ran on the
+ * host. Return: its tick if that ends a group, or 0. */
+static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
+{
+	struct kfdrt_submission *head = stream->backlog;
+	struct kfdrt_timestamp *timestamp = head->timestamp;
+	struct kfdrt_group *group = &stream->group;
+
+	if (unlikely(timestamp) &&
+	    !(head->command->flags & (COMMAND_MARK | COMMAND_COMPOUND))) {
+		head->timestamp = timestamp->next;
+		timestamp->written =
+			(struct kfdrt_point){ &stream->timeline, group->until };
+		timestamp->step.call = head->call;
+		kfdrt_times_add(stream, timestamp);
+	}
+	head->command = head->command->next;
+	if (!head->command && !(stream->backlog = head->next))
+		stream->backlog_end = &stream->backlog;
+	if (unlikely(stream->claimed))
+		claim(stream, NULL);
+	stream->stalled_since = 0;
+	group->on_host = false;
+	group->scattered |= !queue || (group->queue && group->queue != queue);
+	group->queue = queue ? queue : group->queue;
+	if (--group->left)
+		return 0;
+	stream->previous_queue = group->scattered ? NULL : queue;
+	/* The host's part of a group ends with no interrupt. */
+	if (group->interrupts && queue)
+		kfdrt_publish_announce(stream, group->until);
+	return group->until;
+}
+
+void kfdrt_publish_host_done(struct kfdrt_stream *stream)
+{
+	uint64_t published = pop(stream, NULL);
+
+	if (published)
+		stream->published = published;
+	kfdrt_timeline_complete(&stream->timeline, stream->group.until);
+}
+
+/* The host does the command: a gate by polling, and a mark or a kernel that has
+ * to be skipped by doing nothing. */
+static bool place_on_host(struct pass *pass,
+			  const struct kfdrt_command *command)
 {
 	struct kfdrt_stream *stream = pass->stream;
-	struct kfdrt_queue *queue = stream->previous_queue;
+	struct kfdrt_point after = { &stream->timeline, stream->group.after };
 
-	if (pass->locked && pass->locked->pool == pool)
-		return pass->locked;
-	leave_queue(pass);
-	if (likely(queue && queue->pool == pool)) {
-		pthread_mutex_lock(&queue->lock);
-		if (likely(queue->last.timeline == &stream->timeline))
-			return pass->locked = queue;
-		pthread_mutex_unlock(&queue->lock);
+	if (!kfdrt_point_reached(after))
+		return stall_until(pass, after);
+	if (command->flags & COMMAND_PEEKS) {
+		pass->stall->gate = command;
+		if (command->run(command->body, NULL))
+			return stall(pass, STALL_GATE);
+	} else if (command->kind == KFDRT_ENGINE_CPU ||
+		   command->flags & COMMAND_GATE) {
+		return stall(pass, STALL_HOST);
 	}
-	return pass->locked = kfdrt_pool_borrow(pool, &stream->timeline);
-}
-
-static bool is_gated(struct kfdrt_stream *stream)
-{
-	return !kfdrt_timeline_reached(&stream->timeline, stream->gate);
-}
-
-/* Whether a packet may wait for @point. */
-static bool is_firm(struct kfdrt_point point)
-{
-	struct kfdrt_stream *producer = kfdrt_stream_of(point.timeline);
-
-	return !kfdrt_option(OPTION_HOST_WAITS) &&
-	       point.tick <= producer->published && !is_gated(producer);
-}
-
-static enum kfdrt_stall stall_until(struct pass *pass, struct kfdrt_point point)
-{
-	*pass->awaited = point;
-	return STALL_POINT;
-}
-
-static void push_aql_preamble(struct kfdrt_queue *queue,
-			      const struct kfdrt_command *command,
-			      const struct kfdrt_mark waits[2])
-{
-	uint64_t code_version = command->device->code_version;
-	const union aql_packet *own = command->body;
-	union aql_packet packet;
-
-	for (int i = 0; i < 2; i++) {
-		if (likely(!waits[i].signal))
-			continue;
-		packet = kfdrt_aql_wait(waits[i]);
-		kfdrt_aql_push(queue, &packet);
-		queue->counts.waits++;
-	}
-	if (unlikely(queue->code_version != code_version) &&
-	    command->device->code) {
-		packet = kfdrt_aql_call_pm4(command->device->invalidate,
-					    PM4_INVALIDATE_DWORDS);
-		kfdrt_aql_push(queue, &packet);
-		queue->code_version = code_version;
-	}
-	for (uint32_t i = 0; i < command->body_count; i++)
-		kfdrt_aql_push(queue, &own[i]);
-}
-
-static bool push_aql(struct kfdrt_queue *queue, struct kfdrt_command *command,
-		     const struct kfdrt_mark waits[2], struct kfdrt_mark done)
-{
-	union aql_packet *packet = &command->packet;
-
-	if (!kfdrt_aql_has_room(queue, command->body_count + AQL_FRAME_PACKETS))
-		return false;
-	push_aql_preamble(queue, command, waits);
-	if (unlikely(command->stamp)) {
-		/* Times land in the completion signal, so it has to be one that
-		 * no later packet overwrites. */
-		packet->dispatch.completion = (uintptr_t)command->stamp;
-		kfdrt_aql_push(queue, packet);
-		*packet = kfdrt_aql_barrier(AQL_SCOPE_NONE, NULL);
-	}
-	packet->dispatch.completion = (uintptr_t)done.signal;
-	kfdrt_aql_push(queue, packet);
-	if (command->flags & COMMAND_INTERRUPT)
-		kfdrt_aql_push_interrupt(queue);
-	queue->counts.dispatches += command->label.packets;
+	ring_all(pass);
+	pass->published = 0;
+	pass->stall->progressed = true;
+	kfdrt_publish_host_done(stream);
 	return true;
-}
-
-static bool push_sdma(struct pass *pass, const struct kfdrt_command *command,
-		      const struct kfdrt_mark waits[2], struct kfdrt_mark done)
-{
-	/* The log shows a body as it is pushed. */
-	bool later = command->flags & COMMAND_DEFERRED &&
-		     pass->stream->working && !kfdrt_logging();
-	struct kfdrt_sdma_submission submission = {
-		.waits = { waits[0], waits[1] },
-		.exact = command->until == command->after + 1,
-		.body = later ? NULL : command->body,
-		.dwords = command->body_count,
-		.stamp = command->stamp,
-		.done = done,
-		.interrupt = command->flags & COMMAND_INTERRUPT,
-	};
-	uint32_t *at = kfdrt_sdma_push(pass->locked, &submission);
-
-	if (!at)
-		return false;
-	if (later) {
-		pass->hole.at = at;
-		pass->hole.body = command->body;
-		pass->hole.dwords = command->body_count;
-	}
-	pass->locked->counts.sdma_packets += command->label.packets;
-	return true;
-}
-
-/* A gate gets a queue to itself. Failing that, the host polls in its stead. */
-static enum kfdrt_stall enter_gate(struct pass *pass,
-				   struct kfdrt_command *command)
-{
-	struct kfdrt_stream *stream = pass->stream;
-	struct kfdrt_point gate = { &stream->timeline, command->until };
-
-	leave_queue(pass);
-	if (!kfdrt_option(OPTION_HOST_WAITS))
-		pass->locked = kfdrt_pool_borrow_gated(
-			command->pool, stream->previous_queue, gate);
-	if (pass->locked)
-		return STALL_NONE;
-	command->kind = COMMAND_HOST;
-	command->timed = NULL;
-	return STALL_HOST;
-}
-
-static enum kfdrt_stall grow_scratch(struct pass *pass,
-				     struct kfdrt_command *command)
-{
-	struct kfdrt_queue *queue = pass->locked;
-	int error;
-
-	if (!kfdrt_point_reached(queue->last))
-		return stall_until(pass, queue->last);
-	error = kfdrt_scratch_grow(queue, command->scratch_bytes);
-	if (!error)
-		return STALL_NONE;
-	kfdrt_set_error("a kernel did not run, for lack of scratch: %s",
-			kfdrt_error_text());
-	kfdrt_keep_error(&pass->stream->late, error, command->until);
-	kfdrt_command_skip(command);
-	return STALL_HOST;
-}
-
-/* Lock a queue that can take @command now. */
-static enum kfdrt_stall find_queue(struct pass *pass,
-				   struct kfdrt_command *command)
-{
-	struct kfdrt_stream *stream = pass->stream;
-	struct kfdrt_queue *previous = stream->previous_queue;
-
-	if (unlikely(is_gated(stream)) &&
-	    !(previous && previous->pool == command->pool))
-		return stall_until(pass,
-				   (struct kfdrt_point){ &stream->timeline,
-							 stream->gate });
-	if (unlikely(command->flags & COMMAND_GATE))
-		return enter_gate(pass, command);
-	if (unlikely(enter_queue(pass, command->pool)->scratch_lane_bytes <
-		     command->scratch_bytes))
-		return grow_scratch(pass, command);
-	return STALL_NONE;
 }
 
 /* If @point fails, so does work behind it, which must say so and not hang. */
@@ -241,191 +211,357 @@ static void depend_on(struct kfdrt_timeline *timeline, struct kfdrt_point point)
 		timeline->gpus |= point.timeline->gpus;
 }
 
-/* Whether this thread is the one to copy a deferred body. */
-static bool may_copy(struct kfdrt_stream *stream,
-		     const struct kfdrt_command *command)
+static bool is_blocked(struct kfdrt_stream *stream)
 {
-	/* Whoever has been told of a failure may have freed the body. */
-	if (kfdrt_stream_has_failed(stream, 0))
+	return !kfdrt_timeline_reached(&stream->timeline, stream->blocking);
+}
+
+/* Whether others are in line for @pool, and it is not this stream's turn. */
+static bool must_yield(const struct pass *pass, const struct kfdrt_pool *pool)
+{
+	return unlikely(pool->contended) &&
+	       !(pass->publisher == BY_SCHEDULER &&
+		 pass->stream->parking.line == pool);
+}
+
+/* Try the queue of the stream's last group, where order is free. */
+static bool stay(struct pass *pass, const struct request *request)
+{
+	struct kfdrt_queue *queue = pass->stream->previous_queue;
+
+	if (!queue || queue->pool != request->pool)
 		return false;
-	/* An idle GPU should not have to wait for a thread to wake. */
-	return stream->working ||
-	       (command->body_count <= WAKE_DWORDS &&
-		kfdrt_timeline_reached(&stream->timeline, command->after));
+	enter_queue(pass, queue);
+	return kfdrt_queue_is_kept(queue, &pass->stream->timeline,
+				   request->tenancy);
 }
 
-static enum kfdrt_stall place(struct pass *pass, struct kfdrt_command *command)
+static struct kfdrt_queue *borrow(struct pass *pass,
+				  const struct request *request)
 {
 	struct kfdrt_stream *stream = pass->stream;
-	struct kfdrt_timeline *timeline = &stream->timeline;
-	struct kfdrt_point after = { timeline, command->after };
-	struct kfdrt_mark waits[2] = { 0 }, done;
-	struct kfdrt_queue *queue;
-	enum kfdrt_stall stall;
+	struct kfdrt_pool *pool = request->pool;
 
-	if (unlikely(command->kind == COMMAND_HOST ||
-		     (command->flags & COMMAND_DEFERRED &&
-		      !may_copy(stream, command))))
-		return STALL_HOST;
-	if (unlikely(!kfdrt_point_reached(command->wait))) {
-		if (!is_firm(command->wait))
-			return stall_until(pass, command->wait);
-		depend_on(timeline, command->wait);
-		waits[1] = kfdrt_timeline_mark(command->wait.timeline,
-					       command->wait.tick);
+	leave_queue(pass);
+	for (;;) {
+		uint32_t count = pool->count;
+		bool grow;
+
+		pass->locked = kfdrt_pool_borrow(pool, &stream->timeline,
+						 request->tenancy, &grow);
+		if (pass->locked || !grow)
+			return pass->locked;
+		ring_all(pass);
+		kfdrt_unlock(&stream->lock);
+		kfdrt_pool_grow(pool, count);
+		kfdrt_lock(&stream->lock, LOCK_STREAM);
 	}
-	stall = find_queue(pass, command);
-	if (unlikely(stall))
-		return stall;
-	queue = pass->locked;
-	if (unlikely(queue != stream->previous_queue) &&
-	    !kfdrt_point_reached(after)) {
-		if (kfdrt_option(OPTION_HOST_WAITS))
-			return stall_until(pass, after);
-		waits[0] = kfdrt_timeline_mark(timeline, after.tick);
+}
+
+/* No queue may take the command, so the host does its waiting. Return: whether
+ * to try it again at once. */
+static bool do_without_queue(struct pass *pass, const struct request *request)
+{
+	const struct kfdrt_submission *head = pass->stream->backlog;
+
+	if (request->wait.timeline)
+		return stall_until(pass, request->wait);
+	if (request->command->flags & COMMAND_GATE ||
+	    (request->command->flags == COMMAND_MARK && !head->timestamp)) {
+		pass->stream->group.on_host = true;
+		return true;
 	}
-
-	done = kfdrt_timeline_mark(timeline, command->until);
-	if (!(command->kind == COMMAND_AQL
-		      ? push_aql(queue, command, waits, done)
-		      : push_sdma(pass, command, waits, done)))
-		return STALL_RETRY;
-	depend_on(timeline, queue->last);
-	queue->last = (struct kfdrt_point){ timeline, command->until };
-	queue->last_what = command->label.what;
-	if (command->flags & COMMAND_SLOW || waits[0].signal || waits[1].signal)
-		queue->slow = queue->last;
-	if (unlikely(command->flags & COMMAND_GATE))
-		stream->gate = command->until;
-	return STALL_NONE;
+	return request->tenancy == TENANCY_WAIT
+		       ? stall_until(pass, request->after)
+		       : stall_in_line(pass, request->pool);
 }
 
-void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick)
-{
-	bool older = stream->announced[1] < stream->announced[0];
-
-	atomic_store_explicit(&stream->announced[older], tick,
-			      memory_order_relaxed);
-}
-
-/* Turn a folded command into the next of those that it stands for. */
-static void unfold(struct kfdrt_command *command)
-{
-	const struct kfdrt_command *next = command->rest;
-
-	command->pool = next->pool;
-	command->engine = next->engine;
-	command->body = next->body;
-	command->body_count = next->body_count;
-	command->label = next->label;
-	command->rest = next->next;
-	command->flags &= ~(COMMAND_FIRST | (next->next ? 0 : COMMAND_FOLDED));
-}
-
-/* Take the head off the backlog. Return: its tick if that ends a group, or 0.
- */
-static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
-{
-	struct kfdrt_command *command = stream->backlog;
-
-	if (command->flags & COMMAND_FIRST) {
-		stream->group_queue = queue;
-		stream->group_interrupts = false;
-	} else if (stream->group_queue != queue) {
-		stream->group_queue = NULL;
-	}
-	stream->group_interrupts |= queue && command->flags & COMMAND_INTERRUPT;
-	if (unlikely(command->flags & COMMAND_FOLDED)) {
-		unfold(command);
-		return 0;
-	}
-	stream->backlog = command->next;
-	if (!command->next)
-		stream->backlog_end = &stream->backlog;
-	if (!kfdrt_command_ends_group(command))
-		return 0;
-	stream->previous_queue = stream->group_queue;
-	if (stream->group_interrupts)
-		kfdrt_publish_announce(stream, command->until);
-	return command->until;
-}
-
-static void set_published(struct kfdrt_stream *stream, uint64_t tick)
-{
-	if (tick)
-		atomic_store_explicit(&stream->published, tick,
-				      memory_order_release);
-}
-
-/* Callers must not wait for the stream's lock while a long body is copied. */
-static void fill_hole(struct pass *pass)
+/* Lock a queue that may take the command. */
+static bool find_queue(struct pass *pass, struct request *request)
 {
 	struct kfdrt_stream *stream = pass->stream;
+	bool yields = must_yield(pass, request->pool);
 
-	stream->touching = true;
-	pthread_mutex_unlock(&stream->lock);
-	memcpy(pass->hole.at, pass->hole.body,
-	       pass->hole.dwords * sizeof(uint32_t));
-	pass->hole.at = NULL;
+	if (unlikely(stream->claimed)) {
+		enter_queue(pass, stream->claimed);
+	} else if (likely(!(yields && request->tenancy) &&
+			  stay(pass, request))) {
+		return true;
+	}
+	request->after =
+		(struct kfdrt_point){ &stream->timeline, stream->group.after };
+	if ((stream->claimed && stream->claimed == stream->previous_queue) ||
+	    kfdrt_point_reached(request->after))
+		request->after.timeline = NULL;
+	else if (is_blocked(stream))
+		request->tenancy = max_u64(request->tenancy, TENANCY_WAIT);
+	if (stream->claimed)
+		return true;
+	if ((yields && request->tenancy) ||
+	    (request->tenancy == TENANCY_GATE &&
+	     kfdrt_option(OPTION_HOST_WAITS)) ||
+	    !borrow(pass, request))
+		return false;
+	if (pass->locked == stream->previous_queue)
+		request->after.timeline = NULL;
+	return true;
+}
+
+/* Scratch can only change on an idle queue. Return: whether to try again. */
+static bool grow_scratch(struct pass *pass, const struct kfdrt_command *command)
+{
+	struct kfdrt_stream *stream = pass->stream;
+	struct kfdrt_queue *queue = pass->locked;
+	bool idle = kfdrt_point_reached(queue->last);
+	int error;
+
+	/* A group that is half published may need the queue again. */
+	if (idle || queue->last.timeline == &stream->timeline ||
+	    queue->last.tick <=
+		    kfdrt_stream_of(queue->last.timeline)->published)
+		claim(stream, queue);
+	if (!idle)
+		return stall_until(pass, queue->last);
 	ring_all(pass);
-	pthread_mutex_lock(&stream->lock);
-	stream->touching = false;
+	kfdrt_unlock(&stream->lock);
+	error = kfdrt_scratch_grow(queue, command->scratch_bytes);
+	if (error) {
+		kfdrt_set_error("a kernel did not run, for lack of scratch: %s",
+				kfdrt_error_text());
+		kfdrt_late_error_keep(stream, error, stream->group.until);
+	}
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (error)
+		claim(stream, NULL);
+	stream->group.on_host = error != 0;
+	return true;
 }
 
-enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
-			       struct kfdrt_point *awaited)
+/* Tell the pool and other streams what now stands at the end of @queue. */
+static void note_tenancy(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
+			 const struct request *request)
 {
-	enum kfdrt_stall stall = STALL_NONE;
-	uint64_t published = 0;
+	struct kfdrt_point end = { &stream->timeline, stream->group.until };
+	bool waits = request->waits_on_blocking ||
+		     request->command->flags & COMMAND_GATE;
+
+	depend_on(end.timeline, request->wait);
+	depend_on(end.timeline, queue->last);
+	queue->last = end;
+	queue->last_what = request->command->label.what;
+	if (!request->tenancy)
+		return;
+	if (request->tenancy >= TENANCY_WAIT)
+		queue->waiting = (struct kfdrt_point){
+			end.timeline, waits ? end.tick : stream->blocking
+		};
+	if (waits || request->command->flags & COMMAND_BLOCKING)
+		atomic_store_explicit(&stream->blocking, end.tick,
+				      memory_order_relaxed);
+	queue->blocking =
+		(struct kfdrt_point){ end.timeline, stream->blocking };
+}
+
+/* Nobody has to wait for the stream's lock while a long body is copied. */
+static void copy_body(struct pass *pass, uint32_t *to, const void *body,
+		      size_t dwords)
+{
+	struct kfdrt_stream *stream = pass->stream,
+			    *root = kfdrt_stream_root(stream);
+
+	root->touching++;
+	kfdrt_unlock(&stream->lock);
+	/* Whoever has been told of a failure may have freed the body. */
+	if (kfdrt_stream_must_stop(stream))
+		memset(to, 0, dwords * sizeof(*to));
+	else
+		memcpy(to, body, dwords * sizeof(*to));
+	root->touching--;
+	if (pass->publisher == BY_CALLER)
+		leave_queue(pass);
+	else
+		ring_all(pass);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+}
+
+static bool write_command(struct pass *pass, const struct request *request)
+{
+	const struct kfdrt_command *command = request->command;
+	struct kfdrt_stream *stream = pass->stream;
+	const struct kfdrt_submission *head = stream->backlog;
+	struct kfdrt_queue *queue = pass->locked;
+	struct kfdrt_group *group = &stream->group;
+	struct kfdrt_frame frame = {
+		.done = kfdrt_timeline_mark(&stream->timeline, group->until),
+		.timestamp = head->timestamp ? head->timestamp->signal : NULL,
+		.submission_flags = head->flags,
+		.alone = group->until == group->after + 1,
+		.interrupt = group->interrupts,
+	};
+	/* The log shows a body as it is written. */
+	bool later = !kfdrt_queue_is_aql(queue) &&
+		     command->body_count > LONG_BODY_DWORDS && !kfdrt_logging();
+	uint32_t *body = NULL;
+
+	if (unlikely(request->after.timeline))
+		frame.waits[0] = kfdrt_timeline_mark(request->after.timeline,
+						     request->after.tick);
+	if (unlikely(request->wait.timeline))
+		frame.waits[1] = kfdrt_timeline_mark(request->wait.timeline,
+						     request->wait.tick);
+	if (kfdrt_queue_is_aql(queue)
+		    ? !kfdrt_write_aql(queue, request->device, command, &frame)
+		    : !(body = kfdrt_write_sdma(queue, command, &frame,
+						!later))) {
+		if (!stream->claimed && must_yield(pass, queue->pool))
+			return stall_in_line(pass, queue->pool);
+		/* The claim keeps small commands from taking the room for ever.
+		 */
+		claim(stream, queue);
+		return stall(pass, STALL_RETRY);
+	}
+	note_tenancy(stream, queue, request);
+	pass->published = max_u64(pass->published, pop(stream, queue));
+	pass->stall->progressed = true;
+	if (unlikely(later))
+		copy_body(pass, body, command->body, command->body_count);
+	return true;
+}
+
+/* Whether a packet may wait for another stream's point, which is not reached.
+ */
+static bool may_wait(struct pass *pass, struct request *request)
+{
+	struct kfdrt_stream *producer = kfdrt_stream_of(request->wait.timeline);
+
+	if (kfdrt_stream_has_failed(producer, 0))
+		return stall_for_good(pass, producer);
+	if (kfdrt_option(OPTION_HOST_WAITS) ||
+	    request->wait.tick > producer->published)
+		return stall_until(pass, request->wait);
+	request->waits_on_blocking = is_blocked(producer);
+	if (request->waits_on_blocking)
+		request->tenancy = TENANCY_WAIT;
+	return true;
+}
+
+/* An idle GPU should not have to wait for a thread to wake. */
+static bool is_deferred(const struct pass *pass,
+			const struct kfdrt_command *command)
+{
+	struct kfdrt_stream *stream = pass->stream;
+
+	return unlikely(command->flags & COMMAND_DEFERRED) &&
+	       pass->publisher == BY_CALLER &&
+	       (command->body_count > LONG_BODY_DWORDS ||
+		!kfdrt_timeline_reached(&stream->timeline,
+					stream->group.after));
+}
+
+/* Take the head's command a step further. Return: whether to go on. */
+static bool place(struct pass *pass)
+{
+	struct kfdrt_stream *stream = pass->stream;
+	const struct kfdrt_submission *head = stream->backlog;
+	const struct kfdrt_command *command = head->command;
+	bool mark = command->flags & COMMAND_MARK;
+	struct request request = {
+		.command = command,
+		.device = mark ? stream->device : command->device,
+		.tenancy = command->flags & COMMAND_GATE ? TENANCY_GATE
+			   : command->flags & COMMAND_BLOCKING
+				   ? TENANCY_KERNEL
+				   : TENANCY_BOUNDED,
+	};
+
+	if (!stream->group.left)
+		start_group(stream, head);
+	if (unlikely(!kfdrt_point_reached(head->wait))) {
+		request.wait = head->wait;
+		if (!may_wait(pass, &request))
+			return false;
+	} else if (unlikely(command->flags == COMMAND_MARK) &&
+		   !head->timestamp) {
+		stream->group.on_host |= kfdrt_timeline_reached(
+			&stream->timeline, stream->group.after);
+	}
+	if (unlikely(command->kind == KFDRT_ENGINE_CPU ||
+		     stream->group.on_host))
+		return place_on_host(pass, command);
+	if (is_deferred(pass, command))
+		return stall(pass, STALL_DEFERRED);
+
+	request.pool = kfdrt_pool_of(
+		request.device == stream->device ? stream->pools
+						 : &request.device->pools,
+		mark ? head->mark_engine : command->engine);
+	if (unlikely(!find_queue(pass, &request)))
+		return do_without_queue(pass, &request);
+	if (unlikely(request.after.timeline) && kfdrt_option(OPTION_HOST_WAITS))
+		return stall_until(pass, request.after);
+	if (unlikely(pass->locked->scratch_lane_bytes < command->scratch_bytes))
+		return grow_scratch(pass, command);
+	return write_command(pass, &request);
+}
+
+static bool may_go_on(struct pass *pass)
+{
+	struct kfdrt_stream *stream = pass->stream;
+
+	if (!stream->backlog || stream->backlog->end > stream->held_from)
+		return false;
+	if (likely(!kfdrt_stream_must_stop(stream) && !kfdrt_is_shut()))
+		return true;
+	claim(stream, NULL);
+	return stall_for_good(pass, kfdrt_stream_has_failed(stream, 0)
+					    ? stream
+					    : kfdrt_stream_root(stream));
+}
+
+void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
+		   struct kfdrt_stall *result)
+{
 	struct pass pass;
 
 	pass.stream = stream;
-	pass.awaited = awaited;
+	pass.publisher = publisher;
+	pass.stall = result;
+	pass.published = 0;
 	pass.locked = NULL;
 	pass.unrung_count = 0;
-	pass.hole.at = NULL;
-	while (stream->backlog && stream->backlog->until <= stream->held_from) {
-		stall = place(&pass, stream->backlog);
-		if (unlikely(stall))
-			break;
-		published = max_u64(published, pop(stream, pass.locked));
-		if (unlikely(pass.hole.at)) {
-			fill_hole(&pass);
-			set_published(stream, published);
-		}
-	}
+	result->kind = STALL_NONE;
+	result->progressed = false;
+	while (may_go_on(&pass) && place(&pass))
+		continue;
 	ring_all(&pass);
-	set_published(stream, published);
-	return stall;
+	if (unlikely(result->kind) && !stream->stalled_since)
+		stream->stalled_since = kfdrt_now();
 }
 
-void kfdrt_publish_host_done(struct kfdrt_stream *stream)
+static bool is_announced(const struct kfdrt_stream *stream, uint64_t tick)
 {
-	uint64_t until = stream->backlog->until;
-
-	set_published(stream, pop(stream, NULL));
-	kfdrt_timeline_complete(&stream->timeline, until);
+	return stream->announced[0] == tick || stream->announced[1] == tick;
 }
 
-void kfdrt_publish_interrupt(struct kfdrt_stream *stream, uint64_t tick)
+bool kfdrt_publish_interrupt(struct kfdrt_point point)
 {
-	const struct kfdrt_sdma_submission trap = { .interrupt = true };
-	struct kfdrt_queue *queue = stream->previous_queue;
-	bool pushed = false;
+	struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
+	struct kfdrt_queue *queue;
 
-	if (!queue)
-		return;
-	pthread_mutex_lock(&queue->lock);
-	if (stream->published == tick && queue->last.tick == tick &&
-	    queue->last.timeline == &stream->timeline) {
-		if (!kfdrt_queue_is_aql(queue))
-			pushed = kfdrt_sdma_push(queue, &trap);
-		else if ((pushed = kfdrt_aql_has_room(queue, 1)))
-			kfdrt_aql_push_interrupt(queue);
+	if (!kfdrt_stream_uses_interrupts(stream))
+		return false;
+	if (is_announced(stream, point.tick) || stream->published != point.tick)
+		return is_announced(stream, point.tick);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	queue = stream->previous_queue;
+	if (queue && !is_announced(stream, point.tick)) {
+		kfdrt_lock(&queue->lock, LOCK_QUEUE);
+		if (queue->last.timeline == point.timeline &&
+		    queue->last.tick == point.tick && !queue->claimant &&
+		    kfdrt_write_interrupt(queue))
+			kfdrt_publish_announce(stream, point.tick);
+		kfdrt_unlock(&queue->lock);
 	}
-	if (pushed) {
-		kfdrt_queue_ring(queue);
-		kfdrt_publish_announce(stream, tick);
-	}
-	pthread_mutex_unlock(&queue->lock);
+	kfdrt_unlock(&stream->lock);
+	return is_announced(stream, point.tick);
 }

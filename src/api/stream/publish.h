@@ -1,38 +1,58 @@
 /*
  * Moving commands from the head of a backlog to the rings.
  *
- * A packet waits only for work that is in a ring already, and that no gate
- * holds up. Ring order is then an order in which everything can run, however
- * few queues there are. Any other wait keeps its command in the backlog.
+ * A packet waits only for work that is in a ring already, and for work that may
+ * block only on a queue that can be spared (see queues/pool.h). Any other wait
+ * keeps its command in the backlog.
  *
- * All of this needs the stream's lock.
+ * The stream is locked, and marked busy by the caller.
  */
 #ifndef KFDRT_API_STREAM_PUBLISH_H
 #define KFDRT_API_STREAM_PUBLISH_H
 
-#include "api/stream/stream.h"
+#include "api/stream/private.h"
 
-/* Why the head of the backlog cannot go to a ring. */
-enum kfdrt_stall {
-	STALL_NONE, /* the backlog is empty, or held */
-	STALL_POINT, /* until a point is reached */
-	STALL_RETRY, /* a ring is full */
-	STALL_HOST, /* it is for the stream's thread */
+enum kfdrt_publisher {
+	BY_CALLER,
+	BY_WORKER,
+	BY_SCHEDULER,
 };
 
-/* Publish as much as can be, with one doorbell on each queue. The stream's
- * thread drops the lock, and rings, for each deferred command. */
-enum kfdrt_stall kfdrt_publish(struct kfdrt_stream *stream,
-			       struct kfdrt_point *awaited);
+/* Why the head of the backlog cannot go to a ring. */
+struct kfdrt_stall {
+	enum kfdrt_stall_kind {
+		STALL_NONE, /* the backlog is empty, or held */
+		STALL_FAILED, /* as @culprit has, or the library is closing */
+		STALL_HOST, /* it is a host command, and may run */
+		/* The rest are for the scheduler. */
+		STALL_POINT,
+		STALL_LINE, /* for a queue of @pool */
+		STALL_GATE, /* until the word of @gate meets its condition */
+		STALL_RETRY, /* a ring is full */
+		STALL_DEFERRED,
+	} kind;
+	bool progressed; /* something was published first */
+	union {
+		struct kfdrt_stream *culprit;
+		struct kfdrt_point point;
+		struct kfdrt_pool *pool;
+		const struct kfdrt_command *gate;
+	};
+};
+
+/* Publish as much as can be, with one doorbell on each queue. It drops the lock
+ * to create a queue, to grow scratch, and to copy a long body. */
+void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
+		   struct kfdrt_stall *stall);
 
 /* The host command at the head has run: complete it. */
 void kfdrt_publish_host_done(struct kfdrt_stream *stream);
 
-/* Ask for an interrupt at @tick, if that is the end of the stream's last queue.
- */
-void kfdrt_publish_interrupt(struct kfdrt_stream *stream, uint64_t tick);
-
 /* Tell waiters that an interrupt comes at @tick. */
 void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick);
+
+/* Whether one does, after asking for it if @point is the end of its stream's
+ * last queue. This takes the stream's lock itself. */
+bool kfdrt_publish_interrupt(struct kfdrt_point point);
 
 #endif

@@ -1,71 +1,253 @@
-#include "api/stream/stream.h"
-
-#include "api/stream/backlog.h"
+/*
+ * The life of a stream: spare, live, draining, and spare again. Apart from that
+ * it is active from its first call until it is seen idle. Only active streams
+ * hold memory, and only they are visited by whatever concerns all streams.
+ */
 #include "api/stream/call.h"
-#include "api/stream/task.h"
+#include "api/stream/capture.h"
+#include "api/stream/scheduler.h"
+#include "api/stream/wait.h"
+#include "base/fork.h"
 
 #include <stdlib.h>
 
 #define WAIT_FLAGS (KFDRT_STREAM_SPIN | KFDRT_STREAM_SLEEP)
 #define KERNARG_FLAGS \
 	(KFDRT_STREAM_HOST_KERNARGS | KFDRT_STREAM_DEVICE_KERNARGS)
-#define STREAM_FLAGS                                          \
-	(WAIT_FLAGS | KERNARG_FLAGS | KFDRT_STREAM_NONBLOCK | \
-	 KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES | \
+#define ORDER_FLAGS (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
+#define STREAM_FLAGS                                                        \
+	(WAIT_FLAGS | KERNARG_FLAGS | ORDER_FLAGS | KFDRT_STREAM_NONBLOCK | \
+	 KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES |               \
 	 KFDRT_STREAM_TIMESTAMPS)
 
-static struct registry {
-	pthread_mutex_t lock; /* guards additions, and each stream's state */
-	struct kfdrt_stream *_Atomic streams;
+/* So many of a GPU's streams may stay active while idle, to start again fast.
+ */
+#define KEPT_ACTIVE 16
+/* How many old streams each new one looks at, which keeps the lists short. */
+#define SWEPT_AT_ONCE 2
+
+static struct {
+	pthread_mutex_t lock;
+	struct kfdrt_stream *_Atomic all;
 	uint32_t count;
-} registry = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct streams {
+		struct kfdrt_stream_list active, draining, spare;
+		_Atomic size_t active_count;
+		/* It is never spare, since ordered streams point into it. */
+		struct kfdrt_stream *default_stream;
+	} by_gpu[KFDRT_MAX_DEVICES];
+} registry KFDRT_PER_PROCESS;
 
 struct kfdrt_stream *kfdrt_streams(void)
 {
-	return registry.streams;
+	return registry.all;
 }
 
-void kfdrt_keep_error(struct kfdrt_kept_error *kept, int error, uint64_t tick)
+static struct streams *streams_of(const struct kfdrt_device *device)
 {
-	const char *cause = kfdrt_error_text();
-
-	if (kept->error)
-		return;
-	memcpy(kept->cause, cause, strlen(cause) + 1);
-	kept->tick = tick;
-	kept->error = error;
+	return &registry.by_gpu[device->gpu->index];
 }
 
-static void close_own_queues(struct kfdrt_stream *stream)
+/* A list that is all zeros is empty, but cannot take a tail. */
+static struct kfdrt_stream_list *usable(struct kfdrt_stream_list *list)
 {
-	if (stream->pools == &stream->device->pools)
-		return;
-	kfdrt_pools_close(stream->pools);
-	free(stream->pools);
-	stream->pools = &stream->device->pools;
-	stream->previous_queue = NULL;
+	if (TAILQ_EMPTY(list))
+		TAILQ_INIT(list);
+	return list;
 }
 
-/* Make a destroyed stream spare, if it has finished. */
-static void reap(struct kfdrt_stream *stream)
+static void free_buffers(struct kfdrt_stream_buffer *buffer)
 {
-	struct kfdrt_timeline *timeline = &stream->timeline;
-
-	if (pthread_mutex_trylock(&stream->lock))
-		return;
-	if (!stream->touching &&
-	    kfdrt_timeline_reached(timeline, kfdrt_timeline_tail(timeline))) {
-		close_own_queues(stream);
-		kfdrt_times_collect(stream);
-		kfdrt_times_free(&stream->times);
-		kfdrt_store_trim(&stream->store);
-		stream->timeline.gpus = bit_u64(stream->device->gpu->index);
-		/* A late error has yet to reach an event's or the device's
-		 * wait. */
-		if (!stream->death.error && !stream->late.error)
-			stream->state = STREAM_SPARE;
+	for (struct kfdrt_stream_buffer *next; buffer; buffer = next) {
+		next = buffer->next;
+		kfdrt_cmdbuf_finish(&buffer->cmdbuf);
+		free(buffer);
 	}
-	pthread_mutex_unlock(&stream->lock);
+}
+
+static void close_pools(struct kfdrt_pools *own)
+{
+	if (own)
+		kfdrt_pools_close(own);
+	free(own);
+}
+
+/* Return: its exclusive pools, which it no longer has, or NULL. */
+static struct kfdrt_pools *take_pools(struct kfdrt_stream *stream)
+{
+	struct kfdrt_pools *own = stream->owns_pools ? stream->pools : NULL;
+
+	stream->owns_pools = false;
+	stream->pools = &stream->device->pools;
+	stream->previous_queue = stream->direct = NULL;
+	return own;
+}
+
+static bool is_idle(struct kfdrt_stream *stream)
+{
+	for (const struct kfdrt_stream_buffer *b = stream->buffers; b;
+	     b = b->next)
+		if (b->lent)
+			return false;
+	return !stream->busy && kfdrt_point_reached(kfdrt_stream_tail(stream));
+}
+
+/* Keep a little in each buffer, and move the rest to *@spare. */
+static void rewind_buffers(struct kfdrt_stream *stream,
+			   struct kfdrt_chunk **spare)
+{
+	for (struct kfdrt_stream_buffer *b = stream->buffers; b; b = b->next)
+		for (struct kfdrt_arena *a = &b->cmdbuf.heap; a; a = a->next)
+			kfdrt_arena_reset(a, true, spare);
+	atomic_store_explicit(&stream->timeline.gpus,
+			      bit_u64(stream->device->gpu->index),
+			      memory_order_relaxed);
+}
+
+static bool is_warm(const struct kfdrt_stream *stream)
+{
+	for (const struct kfdrt_stream_buffer *b = stream->buffers; b;
+	     b = b->next)
+		if (b->cmdbuf.heap.warm)
+			return true;
+	return false;
+}
+
+static void make_spare(struct kfdrt_stream *stream)
+{
+	struct streams *streams = streams_of(stream->device);
+
+	kfdrt_times_finish(stream);
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	if (!stream->death && stream != streams->default_stream)
+		TAILQ_INSERT_HEAD(&streams->spare, stream, among_unused);
+	kfdrt_unlock(&registry.lock);
+}
+
+/* Take an idle stream off the active list, unless a wait has yet to release its
+ * writes or report its error. If it has been destroyed, it becomes spare. */
+static void deactivate(struct kfdrt_stream *stream)
+{
+	struct streams *streams = streams_of(stream->device);
+	struct kfdrt_stream_buffer *buffers = NULL;
+	struct kfdrt_chunk *spare = NULL;
+	struct kfdrt_pools *own = NULL;
+	bool ends = false;
+
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	bool idle = is_idle(stream);
+
+	if (idle)
+		rewind_buffers(stream, &spare);
+	if (idle && !stream->unreleased && !stream->has_late) {
+		if (stream->active) {
+			TAILQ_REMOVE(&streams->active, stream, among_active);
+			streams->active_count--;
+		}
+		stream->active = stream->ahead = false;
+		stream->direct = NULL;
+		ends = stream->state == STREAM_DRAINING;
+		if (ends || !is_warm(stream)) {
+			buffers = stream->buffers;
+			stream->buffers = NULL;
+		}
+	}
+	if (ends) {
+		TAILQ_REMOVE(&streams->draining, stream, among_unused);
+		stream->state = STREAM_SPARE;
+		stream->owner = NULL;
+		own = take_pools(stream);
+	}
+	kfdrt_unlock(&stream->lock);
+	kfdrt_unlock(&registry.lock);
+	free_buffers(buffers);
+	kfdrt_chunks_give(spare);
+	close_pools(own);
+	if (ends)
+		make_spare(stream);
+	else if (idle && kfdrt_tracing())
+		kfdrt_times_collect(stream);
+}
+
+void kfdrt_stream_retire(struct kfdrt_stream *stream)
+{
+	struct kfdrt_chunk *spare = NULL;
+	bool idle, stays;
+
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	idle = stream->active && is_idle(stream);
+	stays = stream->state == STREAM_LIVE &&
+		streams_of(stream->device)->active_count <= KEPT_ACTIVE;
+	if (idle && stays)
+		rewind_buffers(stream, &spare);
+	kfdrt_unlock(&stream->lock);
+	kfdrt_chunks_give(spare);
+	if (idle && !stays)
+		deactivate(stream);
+}
+
+/* Move the first of the active or the draining streams to the end of its list,
+ * and deactivate it if it can be. Return: false if there is none. */
+static bool sweep(struct streams *streams, bool draining)
+{
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	struct kfdrt_stream *oldest =
+		TAILQ_FIRST(draining ? &streams->draining : &streams->active);
+
+	if (oldest && draining) {
+		TAILQ_REMOVE(&streams->draining, oldest, among_unused);
+		TAILQ_INSERT_TAIL(&streams->draining, oldest, among_unused);
+	} else if (oldest) {
+		TAILQ_REMOVE(&streams->active, oldest, among_active);
+		TAILQ_INSERT_TAIL(&streams->active, oldest, among_active);
+	}
+	kfdrt_unlock(&registry.lock);
+	if (oldest && kfdrt_point_reached(kfdrt_stream_tail(oldest)))
+		deactivate(oldest);
+	return oldest;
+}
+
+void kfdrt_stream_activate(struct kfdrt_stream *stream)
+{
+	struct streams *streams = streams_of(stream->device);
+
+	for (int i = 0;
+	     i < SWEPT_AT_ONCE && streams->active_count >= KEPT_ACTIVE; i++)
+		sweep(streams, false);
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (!stream->active) {
+		TAILQ_INSERT_TAIL(usable(&streams->active), stream,
+				  among_active);
+		streams->active_count++;
+	}
+	stream->active = true;
+	kfdrt_unlock(&stream->lock);
+	kfdrt_unlock(&registry.lock);
+}
+
+void kfdrt_streams_trim(void)
+{
+	for (int i = 0; i < KFDRT_MAX_DEVICES; i++)
+		for (size_t left = registry.by_gpu[i].active_count; left;
+		     left--)
+			sweep(&registry.by_gpu[i], false);
+}
+
+int kfdrt_active_tails(const struct kfdrt_device *device, uint32_t flags,
+		       struct kfdrt_points *tails)
+{
+	struct kfdrt_stream *stream;
+	int error = 0;
+
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	TAILQ_FOREACH(stream, &streams_of(device)->active, among_active)
+		if (!error && (!flags || stream->flags & flags))
+			error = kfdrt_points_add(tails,
+						 kfdrt_stream_tail(stream));
+	kfdrt_unlock(&registry.lock);
+	return error;
 }
 
 static struct kfdrt_stream *add_stream(struct kfdrt_device *device)
@@ -76,45 +258,90 @@ static struct kfdrt_stream *add_stream(struct kfdrt_device *device)
 	if (!stream)
 		return NULL;
 	*stream = (struct kfdrt_stream){
-		.generation = kfdrt_runtime.generation,
+		.generation = device->generation,
 		.device = device,
 		.pools = &device->pools,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.timeline.gpus = bit_u64(device->gpu->index),
 		.held_from = NOT_HELD,
 		.backlog_end = &stream->backlog,
-		.work_arrived = PTHREAD_COND_INITIALIZER,
 		.number = ++registry.count,
-		.next = registry.streams,
+		.next = registry.all,
 	};
-	kfdrt_store_init(&stream->store, device->gpu, &stream->timeline);
-	registry.streams = stream;
+	TAILQ_INIT(&stream->parking.behind);
+	TAILQ_INIT(&stream->parking.waiters);
+	registry.all = stream;
 	return stream;
 }
 
-static struct kfdrt_stream *take_stream(struct kfdrt_device *device)
+/* Hold the registry's lock. */
+static int find_unused(struct kfdrt_device *device, uint32_t flags,
+		       struct kfdrt_stream **found)
 {
-	struct kfdrt_stream *found = NULL;
+	struct streams *streams = streams_of(device);
 
-	pthread_mutex_lock(&registry.lock);
-	for (struct kfdrt_stream *s = registry.streams; s; s = s->next) {
-		if (s->state == STREAM_DRAINING)
-			reap(s);
-		if (s->state == STREAM_SPARE && s->device == device)
-			found = s;
+	if (flags & ORDER_FLAGS && !streams->default_stream &&
+	    !(streams->default_stream = add_stream(device)))
+		return kfdrt_fail_memory();
+	if (flags & KFDRT_STREAM_DEFAULT) {
+		*found = streams->default_stream;
+		if ((*found)->state == STREAM_LIVE)
+			return kfdrt_fail(-EBUSY,
+					  "GPU %d has a default stream already",
+					  device->gpu->index);
+		if ((*found)->state == STREAM_DRAINING)
+			TAILQ_REMOVE(&streams->draining, *found, among_unused);
+	} else if ((*found = TAILQ_FIRST(&streams->spare))) {
+		TAILQ_REMOVE(&streams->spare, *found, among_unused);
+	} else if (!(*found = add_stream(device))) {
+		return kfdrt_fail_memory();
 	}
-	if (!found)
-		found = add_stream(device);
-	if (found)
-		found->state = STREAM_LIVE;
-	pthread_mutex_unlock(&registry.lock);
-	return found;
+	return 0;
+}
+
+static int create(struct kfdrt_device *device, uint32_t flags,
+		  struct kfdrt_stream **created)
+{
+	struct streams *streams = streams_of(device);
+	struct kfdrt_pools *own = NULL;
+	struct kfdrt_stream *stream;
+	int error;
+
+	for (int i = 0; i < SWEPT_AT_ONCE && sweep(streams, true); i++)
+		continue;
+	if (flags & KFDRT_STREAM_EXCLUSIVE) {
+		own = malloc(sizeof(*own));
+		if (!own)
+			return kfdrt_fail_memory();
+		kfdrt_pools_init(own, device->gpu, true);
+	}
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	error = find_unused(device, flags, &stream);
+	if (!error) {
+		kfdrt_lock(&stream->lock, LOCK_STREAM);
+		stream->state = STREAM_LIVE;
+		stream->flags = flags;
+		stream->owns_pools = own != NULL;
+		stream->pools = own ? own : &device->pools;
+		stream->direct = NULL;
+		stream->calls = 0;
+		stream->released = kfdrt_stream_tail(stream).tick;
+		stream->last_engine = KFDRT_AQL_ENGINE;
+		kfdrt_order_attach(stream, streams->default_stream);
+		kfdrt_unlock(&stream->lock);
+		*created = stream;
+	}
+	kfdrt_unlock(&registry.lock);
+	if (error)
+		free(own);
+	return error;
 }
 
 static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 {
 	if ((flags & WAIT_FLAGS) == WAIT_FLAGS ||
-	    (flags & KERNARG_FLAGS) == KERNARG_FLAGS)
+	    (flags & KERNARG_FLAGS) == KERNARG_FLAGS ||
+	    (flags & KFDRT_STREAM_DEFAULT &&
+	     flags & (KFDRT_STREAM_ORDERED | KFDRT_STREAM_EXCLUSIVE)))
 		return kfdrt_fail(-EINVAL, "flags 0x%x contradict each other",
 				  flags);
 	if (flags & KFDRT_STREAM_DEVICE_KERNARGS &&
@@ -129,49 +356,59 @@ static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			kfdrt_stream **stream)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
-	struct kfdrt_pools *own = NULL;
-	struct kfdrt_stream *created;
 
 	if (!error)
 		error = check_stream_flags(device->gpu, flags);
 	if (error)
 		return error;
-	if (!stream)
-		return kfdrt_fail_null("stream");
-	if (flags & KFDRT_STREAM_EXCLUSIVE) {
-		own = malloc(sizeof(*own));
-		if (!own)
-			return kfdrt_fail_memory();
-		kfdrt_pools_init(own, device->gpu, true);
-	}
-	created = take_stream(device);
-	if (!created) {
-		free(own);
-		return kfdrt_fail_memory();
-	}
-	pthread_mutex_lock(&created->lock);
-	created->flags = flags;
-	created->pools = own ? own : &device->pools;
-	created->calls = 0;
-	created->last_engine = KFDRT_AQL_ENGINE;
-	pthread_mutex_unlock(&created->lock);
-	*stream = created;
+	return stream ? create(device, flags, stream)
+		      : kfdrt_fail_null("stream");
+}
+
+int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
+		      uint64_t call, struct kfdrt_stream **side)
+{
+	const uint32_t inherited =
+		WAIT_FLAGS | KERNARG_FLAGS | KFDRT_STREAM_TIMESTAMPS;
+	int error = create(device, owner ? owner->flags & inherited : 0, side);
+
+	if (error || !owner)
+		return error;
+	kfdrt_lock(&(*side)->lock, LOCK_STREAM);
+	(*side)->owner = kfdrt_stream_root(owner);
+	(*side)->calls = call;
+	kfdrt_unlock(&(*side)->lock);
 	return 0;
+}
+
+void kfdrt_stream_drain(struct kfdrt_stream *stream)
+{
+	kfdrt_lock(&registry.lock, LOCK_STREAMS);
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (stream->state == STREAM_LIVE) {
+		stream->state = STREAM_DRAINING;
+		TAILQ_INSERT_TAIL(usable(&streams_of(stream->device)->draining),
+				  stream, among_unused);
+	}
+	kfdrt_unlock(&stream->lock);
+	kfdrt_unlock(&registry.lock);
+	deactivate(stream);
 }
 
 void kfdrt_stream_destroy(kfdrt_stream *stream)
 {
+	KFDRT_KEEP_OPEN;
 	struct kfdrt_point end;
 
 	if (!kfdrt_is_live(stream))
 		return;
-	/* If this fails the stream has, and its work will not run anyway. */
+	kfdrt_capture_leave(stream);
+	/* If this fails, the stream stays active, and a later wait tries again.
+	 */
 	kfdrt_stream_end(stream, &end);
-	pthread_mutex_lock(&registry.lock);
-	stream->state = STREAM_DRAINING;
-	reap(stream);
-	pthread_mutex_unlock(&registry.lock);
+	kfdrt_stream_drain(stream);
 }
 
 kfdrt_device *kfdrt_stream_device(const kfdrt_stream *stream)
@@ -179,63 +416,39 @@ kfdrt_device *kfdrt_stream_device(const kfdrt_stream *stream)
 	return kfdrt_is_live(stream) ? stream->device : NULL;
 }
 
-int kfdrt_stream_gpu(const kfdrt_stream *stream, struct kfdrt_gpu **gpu)
+void kfdrt_streams_alert(void)
 {
-	int error = kfdrt_check_handle(stream, "stream");
-
-	if (!error)
-		*gpu = stream->device->gpu;
-	return error;
-}
-
-int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream **side)
-{
-	struct kfdrt_stream *stream = NULL;
-	int error;
-
-	*side = device->side;
-	if (*side)
-		return 0;
-	error = kfdrt_stream_create(device, 0, &stream);
-	if (error)
-		return error;
-	if (atomic_compare_exchange_strong(&device->side, side, stream))
-		*side = stream;
-	else
-		kfdrt_stream_destroy(stream);
-	return 0;
+	for (struct kfdrt_stream *s = registry.all; s; s = s->next)
+		kfdrt_wake_nappers(s);
+	kfdrt_scheduler_alert();
+	/* Sleepers on KFD's event look again by themselves, but not as soon. */
+	if (registry.all)
+		kfdrt_event_wake();
 }
 
 void kfdrt_streams_stop(void)
 {
-	for (struct kfdrt_stream *s = registry.streams; s; s = s->next)
-		kfdrt_backlog_alert(s);
-	for (struct kfdrt_stream *s = registry.streams; s; s = s->next)
-		if (s->has_worker)
-			pthread_join(s->worker, NULL);
-	for (struct kfdrt_stream *s = registry.streams; s; s = s->next)
-		close_own_queues(s);
+	for (struct kfdrt_stream *s = registry.all; s; s = s->next)
+		close_pools(take_pools(s));
 }
 
 void kfdrt_streams_close(void)
 {
-	while (registry.streams) {
-		struct kfdrt_stream *stream = registry.streams;
+	/* A stream's steps may refer to the timelines of others. */
+	for (struct kfdrt_stream *s = registry.all; s; s = s->next) {
+		kfdrt_times_finish(s);
+		while (kfdrt_late_error_take(s, UINT64_MAX))
+			continue;
+		free_buffers(s->buffers);
+	}
+	while (registry.all) {
+		struct kfdrt_stream *stream = registry.all;
 
-		registry.streams = stream->next;
-		kfdrt_backlog_drop(stream);
-		kfdrt_times_collect(stream);
-		kfdrt_times_free(&stream->times);
-		kfdrt_store_free(&stream->store);
+		registry.all = stream->next;
 		kfdrt_timeline_free(&stream->timeline);
-		pthread_cond_destroy(&stream->work_arrived);
-		pthread_mutex_destroy(&stream->lock);
 		free(stream);
 	}
 	registry.count = 0;
-}
-
-void kfdrt_streams_after_fork(void)
-{
-	registry = (struct registry){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	memset(registry.by_gpu, 0, sizeof(registry.by_gpu));
+	kfdrt_scheduler_close();
 }

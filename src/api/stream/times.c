@@ -1,153 +1,105 @@
-#include "api/stream/times.h"
-
-#include "api/stream/stamp.h"
-#include "api/stream/stream.h"
-
-#include <stdlib.h>
+/* The times of a stream's steps, for its user and for the trace file. */
+#include "api/stream/private.h"
+#include "base/clock.h"
+#include "base/fork.h"
 
 #define KEPT_STEPS 65536
-/* Collecting reads the timeline and writes the trace, so do it in bulk. */
-#define COLLECT_EVERY 256
 
-struct kfdrt_span {
-	struct kfdrt_span *next;
-	struct kfdrt_step step;
-	struct kfdrt_stamp *stamp; /* NULL for a host command */
-	uint64_t tick;
-};
+static pthread_mutex_t lock KFDRT_PER_PROCESS;
 
-static void push(struct kfdrt_span_list *list, struct kfdrt_span *span)
+void kfdrt_times_add(struct kfdrt_stream *stream,
+		     struct kfdrt_timestamp *timestamp)
 {
-	span->next = NULL;
-	*(list->first ? &list->last->next : &list->first) = span;
-	list->last = span;
-	list->count++;
+	kfdrt_lock(&lock, LOCK_TIMES);
+	kfdrt_timestamps_push(&kfdrt_stream_root(stream)->pending_times,
+			      timestamp);
+	kfdrt_unlock(&lock);
 }
 
-static struct kfdrt_span *pop(struct kfdrt_span_list *list)
+/* One thread at a time collects, which keeps the steps in order. */
+static void take_reached(struct kfdrt_stream *stream,
+			 struct kfdrt_timestamps *reached)
 {
-	struct kfdrt_span *span = list->first;
+	struct kfdrt_timestamps *pending = &stream->pending_times;
 
-	if (span) {
-		list->first = span->next;
-		list->count--;
+	kfdrt_lock(&lock, LOCK_TIMES);
+	while (stream->collecting) {
+		kfdrt_unlock(&lock);
+		kfdrt_nap(20 * MICROSECOND);
+		kfdrt_lock(&lock, LOCK_TIMES);
 	}
-	return span;
+	stream->collecting = true;
+	while (pending->first && kfdrt_point_reached(pending->first->written))
+		kfdrt_timestamps_push(reached, kfdrt_timestamps_pop(pending));
+	kfdrt_unlock(&lock);
 }
 
-static void recycle(struct kfdrt_times *times, struct kfdrt_span *span)
+/* Move the finished steps to *@taken, if that is given. */
+static void collect(struct kfdrt_stream *stream, struct kfdrt_timestamps *taken)
 {
-	kfdrt_stamp_give(span->stamp);
-	span->stamp = NULL;
-	push(&times->spare, span);
-}
+	struct kfdrt_timestamps reached = { 0 },
+				*finished = &stream->finished_times;
+	size_t kept = stream->flags & KFDRT_STREAM_TIMESTAMPS ? KEPT_STEPS : 0;
+	struct kfdrt_timestamp *timestamp;
+	bool traced = false;
 
-static int add_span(struct kfdrt_stream *stream, struct kfdrt_command *command,
-		    struct kfdrt_span_list *added)
-{
-	struct kfdrt_span *span = pop(&stream->times.spare);
-	int error;
-
-	if (!span)
-		span = calloc(1, sizeof(*span));
-	if (!span)
-		return kfdrt_fail_memory();
-	push(added, span);
-	span->step = kfdrt_command_step(command);
-	span->step.call = stream->calls + 1;
-	span->tick = command->until;
-	if (command->kind == COMMAND_HOST) {
-		command->timed = &span->step;
-		return 0;
+	take_reached(stream, &reached);
+	while ((timestamp = kfdrt_timestamps_pop(&reached))) {
+		/* A step that was skipped has no times. */
+		if ((!timestamp->step.end_ns &&
+		     !kfdrt_timestamp_end(timestamp)) ||
+		    kfdrt_timestamp_read(timestamp)) {
+			kfdrt_timestamp_give(timestamp);
+			continue;
+		}
+		if ((traced = kfdrt_tracing()))
+			kfdrt_trace_step(stream->number, &timestamp->step);
+		kfdrt_timestamps_push(finished, timestamp);
+		if (finished->count > kept)
+			kfdrt_timestamp_give(kfdrt_timestamps_pop(finished));
 	}
-	error = kfdrt_stamp_take(command->device, &span->stamp);
-	if (!error)
-		command->stamp = span->stamp->signal;
-	return error;
-}
-
-int kfdrt_times_attach(struct kfdrt_stream *stream, struct kfdrt_command *first)
-{
-	struct kfdrt_span_list added = { 0 };
-	struct kfdrt_span *span;
-	int error = 0;
-
-	if (stream->calls % COLLECT_EVERY == 0)
-		kfdrt_times_collect(stream);
-	for (struct kfdrt_command *c = first; c && !error; c = c->next)
-		if (!(c->flags & COMMAND_MARK))
-			error = add_span(stream, c, &added);
-	while ((span = pop(&added))) {
-		if (error)
-			recycle(&stream->times, span);
-		else
-			push(&stream->times.pending, span);
+	if (traced)
+		kfdrt_trace_flush();
+	if (taken) {
+		*taken = *finished;
+		*finished = (struct kfdrt_timestamps){ 0 };
 	}
-	return error;
-}
-
-/* Return: false if the step has no times, since it was skipped. */
-static bool read_stamp(struct kfdrt_span *span)
-{
-	struct kfdrt_stamp *stamp = span->stamp;
-	uint64_t start, end;
-
-	if (!stamp)
-		return span->step.end_ns;
-	start = kfdrt_stamp_start(stamp);
-	end = kfdrt_stamp_end(stamp);
-	if (!end || kfdrt_ticks_to_time(stamp->device, end, &span->step.end_ns))
-		return false;
-	span->step.start_ns =
-		span->step.end_ns -
-		kfdrt_ticks_to_ns(stamp->device, (int64_t)(end - start));
-	kfdrt_stamp_give(stamp);
-	span->stamp = NULL;
-	return true;
+	kfdrt_lock(&lock, LOCK_TIMES);
+	stream->collecting = false;
+	kfdrt_unlock(&lock);
 }
 
 void kfdrt_times_collect(struct kfdrt_stream *stream)
 {
-	struct kfdrt_times *times = &stream->times;
-	bool traced = false;
-
-	while (times->pending.first &&
-	       kfdrt_timeline_reached(&stream->timeline,
-				      times->pending.first->tick)) {
-		struct kfdrt_span *span = pop(&times->pending);
-		bool ran = read_stamp(span);
-
-		if (ran && kfdrt_tracing()) {
-			kfdrt_trace_step(stream->number, &span->step);
-			traced = true;
-		}
-		if (ran && stream->flags & KFDRT_STREAM_TIMESTAMPS)
-			push(&times->finished, span);
-		else
-			recycle(times, span);
-		if (times->finished.count > KEPT_STEPS)
-			recycle(times, pop(&times->finished));
-	}
-	if (traced)
-		kfdrt_trace_flush();
+	collect(stream, NULL);
 }
 
-void kfdrt_times_free(struct kfdrt_times *times)
+static void hand_over(struct kfdrt_stream *stream, kfdrt_step_visitor *visit,
+		      void *context)
 {
-	struct kfdrt_span *span;
+	KFDRT_NO_CANCEL;
+	struct kfdrt_timestamp *timestamp;
+	struct kfdrt_timestamps finished;
 
-	while ((span = pop(&times->pending)) ||
-	       (span = pop(&times->finished)) || (span = pop(&times->spare))) {
-		kfdrt_stamp_give(span->stamp);
-		free(span);
+	collect(stream, &finished);
+	while ((timestamp = kfdrt_timestamps_pop(&finished))) {
+		if (visit)
+			visit(context, &timestamp->step);
+		kfdrt_timestamp_give(timestamp);
 	}
+}
+
+void kfdrt_times_finish(struct kfdrt_stream *stream)
+{
+	if (kfdrt_stream_is_timed(stream))
+		hand_over(stream, NULL, NULL);
 }
 
 int kfdrt_stream_read_times(kfdrt_stream *stream, kfdrt_step_visitor *visit,
 			    void *context)
 {
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(stream, "stream");
-	struct kfdrt_span *span;
 
 	if (error)
 		return error;
@@ -156,12 +108,6 @@ int kfdrt_stream_read_times(kfdrt_stream *stream, kfdrt_step_visitor *visit,
 	if (!(stream->flags & KFDRT_STREAM_TIMESTAMPS))
 		return kfdrt_fail(-EINVAL,
 				  "the stream lacks KFDRT_STREAM_TIMESTAMPS");
-	pthread_mutex_lock(&stream->lock);
-	kfdrt_times_collect(stream);
-	while ((span = pop(&stream->times.finished))) {
-		visit(context, &span->step);
-		recycle(&stream->times, span);
-	}
-	pthread_mutex_unlock(&stream->lock);
+	hand_over(stream, visit, context);
 	return 0;
 }

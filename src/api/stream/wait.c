@@ -1,131 +1,97 @@
 #include "api/stream/wait.h"
 
-#include "api/stream/call.h"
-#include "api/stream/failure.h"
+#include "api/stream/backlog.h"
 #include "api/stream/publish.h"
-#include "base/clock.h"
-#include "kfd/events.h"
 
 #include <linux/futex.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* About what a sleep and its wake-up cost. */
-#define SPIN_NS (100 * MICROSECOND)
-#define SPINS_PER_CLOCK_READ 32
 #define SHORTEST_NAP (20 * MICROSECOND)
 #define LONGEST_NAP (10 * MILLISECOND)
 #define LONGEST_SLEEP (100 * MILLISECOND)
-#define FAULT_LOOK_NS MILLISECOND
 
 struct waiter {
 	struct kfdrt_stream *stream;
-	uint64_t tick;
+	struct kfdrt_point point;
 	uint64_t age;
 	uint64_t completed, progress_at; /* for the watchdog */
 };
 
-/* Faults show only in an ioctl. All who do not sleep in one share a look. */
-static void look_for_faults(uint64_t now)
+void kfdrt_look_for_faults(uint64_t now)
 {
 	static _Atomic uint64_t next_look;
 	uint64_t due = next_look;
 	uint64_t age;
 
-	if (now < due || !atomic_compare_exchange_strong(&next_look, &due,
-							 now + FAULT_LOOK_NS))
+	if (now < due || !atomic_compare_exchange_strong(
+				 &next_look, &due, now + KFDRT_FAULT_LOOK_NS))
 		return;
 	age = kfdrt_event_age();
 	kfdrt_event_sleep(&age, 0);
 }
 
-/* Sleep unless the stream's pulse has moved on from @pulse. */
-static void nap(struct kfdrt_stream *stream, uint32_t pulse, uint64_t waited,
-		uint64_t left)
+void kfdrt_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t ns)
 {
-	uint64_t ns = min_u64(max_u64(waited / 16, SHORTEST_NAP), LONGEST_NAP);
-	struct timespec length = { .tv_nsec = (long)min_u64(ns, left) };
+	struct timespec length = { .tv_nsec = (long)ns };
 
-	stream->nappers++;
-	syscall(SYS_futex, &stream->pulse, FUTEX_WAIT_PRIVATE, pulse, &length,
-		NULL, 0);
-	stream->nappers--;
+	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &length, NULL, 0);
+}
+
+void kfdrt_futex_wake(_Atomic uint32_t *word)
+{
+	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
 void kfdrt_wake_nappers(struct kfdrt_stream *stream)
 {
 	stream->pulse++;
 	if (stream->nappers)
-		syscall(SYS_futex, &stream->pulse, FUTEX_WAKE_PRIVATE, INT_MAX,
-			NULL, NULL, 0);
+		kfdrt_futex_wake(&stream->pulse);
 }
 
-static int check_alive(struct kfdrt_stream *stream)
+uint64_t kfdrt_spin_length(const struct kfdrt_stream *stream)
 {
-	if (kfdrt_runtime.closing)
-		return kfdrt_fail(-ESHUTDOWN, "the last GPU has been closed");
-	return kfdrt_stream_failure(stream, 0);
+	uint64_t mode = kfdrt_stream_wait_mode(stream);
+
+	return mode == WAIT_SPIN   ? UINT64_MAX
+	       : mode == WAIT_AUTO ? KFDRT_SPIN_NS
+				   : 0;
 }
 
-int kfdrt_pause(struct kfdrt_stream *stream, uint64_t since)
+uint64_t kfdrt_nap_length(uint64_t waited)
 {
-	uint64_t now = kfdrt_now();
-
-	nap(stream, stream->pulse, now - since, KFDRT_FOREVER);
-	look_for_faults(now);
-	return check_alive(stream);
+	return min_u64(max_u64(waited / 16, SHORTEST_NAP), LONGEST_NAP);
 }
 
-static bool is_announced(const struct waiter *waiter)
-{
-	return waiter->stream->announced[0] == waiter->tick ||
-	       waiter->stream->announced[1] == waiter->tick;
-}
-
-static bool get_interrupt(const struct waiter *waiter)
-{
-	struct kfdrt_stream *stream = waiter->stream;
-
-	if (!kfdrt_stream_uses_interrupts(stream))
-		return false;
-	/* Not blocking on the lock keeps the timeout honest. */
-	if (!is_announced(waiter) && stream->published == waiter->tick &&
-	    !pthread_mutex_trylock(&stream->lock)) {
-		if (!is_announced(waiter))
-			kfdrt_publish_interrupt(stream, waiter->tick);
-		pthread_mutex_unlock(&stream->lock);
-	}
-	return is_announced(waiter);
-}
-
-/* Return: false if KFD would not sleep. */
-static bool sleep_on_event(struct waiter *waiter, uint64_t waited,
-			   uint64_t left)
+bool kfdrt_sleep_on_event(uint64_t *age, uint64_t waited, uint64_t left)
 {
 	uint64_t ns = min_u64(max_u64(waited / 4, MILLISECOND), LONGEST_SLEEP);
-	int woken;
+	int woken = kfdrt_event_sleep(age, min_u64(ns, left) / MILLISECOND);
 
-	if (!waiter->age)
-		waiter->age = kfdrt_event_age();
-	if (kfdrt_timeline_reached(&waiter->stream->timeline, waiter->tick) ||
-	    kfdrt_faulted_gpus() & waiter->stream->timeline.gpus)
-		return true;
-	woken = kfdrt_event_sleep(&waiter->age,
-				  min_u64(ns, left) / MILLISECOND);
 	if (woken > 0)
-		kfdrt_runtime.interrupts++;
+		kfdrt_host_counts.interrupts++;
 	return woken >= 0;
 }
 
-static void spin(const struct waiter *waiter)
+/* Return: false if no interrupt is coming, or KFD would not sleep. */
+static bool sleep_until_interrupt(struct waiter *waiter, uint64_t waited,
+				  uint64_t left)
 {
-	for (int i = 0; i < SPINS_PER_CLOCK_READ; i++) {
-		if (kfdrt_timeline_reached(&waiter->stream->timeline,
-					   waiter->tick))
-			return;
+	if (left < MILLISECOND || !kfdrt_publish_interrupt(waiter->point))
+		return false;
+	if (!waiter->age)
+		waiter->age = kfdrt_event_age();
+	return kfdrt_point_reached(waiter->point) || kfdrt_is_shut() ||
+	       kfdrt_stream_has_failed(waiter->stream, 0) ||
+	       kfdrt_sleep_on_event(&waiter->age, waited, left);
+}
+
+static void spin(struct kfdrt_point point)
+{
+	for (int i = 0; i < KFDRT_SPINS_PER_LOOK && !kfdrt_point_reached(point);
+	     i++)
 		kfdrt_spin_pause();
-	}
 }
 
 static int check_watchdog(struct waiter *waiter, uint64_t now)
@@ -145,29 +111,41 @@ static int check_watchdog(struct waiter *waiter, uint64_t now)
 	return kfdrt_stream_trip_watchdog(waiter->stream);
 }
 
+/* Return: an error if there is no point in going on. */
+static int check_prospects(struct waiter *waiter, uint64_t now)
+{
+	struct kfdrt_stream *stream = waiter->stream;
+	int error = kfdrt_is_shut() ? kfdrt_fail_shut()
+				    : kfdrt_stream_failure(stream, 0);
+
+	if (!error && stream->owner)
+		error = kfdrt_stream_failure(kfdrt_stream_root(stream), 0);
+	if (!error && stream->published < waiter->point.tick)
+		error = kfdrt_workers_ensure(false);
+	return error ? error : check_watchdog(waiter, now);
+}
+
 int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns)
 {
 	if (kfdrt_point_reached(point))
 		return 0;
 
 	struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
-	uint64_t mode = kfdrt_stream_wait_mode(stream);
 	uint64_t start = kfdrt_now();
-	struct waiter waiter = { stream, point.tick, .progress_at = start };
+	struct waiter waiter = { stream, point, .progress_at = start };
 
+	kfdrt_assert_unlocked();
 	for (uint64_t now = start;; now = kfdrt_now()) {
 		uint64_t waited = now - start;
 		uint32_t pulse = stream->pulse;
 		int error;
 
 		/* A short wait makes no system call. */
-		if (waited >= min_u64(FAULT_LOOK_NS, timeout_ns))
-			look_for_faults(now);
+		if (waited >= min_u64(KFDRT_FAULT_LOOK_NS, timeout_ns))
+			kfdrt_look_for_faults(now);
 		if (kfdrt_point_reached(point))
 			return 0;
-		error = check_alive(stream);
-		if (!error)
-			error = check_watchdog(&waiter, now);
+		error = check_prospects(&waiter, now);
 		if (error)
 			return error;
 		if (waited >= timeout_ns)
@@ -175,12 +153,15 @@ int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns)
 
 		uint64_t left = timeout_ns - waited;
 
-		if (mode == WAIT_SPIN ||
-		    (mode == WAIT_AUTO && waited < SPIN_NS))
-			spin(&waiter);
-		else if (left < MILLISECOND || !get_interrupt(&waiter) ||
-			 !sleep_on_event(&waiter, waited, left))
-			nap(stream, pulse, waited, left);
+		if (waited < kfdrt_spin_length(stream)) {
+			spin(point);
+		} else if (!sleep_until_interrupt(&waiter, waited, left)) {
+			stream->nappers++;
+			kfdrt_futex_wait(
+				&stream->pulse, pulse,
+				min_u64(kfdrt_nap_length(waited), left));
+			stream->nappers--;
+		}
 	}
 }
 
@@ -192,79 +173,13 @@ int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
 	if (kfdrt_point_reached(point))
 		return 0;
 	stream = kfdrt_stream_of(point.timeline);
-	if (timeout_ns && kfdrt_in_host_function() == stream)
+	if (timeout_ns && kfdrt_in_host_function() == kfdrt_stream_root(stream))
 		return kfdrt_fail(
 			-EDEADLK,
 			"a host function cannot wait for its own stream");
-	error = kfdrt_backlog_release(stream);
-	if (!error)
-		error = kfdrt_await(point, timeout_ns);
-	if (error && error != -ETIMEDOUT && kfdrt_stream_has_failed(stream, 0))
+	kfdrt_backlog_release(stream);
+	error = kfdrt_await(point, timeout_ns);
+	if (error && error != -ETIMEDOUT && kfdrt_stream_must_stop(stream))
 		kfdrt_backlog_quiesce(stream);
-	return error;
-}
-
-int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns)
-{
-	int error = kfdrt_wait(point, timeout_ns);
-	struct kfdrt_stream *stream;
-
-	if (error || !point.timeline)
-		return error;
-	stream = kfdrt_stream_of(point.timeline);
-	/* SDMA can complete a copy that faulted, before KFD stops it. */
-	if (unlikely(kfdrt_faulted_gpus() & stream->timeline.gpus))
-		return kfdrt_stream_failure(stream, 0);
-	if (likely(!stream->late.error && !kfdrt_times_wanted(stream->flags)))
-		return 0;
-	pthread_mutex_lock(&stream->lock);
-	kfdrt_times_collect(stream);
-	if (stream->late.error && stream->late.tick <= point.tick) {
-		kfdrt_set_error("%s", stream->late.cause);
-		error = atomic_exchange(&stream->late.error, 0);
-	}
-	pthread_mutex_unlock(&stream->lock);
-	return error;
-}
-
-int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
-{
-	int error = kfdrt_check_handle(stream, "stream");
-	struct kfdrt_point end;
-
-	if (!error)
-		error = kfdrt_stream_end(stream, &end);
-	if (!error)
-		error = kfdrt_wait_and_report(end, timeout_ns);
-	return error;
-}
-
-int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)
-{
-	int error = kfdrt_check_handle(device, "device");
-	uint64_t start = kfdrt_now();
-	char cause[KFDRT_ERROR_MAX];
-
-	if (error)
-		return error;
-	/* One stream may be waiting for what a later one holds back. */
-	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next)
-		if (s->device == device)
-			kfdrt_backlog_release(s);
-	/* One stream's failure is no reason not to wait for the others. */
-	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next) {
-		uint64_t waited = min_u64(kfdrt_now() - start, timeout_ns);
-		int result = s->device == device
-				     ? kfdrt_stream_wait(s, timeout_ns - waited)
-				     : 0;
-
-		if (result && (!error || error == -ETIMEDOUT)) {
-			error = result;
-			snprintf(cause, sizeof(cause), "%s",
-				 kfdrt_error_text());
-		}
-	}
-	if (error)
-		kfdrt_set_error("%s", cause);
 	return error;
 }

@@ -6,23 +6,13 @@
 #ifndef KFDRT_API_STREAM_WAIT_H
 #define KFDRT_API_STREAM_WAIT_H
 
-#include "api/stream/backlog.h"
-#include "base/options.h"
+#include "api/stream/private.h"
+#include "base/clock.h"
 
-static inline uint64_t kfdrt_stream_wait_mode(const struct kfdrt_stream *stream)
-{
-	if (stream->flags & KFDRT_STREAM_SPIN)
-		return WAIT_SPIN;
-	return stream->flags & KFDRT_STREAM_SLEEP ? WAIT_SLEEP
-						  : kfdrt_option(OPTION_WAIT);
-}
-
-static inline bool
-kfdrt_stream_uses_interrupts(const struct kfdrt_stream *stream)
-{
-	return !kfdrt_option(OPTION_POLLING) &&
-	       kfdrt_stream_wait_mode(stream) != WAIT_SPIN;
-}
+/* About what a sleep and its wake-up cost. */
+#define KFDRT_SPIN_NS (100 * MICROSECOND)
+#define KFDRT_SPINS_PER_LOOK 32
+#define KFDRT_FAULT_LOOK_NS MILLISECOND
 
 /* Only wait. -ESHUTDOWN: the library is closing. */
 int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns);
@@ -30,16 +20,26 @@ int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns);
 /* Wait on a user's behalf, which ends a hold. */
 int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns);
 
-/* As kfdrt_wait(), and report host work that failed up to the point. */
+/* As kfdrt_wait(), and report what failed up to the point after its call. */
 int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns);
 
-/*
- * One step of a wait, begun at @since, for something that @stream's timeline
- * does not show. Return: an error if there is no point in going on.
- */
-int kfdrt_pause(struct kfdrt_stream *stream, uint64_t since);
-
-/* The stream's thread has made progress. */
+/* The host has published or completed some of the stream's work. */
 void kfdrt_wake_nappers(struct kfdrt_stream *stream);
+
+/* The rest are the parts of a wait, which the scheduler shares. */
+
+/* How long a wait for @stream spins. */
+uint64_t kfdrt_spin_length(const struct kfdrt_stream *stream);
+uint64_t kfdrt_nap_length(uint64_t waited);
+
+/* Sleep for at most @left. Return: false if KFD would not sleep. */
+bool kfdrt_sleep_on_event(uint64_t *age, uint64_t waited, uint64_t left);
+
+/* Faults show only in an ioctl. All who do not sleep in one share a look. */
+void kfdrt_look_for_faults(uint64_t now);
+
+/* Sleep for at most @ns, unless *@word has moved on from @value. */
+void kfdrt_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t ns);
+void kfdrt_futex_wake(_Atomic uint32_t *word);
 
 #endif

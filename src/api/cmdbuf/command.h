@@ -1,0 +1,149 @@
+/*
+ * The form that all work takes. Once it is recorded a command never changes, so
+ * any number of streams can be running it.
+ *
+ * A command runs on one engine and completes one tick of its stream's timeline.
+ * Commands form groups. Those of a group run side by side, after all of the
+ * group before, so a group's last tick names a point in the stream.
+ */
+#ifndef KFDRT_API_CMDBUF_COMMAND_H
+#define KFDRT_API_CMDBUF_COMMAND_H
+
+#include "api/device/device.h"
+
+/* It may take any time: a user's kernel, packets or function. */
+#define COMMAND_BLOCKING 0x001
+/* It waits for a user's value. If no queue can be spared, the host calls its
+ * @run until that no longer gives -EAGAIN. */
+#define COMMAND_GATE 0x002
+/* That @run only reads memory, and needs no executor. */
+#define COMMAND_PEEKS 0x004
+/* It does no work, and goes to whichever engine the stream is on. */
+#define COMMAND_MARK 0x008
+/* The CPU, SDMA or a peer reads its result, so it needs a system-scope fence.
+ */
+#define COMMAND_FENCED 0x010
+/* It outlasts a waiter's spin, whatever its label says. */
+#define COMMAND_LONG 0x020
+/* Its body is so large that a busy stream's caller leaves it to the scheduler.
+ */
+#define COMMAND_DEFERRED 0x040
+/* Host work that is so short that an idle stream's caller does it. */
+#define COMMAND_QUICK 0x080
+/* Host work that is made of steps, which it runs through its executor. */
+#define COMMAND_COMPOUND 0x100
+/* It can touch memory that it does not name. */
+#define COMMAND_UNTRACKED 0x200
+#define COMMAND_WRITES_PAGEABLE 0x400
+
+/* What plans, timelines and reports of a hang say of a command. */
+struct kfdrt_label {
+	const char *what, *why;
+	uint64_t bytes;
+	uint32_t entries, packets;
+};
+
+/* Such work outlasts a waiter's spin, so it brings its own interrupt. */
+static inline bool kfdrt_label_is_long(const struct kfdrt_label *label)
+{
+	return label->bytes >= MIB || label->entries >= 64;
+}
+
+struct kfdrt_cmdbuf;
+struct kfdrt_executor;
+
+/* Add a call's commands to @cmdbuf. It may be run more than once for a call. */
+typedef int kfdrt_recorder(struct kfdrt_cmdbuf *cmdbuf, void *arguments);
+typedef int kfdrt_host_work(const void *body, struct kfdrt_executor *executor);
+
+/*
+ * What a compound command runs its steps through. It takes a staging buffer, a
+ * pin or lazy pieces only once its stream has come to it, and so never keeps
+ * them from others while it is stalled. A plan's executor only shows the steps.
+ */
+struct kfdrt_executor {
+	bool dry;
+	/* Do a step on this thread. The only errors are the step's own. */
+	int (*run)(struct kfdrt_executor *executor, struct kfdrt_label label,
+		   int (*step)(void *argument), void *argument);
+	/* Queue GPU work, after all that was queued before. */
+	int (*submit)(struct kfdrt_executor *executor, kfdrt_recorder *record,
+		      void *arguments);
+	/* Wait for that work, or for all but the newest submission. */
+	int (*wait)(struct kfdrt_executor *executor, bool newest_too);
+	/* A wait has failed, and a GPU may go on touching the work's memory. */
+	bool unsettled;
+};
+
+struct kfdrt_command {
+	struct kfdrt_command *next;
+	struct kfdrt_device *device;
+	kfdrt_host_work *run;
+	/* Its argument; or SDMA dwords; or AQL packets that precede @packet. */
+	void *body;
+	uint32_t body_count;
+	uint32_t scratch_bytes;
+	uint32_t group_size; /* 0 unless it is the first of its group */
+	uint16_t flags;
+	uint8_t kind; /* enum kfdrt_engine */
+	int8_t engine; /* as for a pool */
+	struct kfdrt_label label;
+	union aql_packet packet; /* with no completion signal */
+};
+
+/* A list of commands, which is what a stream takes. */
+struct kfdrt_commands {
+	struct kfdrt_command *first, *last;
+	struct kfdrt_command *group; /* that the next one joins, or NULL */
+	uint64_t gpus; /* that they run on, their steps included */
+	uint32_t count;
+	uint16_t any_flags, all_flags;
+	bool any_on_host;
+};
+
+/* Append @command, whose flags are final. */
+static inline void kfdrt_commands_add(struct kfdrt_commands *list,
+				      struct kfdrt_command *command)
+{
+	command->next = NULL;
+	command->group_size = 0;
+	if (!list->group)
+		list->group = command;
+	list->group->group_size++;
+	*(list->count ? &list->last->next : &list->first) = command;
+	list->last = command;
+	list->any_flags |= command->flags;
+	list->all_flags = list->count++ ? list->all_flags & command->flags
+					: command->flags;
+	if (command->kind == KFDRT_ENGINE_CPU)
+		list->any_on_host = true;
+	else
+		list->gpus |= bit_u64(command->device->gpu->index);
+}
+
+static inline struct kfdrt_step kfdrt_host_step(struct kfdrt_label label)
+{
+	return (struct kfdrt_step){ .what = label.what,
+				    .why = label.why ? label.why : "",
+				    .entries = label.entries,
+				    .bytes = label.bytes,
+				    .packets = label.packets,
+				    .engine = KFDRT_ENGINE_CPU,
+				    .device = KFDRT_HOST,
+				    .sdma_engine = -1 };
+}
+
+static inline struct kfdrt_step
+kfdrt_command_step(const struct kfdrt_command *command)
+{
+	struct kfdrt_step step = kfdrt_host_step(command->label);
+
+	if (command->kind != KFDRT_ENGINE_CPU) {
+		step.engine = command->kind;
+		step.device = command->device->gpu->index;
+		step.sdma_engine = (int32_t)command->engine;
+	}
+	return step;
+}
+
+#endif

@@ -1,0 +1,364 @@
+#include "api/cmdbuf/schedule.h"
+
+#include "base/fork.h"
+
+#include <stdlib.h>
+
+/* Half of a ring, so that the GPU can start on one run as the next is written.
+ */
+#define MAX_RUN_PACKETS (KFDRT_AQL_PACKETS / 2)
+/* A busy stream's caller leaves more SDMA dwords than this to the scheduler, so
+ * that the cost of a replay has a bound. */
+#define CALLER_MAX_DWORDS 512
+
+struct placement {
+	uint32_t lane;
+	bool awaited; /* from another lane */
+	/* The lanes whose last node, when this was placed, came before it. */
+	uint64_t follows;
+	const struct kfdrt_segment *segment; /* that it ends in */
+};
+
+struct builder {
+	const struct kfdrt_dag *dag;
+	struct kfdrt_schedule *schedule;
+	struct kfdrt_segment **end;
+	uint32_t segments;
+	struct lane {
+		size_t last_node;
+		struct kfdrt_segment *last;
+		bool open; /* commands may be added to @last */
+		uint64_t ticks;
+		uint32_t awaited[KFDRT_MAX_LANES]; /* numbers of segments */
+	} *lanes;
+	struct placement *nodes;
+};
+
+static struct {
+	pthread_mutex_t lock;
+	STAILQ_HEAD(, kfdrt_schedule) list;
+	_Atomic size_t count;
+} retired KFDRT_PER_PROCESS;
+
+static const struct kfdrt_command *first_of(const struct kfdrt_dag_node *node)
+{
+	return node->cmdbuf ? node->cmdbuf->commands.first : NULL;
+}
+
+/* Shaders that finish by themselves gain nothing from running side by side. */
+static bool needs_lanes(const struct kfdrt_dag *dag)
+{
+	const struct kfdrt_device *device = NULL;
+
+	for (size_t i = 0; i < dag->node_count; i++) {
+		for (const struct kfdrt_command *c = first_of(&dag->nodes[i]);
+		     c; c = c->next) {
+			if (c->kind != KFDRT_ENGINE_SHADER ||
+			    c->flags & (COMMAND_BLOCKING | COMMAND_GATE) ||
+			    (device && device != c->device))
+				return true;
+			device = c->device;
+		}
+	}
+	return false;
+}
+
+/* A node goes on a lane whose last node it has to follow anyway: if it can,
+ * right behind the first of its dependencies. */
+static uint32_t choose_lane(struct builder *builder, size_t index)
+{
+	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
+	uint64_t follows = 0, continued = 0;
+
+	for (size_t e = 0; e < node->edge_count; e++) {
+		size_t before = builder->dag->edges[node->first_edge + e];
+		const struct placement *place = &builder->nodes[before];
+
+		for (uint64_t left = place->follows | bit_u64(place->lane);
+		     left; left &= left - 1)
+			if (builder->lanes[__builtin_ctzll(left)].last_node <=
+			    before)
+				follows |= left & -left;
+		if (!continued &&
+		    builder->lanes[place->lane].last_node == before)
+			continued = bit_u64(place->lane);
+	}
+	builder->nodes[index].follows = follows;
+	if (follows)
+		return __builtin_ctzll(continued ? continued : follows);
+	if (builder->schedule->lanes < KFDRT_MAX_LANES)
+		return builder->schedule->lanes++;
+	return index % KFDRT_MAX_LANES;
+}
+
+static void place_nodes(struct builder *builder)
+{
+	const struct kfdrt_dag *dag = builder->dag;
+
+	for (size_t i = 0; i < dag->node_count; i++) {
+		const uint32_t *edges = &dag->edges[dag->nodes[i].first_edge];
+		uint32_t lane = builder->nodes[i].lane =
+			choose_lane(builder, i);
+
+		builder->lanes[lane].last_node = i;
+		for (size_t e = 0; e < dag->nodes[i].edge_count; e++)
+			builder->nodes[edges[e]].awaited |=
+				builder->nodes[edges[e]].lane != lane;
+	}
+}
+
+static int add_segment(struct builder *builder, uint32_t lane,
+		       const struct kfdrt_segment *awaited, bool open)
+{
+	struct kfdrt_segment *segment = kfdrt_cmdbuf_alloc(
+		&builder->schedule->cmdbuf, sizeof(*segment));
+
+	if (!segment)
+		return -ENOMEM;
+	*segment = (struct kfdrt_segment){ .awaited = awaited,
+					   .number = ++builder->segments,
+					   .lane = lane };
+	*builder->end = builder->lanes[lane].last = segment;
+	builder->end = &segment->next;
+	builder->lanes[lane].open = open;
+	return 0;
+}
+
+static int add_wait(struct builder *builder, uint32_t lane,
+		    const struct kfdrt_segment *awaited)
+{
+	uint32_t *known;
+
+	if (!awaited || awaited->lane == lane)
+		return 0;
+	known = &builder->lanes[lane].awaited[awaited->lane];
+	if (*known >= awaited->number)
+		return 0;
+	*known = awaited->number;
+	return add_segment(builder, lane, awaited, false);
+}
+
+static int add_commands(struct builder *builder, uint32_t lane,
+			const struct kfdrt_commands *from)
+{
+	struct kfdrt_commands *list;
+
+	if (!builder->lanes[lane].open &&
+	    add_segment(builder, lane, NULL, true))
+		return -ENOMEM;
+	list = &builder->lanes[lane].last->commands;
+	list->gpus |= from->gpus;
+	list->any_flags |= from->any_flags;
+	for (const struct kfdrt_command *c = from->first; c; c = c->next) {
+		struct kfdrt_command *copy = kfdrt_cmdbuf_alloc(
+			&builder->schedule->cmdbuf, sizeof(*c));
+
+		if (!copy)
+			return -ENOMEM;
+		*copy = *c;
+		if (c->kind == KFDRT_ENGINE_SDMA &&
+		    c->body_count > CALLER_MAX_DWORDS)
+			copy->flags |= COMMAND_DEFERRED;
+		if (c->group_size)
+			list->group = NULL;
+		kfdrt_commands_add(list, copy);
+	}
+	return 0;
+}
+
+static int add_node(struct builder *builder, size_t index)
+{
+	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
+	const uint32_t *edges = &builder->dag->edges[node->first_edge];
+	struct placement *place = &builder->nodes[index];
+	/* The first segment marks where the replay starts. */
+	int error = node->edge_count ? 0
+				     : add_wait(builder, place->lane,
+						builder->schedule->segments);
+
+	for (size_t e = 0; e < node->edge_count && !error; e++)
+		error = add_wait(builder, place->lane,
+				 builder->nodes[edges[e]].segment);
+	if (!error && first_of(node))
+		error = add_commands(builder, place->lane,
+				     &node->cmdbuf->commands);
+	place->segment = builder->lanes[place->lane].last;
+	builder->lanes[place->lane].open &= !place->awaited;
+	return error;
+}
+
+static bool can_join(const struct kfdrt_command *command,
+		     const struct kfdrt_device *device)
+{
+	return command && command->kind == KFDRT_ENGINE_SHADER &&
+	       command->group_size == 1 && command->device == device &&
+	       !(command->flags & COMMAND_GATE);
+}
+
+/* Make @command stand for the run of dispatches that it starts. */
+static int join_run(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_commands *list,
+		    struct kfdrt_command *command)
+{
+	union aql_packet *packets;
+	uint32_t count = 0;
+
+	for (const struct kfdrt_command *c = command;
+	     count < MAX_RUN_PACKETS && can_join(c, command->device);
+	     c = c->next)
+		count++;
+	if (count < 2)
+		return 0;
+	packets = kfdrt_cmdbuf_alloc(cmdbuf, (count - 1) * sizeof(*packets));
+	if (!packets)
+		return -ENOMEM;
+	command->body = packets;
+	command->label.what = "graph";
+	command->label.why = "its dispatches follow one another";
+	while (command->body_count < count - 1) {
+		const struct kfdrt_command *next = command->next;
+
+		packets[command->body_count++] = command->packet;
+		command->packet = next->packet;
+		command->flags |= next->flags | COMMAND_LONG;
+		command->scratch_bytes =
+			max_u64(command->scratch_bytes, next->scratch_bytes);
+		command->label.bytes += next->label.bytes;
+		command->label.entries += next->label.entries;
+		command->label.packets += next->label.packets;
+		command->next = next->next;
+		list->count--;
+	}
+	if (!command->next)
+		list->last = command;
+	return 0;
+}
+
+static int build(struct builder *builder, bool lanes)
+{
+	struct kfdrt_schedule *schedule = builder->schedule;
+	int error = 0;
+
+	if (lanes)
+		place_nodes(builder);
+	if (schedule->lanes > 1)
+		error = add_segment(builder, 0, NULL, false);
+	for (size_t i = 0; i < builder->dag->node_count && !error; i++)
+		error = add_node(builder, i);
+	for (uint32_t lane = 1; lane < schedule->lanes && !error; lane++)
+		error = add_wait(builder, 0, builder->lanes[lane].last);
+
+	for (struct kfdrt_segment *s = schedule->segments; s; s = s->next) {
+		for (struct kfdrt_command *c = s->commands.first; c && !error;
+		     c = c->next)
+			error = join_run(&schedule->cmdbuf, &s->commands, c);
+		s->end = builder->lanes[s->lane].ticks +=
+			max_u64(s->commands.count, 1);
+	}
+	return error;
+}
+
+/* A node that is revoked after this finds the schedule among its users. */
+static int take_members(struct kfdrt_schedule *schedule,
+			const struct kfdrt_dag *dag)
+{
+	struct kfdrt_user *user = &schedule->cmdbuf.user;
+	int error = kfdrt_user_reserve(user, dag->node_count);
+
+	for (size_t i = 0; i < dag->node_count && !error; i++) {
+		struct kfdrt_cmdbuf *member = dag->nodes[i].cmdbuf;
+
+		if (!member)
+			continue;
+		member->references++;
+		schedule->members[schedule->member_count++] = member;
+		error = kfdrt_use_open(user, &member->user.resource);
+		if (!error && member->user.stale)
+			error = kfdrt_fail_stale();
+	}
+	kfdrt_uses_close(user, 0);
+	return error;
+}
+
+static void destroy(struct kfdrt_schedule *schedule)
+{
+	kfdrt_resource_detach(&schedule->cmdbuf.user.resource);
+	kfdrt_cmdbuf_finish(&schedule->cmdbuf);
+	for (size_t i = 0; i < schedule->member_count; i++)
+		kfdrt_cmdbuf_put(schedule->members[i]);
+	free(schedule);
+}
+
+int kfdrt_schedule_create(const struct kfdrt_dag *dag,
+			  struct kfdrt_device *device,
+			  struct kfdrt_schedule **schedule)
+{
+	struct kfdrt_schedule *made = calloc(
+		1, sizeof(*made) +
+			   dag->node_count * sizeof(struct kfdrt_cmdbuf *));
+	struct builder builder = {
+		.dag = dag,
+		.schedule = made,
+		.lanes = calloc(min_u64(dag->node_count + 1, KFDRT_MAX_LANES),
+				sizeof(*builder.lanes)),
+		.nodes = calloc(dag->node_count + 1, sizeof(*builder.nodes)),
+	};
+	int error = made && builder.lanes && builder.nodes
+			    ? 0
+			    : kfdrt_fail_memory();
+
+	if (!error) {
+		kfdrt_cmdbuf_init(&made->cmdbuf, device, NULL, NULL);
+		builder.end = &made->segments;
+		error = take_members(made, dag);
+		if (!error)
+			error = build(&builder, needs_lanes(dag));
+		if (error)
+			destroy(made);
+	} else {
+		free(made);
+	}
+	free(builder.lanes);
+	free(builder.nodes);
+	*schedule = error ? NULL : made;
+	return error;
+}
+
+/* Return: false if it has to stay, at the end of the list. */
+static bool try_destroy(struct kfdrt_schedule *schedule)
+{
+	/* At the last close every stream has gone, and with it its uses. */
+	if (kfdrt_resource_is_idle(&schedule->cmdbuf.user.resource)) {
+		destroy(schedule);
+		return true;
+	}
+	kfdrt_lock(&retired.lock, LOCK_OBJECTS);
+	if (!retired.count++)
+		STAILQ_INIT(&retired.list);
+	STAILQ_INSERT_TAIL(&retired.list, schedule, retired);
+	kfdrt_unlock(&retired.lock);
+	return false;
+}
+
+void kfdrt_schedule_retire(struct kfdrt_schedule *schedule)
+{
+	if (!schedule)
+		return;
+	kfdrt_schedules_sweep(false);
+	try_destroy(schedule);
+}
+
+void kfdrt_schedules_sweep(bool all)
+{
+	for (size_t left = retired.count; left; left--) {
+		kfdrt_lock(&retired.lock, LOCK_OBJECTS);
+		struct kfdrt_schedule *oldest = STAILQ_FIRST(&retired.list);
+
+		if (oldest) {
+			STAILQ_REMOVE_HEAD(&retired.list, retired);
+			retired.count--;
+		}
+		kfdrt_unlock(&retired.lock);
+		if (!oldest || (!try_destroy(oldest) && !all))
+			return;
+	}
+}

@@ -1,0 +1,62 @@
+/*
+ * A schedule: a graph's nodes as lists of commands that streams can take.
+ *
+ * Nodes that follow one another share a lane, and a replay runs each lane on a
+ * stream of its own, the first on the caller's. So a node that blocks holds up
+ * only those that depend on it. Dispatches that follow one another in a lane
+ * become one command, which has one doorbell and one completion.
+ *
+ * A schedule never changes. It outlives its graph until its replays are done.
+ */
+#ifndef KFDRT_API_CMDBUF_SCHEDULE_H
+#define KFDRT_API_CMDBUF_SCHEDULE_H
+
+#include "api/cmdbuf/cmdbuf.h"
+
+/* Past this, branches share lanes. */
+#define KFDRT_MAX_LANES 64
+
+struct kfdrt_dag {
+	struct kfdrt_dag_node {
+		struct kfdrt_cmdbuf *cmdbuf; /* NULL if it is empty */
+		uint32_t first_edge, edge_count;
+	} *nodes;
+	uint32_t *edges; /* the nodes that each depends on */
+	size_t node_count, edge_count;
+};
+
+/* A run of one lane. With no commands it is a mark, which takes one tick. */
+struct kfdrt_segment {
+	struct kfdrt_segment *next; /* in an order in which all can run */
+	struct kfdrt_commands commands;
+	const struct kfdrt_segment *awaited; /* by a mark, in another lane */
+	uint32_t number;
+	uint32_t lane;
+	uint64_t end; /* the lane's ticks, up to its last */
+};
+
+struct kfdrt_schedule {
+	struct kfdrt_cmdbuf cmdbuf; /* its memory; it uses the nodes' buffers */
+	struct kfdrt_segment *segments;
+	uint32_t lanes;
+	size_t member_count;
+	STAILQ_ENTRY(kfdrt_schedule) retired;
+	struct kfdrt_cmdbuf *members[];
+};
+
+#define kfdrt_fail_stale() \
+	kfdrt_fail(        \
+		-ESTALE,   \
+		"memory that the batch or graph uses has been freed, unregistered or unloaded")
+
+int kfdrt_schedule_create(const struct kfdrt_dag *dag,
+			  struct kfdrt_device *device,
+			  struct kfdrt_schedule **schedule);
+
+/* Free it now, or once its replays are done. NULL is ignored. */
+void kfdrt_schedule_retire(struct kfdrt_schedule *schedule);
+
+/* Free retired schedules whose replays are done: the oldest few, or @all. */
+void kfdrt_schedules_sweep(bool all);
+
+#endif

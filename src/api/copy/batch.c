@@ -1,0 +1,177 @@
+/* The whole way of a batch: resolve, chain, snapshot, route, encode. */
+#include "api/copy/chain.h"
+#include "api/copy/encode.h"
+#include "api/copy/linear.h"
+#include "api/copy/sdma_writer.h"
+#include "api/copy/snapshot.h"
+
+/* HIP reads a pageable source of up to this size in the call, and goes on. */
+#define HOST_SYNC_READ_BYTES (64 * KIB)
+
+struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
+				    const struct kfdrt_move *move)
+{
+	return kfdrt_route(policy, move->ends, move->flags,
+			   move->box.dst | move->box.src);
+}
+
+/* Get what a routed move needs of its GPU. The batch has been checked whole. */
+static int provide_for(const struct kfdrt_plan *plan,
+		       const struct kfdrt_move *move)
+{
+	struct kfdrt_commands *commands = &plan->cmdbuf->commands;
+	struct kfdrt_device *device = kfdrt_devices[move->route.gpu];
+	uint64_t gpu = bit_u64(move->route.gpu);
+	struct kfdrt_sdma_writer writer;
+	int error = 0;
+
+	if (move->route.way == WAY_CPU)
+		return 0;
+	for (int side = DST; side <= SRC && !error; side++)
+		if (move->regions[side] &&
+		    move->regions[side]->owner != KFDRT_HOST)
+			error = kfdrt_region_map(move->regions[side],
+						 device->gpu);
+	/* A slot may hold any address, even one that raises an exception. */
+	if (!error && move->flags & COPY_INDIRECT) {
+		commands->any_flags |= COMMAND_UNTRACKED;
+		error = kfdrt_device_need_trap_handler(device);
+	}
+	if (error || move->route.way == WAY_DIRECT)
+		return error;
+	/* A compound command is encoded when it runs, but the lack of an engine
+	 * that it insists on has to fail its call. */
+	commands->gpus |= gpu;
+	if (move->route.engine == KFDRT_ENGINE_SDMA &&
+	    (move->route.forced || plan->sdma_engine >= 0))
+		return kfdrt_sdma_begin(&writer, plan, &move->route, 0, 0);
+	return 0;
+}
+
+static int encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
+			bool small)
+{
+	struct kfdrt_moves ways[WAY_COUNT] = { 0 };
+	int error = 0;
+
+	for (struct kfdrt_move *next; move && !error; move = next) {
+		next = move->next;
+		move->route = kfdrt_move_route(&plan->policy, move);
+		if (kfdrt_should_pin(plan, move))
+			move->route.way = WAY_PINNED;
+		kfdrt_moves_add(&ways[move->route.way], move);
+		error = provide_for(plan, move);
+	}
+	/* The GPU's commands go first, so that they run while the host's do. */
+	if (!error)
+		error = kfdrt_encode_gpu(plan, ways[WAY_DIRECT]);
+	if (!error)
+		error = kfdrt_encode_cpu(plan, ways[WAY_CPU],
+					 small ? COMMAND_QUICK : 0);
+	if (!error)
+		error = kfdrt_encode_pinned(plan, ways[WAY_PINNED]);
+	if (!error)
+		error = kfdrt_encode_staged(plan, ways[WAY_STAGED]);
+	if (!error)
+		error = kfdrt_encode_lazy(plan, ways[WAY_LAZY]);
+	kfdrt_cmdbuf_barrier(plan->cmdbuf);
+	return error;
+}
+
+static int encode_phases(const struct kfdrt_plan *plan,
+			 const struct kfdrt_resolved *batch, int count,
+			 bool small)
+{
+	struct kfdrt_moves *phases =
+		kfdrt_cmdbuf_alloc(plan->cmdbuf, count * sizeof(*phases));
+	int error = 0;
+
+	if (!phases)
+		return -ENOMEM;
+	memset(phases, 0, count * sizeof(*phases));
+	for (uint32_t i = 0; i < batch->count; i++)
+		kfdrt_moves_add(&phases[batch->moves[i].phase],
+				&batch->moves[i]);
+	for (int i = 0; i < count && !error; i++)
+		error = encode_phase(plan, phases[i].first, small);
+	return error;
+}
+
+/* Whether the caller will do every entry at once, which needs no snapshot. */
+static bool runs_in_caller(const struct kfdrt_plan *plan,
+			   const struct kfdrt_resolved *batch)
+{
+	for (uint32_t i = 0; i < batch->count; i++)
+		if (kfdrt_move_route(&plan->policy, &batch->moves[i]).way !=
+		    WAY_CPU)
+			return false;
+	return true;
+}
+
+/* A source may be read ahead of its stream only if no copy has yet to write it.
+ */
+static void sync_with_host(struct kfdrt_cmdbuf *cmdbuf,
+			   const struct kfdrt_resolved *batch)
+{
+	if (batch->all_uploads && batch->bytes <= HOST_SYNC_READ_BYTES &&
+	    kfdrt_resource_is_idle(&kfdrt_pageable_writes))
+		for (uint32_t i = 0; i < batch->count; i++)
+			batch->moves[i].flags |= KFDRT_COPY_READ_IN_CALL;
+	else if (!batch->all_direct)
+		cmdbuf->sync = SYNC_ASKED;
+}
+
+static int encode_moves(struct kfdrt_cmdbuf *cmdbuf,
+			struct kfdrt_request *request)
+{
+	struct kfdrt_plan plan = kfdrt_plan_start(
+		cmdbuf, request->flags,
+		request->form == REQUEST_BOXES ? "boxes" : "copy");
+	struct kfdrt_resolved batch;
+	int error = kfdrt_resolve(cmdbuf, request, &batch);
+	bool small, runs_later;
+	int phases = 1;
+
+	if (error || !batch.count)
+		return error;
+	if (request->flags & KFDRT_COPY_CHAINED)
+		phases = kfdrt_chain(cmdbuf, &batch);
+	if (phases < 0)
+		return phases;
+	if (request->flags & KFDRT_COPY_HOST_SYNC &&
+	    !kfdrt_cmdbuf_is_graph(cmdbuf))
+		sync_with_host(cmdbuf, &batch);
+	if (batch.writes_pageable && !cmdbuf->sync)
+		cmdbuf->commands.any_flags |= COMMAND_WRITES_PAGEABLE;
+
+	small = batch.bytes <= plan.policy.profile->caller_max_bytes ||
+		kfdrt_is_cpu_sized(&plan.policy, batch.bytes);
+	cmdbuf->needs_idle = small && kfdrt_cmdbuf_is_next(cmdbuf);
+	plan.policy.mean_bytes = batch.bytes / request->count;
+	plan.policy.pitched = batch.pitched;
+	plan.policy.small_and_idle =
+		cmdbuf->needs_idle && batch.all_cpu &&
+		kfdrt_is_cpu_sized(&plan.policy, batch.bytes);
+	runs_later = !(cmdbuf->needs_idle && runs_in_caller(&plan, &batch));
+	plan.may_pin = runs_later && !request->prepared &&
+		       !kfdrt_option(OPTION_STAGE_PAGEABLE);
+	if (runs_later)
+		error = kfdrt_encode_snapshots(&plan, &batch);
+	return error ? error : encode_phases(&plan, &batch, phases, small);
+}
+
+int kfdrt_record_copies(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	struct kfdrt_request *request = arguments;
+	int error = kfdrt_request_check(request);
+
+	if (unlikely(error || !request->count))
+		return error;
+	if (request->form != REQUEST_BOXES &&
+	    !(request->flags & ~LINEAR_CALL_FLAGS)) {
+		if (likely(kfdrt_encode_linear(cmdbuf, request)))
+			return 0;
+		kfdrt_cmdbuf_restart(cmdbuf);
+	}
+	return encode_moves(cmdbuf, request);
+}

@@ -1,0 +1,84 @@
+/*
+ * Mapped linear copies: those whose operands each lie in one region that the
+ * stream's GPU has mapped, and that all go to one of its engines. They need no
+ * list of moves. For anything else, errors included, the functions here return
+ * false, and the general way takes over and gives the cause.
+ */
+#ifndef KFDRT_API_COPY_LINEAR_H
+#define KFDRT_API_COPY_LINEAR_H
+
+#include "api/copy/request.h"
+
+#define LINEAR_ENTRY_FLAGS KFDRT_COPY_READ_ANY_TIME
+#define LINEAR_CALL_FLAGS                                                \
+	(LINEAR_ENTRY_FLAGS | KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC | \
+	 COPY_KNOWN | KFDRT_COPY_SHADER | KFDRT_COPY_SDMA)
+
+/* So many entries of this size stay below the limit on a batch's bytes. */
+#define LINEAR_MAX_BYTES ((uint64_t)1 << 36)
+
+/* Record a request that is not empty, has no boxes, and has only those flags.
+ */
+bool kfdrt_encode_linear(struct kfdrt_cmdbuf *cmdbuf,
+			 const struct kfdrt_request *request);
+
+/* What a pass over all entries finds. */
+struct kfdrt_validated {
+	uint64_t bytes;
+	unsigned int links; /* a bit for each that is crossed */
+	enum kfdrt_link first_link;
+};
+
+/* Check every entry, and open the uses of its memory. */
+bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
+			   const struct kfdrt_request *request,
+			   struct kfdrt_validated *batch);
+
+static ALWAYS_INLINE bool kfdrt_has_linear_form(struct kfdrt_copy copy)
+{
+	return !(copy.flags & ~LINEAR_ENTRY_FLAGS) && !copy.reserved &&
+	       copy.size - 1 < LINEAR_MAX_BYTES;
+}
+
+/* What was read of a region, all at the same version of it. */
+struct kfdrt_mapped {
+	uint64_t version;
+	int owner;
+	unsigned int traits;
+};
+
+/* Whether @region, from kfdrt_region_candidate(), holds all of an operand that
+ * any engine of @gpu can touch. */
+static ALWAYS_INLINE bool kfdrt_find_mapped(struct kfdrt_mapped *found,
+					    const struct kfdrt_region *region,
+					    int gpu, enum kfdrt_side side,
+					    uint64_t address, uint64_t size)
+{
+	const unsigned int barred = REGION_FAULTS | REGION_LAZY |
+				    (side == DST ? REGION_READ_ONLY : 0);
+	uint64_t offset, length;
+
+	if (unlikely(!region))
+		return false;
+	found->version = region->visible;
+	found->owner = (int)region->owner;
+	found->traits = region->traits;
+	offset = address - region->start;
+	length = found->version & REGION_SIZE_MASK;
+	return likely(offset < length && size <= length - offset &&
+		      !(found->traits & barred) && region->mapped >> gpu & 1 &&
+		      (found->owner == KFDRT_HOST || found->owner == gpu) &&
+		      region->visible == found->version);
+}
+
+/* Whether a GPU takes the entry, with no refusal or wait that @flags ask for.
+ */
+static ALWAYS_INLINE bool
+kfdrt_route_stays_linear(const struct kfdrt_route *route, uint32_t flags)
+{
+	return likely(route->way == WAY_DIRECT &&
+		      !(route->link == LINK_HOST &&
+			flags & (KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC)));
+}
+
+#endif

@@ -1,0 +1,83 @@
+/* An entry of a batch on its way from the user's array to a command. */
+#ifndef KFDRT_API_COPY_MOVE_H
+#define KFDRT_API_COPY_MOVE_H
+
+#include "api/cmdbuf/cmdbuf.h"
+#include "api/copy/route.h"
+
+struct kfdrt_move {
+	struct kfdrt_blit_box box;
+	struct kfdrt_move *next;
+	/* By side: where it starts, or NULL in pageable memory. */
+	const struct kfdrt_region *regions[2];
+	struct kfdrt_route route;
+	struct kfdrt_end ends[2];
+	uint16_t flags; /* KFDRT_COPY_ */
+	uint32_t phase; /* in a chain: how many must run before it, in turn */
+};
+
+struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
+				    const struct kfdrt_move *move);
+
+/* Two linear copies become one if the second starts where the first ends. */
+static ALWAYS_INLINE bool kfdrt_copy_continues(uint64_t dst, uint64_t src,
+					       uint64_t size, uint64_t next_dst,
+					       uint64_t next_src)
+{
+	return unlikely(next_dst == dst + size && next_src == src + size);
+}
+
+struct kfdrt_moves {
+	struct kfdrt_move *first, *last;
+	uint64_t bytes;
+	uint32_t count;
+};
+
+static inline void kfdrt_moves_add(struct kfdrt_moves *list,
+				   struct kfdrt_move *move)
+{
+	move->next = NULL;
+	*(list->first ? &list->last->next : &list->first) = move;
+	list->last = move;
+	list->bytes += kfdrt_box_bytes(&move->box);
+	list->count++;
+}
+
+/* Add a copy of @model, with another box, in the buffer's memory. */
+static inline struct kfdrt_move *
+kfdrt_moves_add_part(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_moves *list,
+		     const struct kfdrt_move *model, struct kfdrt_blit_box box)
+{
+	struct kfdrt_move *part = kfdrt_cmdbuf_alloc(cmdbuf, sizeof(*part));
+
+	if (part) {
+		*part = *model;
+		part->box = box;
+		kfdrt_moves_add(list, part);
+	}
+	return part;
+}
+
+/* A batch that is being turned into commands. */
+struct kfdrt_plan {
+	struct kfdrt_cmdbuf *cmdbuf;
+	struct kfdrt_policy policy;
+	int sdma_engine; /* that the user named, or -1 */
+	const char *what;
+	bool may_pin;
+};
+
+#define COPY_ENGINE_SHIFT 24
+
+static inline struct kfdrt_plan
+kfdrt_plan_start(struct kfdrt_cmdbuf *cmdbuf, uint32_t flags, const char *what)
+{
+	return (struct kfdrt_plan){
+		.cmdbuf = cmdbuf,
+		.policy = kfdrt_policy_start(cmdbuf->target.device),
+		.sdma_engine = (int)(flags >> COPY_ENGINE_SHIFT) - 1,
+		.what = what,
+	};
+}
+
+#endif

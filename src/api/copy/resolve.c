@@ -1,0 +1,320 @@
+#include "api/copy/resolve.h"
+
+#include <inttypes.h>
+
+#define READ_ORDERS (KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_READ_ANY_TIME)
+#define BOX_FLAGS (READ_ORDERS | COPY_ENGINES)
+#define ENTRY_FLAGS (BOX_FLAGS | KFDRT_COPY_SWAP | COPY_INDIRECT)
+#define CALL_FLAGS                                                       \
+	(KFDRT_COPY_CHAINED | KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC | \
+	 COPY_KNOWN | 0x1fu << COPY_ENGINE_SHIFT)
+#define MAX_BATCH_BYTES ((uint64_t)1 << 60)
+
+struct resolver {
+	struct kfdrt_cmdbuf *cmdbuf;
+	bool prepared;
+	/* By side: the last region, which is in use already. */
+	const struct kfdrt_region *regions[2];
+	/* By side: pageable pages that were found to exist. */
+	struct {
+		uint64_t start, end;
+	} checked[2];
+};
+
+static int check_entry_flags(uint32_t flags, uint32_t known)
+{
+	uint32_t engines = flags & COPY_ENGINES;
+
+	if ((flags & READ_ORDERS) == READ_ORDERS || engines & (engines - 1) ||
+	    (flags & KFDRT_COPY_SWAP && flags & COPY_INDIRECT))
+		return kfdrt_fail(-EINVAL, "flags 0x%x contradict each other",
+				  flags);
+	return kfdrt_check_flags(flags, known);
+}
+
+int kfdrt_request_check(const struct kfdrt_request *request)
+{
+	if (unlikely(request->count > KFDRT_MAX_ENTRIES))
+		return kfdrt_fail(-E2BIG,
+				  "%zu entries are past the limit of %zu",
+				  request->count, KFDRT_MAX_ENTRIES);
+	if (unlikely(request->count && (!request->copies ||
+					(request->form == REQUEST_ARRAYS &&
+					 (!request->srcs || !request->sizes)))))
+		return kfdrt_fail_null("the list of entries");
+	return check_entry_flags(request->flags,
+				 CALL_FLAGS | (request->form == REQUEST_BOXES
+						       ? BOX_FLAGS
+						       : ENTRY_FLAGS));
+}
+
+static bool is_indirect(const struct kfdrt_move *move, enum kfdrt_side side)
+{
+	return move->flags & (side == DST ? KFDRT_COPY_INDIRECT_DST
+					  : KFDRT_COPY_INDIRECT_SRC);
+}
+
+static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
+			    enum kfdrt_side side, uint64_t address,
+			    uint64_t span)
+{
+	bool faults =
+		kfdrt_kfd_xnack() && (!kfdrt_option(OPTION_STAGE_PAGEABLE) ||
+				      is_indirect(move, side));
+
+	if (address < resolver->checked[side].start ||
+	    address + span > resolver->checked[side].end) {
+		int error = kfdrt_pageable_check(address, span);
+
+		if (error)
+			return error;
+		resolver->checked[side].start = align_down(address, KFDRT_PAGE);
+		resolver->checked[side].end =
+			align_up(address + span, KFDRT_PAGE);
+	}
+	move->ends[side] =
+		(struct kfdrt_end){ faults ? PLACE_FAULTING : PLACE_PAGEABLE,
+				    KFDRT_HOST, true };
+	return 0;
+}
+
+/* Gather the traits of the regions that an operand runs through. It may cross
+ * from one registration into the next, but not into or out of an allocation. */
+static int cross_regions(const struct resolver *resolver,
+			 const struct kfdrt_region *region, uint64_t end,
+			 unsigned int *traits)
+{
+	*traits = region->traits;
+	while (end > region->end) {
+		const struct kfdrt_region *next = NULL;
+		int error = 0;
+
+		if (region->kind == KFDRT_MEMORY_REGISTERED)
+			error = kfdrt_region_use(&resolver->cmdbuf->user,
+						 region->end, &next);
+		if (error)
+			return error;
+		if (!next || next->kind != KFDRT_MEMORY_REGISTERED)
+			return kfdrt_fail(-EINVAL,
+					  "it runs %" PRIu64
+					  " bytes past the end of the %" PRIu64
+					  " bytes at 0x%" PRIx64,
+					  end - region->end,
+					  region->end - region->start,
+					  region->start);
+		*traits |= next->traits;
+		region = next;
+	}
+	return 0;
+}
+
+static int resolve_known(const struct resolver *resolver,
+			 struct kfdrt_move *move, enum kfdrt_side side,
+			 uint64_t end)
+{
+	bool written = (side == DST || move->flags & KFDRT_COPY_SWAP) &&
+		       !is_indirect(move, side);
+	unsigned int traits;
+	int error = cross_regions(resolver, move->regions[side], end, &traits);
+
+	if (error)
+		return error;
+	if (written && traits & REGION_READ_ONLY)
+		return kfdrt_fail(-EINVAL, "it is registered as read-only");
+	if (traits & REGION_LAZY &&
+	    (move->flags & COPY_INDIRECT || resolver->prepared))
+		return kfdrt_fail(
+			-EINVAL,
+			"lazily registered memory serves neither indirect copies nor prepared batches");
+	move->ends[side] = kfdrt_end_of(move->regions[side]->owner, traits);
+	return 0;
+}
+
+/* What a slot points to is unknown, and only a shader can find out. */
+static int resolve_slot(struct kfdrt_end *end, uint64_t address)
+{
+	if (address % sizeof(uint64_t) || end->place == PLACE_PAGEABLE)
+		return kfdrt_fail(
+			-EINVAL,
+			"an indirect operand is an aligned 8-byte slot in memory that the GPU can read");
+	*end = (struct kfdrt_end){ PLACE_HOST, KFDRT_HOST, false };
+	return 0;
+}
+
+static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
+			enum kfdrt_side side)
+{
+	struct kfdrt_layout layout = kfdrt_box_side(&move->box, side);
+	uint64_t address = layout.address;
+	uint64_t span = is_indirect(move, side)
+				? sizeof(uint64_t)
+				: kfdrt_box_span(&move->box, layout);
+	const struct kfdrt_region **region = &resolver->regions[side];
+	int error = 0;
+
+	if (!*region || address < (*region)->start || address >= (*region)->end)
+		error = kfdrt_region_use(&resolver->cmdbuf->user, address,
+					 region);
+	if (error)
+		return error;
+	move->regions[side] = *region;
+	if (!address)
+		error = kfdrt_fail(-EINVAL, "it is NULL");
+	else if (address + span < address)
+		error = kfdrt_fail(-EINVAL,
+				   "it wraps around the address space");
+	else if (move->regions[side])
+		error = resolve_known(resolver, move, side, address + span);
+	else
+		error = resolve_pageable(resolver, move, side, address, span);
+	if (!error && is_indirect(move, side))
+		error = resolve_slot(&move->ends[side], address);
+	if (error)
+		kfdrt_set_error("%s 0x%" PRIx64 " (%" PRIu64 " bytes): %s",
+				side == DST ? "destination" : "source", address,
+				span, kfdrt_error_text());
+	return error;
+}
+
+static int check_reach(const struct kfdrt_cmdbuf *cmdbuf,
+		       const struct kfdrt_move *move)
+{
+	int gpu = kfdrt_route_gpu(cmdbuf->target.device->gpu->index, move->ends,
+				  move->flags);
+	int error = 0;
+
+	for (int side = DST; side <= SRC && !error; side++) {
+		const struct kfdrt_region *region = move->regions[side];
+
+		if (region && region->owner != KFDRT_HOST)
+			error = kfdrt_region_check_reach(
+				region, kfdrt_devices[gpu]->gpu);
+	}
+	return error;
+}
+
+static bool is_direct(const struct kfdrt_move *move)
+{
+	return move->regions[DST] && move->regions[SRC] &&
+	       (move->ends[DST].place == PLACE_DEVICE ||
+		move->ends[SRC].place == PLACE_DEVICE);
+}
+
+/* An empty entry gives a box of no width. */
+static int read_entry(const struct kfdrt_request *request, size_t index,
+		      struct kfdrt_move *move)
+{
+	uint32_t known =
+		request->form == REQUEST_BOXES ? BOX_FLAGS : ENTRY_FLAGS;
+	uint32_t flags, reserved;
+	int error = 0;
+
+	if (request->form == REQUEST_BOXES) {
+		const struct kfdrt_box *box = &request->boxes[index];
+
+		flags = box->flags;
+		reserved = box->reserved;
+		move->box.width = 0;
+		if (box->width && box->height && box->depth)
+			error = kfdrt_box_import(box, &move->box);
+	} else {
+		struct kfdrt_copy copy =
+			kfdrt_request_copy(request, request->form, index);
+
+		flags = copy.flags;
+		reserved = copy.reserved;
+		move->box = kfdrt_box_linear((uintptr_t)copy.dst,
+					     (uintptr_t)copy.src, copy.size);
+	}
+	if (reserved)
+		return kfdrt_fail(-EINVAL, "its reserved field is not 0");
+	flags |= request->flags & known;
+	move->flags = flags;
+	move->phase = 0;
+	return error ? error : check_entry_flags(flags, known);
+}
+
+static int resolve_entry(struct resolver *resolver,
+			 const struct kfdrt_request *request, size_t index,
+			 struct kfdrt_resolved *resolved)
+{
+	struct kfdrt_move *move = &resolved->moves[resolved->count];
+	int error = read_entry(request, index, move);
+
+	if (error || !move->box.width)
+		return error;
+	error = resolve_side(resolver, move, DST);
+	if (!error)
+		error = resolve_side(resolver, move, SRC);
+	if (error)
+		return error;
+	if (request->flags & KFDRT_COPY_DIRECT && !is_direct(move))
+		return kfdrt_fail(
+			-EREMOTE,
+			"it has pageable memory, or no device memory");
+	if (request->flags & COPY_KNOWN &&
+	    !(request->flags & KFDRT_COPY_KNOWN_DST && move->regions[DST]) &&
+	    !(request->flags & KFDRT_COPY_KNOWN_SRC && move->regions[SRC]))
+		return kfdrt_fail(
+			-EREMOTE, "the %s 0x%" PRIx64 " is not device memory",
+			request->flags & KFDRT_COPY_KNOWN_DST ? "destination"
+							      : "source",
+			request->flags & KFDRT_COPY_KNOWN_DST ? move->box.dst
+							      : move->box.src);
+	if (move->flags & KFDRT_COPY_READ_IN_CALL && request->prepared)
+		return kfdrt_fail(
+			-EINVAL,
+			"a prepared batch cannot read a source during the call");
+	if (kfdrt_box_bytes(&move->box) > MAX_BATCH_BYTES - resolved->bytes)
+		return kfdrt_fail(-E2BIG, "it takes the batch past 2^60 bytes");
+	resolved->count++;
+	resolved->bytes += kfdrt_box_bytes(&move->box);
+	resolved->pitched |= !kfdrt_box_is_linear(&move->box);
+	resolved->all_cpu &= move->ends[DST].cpu && move->ends[SRC].cpu;
+	resolved->all_direct &= is_direct(move);
+	resolved->all_uploads &= !move->regions[SRC] &&
+				 move->ends[DST].place == PLACE_DEVICE &&
+				 !(move->flags & KFDRT_COPY_SWAP);
+	resolved->writes_pageable |=
+		!move->regions[DST] ||
+		(move->flags & KFDRT_COPY_SWAP && !move->regions[SRC]);
+	return check_reach(resolver->cmdbuf, move);
+}
+
+int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
+		  struct kfdrt_resolved *resolved)
+{
+	struct resolver resolver = { .cmdbuf = cmdbuf,
+				     .prepared = request->prepared };
+
+	*resolved = (struct kfdrt_resolved){
+		.moves = kfdrt_cmdbuf_alloc(
+			cmdbuf, request->count * sizeof(struct kfdrt_move)),
+		.all_cpu = true,
+		.all_direct = true,
+		.all_uploads = true,
+	};
+	if (!resolved->moves)
+		return -ENOMEM;
+	for (size_t i = 0; i < request->count; i++) {
+		int error = resolve_entry(&resolver, request, i, resolved);
+
+		if (error == -ERESTART || error == -ENOMEM)
+			return error;
+		if (error) {
+			request->bad = i;
+			if (request->count > 1)
+				kfdrt_set_error("entry %zu: %s", i,
+						kfdrt_error_text());
+			return error;
+		}
+	}
+	return 0;
+}
+
+int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move)
+{
+	struct resolver resolver = { .cmdbuf = cmdbuf };
+
+	return resolve_side(&resolver, move, DST);
+}

@@ -1,0 +1,214 @@
+/*
+ * Validating a linear batch's entries with few lookups. Real batches stay in
+ * one pair of regions for long, or go round the same pairs, a KV cache's
+ * layers, in turn. So a trail remembers the pairs in the order in which they
+ * came, and each entry is expected at the stop of the one before, or at the
+ * next.
+ */
+#include "api/copy/linear.h"
+
+static_assert(!offsetof(struct kfdrt_region, resource),
+	      "a region is its own key");
+
+#define TRAIL_STOPS 256
+/* A scattered batch misses the cache three times in each lookup, one miss after
+ * the other. Looking up this many entries in stages makes the misses overlap.
+ */
+#define AHEAD 32
+
+/* Starts are compared as signed, so that an address plus a size cannot wrap. */
+struct stop {
+	int64_t dst_start;
+	uint64_t dst_end;
+	int64_t src_start;
+	uint64_t src_end;
+};
+
+struct trail {
+	const struct kfdrt_request *request;
+	struct kfdrt_user *user;
+	int gpu;
+	unsigned int links;
+	enum kfdrt_link first_link;
+	size_t stride; /* from one entry's stop to the next one's: 0 or 1 */
+	size_t frontier; /* the entry after the last that was looked up */
+	size_t count;
+	struct stop stops[TRAIL_STOPS + 1]; /* stops[count] is empty */
+};
+
+/* The answer means nothing unless @copy's size is in range. */
+static ALWAYS_INLINE bool is_at(const struct stop *stop, struct kfdrt_copy copy)
+{
+	uint64_t dst = (uintptr_t)copy.dst, src = (uintptr_t)copy.src;
+
+	return likely((int64_t)dst >= stop->dst_start &&
+		      dst + copy.size <= stop->dst_end &&
+		      (int64_t)src >= stop->src_start &&
+		      src + copy.size <= stop->src_end);
+}
+
+/* Find candidates for up to @count entries from @first. Return: how many. */
+static ALWAYS_INLINE size_t find_ahead(
+	const struct trail *trail, enum kfdrt_request_form form, size_t first,
+	size_t count, const struct kfdrt_region *regions[AHEAD][2])
+{
+	const struct kfdrt_request request = *trail->request;
+
+	for (size_t i = 0; i < count; i++) {
+		struct kfdrt_copy copy =
+			kfdrt_request_copy(&request, form, first + i);
+
+		/* The trail serves again from here on. */
+		if (i && unlikely(is_at(trail->stops, copy)))
+			return i;
+		regions[i][DST] = kfdrt_region_candidate((uintptr_t)copy.dst);
+		regions[i][SRC] = kfdrt_region_candidate((uintptr_t)copy.src);
+		__builtin_prefetch(regions[i][DST]);
+		__builtin_prefetch(regions[i][SRC]);
+		__builtin_prefetch(kfdrt_use_home(
+			trail->user, (const void *)regions[i][DST]));
+		__builtin_prefetch(kfdrt_use_home(
+			trail->user, (const void *)regions[i][SRC]));
+		if (count == 1 || first + i + AHEAD >= request.count)
+			continue;
+		copy = kfdrt_request_copy(&request, form, first + i + AHEAD);
+		kfdrt_map_prefetch((uintptr_t)copy.dst);
+		kfdrt_map_prefetch((uintptr_t)copy.src);
+	}
+	return count;
+}
+
+/* Add stops for up to @count entries from @first on. */
+static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
+			      size_t first, size_t count)
+{
+	const struct kfdrt_request request = *trail->request;
+	const struct kfdrt_region *regions[AHEAD][2];
+	struct stop *stop = &trail->stops[trail->count];
+	uint64_t versions[AHEAD][2];
+	unsigned int links = 0;
+	int gpu = trail->gpu;
+	size_t i;
+
+	count = find_ahead(trail, form, first, count, regions);
+	for (i = 0; i < count; i++) {
+		struct kfdrt_copy copy =
+			kfdrt_request_copy(&request, form, first + i);
+		const struct kfdrt_region *dst = regions[i][DST],
+					  *src = regions[i][SRC];
+		struct kfdrt_mapped to, from;
+
+		if (i && unlikely(dst == regions[i - 1][DST] &&
+				  src == regions[i - 1][SRC]))
+			break;
+		if (!kfdrt_find_mapped(&to, dst, gpu, DST, (uintptr_t)copy.dst,
+				       copy.size) ||
+		    !kfdrt_find_mapped(&from, src, gpu, SRC,
+				       (uintptr_t)copy.src, copy.size) ||
+		    kfdrt_use_open(trail->user, &dst->resource) ||
+		    kfdrt_use_open(trail->user, &src->resource))
+			return false;
+		*stop++ = (struct stop){ (int64_t)dst->start, dst->end,
+					 (int64_t)src->start, src->end };
+		versions[i][DST] = to.version;
+		versions[i][SRC] = from.version;
+		links |= 1u << kfdrt_link_between(to.owner != KFDRT_HOST,
+						  from.owner != KFDRT_HOST);
+	}
+	*stop = (struct stop){ 0 };
+	trail->count += i;
+	trail->frontier = first + i;
+	trail->links |= links;
+
+	kfdrt_uses_fence(trail->user);
+	while (i--)
+		if (unlikely(regions[i][DST]->visible != versions[i][DST] ||
+			     regions[i][SRC]->visible != versions[i][SRC]))
+			return false;
+	return true;
+}
+
+/* Entry @index is not at @expected. Return: its stop, or NULL if it is not
+ * mapped. */
+static __attribute__((noinline)) const struct stop *
+find_stop(struct trail *trail, const struct stop *expected, size_t index)
+{
+	const struct kfdrt_request *request = trail->request;
+	struct kfdrt_copy copy =
+		kfdrt_request_copy(request, request->form, index);
+	const struct stop *other = trail->stride ? expected - 1 : expected + 1;
+	size_t count = 1, at;
+
+	if (index && is_at(other, copy)) {
+		trail->stride ^= 1;
+		return other;
+	}
+	if (is_at(trail->stops, copy))
+		return trail->stops;
+
+	/* After two new pairs in a row, expect more. */
+	trail->stride = index && index == trail->frontier;
+	if (trail->count == TRAIL_STOPS)
+		trail->count = 0;
+	at = trail->count;
+	if (trail->stride)
+		count = min_u64(min_u64(AHEAD, TRAIL_STOPS - at),
+				request->count - index);
+	if (!(request->form == REQUEST_ARRAYS
+		      ? lay(trail, REQUEST_ARRAYS, index, count)
+		      : lay(trail, REQUEST_COPIES, index, count)))
+		return NULL;
+	if (!index)
+		trail->first_link = __builtin_ctz(trail->links);
+	return &trail->stops[at];
+}
+
+static ALWAYS_INLINE bool walk(struct trail *trail,
+			       enum kfdrt_request_form form, uint64_t *total)
+{
+	/* A copy, which no store can change, stays in registers. */
+	const struct kfdrt_request request = *trail->request;
+	const struct stop *stop = trail->stops;
+	uint64_t bytes = 0;
+	size_t stride = 0;
+
+	for (size_t i = 0; i < request.count; i++) {
+		struct kfdrt_copy copy = kfdrt_request_copy(&request, form, i);
+
+		if (unlikely(!kfdrt_has_linear_form(copy)))
+			return false;
+		bytes += copy.size;
+		stop += stride;
+		if (is_at(stop, copy))
+			continue;
+		stop = find_stop(trail, stop, i);
+		if (!stop)
+			return false;
+		stride = trail->stride;
+	}
+	*total = bytes;
+	return true;
+}
+
+bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
+			   const struct kfdrt_request *request,
+			   struct kfdrt_validated *batch)
+{
+	struct trail trail;
+	bool valid;
+
+	/* Field by field: most of the stops are never used. */
+	trail.request = request;
+	trail.user = &cmdbuf->user;
+	trail.gpu = cmdbuf->target.device->gpu->index;
+	trail.links = 0;
+	trail.first_link = LINK_HOST;
+	trail.stride = trail.frontier = trail.count = 0;
+	trail.stops[0] = (struct stop){ 0 };
+	valid = request->form == REQUEST_ARRAYS
+			? walk(&trail, REQUEST_ARRAYS, &batch->bytes)
+			: walk(&trail, REQUEST_COPIES, &batch->bytes);
+	batch->links = trail.links;
+	batch->first_link = trail.first_link;
+	return valid;
+}

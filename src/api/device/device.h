@@ -1,0 +1,53 @@
+/* The open GPUs. */
+#ifndef KFDRT_API_DEVICE_DEVICE_H
+#define KFDRT_API_DEVICE_DEVICE_H
+
+#include "api/device/handle.h"
+#include "api/device/profile.h"
+#include "kernels/builtin.h"
+#include "queues/pool.h"
+
+struct kfdrt_device {
+	uint32_t generation;
+	unsigned int opens;
+	struct kfdrt_gpu *gpu;
+	struct kfdrt_profile profile;
+
+	/* The built-in code is loaded on first need, under the lock. */
+	pthread_mutex_t lock;
+	struct kfdrt_buffer *_Atomic code;
+	uint64_t blits[KFDRT_BLIT_KERNELS]; /* descriptors */
+	uint64_t invalidate; /* PM4 that drops the caches */
+	_Atomic uint64_t code_version; /* counts loads of code */
+	_Atomic bool handles_traps;
+
+	/* A reading of the GPU's clock and the host's at one moment. */
+	struct {
+		uint64_t ticks, ns;
+	} clock;
+	struct kfdrt_pools pools;
+};
+
+/* By index, and NULL where a GPU is not open. */
+extern struct kfdrt_device *_Atomic kfdrt_devices[KFDRT_MAX_DEVICES];
+
+/* The counts of kfdrt_read_counters() that no queue keeps. */
+extern struct kfdrt_host_counts {
+	_Atomic uint64_t cpu_copies, staged_bytes, interrupts, threads;
+} kfdrt_host_counts;
+
+int kfdrt_device_load_code(struct kfdrt_device *device);
+
+/* The device's queues are gone by now. */
+void kfdrt_device_unload_code(struct kfdrt_device *device);
+
+/* Load the built-in code, and have waves' traps and exceptions reported. */
+int kfdrt_device_need_trap_handler(struct kfdrt_device *device);
+
+/* Make @device->blits and @device->invalidate usable. */
+static inline int kfdrt_device_need_code(struct kfdrt_device *device)
+{
+	return likely(device->code) ? 0 : kfdrt_device_load_code(device);
+}
+
+#endif

@@ -1,0 +1,100 @@
+/*
+ * An allocation or registration: a region, which is where GPUs map it, with the
+ * memory that backs it and the addresses that are reserved for it. Its life is:
+ *
+ *   new -> backed -> entered -> shown -> hidden -> destroyed
+ *
+ * A registration is entered before it is backed, to claim its bytes. Lookups
+ * find only an allocation that is shown. Thread-safe.
+ */
+#ifndef KFDRT_API_MEMORY_ALLOCATION_H
+#define KFDRT_API_MEMORY_ALLOCATION_H
+
+#include "api/memory/pieces.h"
+#include "api/memory/region.h"
+#include "api/memory/slab.h"
+
+struct kfdrt_allocation {
+	struct kfdrt_region region;
+	uint64_t id;
+	uint64_t tag;
+	uint32_t flags; /* the caller's */
+	int device; /* that it was allocated on, or KFDRT_NOWHERE */
+	bool code; /* it belongs to a module */
+	bool entered;
+	uint64_t charged; /* against the option memory_limit */
+
+	/* Whichever of these it has are released with it. */
+	struct kfdrt_block block;
+	struct kfdrt_space *pages; /* anonymous memory */
+	struct kfdrt_pin pin;
+	struct kfdrt_lazy *lazy;
+	struct kfdrt_advice_map *advice;
+
+	LIST_ENTRY(kfdrt_allocation) link;
+};
+
+static inline struct kfdrt_allocation *
+kfdrt_allocation_of(const struct kfdrt_region *region)
+{
+	return (struct kfdrt_allocation *)region;
+}
+
+int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,
+			 struct kfdrt_allocation **allocation);
+
+/* Count @bytes against the option memory_limit, until it is destroyed. */
+int kfdrt_allocation_charge(struct kfdrt_allocation *allocation,
+			    uint64_t bytes);
+uint64_t kfdrt_charged_bytes(void);
+
+/* Claim a range of the address map. -EEXIST: another allocation has part of it.
+ */
+int kfdrt_allocation_enter(struct kfdrt_allocation *allocation, uint64_t start,
+			   uint64_t size);
+
+/* Hold a share of the GPUs' lock from choosing @mapped until this returns. */
+void kfdrt_allocation_show(struct kfdrt_allocation *allocation,
+			   uint64_t mapped);
+
+/*
+ * Hide the allocation that holds @address, so that no new work can name it, and
+ * make the graphs that use it stale. @accept, under the lock, may refuse the
+ * allocation, and refuses its absence. Follow this with one of the next two.
+ */
+int kfdrt_allocation_hide(
+	uint64_t address,
+	int (*accept)(const struct kfdrt_allocation *allocation,
+		      uint64_t address),
+	struct kfdrt_allocation **hidden);
+void kfdrt_allocation_restore(struct kfdrt_allocation *allocation);
+void kfdrt_allocation_release(struct kfdrt_allocation *allocation);
+
+/* For an allocation at any step that no work can touch. */
+void kfdrt_allocation_destroy(struct kfdrt_allocation *allocation);
+
+/* While this is held no allocation is hidden, so those that are found stay
+ * whole. Nothing slow is done under it. */
+void kfdrt_allocations_lock(void);
+void kfdrt_allocations_unlock(void);
+
+/* Visit the entered allocations until one fails. Hold that lock, or the GPUs'
+ * lock alone. */
+int kfdrt_each_allocation(int (*visit)(struct kfdrt_allocation *allocation,
+				       void *context),
+			  void *context);
+
+/* What is remembered of an allocation after it is destroyed. */
+struct kfdrt_freed {
+	uint64_t start, end;
+	uint64_t time_ns;
+	uint8_t kind;
+};
+
+/* The latest of the recently freed that meets [start, end). Hold the lock. */
+const struct kfdrt_freed *kfdrt_find_freed(uint64_t start, uint64_t end);
+
+/* "device", "pinned", and so on. */
+const char *kfdrt_kind_name(enum kfdrt_memory_kind kind);
+
+#endif

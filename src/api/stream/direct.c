@@ -1,0 +1,194 @@
+/*
+ * Direct submission. Most calls are one mapped linear copy that only follows
+ * its stream's last command, on the same queue. Such a copy needs no wait, no
+ * command and no backlog, so its packets are written in place. It is routed by
+ * the same rules as any other, and whatever is unusual is left to
+ * kfdrt_submit().
+ *
+ * All of it runs under the stream's lock, which a release of memory takes
+ * before it reads the stream's use.
+ */
+#include "api/cmdbuf/dispatch.h"
+#include "api/copy/linear.h"
+#include "api/copy/sdma_writer.h"
+#include "api/stream/call.h"
+#include "api/stream/publish.h"
+#include "kernels/copy.h"
+#include "sdma/ring.h"
+
+struct copy {
+	uint64_t dst, src, size;
+	struct kfdrt_use *uses[2];
+};
+
+/* Return: the pool that the copy belongs in, or NULL. */
+static ALWAYS_INLINE struct kfdrt_pool *route(struct kfdrt_stream *stream,
+					      const struct kfdrt_user *user,
+					      struct copy *copy, uint32_t flags)
+{
+	const struct kfdrt_region *dst = kfdrt_region_candidate(copy->dst);
+	const struct kfdrt_region *src = kfdrt_region_candidate(copy->src);
+	const struct kfdrt_device *device = stream->device;
+	struct kfdrt_policy policy = kfdrt_policy_start(device);
+	struct kfdrt_mapped to, from;
+	struct kfdrt_route route;
+	unsigned int engine;
+
+	if (unlikely(
+		    !kfdrt_find_mapped(&to, dst, policy.gpu, DST, copy->dst,
+				       copy->size) ||
+		    !kfdrt_find_mapped(&from, src, policy.gpu, SRC, copy->src,
+				       copy->size) ||
+		    !(copy->uses[DST] = kfdrt_use_find(user, &dst->resource)) ||
+		    !(copy->uses[SRC] = kfdrt_use_find(user, &src->resource))))
+		return NULL;
+
+	const struct kfdrt_end ends[] = { kfdrt_end_of(to.owner, to.traits),
+					  kfdrt_end_of(from.owner,
+						       from.traits) };
+
+	policy.mean_bytes = copy->size;
+	/* The last test reads memory that the GPU writes, so it is made only if
+	 * the route can depend on it. */
+	policy.small_and_idle = ends[DST].cpu && ends[SRC].cpu &&
+				!kfdrt_forced_engine(&policy, flags) &&
+				kfdrt_is_cpu_sized(&policy, copy->size) &&
+				kfdrt_point_reached(kfdrt_stream_tail(stream));
+	route = kfdrt_route(&policy, ends, flags, 0);
+	if (!kfdrt_route_stays_linear(&route, flags))
+		return NULL;
+	if (route.engine == KFDRT_ENGINE_SHADER)
+		return kfdrt_pool_of(stream->pools, KFDRT_AQL_ENGINE);
+	engine = kfdrt_sdma_lead_engine(device->gpu,
+					route.link == LINK_TO_DEVICE);
+	if (unlikely(copy->size > SDMA_CAUTIOUS_COPY ||
+		     kfdrt_sdma_spread(policy.profile, copy->size) > 1 ||
+		     kfdrt_option(OPTION_SDMA_EXCLUDE) >> engine & 1))
+		return NULL;
+	return kfdrt_pool_of(stream->pools, (int)engine);
+}
+
+/* A tick is handed out before any packet can complete it. */
+static ALWAYS_INLINE struct kfdrt_mark take_tick(struct kfdrt_stream *stream,
+						 struct kfdrt_queue *queue)
+{
+	queue->last.tick = kfdrt_ticks_commit(stream, 1);
+	queue->last_what = "copy";
+	queue->counts.direct++;
+	return kfdrt_timeline_mark(&stream->timeline, queue->last.tick);
+}
+
+static ALWAYS_INLINE bool write_dispatch(struct kfdrt_stream *stream,
+					 struct kfdrt_queue *queue,
+					 struct kfdrt_arena *arena,
+					 const struct copy *copy,
+					 bool interrupt)
+{
+	const size_t args_size = sizeof(struct kfdrt_blit_copy_args);
+	const struct kfdrt_device *device = stream->device;
+	union aql_packet *slot = kfdrt_aql_slot(queue);
+	struct kfdrt_blit blit;
+	void *kernargs;
+
+	/* One more packet is for an interrupt. */
+	if (unlikely(!device->code ||
+		     queue->code_version != device->code_version ||
+		     kfdrt_wants_device(stream->flags, device, 0) ||
+		     !kfdrt_arena_has_room(arena, args_size, CPU_CACHE_LINE) ||
+		     !kfdrt_aql_has_room(queue, 2)))
+		return false;
+	kernargs = kfdrt_arena_take(arena, args_size, CPU_CACHE_LINE);
+	/* The branches are alike so that each knows its kernargs' size. */
+	/* NOLINTNEXTLINE(bugprone-branch-clone) */
+	if (copy->size > KFDRT_WAVE) {
+		kfdrt_blit_copy(&blit, copy->dst, copy->src, copy->size);
+		kfdrt_blit_encode(&slot->dispatch, kernargs, device, &blit);
+	} else {
+		kfdrt_blit_copy(&blit, copy->dst, copy->src, copy->size);
+		kfdrt_blit_encode(&slot->dispatch, kernargs, device, &blit);
+	}
+	slot->dispatch.completion = (uintptr_t)take_tick(stream, queue).signal;
+	kfdrt_aql_seal(queue, slot, kfdrt_blit_first_dword());
+	if (unlikely(interrupt))
+		kfdrt_aql_push_interrupt(queue);
+	queue->counts.dispatches++;
+	kfdrt_queue_ring_as(queue, true);
+	return true;
+}
+
+static ALWAYS_INLINE bool write_packet(struct kfdrt_stream *stream,
+				       struct kfdrt_queue *queue,
+				       const struct copy *copy, bool interrupt)
+{
+	uint32_t *start = kfdrt_sdma_open(queue, SDMA_COPY_DWORDS), *out;
+
+	if (unlikely(!start))
+		return false;
+	out = kfdrt_sdma_put_flush(queue, start);
+	out = sdma_encode_linear(out, SDMA_COPY, copy->dst, copy->src,
+				 copy->size);
+	out = kfdrt_sdma_put_completion(queue, out, take_tick(stream, queue));
+	if (unlikely(interrupt))
+		out = kfdrt_sdma_put_interrupt(out);
+	kfdrt_sdma_close(queue, start, out);
+	queue->counts.sdma_packets++;
+	kfdrt_queue_ring_as(queue, false);
+	return true;
+}
+
+static ALWAYS_INLINE bool submit_locked(struct kfdrt_stream *stream,
+					struct copy *copy, uint32_t flags)
+{
+	const struct kfdrt_label label = { .bytes = copy->size, .entries = 1 };
+	struct kfdrt_stream_buffer *buffer = stream->buffers;
+	struct kfdrt_queue *queue = stream->direct;
+	bool interrupt, written;
+	uint64_t tick;
+
+	if (unlikely(!queue || buffer->lent || kfdrt_stream_is_behind(stream) ||
+		     !kfdrt_ticks_reserve(stream, 1, 0) ||
+		     route(stream, &buffer->cmdbuf.user, copy, flags) !=
+			     queue->pool))
+		return false;
+	interrupt = unlikely(kfdrt_label_is_long(&label)) &&
+		    kfdrt_stream_uses_interrupts(stream);
+	kfdrt_lock(&queue->lock, LOCK_QUEUE);
+	written =
+		kfdrt_queue_is_kept(queue, &stream->timeline,
+				    TENANCY_BOUNDED) &&
+		(kfdrt_queue_is_aql(queue)
+			 ? write_dispatch(stream, queue, &buffer->cmdbuf.pinned,
+					  copy, interrupt)
+			 : write_packet(stream, queue, copy, interrupt));
+	kfdrt_unlock(&queue->lock);
+	if (unlikely(!written))
+		return false;
+
+	tick = kfdrt_timeline_tail(&stream->timeline);
+	atomic_store_explicit(&copy->uses[DST]->tick, tick,
+			      memory_order_relaxed);
+	atomic_store_explicit(&copy->uses[SRC]->tick, tick,
+			      memory_order_relaxed);
+	if (unlikely(interrupt))
+		kfdrt_publish_announce(stream, tick);
+	atomic_store_explicit(&stream->published, tick, memory_order_release);
+	return true;
+}
+
+bool kfdrt_submit_direct(kfdrt_stream *stream, void *dst, const void *src,
+			 size_t size, uint32_t flags)
+{
+	const uint32_t both = KFDRT_COPY_SHADER | KFDRT_COPY_SDMA;
+	struct copy copy = { .dst = (uintptr_t)dst,
+			     .src = (uintptr_t)src,
+			     .size = size };
+	bool done;
+
+	if (unlikely(flags & ~LINEAR_CALL_FLAGS || (flags & both) == both ||
+		     size - 1 >= LINEAR_MAX_BYTES || !kfdrt_is_live(stream)))
+		return false;
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	done = submit_locked(stream, &copy, flags);
+	kfdrt_unlock(&stream->lock);
+	return done;
+}

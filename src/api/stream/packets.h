@@ -1,0 +1,33 @@
+/* Writing one command, with its waits and its completion, to a locked queue. */
+#ifndef KFDRT_API_STREAM_PACKETS_H
+#define KFDRT_API_STREAM_PACKETS_H
+
+#include "api/stream/private.h"
+
+/* What goes round a command in this run of it. */
+struct kfdrt_frame {
+	/* For its own stream's last group, and for another stream. */
+	struct kfdrt_mark waits[2];
+	struct kfdrt_mark done;
+	struct kfdrt_signal *timestamp;
+	uint8_t submission_flags;
+	bool alone; /* in its group */
+	bool interrupt;
+};
+
+/* Return: false, with nothing written, if the ring is too full just now. */
+bool kfdrt_write_aql(struct kfdrt_queue *queue,
+		     const struct kfdrt_device *device,
+		     const struct kfdrt_command *command,
+		     const struct kfdrt_frame *frame);
+
+/* Return: the body's place in the ring, or NULL if it is too full. Without
+ * @copy_body, the caller copies it there before unlocking the queue. */
+uint32_t *kfdrt_write_sdma(struct kfdrt_queue *queue,
+			   const struct kfdrt_command *command,
+			   const struct kfdrt_frame *frame, bool copy_body);
+
+/* Write and ring a packet that only interrupts, if there is room. */
+bool kfdrt_write_interrupt(struct kfdrt_queue *queue);
+
+#endif

@@ -1,0 +1,169 @@
+/* Submitting a graph's schedule. */
+#include "api/stream/backlog.h"
+#include "api/stream/call.h"
+#include "api/stream/capture.h"
+#include "base/clock.h"
+
+/* The calls of a replay, one on each lane. The first is the caller's. */
+struct lanes {
+	struct kfdrt_call *calls[KFDRT_MAX_LANES];
+	struct kfdrt_call sides[KFDRT_MAX_LANES];
+	uint32_t count;
+};
+
+/* A side stream is idle and ours alone, so its ticks are known ahead. Those of
+ * the caller's stream count from 0 until its call has been appended. */
+static struct kfdrt_point end_of(const struct lanes *lanes,
+				 const struct kfdrt_segment *segment)
+{
+	struct kfdrt_point point;
+
+	if (!segment)
+		return (struct kfdrt_point){ 0 };
+	point = kfdrt_stream_tail(lanes->calls[segment->lane]->stream);
+	point.tick = (segment->lane ? point.tick : 0) + segment->end;
+	return point;
+}
+
+static int add_lane(struct lanes *lanes)
+{
+	struct kfdrt_stream *stream = lanes->calls[0]->stream, *side;
+	struct kfdrt_call *call = &lanes->sides[lanes->count];
+	int error = kfdrt_side_stream(stream->device, stream, 0, &side);
+
+	if (error)
+		return error;
+	error = kfdrt_call_begin(call, side, 0);
+	if (error)
+		kfdrt_stream_drain(side);
+	else
+		lanes->calls[lanes->count++] = call;
+	return error;
+}
+
+/* Do all that can fail, but for the first lane's reservation. */
+static int prepare_lanes(struct lanes *lanes,
+			 const struct kfdrt_schedule *schedule)
+{
+	uint64_t gpus = 0;
+	int error = 0;
+
+	while (lanes->count < schedule->lanes && !error)
+		error = add_lane(lanes);
+	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
+	     s = s->next) {
+		struct kfdrt_call *call = lanes->calls[s->lane];
+
+		error = s->commands.count
+				? kfdrt_call_add(call, &s->commands)
+				: kfdrt_call_add_mark(call,
+						      end_of(lanes, s->awaited),
+						      NULL);
+		gpus |= call->gpus;
+	}
+	for (uint32_t i = 0; i < lanes->count && !error; i++) {
+		lanes->calls[i]->gpus = gpus;
+		if (i && !(error = kfdrt_call_reserve(lanes->calls[i])))
+			kfdrt_unlock(&lanes->calls[i]->stream->lock);
+	}
+	return error;
+}
+
+static void append_side(struct kfdrt_call *side, const struct kfdrt_call *first,
+			uint64_t base)
+{
+	for (struct kfdrt_submission *s = side->first; s; s = s->next)
+		if (s->wait.timeline == first->end.timeline)
+			s->wait.tick += base;
+	kfdrt_lock(&side->stream->lock, LOCK_STREAM);
+	side->stream->owner_tick = first->end.tick;
+	side->stream->calls = first->number;
+	kfdrt_call_append(side);
+	kfdrt_unlock(&side->stream->lock);
+}
+
+static int commit_lanes(struct kfdrt_call *first,
+			const struct kfdrt_schedule *schedule)
+{
+	struct lanes lanes = { .calls = { first }, .count = 1 };
+	int error = prepare_lanes(&lanes, schedule);
+	uint64_t ticks = first->ticks;
+
+	if (!error)
+		error = kfdrt_call_reserve(first);
+	if (!error) {
+		kfdrt_call_append(first);
+		kfdrt_unlock(&first->stream->lock);
+		for (uint32_t i = 1; i < lanes.count; i++)
+			append_side(lanes.calls[i], first,
+				    first->end.tick - ticks);
+		/* In this order each wait finds its work in a ring already. */
+		for (const struct kfdrt_segment *s = schedule->segments; s;
+		     s = s->next)
+			kfdrt_backlog_flush(lanes.calls[s->lane]->stream);
+	}
+	for (uint32_t i = 0; i < lanes.count; i++) {
+		struct kfdrt_stream *stream = lanes.calls[i]->stream;
+
+		kfdrt_lock(&stream->lock, LOCK_STREAM);
+		kfdrt_backlog_start(stream);
+		kfdrt_call_end(lanes.calls[i]);
+		if (i)
+			kfdrt_stream_drain(stream);
+	}
+	return error;
+}
+
+static int commit_in_turn(struct kfdrt_call *call, struct kfdrt_graph *graph,
+			  const struct kfdrt_commands *commands)
+{
+	int error;
+
+	while (atomic_exchange(&graph->turn_taken, true))
+		kfdrt_nap(20 * MICROSECOND);
+	if (graph->last_turn.timeline &&
+	    graph->last_turn.timeline != &call->stream->timeline)
+		kfdrt_backlog_release(
+			kfdrt_stream_of(graph->last_turn.timeline));
+	error = kfdrt_call_add_wait(call, graph->last_turn);
+	error = kfdrt_call_commit(call, error ? error
+					      : kfdrt_call_add(call, commands));
+	if (!error)
+		graph->last_turn = call->end;
+	graph->turn_taken = false;
+	return error;
+}
+
+static int replay(struct kfdrt_stream *stream, struct kfdrt_graph *graph)
+{
+	const struct kfdrt_schedule *schedule;
+	struct kfdrt_call call;
+	int error = kfdrt_call_begin(&call, stream, 0);
+
+	if (unlikely(error))
+		return error;
+	error = kfdrt_graph_schedule(graph, &call.cmdbuf->user, &schedule);
+	if (unlikely(error || !schedule->segments))
+		return kfdrt_call_commit(&call, error);
+	if (unlikely(schedule->lanes > 1))
+		return commit_lanes(&call, schedule);
+	if (unlikely(graph->takes_turns))
+		return commit_in_turn(&call, graph,
+				      &schedule->segments->commands);
+	return kfdrt_call_commit(
+		&call, kfdrt_call_add(&call, &schedule->segments->commands));
+}
+
+int kfdrt_submit_graph(kfdrt_stream *stream, struct kfdrt_graph *graph)
+{
+	int error;
+
+	if (unlikely(stream->capture.origin))
+		return kfdrt_capture_graph(stream, graph);
+	error = kfdrt_stream_enter(stream);
+	if (unlikely(error))
+		return error;
+	while (unlikely((error = replay(stream, graph)) == -ERESTART))
+		continue;
+	return error;
+}

@@ -1,0 +1,143 @@
+/* Record, then submit: the way of every call that queues work. */
+#include "api/stream/backlog.h"
+#include "api/stream/call.h"
+#include "api/stream/capture.h"
+#include "api/stream/executor.h"
+#include "api/stream/wait.h"
+
+/* Do what a finished recording leaves to its caller. The stream may be stalled,
+ * so a prologue's GPU work runs on another. */
+static int complete_recording(struct kfdrt_cmdbuf *cmdbuf)
+{
+	if (unlikely(cmdbuf->written_gpus))
+		kfdrt_cmdbuf_flush_writes(cmdbuf);
+	return unlikely(cmdbuf->prologue)
+		       ? kfdrt_execute(NULL, 0, cmdbuf->prologue)
+		       : 0;
+}
+
+static int check_sync(const struct kfdrt_call *call)
+{
+	if (kfdrt_in_host_function() == call->stream)
+		return kfdrt_fail(
+			-EDEADLK,
+			"this copy cannot be done during the call without waiting for the host function that makes it");
+	if (call->cmdbuf->sync == SYNC_SOURCES &&
+	    call->stream->flags & KFDRT_STREAM_NONBLOCK &&
+	    !kfdrt_cmdbuf_is_next(call->cmdbuf))
+		return kfdrt_fail(
+			-EAGAIN,
+			"these sources cannot be read during the call without waiting for the stream");
+	return 0;
+}
+
+int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
+		     void *arguments, struct kfdrt_point *end)
+{
+	enum kfdrt_sync sync;
+	struct kfdrt_call call;
+	uint64_t room = 0;
+	int error;
+
+	do {
+		error = kfdrt_call_begin(&call, stream, room);
+		if (unlikely(error))
+			return error;
+		error = record(call.cmdbuf, arguments);
+		room = call.cmdbuf->room_needed;
+		sync = call.cmdbuf->sync;
+		if (unlikely(sync) && !error)
+			error = check_sync(&call);
+		if (likely(!error))
+			error = complete_recording(call.cmdbuf);
+		if (likely(!error))
+			error = kfdrt_call_add(&call, &call.cmdbuf->commands);
+		error = kfdrt_call_commit(&call, error);
+	} while (unlikely(error == -ERESTART));
+	*end = call.end;
+	if (likely(!sync) || error)
+		return error;
+	return sync == SYNC_ASKED ? kfdrt_wait_and_report(*end, KFDRT_FOREVER)
+				  : kfdrt_wait(*end, KFDRT_FOREVER);
+}
+
+int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments)
+{
+	pthread_testcancel();
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(stream, "stream");
+	struct kfdrt_point end;
+
+	if (unlikely(error))
+		return error;
+	if (unlikely(stream->capture.origin))
+		return kfdrt_capture_call(stream, record, arguments);
+	error = kfdrt_stream_enter(stream);
+	return error ? error
+		     : kfdrt_submit_now(stream, record, arguments, &end);
+}
+
+int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
+		      kfdrt_recorder *record, void *arguments,
+		      struct kfdrt_cmdbuf **recorded)
+{
+	struct kfdrt_cmdbuf *cmdbuf = kfdrt_cmdbuf_create(device, stream_flags);
+	int error;
+
+	if (!cmdbuf)
+		return -ENOMEM;
+	kfdrt_assert_unlocked();
+	while ((error = record(cmdbuf, arguments)) == -ERESTART)
+		kfdrt_cmdbuf_restart(cmdbuf);
+	if (!error && cmdbuf->sync)
+		error = kfdrt_fail(
+			-EINVAL,
+			"a graph cannot read during the call the source of a swap, an indirect one, or more than pending_cap bytes");
+	if (!error)
+		error = complete_recording(cmdbuf);
+	kfdrt_uses_close(&cmdbuf->user, 0);
+	if (error)
+		kfdrt_cmdbuf_put(cmdbuf);
+	*recorded = error ? NULL : cmdbuf;
+	return error;
+}
+
+int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point)
+{
+	struct kfdrt_call call;
+	int error;
+
+	/* With agent fences, even an empty call makes the next packet acquire.
+	 */
+	if (!point.timeline || point.timeline == &stream->timeline ||
+	    (!stream->unreleased && kfdrt_point_reached(point)))
+		return 0;
+	kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
+	do {
+		error = kfdrt_call_begin(&call, stream, 0);
+		if (!error)
+			error = kfdrt_call_commit(
+				&call, kfdrt_call_add_wait(&call, point));
+	} while (error == -ERESTART);
+	return error;
+}
+
+int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end)
+{
+	struct kfdrt_call call;
+	int error = 0;
+
+	/* An empty call releases what agent fences have not. */
+	if (unlikely(stream->unreleased)) {
+		do {
+			error = kfdrt_call_begin(&call, stream, PAST_THE_CAP);
+			if (!error)
+				error = kfdrt_call_commit(&call, 0);
+		} while (error == -ERESTART);
+	}
+	*end = kfdrt_stream_tail(stream);
+	if (stream->flags & KFDRT_STREAM_AGENT_FENCES)
+		end->tick = stream->released;
+	kfdrt_backlog_release(stream);
+	return error;
+}

@@ -1,0 +1,187 @@
+/* The waits that users ask for: for a stream, a device, or memory's last uses.
+ */
+#include "api/stream/backlog.h"
+#include "api/stream/call.h"
+#include "api/stream/wait.h"
+
+#include <stdio.h>
+
+#define IN_ORDER (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
+
+/* A program that waits only for its default stream must hear of these too. */
+static int take_ordered_error(const struct kfdrt_device *device)
+{
+	struct kfdrt_points tails;
+	int error;
+
+	kfdrt_points_init(&tails);
+	error = kfdrt_active_tails(device, KFDRT_STREAM_ORDERED, &tails);
+	for (size_t i = 0; i < tails.count && !error; i++)
+		error = kfdrt_late_error_take(
+			kfdrt_stream_of(tails.at[i].timeline), UINT64_MAX);
+	kfdrt_points_free(&tails);
+	return error;
+}
+
+/* Report what failed up to a point that is reached, and tidy up after it. */
+static int report(struct kfdrt_point point)
+{
+	struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
+	int error;
+
+	/* SDMA can complete a copy that faulted, before KFD stops it. */
+	if (unlikely(kfdrt_faulted_gpus() & stream->timeline.gpus))
+		return kfdrt_stream_failure(stream, 0);
+	if (unlikely(kfdrt_stream_is_timed(stream)))
+		kfdrt_times_collect(stream);
+	error = kfdrt_late_error_take(stream, point.tick);
+	if (!error && unlikely(kfdrt_late_streams) &&
+	    stream->flags & KFDRT_STREAM_DEFAULT)
+		error = take_ordered_error(stream->device);
+	if (!error)
+		kfdrt_stream_retire(stream);
+	return error;
+}
+
+static int finish_wait(int error)
+{
+	if (error)
+		return error;
+	kfdrt_schedules_sweep(false);
+	kfdrt_chunks_trim(false);
+	return kfdrt_take_deferred_error();
+}
+
+int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns)
+{
+	int error = kfdrt_wait(point, timeout_ns);
+
+	return finish_wait(error || !point.timeline ? error : report(point));
+}
+
+int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
+{
+	pthread_testcancel();
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(stream, "stream");
+	struct kfdrt_point end;
+
+	if (!error && unlikely(stream->capture.origin))
+		error = kfdrt_fail(-EBUSY, "the stream is capturing");
+	if (!error)
+		error = kfdrt_stream_end(stream, &end);
+	return error ? error : kfdrt_wait_and_report(end, timeout_ns);
+}
+
+/* One stream's failure is no reason not to wait for the others. Once there is
+ * an error to return, their late ones are left for the next wait. */
+static int wait_for_tails(struct kfdrt_points *tails, uint64_t timeout_ns)
+{
+	uint64_t start = timeout_ns == KFDRT_FOREVER ? 0 : kfdrt_now();
+	char cause[KFDRT_ERROR_MAX];
+	int error = 0;
+
+	/* One stream may be waiting for what a later one holds back. */
+	for (size_t i = 0; i < tails->count; i++)
+		kfdrt_backlog_release(kfdrt_stream_of(tails->at[i].timeline));
+	for (size_t i = 0; i < tails->count; i++) {
+		struct kfdrt_point point = tails->at[i];
+		struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
+		uint64_t waited =
+			start ? min_u64(kfdrt_now() - start, timeout_ns) : 0;
+		bool reports = !error || error == -ETIMEDOUT;
+		int result = stream->flags & KFDRT_STREAM_AGENT_FENCES
+				     ? kfdrt_stream_end(stream, &point)
+				     : 0;
+
+		if (!result)
+			result = kfdrt_wait(point, timeout_ns - waited);
+		if (!result && reports)
+			result = report(point);
+		if (result && (!error || (reports && result != -ETIMEDOUT))) {
+			error = result;
+			snprintf(cause, sizeof(cause), "%s",
+				 kfdrt_error_text());
+		}
+	}
+	if (error)
+		kfdrt_set_error("%s", cause);
+	return error;
+}
+
+static int wait_for_device(kfdrt_device *device, uint32_t flags,
+			   uint64_t timeout_ns)
+{
+	pthread_testcancel();
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(device, "device");
+	struct kfdrt_points tails;
+
+	if (error)
+		return error;
+	kfdrt_points_init(&tails);
+	error = kfdrt_active_tails(device, flags, &tails);
+	if (!error)
+		error = wait_for_tails(&tails, timeout_ns);
+	kfdrt_points_free(&tails);
+	/* A fault outlasts the streams that met it. */
+	if (!error &&
+	    unlikely(kfdrt_faulted_gpus() & bit_u64(device->gpu->index)))
+		error = kfdrt_gpu_failure(bit_u64(device->gpu->index));
+	return finish_wait(error);
+}
+
+int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)
+{
+	return wait_for_device(device, 0, timeout_ns);
+}
+
+int kfdrt_device_wait_ordered(kfdrt_device *device, uint64_t timeout_ns)
+{
+	return wait_for_device(device, IN_ORDER, timeout_ns);
+}
+
+static int wait_for_uses(const struct kfdrt_points *uses)
+{
+	for (size_t i = 0; i < uses->count; i++)
+		if (!kfdrt_point_reached(uses->at[i]))
+			kfdrt_backlog_release(
+				kfdrt_stream_of(uses->at[i].timeline));
+	for (size_t i = 0; i < uses->count; i++) {
+		struct kfdrt_point point = uses->at[i];
+		struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
+		/* Dirty cache lines must not outlive the memory. */
+		int error = stream->flags & KFDRT_STREAM_AGENT_FENCES &&
+					    point.tick > stream->released
+				    ? kfdrt_stream_end(stream, &point)
+				    : 0;
+
+		if (!error)
+			error = kfdrt_wait(point, KFDRT_FOREVER);
+		if (error &&
+		    (error == -ESHUTDOWN || !kfdrt_stream_has_stopped(stream)))
+			return error;
+	}
+	return 0;
+}
+
+int kfdrt_wait_for_users(const struct kfdrt_resource *resource, bool untracked)
+{
+	uint64_t start = 0;
+	struct kfdrt_points uses;
+	int result;
+
+	/* A call that is being recorded will soon be submitted or dropped. */
+	kfdrt_points_init(&uses);
+	while ((result = kfdrt_resource_last_uses(resource, &uses)) > 0) {
+		uses.count = 0;
+		start = start ? start : kfdrt_now();
+		kfdrt_nap(kfdrt_nap_length(kfdrt_now() - start));
+	}
+	if (!result && untracked)
+		result = kfdrt_resource_last_uses(&kfdrt_untracked, &uses);
+	if (result >= 0)
+		result = wait_for_uses(&uses);
+	kfdrt_points_free(&uses);
+	return result;
+}

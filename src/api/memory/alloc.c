@@ -294,8 +294,13 @@ static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
 			: order->gpu->integrated ? REGION_CPU | REGION_UNIFIED
 						 : REGION_CPU;
 	}
+	/* A GPU that is opened meanwhile finds buffer objects and pieces by
+	 * itself, but managed memory only once it is in the map. */
+	if (kind != KFDRT_MEMORY_MANAGED)
+		error = back(order);
 	kfdrt_gpus_lock_shared();
-	error = back(order);
+	if (kind == KFDRT_MEMORY_MANAGED)
+		error = back(order);
 	if (!error)
 		error = publish(order);
 	kfdrt_gpus_unlock();

@@ -4,6 +4,7 @@ src_base_libbase_la_SOURCES = \
 	src/base/clock.h \
 	src/base/error.c src/base/error.h \
 	src/base/fork.c src/base/fork.h \
+	src/base/futex.h \
 	src/base/lock.c src/base/lock.h \
 	src/base/log.c src/base/log.h \
 	src/base/options.c src/base/options.h \

@@ -1,6 +1,19 @@
-/* The check of the lock order, which only a debug build has. */
 #include "base/lock.h"
 
+#include "base/futex.h"
+
+void kfdrt_inline_lock_sleep(struct kfdrt_inline_lock *lock)
+{
+	while (atomic_exchange(&lock->word, 2))
+		kfdrt_futex_wait(&lock->word, 2, UINT64_MAX);
+}
+
+void kfdrt_inline_lock_wake(struct kfdrt_inline_lock *lock)
+{
+	kfdrt_futex_wake(&lock->word, 1);
+}
+
+/* The rest is the check of the lock order. */
 #ifdef KFDRT_DEBUG
 
 #include <stdarg.h>

@@ -37,11 +37,11 @@ struct kfdrt_sdma_page {
 
 struct kfdrt_queue_counts {
 	uint64_t queues, doorbells, dispatches, sdma_packets, waits;
-	uint64_t direct; /* copies that were written straight to the ring */
+	uint64_t direct; /* commands that took the fast path */
 };
 
 struct kfdrt_queue {
-	_Alignas(CPU_CACHE_LINE) pthread_mutex_t lock;
+	_Alignas(CPU_CACHE_LINE) struct kfdrt_inline_lock lock;
 	uint64_t tail;
 	uint64_t rung; /* the tail at the last doorbell */
 	uint64_t read; /* the read pointer at the last look */

@@ -39,18 +39,36 @@ void kfdrt_sdma_pad(struct kfdrt_queue *queue, uint64_t bytes);
 void kfdrt_sdma_log(const struct kfdrt_queue *queue, const uint32_t *start,
 		    size_t dwords);
 
-/*
- * Return: room for a body of @dwords and its frame, or NULL. As ROCr does, keep
- * a submission from crossing the ring's end: pad with NOPs.
+static ALWAYS_INLINE uint64_t kfdrt_sdma_framed_bytes(size_t dwords)
+{
+	return (dwords + KFDRT_SDMA_FRAME_DWORDS) * sizeof(uint32_t);
+}
+
+/* As ROCr does, keep a submission from crossing the ring's end: pad with NOPs.
  */
+static ALWAYS_INLINE uint64_t
+kfdrt_sdma_padding(const struct kfdrt_queue *queue, size_t dwords)
+{
+	uint64_t to_end = queue->size - (queue->tail & (queue->size - 1));
+
+	return unlikely(kfdrt_sdma_framed_bytes(dwords) > to_end) ? to_end : 0;
+}
+
+static ALWAYS_INLINE bool kfdrt_sdma_has_room(struct kfdrt_queue *queue,
+					      size_t dwords)
+{
+	return kfdrt_queue_has_room(queue,
+				    kfdrt_sdma_padding(queue, dwords) +
+					    kfdrt_sdma_framed_bytes(dwords));
+}
+
+/* Return: room for a body of @dwords and its frame, or NULL. */
 static ALWAYS_INLINE uint32_t *kfdrt_sdma_open(struct kfdrt_queue *queue,
 					       size_t dwords)
 {
-	uint64_t bytes = (dwords + KFDRT_SDMA_FRAME_DWORDS) * sizeof(uint32_t);
-	uint64_t to_end = queue->size - (queue->tail & (queue->size - 1));
-	uint64_t padding = unlikely(bytes > to_end) ? to_end : 0;
+	uint64_t padding = kfdrt_sdma_padding(queue, dwords);
 
-	if (!kfdrt_queue_has_room(queue, padding + bytes))
+	if (!kfdrt_sdma_has_room(queue, dwords))
 		return NULL;
 	if (unlikely(padding))
 		kfdrt_sdma_pad(queue, padding);

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 void kfdrt_cmdbuf_init(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_device *device,
-		       struct kfdrt_timeline *timeline, pthread_mutex_t *lock)
+		       struct kfdrt_timeline *timeline,
+		       struct kfdrt_inline_lock *lock)
 {
 	*cmdbuf = (struct kfdrt_cmdbuf){
 		.target = { device, &device->pools, .room = UINT64_MAX },

@@ -51,7 +51,8 @@ struct kfdrt_cmdbuf {
 
 /* @timeline and @lock are those of struct kfdrt_user, and NULL in a graph. */
 void kfdrt_cmdbuf_init(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_device *device,
-		       struct kfdrt_timeline *timeline, pthread_mutex_t *lock);
+		       struct kfdrt_timeline *timeline,
+		       struct kfdrt_inline_lock *lock);
 
 /* Free all that it holds. No work uses it any more. */
 void kfdrt_cmdbuf_finish(struct kfdrt_cmdbuf *cmdbuf);

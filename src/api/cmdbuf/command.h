@@ -91,6 +91,12 @@ struct kfdrt_command {
 	union aql_packet packet; /* with no completion signal */
 };
 
+static inline bool kfdrt_command_is_long(const struct kfdrt_command *command)
+{
+	return command->flags & COMMAND_LONG ||
+	       kfdrt_label_is_long(&command->label);
+}
+
 /* A list of commands, which is what a stream takes. */
 struct kfdrt_commands {
 	struct kfdrt_command *first, *last;

@@ -12,7 +12,7 @@
 struct kfdrt_graph {
 	struct kfdrt_object object;
 	struct kfdrt_device *device;
-	pthread_mutex_t lock;
+	struct kfdrt_inline_lock lock;
 	struct kfdrt_dag dag;
 	size_t node_capacity, edge_capacity;
 	struct kfdrt_schedule *schedule; /* NULL after a change */

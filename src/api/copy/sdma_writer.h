@@ -49,14 +49,18 @@ int kfdrt_sdma_add_split(struct kfdrt_sdma_writer *writer, uint32_t header,
  * stays in registers. The writer is out of date until the cursor is put down.
  */
 struct kfdrt_sdma_cursor {
-	uint32_t *next, *end;
+	uint32_t *next;
+	intptr_t last; /* the last place at which a copy packet fits */
 	uint64_t left;
 };
 
 static inline struct kfdrt_sdma_cursor
 kfdrt_sdma_take_cursor(const struct kfdrt_sdma_writer *writer)
 {
-	return (struct kfdrt_sdma_cursor){ writer->next, writer->end,
+	return (struct kfdrt_sdma_cursor){ writer->next,
+					   (intptr_t)writer->end -
+						   (intptr_t)(SDMA_COPY_DWORDS *
+							      sizeof(uint32_t)),
 					   writer->left };
 }
 
@@ -79,10 +83,9 @@ static ALWAYS_INLINE int kfdrt_sdma_write_copy(struct kfdrt_sdma_writer *writer,
 {
 	int error;
 
-	if (likely(size <= cursor->left && size <= SDMA_CAUTIOUS_COPY &&
-		   (uintptr_t)cursor->next +
-				   SDMA_COPY_DWORDS * sizeof(uint32_t) <=
-			   (uintptr_t)cursor->end)) {
+	if (likely(size <= cursor->left) &&
+	    likely((intptr_t)cursor->next <= cursor->last) &&
+	    likely(size <= SDMA_CAUTIOUS_COPY)) {
 		cursor->next = sdma_encode_linear(cursor->next, SDMA_COPY, dst,
 						  src, size);
 		cursor->left -= size;

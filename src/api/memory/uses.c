@@ -34,7 +34,7 @@ static bool is_taken(const struct kfdrt_use *use)
 }
 
 void kfdrt_user_init(struct kfdrt_user *user, struct kfdrt_timeline *timeline,
-		     pthread_mutex_t *tick_lock)
+		     struct kfdrt_inline_lock *tick_lock)
 {
 	*user = (struct kfdrt_user){ .timeline = timeline,
 				     .lock = tick_lock,

@@ -41,7 +41,7 @@ struct kfdrt_user {
 	/* For a stream's: the timeline of its ticks, and the lock under which a
 	 * tick may be raised without opening the use. */
 	struct kfdrt_timeline *timeline;
-	pthread_mutex_t *lock;
+	struct kfdrt_inline_lock *lock;
 	/* For a graph's: how many of its resources are revoked. */
 	_Atomic uint32_t stale;
 	_Atomic uint32_t fence;
@@ -57,7 +57,7 @@ struct kfdrt_user {
 extern struct kfdrt_resource kfdrt_untracked, kfdrt_pageable_writes;
 
 void kfdrt_user_init(struct kfdrt_user *user, struct kfdrt_timeline *timeline,
-		     pthread_mutex_t *lock);
+		     struct kfdrt_inline_lock *lock);
 
 /* Drop every use. The user may go on. */
 void kfdrt_user_clear(struct kfdrt_user *user);

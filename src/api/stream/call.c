@@ -28,7 +28,7 @@ static uint64_t less(uint64_t value, uint64_t part)
 	return value - min_u64(value, part);
 }
 
-static uint64_t room_in(const struct kfdrt_cmdbuf *cmdbuf)
+static ALWAYS_INLINE uint64_t room_in(const struct kfdrt_cmdbuf *cmdbuf)
 {
 	uint64_t cap = kfdrt_option(OPTION_PENDING_CAP), held = 0;
 	uint64_t shared =
@@ -117,19 +117,21 @@ static int borrow(struct kfdrt_call *call, struct kfdrt_stream *stream)
 	buffer = lend_buffer(stream);
 	if (likely(buffer)) {
 		describe(stream, &buffer->cmdbuf.target);
-		*call = (struct kfdrt_call){
-			.stream = stream,
-			.buffer = buffer,
-			.cmdbuf = &buffer->cmdbuf,
-			.link = &call->first,
-			.rewind = buffer->cmdbuf.heap.cursor,
-			.mark_engine = stream->last_engine,
-			.all_quick = true,
-		};
+		call->mark_engine = stream->last_engine;
 	}
 	kfdrt_unlock(&stream->lock);
 	if (unlikely(!buffer))
 		return kfdrt_fail_memory();
+	/* Field by field: the rest is set at the commit. */
+	call->stream = stream;
+	call->buffer = buffer;
+	call->cmdbuf = &buffer->cmdbuf;
+	call->first = call->release = NULL;
+	call->link = &call->first;
+	call->ticks = call->gpus = call->number = 0;
+	call->rewind = buffer->cmdbuf.heap.cursor;
+	call->all_quick = true;
+	call->committed = false;
 	kfdrt_cmdbuf_begin(call->cmdbuf);
 	return 0;
 }
@@ -218,7 +220,6 @@ int kfdrt_call_add(struct kfdrt_call *call,
 		   const struct kfdrt_commands *commands)
 {
 	const struct kfdrt_target *target = &call->cmdbuf->target;
-	struct kfdrt_user *user = &call->cmdbuf->user;
 	struct kfdrt_submission *submission;
 	bool serial = kfdrt_option(OPTION_ONE_ENGINE);
 	int error = 0;
@@ -250,10 +251,8 @@ int kfdrt_call_add(struct kfdrt_call *call,
 			error = kfdrt_workers_ensure(true);
 		}
 	}
-	if (commands->any_flags & COMMAND_UNTRACKED && !error)
-		error = kfdrt_use_open(user, &kfdrt_untracked);
-	if (unlikely(commands->any_flags & COMMAND_WRITES_PAGEABLE) && !error)
-		error = kfdrt_use_open(user, &kfdrt_pageable_writes);
+	if (likely(!error))
+		error = kfdrt_call_use_unnamed(call, commands);
 	if (unlikely(kfdrt_stream_is_timed(call->stream)) && !error)
 		error = add_timestamps(submission);
 	return error;

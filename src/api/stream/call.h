@@ -35,6 +35,20 @@ struct kfdrt_call {
 int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
 		     uint64_t bytes);
 
+/* Open the uses that stand for memory which commands do not name. */
+static inline int kfdrt_call_use_unnamed(struct kfdrt_call *call,
+					 const struct kfdrt_commands *commands)
+{
+	struct kfdrt_user *user = &call->cmdbuf->user;
+
+	if (commands->any_flags & COMMAND_UNTRACKED &&
+	    kfdrt_use_open(user, &kfdrt_untracked))
+		return -ENOMEM;
+	return unlikely(commands->any_flags & COMMAND_WRITES_PAGEABLE)
+		       ? kfdrt_use_open(user, &kfdrt_pageable_writes)
+		       : 0;
+}
+
 /* Add a list of commands, and get the queues and threads that they need. */
 int kfdrt_call_add(struct kfdrt_call *call,
 		   const struct kfdrt_commands *commands);
@@ -57,6 +71,12 @@ void kfdrt_call_append(struct kfdrt_call *call);
 
 /* Reserve, append and publish, unless there has been an @error; then end. */
 int kfdrt_call_commit(struct kfdrt_call *call, int error);
+
+/* Direct submission of the call's recording, in place of the add and the
+ * commit; or of a graph, with no call. Return: false, with nothing done, unless
+ * it is one command that can just follow the stream's last. */
+bool kfdrt_call_follow(struct kfdrt_call *call);
+bool kfdrt_graph_follow(struct kfdrt_stream *stream, struct kfdrt_graph *graph);
 
 /* Give the buffer back, whether or not the call has been appended. */
 void kfdrt_call_end(struct kfdrt_call *call);

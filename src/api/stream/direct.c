@@ -1,17 +1,18 @@
 /*
- * Direct submission. Most calls are one mapped linear copy that only follows
- * its stream's last command, on the same queue. Such a copy needs no wait, no
- * command and no backlog, so its packets are written in place. It is routed by
- * the same rules as any other, and whatever is unusual is left to
- * kfdrt_submit().
+ * Direct submission, the one fast path. Most calls are one command that only
+ * follows its stream's last, on the same queue. It needs no wait and no
+ * backlog, so it is written straight to the ring. A mapped linear copy is not
+ * even recorded first, though it is routed by the same rules as any other.
  *
  * All of it runs under the stream's lock, which a release of memory takes
- * before it reads the stream's use.
+ * before it reads the stream's use. Whatever is unusual is turned down with
+ * nothing done.
  */
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/linear.h"
 #include "api/copy/sdma_writer.h"
 #include "api/stream/call.h"
+#include "api/stream/packets.h"
 #include "api/stream/publish.h"
 #include "kernels/copy.h"
 #include "sdma/ring.h"
@@ -68,14 +69,43 @@ static ALWAYS_INLINE struct kfdrt_pool *route(struct kfdrt_stream *stream,
 	return kfdrt_pool_of(stream->pools, (int)engine);
 }
 
+/* Return: the queue to follow on, or NULL. */
+static ALWAYS_INLINE struct kfdrt_queue *
+queue_to_follow(struct kfdrt_stream *stream)
+{
+	return likely(!kfdrt_stream_is_behind(stream) &&
+		      kfdrt_ticks_reserve(stream, 1, 0))
+		       ? stream->direct
+		       : NULL;
+}
+
 /* A tick is handed out before any packet can complete it. */
 static ALWAYS_INLINE struct kfdrt_mark take_tick(struct kfdrt_stream *stream,
-						 struct kfdrt_queue *queue)
+						 struct kfdrt_queue *queue,
+						 const char *what)
 {
-	queue->last.tick = kfdrt_ticks_commit(stream, 1);
-	queue->last_what = "copy";
+	uint64_t tick = queue->last.tick = kfdrt_ticks_commit(stream, 1);
+
+	queue->last_what = what;
 	queue->counts.direct++;
-	return kfdrt_timeline_mark(&stream->timeline, queue->last.tick);
+	return kfdrt_timeline_mark(&stream->timeline, tick);
+}
+
+/* Return: the tick. */
+static ALWAYS_INLINE uint64_t mark_published(struct kfdrt_stream *stream,
+					     bool interrupt)
+{
+	uint64_t tick = kfdrt_timeline_tail(&stream->timeline);
+
+	if (unlikely(interrupt))
+		kfdrt_publish_announce(stream, tick);
+	atomic_store_explicit(&stream->published, tick, memory_order_release);
+	return tick;
+}
+
+static ALWAYS_INLINE void renew(struct kfdrt_use *use, uint64_t tick)
+{
+	atomic_store_explicit(&use->tick, tick, memory_order_relaxed);
 }
 
 static ALWAYS_INLINE bool write_dispatch(struct kfdrt_stream *stream,
@@ -107,7 +137,8 @@ static ALWAYS_INLINE bool write_dispatch(struct kfdrt_stream *stream,
 		kfdrt_blit_copy(&blit, copy->dst, copy->src, copy->size);
 		kfdrt_blit_encode(&slot->dispatch, kernargs, device, &blit);
 	}
-	slot->dispatch.completion = (uintptr_t)take_tick(stream, queue).signal;
+	slot->dispatch.completion =
+		(uintptr_t)take_tick(stream, queue, "copy").signal;
 	kfdrt_aql_seal(queue, slot, kfdrt_blit_first_dword());
 	if (unlikely(interrupt))
 		kfdrt_aql_push_interrupt(queue);
@@ -127,7 +158,8 @@ static ALWAYS_INLINE bool write_packet(struct kfdrt_stream *stream,
 	out = kfdrt_sdma_put_flush(queue, start);
 	out = sdma_encode_linear(out, SDMA_COPY, copy->dst, copy->src,
 				 copy->size);
-	out = kfdrt_sdma_put_completion(queue, out, take_tick(stream, queue));
+	out = kfdrt_sdma_put_completion(queue, out,
+					take_tick(stream, queue, "copy"));
 	if (unlikely(interrupt))
 		out = kfdrt_sdma_put_interrupt(out);
 	kfdrt_sdma_close(queue, start, out);
@@ -141,12 +173,11 @@ static ALWAYS_INLINE bool submit_locked(struct kfdrt_stream *stream,
 {
 	const struct kfdrt_label label = { .bytes = copy->size, .entries = 1 };
 	struct kfdrt_stream_buffer *buffer = stream->buffers;
-	struct kfdrt_queue *queue = stream->direct;
+	struct kfdrt_queue *queue = queue_to_follow(stream);
 	bool interrupt, written;
 	uint64_t tick;
 
-	if (unlikely(!queue || buffer->lent || kfdrt_stream_is_behind(stream) ||
-		     !kfdrt_ticks_reserve(stream, 1, 0) ||
+	if (unlikely(!queue || buffer->lent ||
 		     route(stream, &buffer->cmdbuf.user, copy, flags) !=
 			     queue->pool))
 		return false;
@@ -164,14 +195,9 @@ static ALWAYS_INLINE bool submit_locked(struct kfdrt_stream *stream,
 	if (unlikely(!written))
 		return false;
 
-	tick = kfdrt_timeline_tail(&stream->timeline);
-	atomic_store_explicit(&copy->uses[DST]->tick, tick,
-			      memory_order_relaxed);
-	atomic_store_explicit(&copy->uses[SRC]->tick, tick,
-			      memory_order_relaxed);
-	if (unlikely(interrupt))
-		kfdrt_publish_announce(stream, tick);
-	atomic_store_explicit(&stream->published, tick, memory_order_release);
+	tick = mark_published(stream, interrupt);
+	renew(copy->uses[DST], tick);
+	renew(copy->uses[SRC], tick);
 	return true;
 }
 
@@ -190,5 +216,95 @@ bool kfdrt_submit_direct(kfdrt_stream *stream, void *dst, const void *src,
 	kfdrt_lock(&stream->lock, LOCK_STREAM);
 	done = submit_locked(stream, &copy, flags);
 	kfdrt_unlock(&stream->lock);
+	return done;
+}
+
+/* Return: the command's tick, or 0. */
+static uint64_t follow(struct kfdrt_stream *stream,
+		       const struct kfdrt_commands *commands)
+{
+	const struct kfdrt_command *command = commands->first;
+	struct kfdrt_queue *queue = queue_to_follow(stream);
+	struct kfdrt_frame frame = { .alone = true };
+	bool blocks = commands->any_flags & COMMAND_BLOCKING, fits;
+
+	if (unlikely(!queue || commands->count != 1 || commands->any_on_host ||
+		     command->flags & (COMMAND_GATE | COMMAND_DEFERRED) ||
+		     command->body_count > KFDRT_LONG_BODY_DWORDS ||
+		     command->device != stream->device ||
+		     queue->pool !=
+			     kfdrt_pool_of(stream->pools, command->engine) ||
+		     (blocks && queue->pool->contended)))
+		return 0;
+	frame.interrupt = kfdrt_command_is_long(command) &&
+			  kfdrt_stream_uses_interrupts(stream);
+	kfdrt_lock(&queue->lock, LOCK_QUEUE);
+	fits = kfdrt_queue_is_kept(queue, &stream->timeline, TENANCY_KERNEL) &&
+	       queue->scratch_lane_bytes >= command->scratch_bytes &&
+	       kfdrt_command_fits(queue, command);
+	if (likely(fits)) {
+		frame.done = take_tick(stream, queue, command->label.what);
+		if (blocks)
+			kfdrt_note_blocking(stream, queue, queue->last.tick);
+		if (kfdrt_queue_is_aql(queue))
+			kfdrt_write_aql(queue, command->device, command,
+					&frame);
+		else
+			kfdrt_write_sdma(queue, command, &frame, true);
+		kfdrt_queue_ring(queue);
+	}
+	kfdrt_unlock(&queue->lock);
+	return fits ? mark_published(stream, frame.interrupt) : 0;
+}
+
+bool kfdrt_call_follow(struct kfdrt_call *call)
+{
+	struct kfdrt_stream *stream = call->stream;
+
+	if (unlikely(call->cmdbuf->needs_idle))
+		return false;
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	call->end =
+		(struct kfdrt_point){ &stream->timeline,
+				      follow(stream, &call->cmdbuf->commands) };
+	kfdrt_unlock(&stream->lock);
+	return call->committed = call->published = call->end.tick;
+}
+
+static bool follow_schedule(struct kfdrt_stream *stream,
+			    const struct kfdrt_schedule *schedule)
+{
+	const struct kfdrt_commands *commands = &schedule->segments->commands;
+	struct kfdrt_stream_buffer *buffer = stream->buffers;
+	struct kfdrt_use *use, *untracked = NULL;
+	uint64_t tick;
+
+	if (unlikely(!buffer || buffer->lent || schedule->cmdbuf.user.stale ||
+		     commands->any_flags & COMMAND_WRITES_PAGEABLE ||
+		     !(use = kfdrt_use_find(&buffer->cmdbuf.user,
+					    &schedule->cmdbuf.user.resource)) ||
+		     (commands->any_flags & COMMAND_UNTRACKED &&
+		      !(untracked = kfdrt_use_find(&buffer->cmdbuf.user,
+						   &kfdrt_untracked))) ||
+		     !(tick = follow(stream, commands))))
+		return false;
+	renew(use, tick);
+	if (untracked)
+		renew(untracked, tick);
+	return true;
+}
+
+bool kfdrt_graph_follow(struct kfdrt_stream *stream, struct kfdrt_graph *graph)
+{
+	bool done = false;
+
+	kfdrt_lock(&graph->lock, LOCK_GRAPH);
+	if (likely(graph->schedule && graph->schedule->segments &&
+		   graph->schedule->lanes <= 1)) {
+		kfdrt_lock(&stream->lock, LOCK_STREAM);
+		done = follow_schedule(stream, graph->schedule);
+		kfdrt_unlock(&stream->lock);
+	}
+	kfdrt_unlock(&graph->lock);
 	return done;
 }

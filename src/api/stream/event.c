@@ -74,10 +74,12 @@ static int mark_stream(struct kfdrt_stream *stream,
 				&call, (struct kfdrt_point){ 0 }, timestamp);
 		error = kfdrt_call_commit(&call, error);
 	} while (error == -ERESTART);
+	if (error)
+		return error;
 	*point = call.end;
-	if (timestamp && !error)
+	if (timestamp)
 		timestamp->written = call.end;
-	return error;
+	return 0;
 }
 
 int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream)

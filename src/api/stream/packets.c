@@ -1,11 +1,5 @@
 #include "api/stream/packets.h"
 
-#include "queues/aql.h"
-#include "sdma/ring.h"
-
-/* Two waits, an invalidation, the packet, a completion and an interrupt. */
-#define AQL_FRAME_PACKETS 6
-
 static void write_preamble(struct kfdrt_queue *queue,
 			   const struct kfdrt_device *device,
 			   const struct kfdrt_frame *frame)
@@ -28,10 +22,10 @@ static void write_preamble(struct kfdrt_queue *queue,
 	}
 }
 
-static void write_with_signal(struct kfdrt_queue *queue,
-			      const union aql_packet *packet,
-			      uint32_t first_dword,
-			      const struct kfdrt_signal *signal)
+static ALWAYS_INLINE void write_with_signal(struct kfdrt_queue *queue,
+					    const union aql_packet *packet,
+					    uint32_t first_dword,
+					    const struct kfdrt_signal *signal)
 {
 	union aql_packet *slot = kfdrt_aql_slot(queue);
 
@@ -40,7 +34,7 @@ static void write_with_signal(struct kfdrt_queue *queue,
 	kfdrt_aql_seal(queue, slot, first_dword);
 }
 
-bool kfdrt_write_aql(struct kfdrt_queue *queue,
+void kfdrt_write_aql(struct kfdrt_queue *queue,
 		     const struct kfdrt_device *device,
 		     const struct kfdrt_command *command,
 		     const struct kfdrt_frame *frame)
@@ -49,8 +43,6 @@ bool kfdrt_write_aql(struct kfdrt_queue *queue,
 	union aql_packet barrier;
 	uint32_t first_dword;
 
-	if (!kfdrt_aql_has_room(queue, command->body_count + AQL_FRAME_PACKETS))
-		return false;
 	write_preamble(queue, device, frame);
 	for (uint32_t i = 0; i < command->body_count; i++)
 		kfdrt_aql_push(queue, &body[i]);
@@ -85,7 +77,6 @@ bool kfdrt_write_aql(struct kfdrt_queue *queue,
 	if (frame->interrupt)
 		kfdrt_aql_push_interrupt(queue);
 	queue->counts.dispatches += command->label.packets;
-	return true;
 }
 
 uint32_t *kfdrt_write_sdma(struct kfdrt_queue *queue,
@@ -101,11 +92,9 @@ uint32_t *kfdrt_write_sdma(struct kfdrt_queue *queue,
 		.done = frame->done,
 		.interrupt = frame->interrupt,
 	};
-	uint32_t *body = kfdrt_sdma_push(queue, &submission);
 
-	if (body)
-		queue->counts.sdma_packets += command->label.packets;
-	return body;
+	queue->counts.sdma_packets += command->label.packets;
+	return kfdrt_sdma_push(queue, &submission);
 }
 
 bool kfdrt_write_interrupt(struct kfdrt_queue *queue)

@@ -57,7 +57,7 @@ struct kfdrt_stream {
 	_Atomic uint32_t flags;
 	struct kfdrt_device *device;
 	struct kfdrt_pools *pools; /* on its own device */
-	pthread_mutex_t lock;
+	struct kfdrt_inline_lock lock;
 	struct kfdrt_timeline timeline;
 	uint64_t calls;
 	struct kfdrt_stream_buffer *buffers;

@@ -5,8 +5,6 @@
 #include "queues/scratch.h"
 
 #define MAX_UNRUNG 32
-/* Copying this much to a ring costs about what waking a thread does. */
-#define LONG_BODY_DWORDS (64 * KIB / sizeof(uint32_t))
 
 /* One pass over a backlog. It holds one queue's lock at a time. */
 struct pass {
@@ -120,9 +118,8 @@ static void start_group(struct kfdrt_stream *stream,
 	group->queue = NULL;
 	/* A sleeper could not ask for an interrupt from several queues. */
 	group->interrupts =
-		(group->left > 1 || (group->until == head->end &&
-				     (first->flags & COMMAND_LONG ||
-				      kfdrt_label_is_long(&first->label)))) &&
+		(group->left > 1 ||
+		 (group->until == head->end && kfdrt_command_is_long(first))) &&
 		kfdrt_stream_uses_interrupts(stream);
 }
 
@@ -355,11 +352,10 @@ static void note_tenancy(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
 		queue->waiting = (struct kfdrt_point){
 			end.timeline, waits ? end.tick : stream->blocking
 		};
-	if (waits || request->command->flags & COMMAND_BLOCKING)
-		atomic_store_explicit(&stream->blocking, end.tick,
-				      memory_order_relaxed);
-	queue->blocking =
-		(struct kfdrt_point){ end.timeline, stream->blocking };
+	kfdrt_note_blocking(stream, queue,
+			    waits || request->command->flags & COMMAND_BLOCKING
+				    ? end.tick
+				    : stream->blocking);
 }
 
 /* Nobody has to wait for the stream's lock while a long body is copied. */
@@ -400,7 +396,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 	};
 	/* The log shows a body as it is written. */
 	bool later = !kfdrt_queue_is_aql(queue) &&
-		     command->body_count > LONG_BODY_DWORDS && !kfdrt_logging();
+		     command->body_count > KFDRT_LONG_BODY_DWORDS &&
+		     !kfdrt_logging();
 	uint32_t *body = NULL;
 
 	if (unlikely(request->after.timeline))
@@ -409,10 +406,7 @@ static bool write_command(struct pass *pass, const struct request *request)
 	if (unlikely(request->wait.timeline))
 		frame.waits[1] = kfdrt_timeline_mark(request->wait.timeline,
 						     request->wait.tick);
-	if (kfdrt_queue_is_aql(queue)
-		    ? !kfdrt_write_aql(queue, request->device, command, &frame)
-		    : !(body = kfdrt_write_sdma(queue, command, &frame,
-						!later))) {
+	if (unlikely(!kfdrt_command_fits(queue, command))) {
 		if (!stream->claimed && must_yield(pass, queue->pool))
 			return stall_in_line(pass, queue->pool);
 		/* The claim keeps small commands from taking the room for ever.
@@ -420,6 +414,10 @@ static bool write_command(struct pass *pass, const struct request *request)
 		claim(stream, queue);
 		return stall(pass, STALL_RETRY);
 	}
+	if (kfdrt_queue_is_aql(queue))
+		kfdrt_write_aql(queue, request->device, command, &frame);
+	else
+		body = kfdrt_write_sdma(queue, command, &frame, !later);
 	note_tenancy(stream, queue, request);
 	pass->published = max_u64(pass->published, pop(stream, queue));
 	pass->stall->progressed = true;
@@ -453,7 +451,7 @@ static bool is_deferred(const struct pass *pass,
 
 	return unlikely(command->flags & COMMAND_DEFERRED) &&
 	       pass->publisher == BY_CALLER &&
-	       (command->body_count > LONG_BODY_DWORDS ||
+	       (command->body_count > KFDRT_LONG_BODY_DWORDS ||
 		!kfdrt_timeline_reached(&stream->timeline,
 					stream->group.after));
 }

@@ -48,6 +48,14 @@ void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
 /* The host command at the head has run: complete it. */
 void kfdrt_publish_host_done(struct kfdrt_stream *stream);
 
+/* Locked @queue is blocked until @tick of @stream, which may take any time. */
+static inline void kfdrt_note_blocking(struct kfdrt_stream *stream,
+				       struct kfdrt_queue *queue, uint64_t tick)
+{
+	atomic_store_explicit(&stream->blocking, tick, memory_order_relaxed);
+	queue->blocking = (struct kfdrt_point){ &stream->timeline, tick };
+}
+
 /* Tell waiters that an interrupt comes at @tick. */
 void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick);
 

@@ -51,7 +51,7 @@ static void unlock_and_wake(uint64_t since)
 	if (was == STOPPED)
 		kfdrt_workers_queue(&scheduler.job);
 	else if (was == NAPPING)
-		kfdrt_futex_wake(&scheduler.pulse);
+		kfdrt_futex_wake(&scheduler.pulse, 1);
 	else if (was == ASLEEP)
 		kfdrt_event_wake();
 }

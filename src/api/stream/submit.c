@@ -51,12 +51,22 @@ int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
 		if (likely(!error))
 			error = complete_recording(call.cmdbuf);
 		if (likely(!error))
-			error = kfdrt_call_add(&call, &call.cmdbuf->commands);
-		error = kfdrt_call_commit(&call, error);
+			error = kfdrt_call_use_unnamed(&call,
+						       &call.cmdbuf->commands);
+		if (likely(!error && kfdrt_call_follow(&call)))
+			kfdrt_call_end(&call);
+		else
+			error = kfdrt_call_commit(
+				&call,
+				error ? error
+				      : kfdrt_call_add(&call,
+						       &call.cmdbuf->commands));
 	} while (unlikely(error == -ERESTART));
-	*end = call.end;
-	if (likely(!sync) || error)
+	if (unlikely(error))
 		return error;
+	*end = call.end;
+	if (likely(!sync))
+		return 0;
 	return sync == SYNC_ASKED ? kfdrt_wait_and_report(*end, KFDRT_FOREVER)
 				  : kfdrt_wait(*end, KFDRT_FOREVER);
 }

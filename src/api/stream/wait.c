@@ -3,10 +3,6 @@
 #include "api/stream/backlog.h"
 #include "api/stream/publish.h"
 
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #define SHORTEST_NAP (20 * MICROSECOND)
 #define LONGEST_NAP (10 * MILLISECOND)
 #define LONGEST_SLEEP (100 * MILLISECOND)
@@ -31,23 +27,11 @@ void kfdrt_look_for_faults(uint64_t now)
 	kfdrt_event_sleep(&age, 0);
 }
 
-void kfdrt_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t ns)
-{
-	struct timespec length = { .tv_nsec = (long)ns };
-
-	syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, &length, NULL, 0);
-}
-
-void kfdrt_futex_wake(_Atomic uint32_t *word)
-{
-	syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
-}
-
 void kfdrt_wake_nappers(struct kfdrt_stream *stream)
 {
 	stream->pulse++;
 	if (stream->nappers)
-		kfdrt_futex_wake(&stream->pulse);
+		kfdrt_futex_wake(&stream->pulse, INT_MAX);
 }
 
 uint64_t kfdrt_spin_length(const struct kfdrt_stream *stream)

@@ -7,7 +7,7 @@
 #define KFDRT_API_STREAM_WAIT_H
 
 #include "api/stream/private.h"
-#include "base/clock.h"
+#include "base/futex.h"
 
 /* About what a sleep and its wake-up cost. */
 #define KFDRT_SPIN_NS (100 * MICROSECOND)
@@ -37,9 +37,5 @@ bool kfdrt_sleep_on_event(uint64_t *age, uint64_t waited, uint64_t left);
 
 /* Faults show only in an ioctl. All who do not sleep in one share a look. */
 void kfdrt_look_for_faults(uint64_t now);
-
-/* Sleep for at most @ns, unless *@word has moved on from @value. */
-void kfdrt_futex_wait(_Atomic uint32_t *word, uint32_t value, uint64_t ns);
-void kfdrt_futex_wake(_Atomic uint32_t *word);
 
 #endif

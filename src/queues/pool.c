@@ -146,7 +146,7 @@ static bool can_spare(const struct kfdrt_pool *pool,
 
 	if (pool->exclusive)
 		return true;
-	if (census->waiting && census->waiting + reserved >= limit(pool))
+	if (census->waiting + reserved >= limit(pool))
 		return false;
 	if (census->unblocked)
 		return true;

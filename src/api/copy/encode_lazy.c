@@ -55,10 +55,11 @@ static int run(const void *body, struct kfdrt_executor *executor)
 
 /* Cut @move where a lazy piece or a registration ends. A part that lies in a
  * registration which is not lazy goes to @mapped. */
-static int cut_at_pieces(struct kfdrt_cmdbuf *cmdbuf,
+static int cut_at_pieces(const struct kfdrt_plan *plan,
 			 const struct kfdrt_move *move,
 			 struct kfdrt_moves *lazy, struct kfdrt_moves *mapped)
 {
+	struct kfdrt_cmdbuf *cmdbuf = plan->cmdbuf;
 	enum kfdrt_side side = move->route.far_side;
 	struct kfdrt_layout layout = kfdrt_box_side(&move->box, side);
 	const struct kfdrt_region *region = move->regions[side];
@@ -88,6 +89,10 @@ static int cut_at_pieces(struct kfdrt_cmdbuf *cmdbuf,
 		if (!part)
 			return -ENOMEM;
 		part->regions[side] = region;
+		/* A seam may lie at any byte, where SDMA cannot start a swap.
+		 */
+		if (move->flags & KFDRT_COPY_SWAP)
+			part->route = kfdrt_move_route(&plan->policy, part);
 	}
 	return 0;
 }
@@ -139,7 +144,7 @@ int kfdrt_encode_lazy(const struct kfdrt_plan *plan, struct kfdrt_moves moves)
 	int error = 0;
 
 	for (const struct kfdrt_move *m = moves.first; m && !error; m = m->next)
-		error = cut_at_pieces(plan->cmdbuf, m, &lazy, &mapped);
+		error = cut_at_pieces(plan, m, &lazy, &mapped);
 	if (!error)
 		error = kfdrt_encode_gpu(plan, mapped);
 	if (error || !lazy.first)

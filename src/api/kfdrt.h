@@ -19,8 +19,8 @@
  *   -ESTALE     a graph or prepared batch uses memory that has been released
  *
  * Threads. Any function may be called from any thread, on any handle, except
- * that a handle must not be in use while it is destroyed. The waits, and the
- * calls that queue work, may act on a pending pthread_cancel() before they have
+ * that a handle must not be in use while it is destroyed. The waits, and some
+ * calls that queue work, act on a pending pthread_cancel() before they have
  * done anything. No call is cancelled at any other point.
  *
  * Growth. Unknown flags and non-zero reserved fields are refused. A struct that
@@ -159,6 +159,8 @@ int kfdrt_open(int index, kfdrt_device **device);
  * Undo one kfdrt_open(). When no GPU is left open, work still pending is
  * abandoned, other threads' waits end with -ESHUTDOWN, a running host function
  * is waited for, and every handle, allocation and registration is released.
+ * Other threads may be waiting, freeing, unregistering or preparing meanwhile,
+ * but must not be queueing work.
  */
 void kfdrt_close(kfdrt_device *device);
 

@@ -6,7 +6,8 @@
  *
  * All of it runs under the stream's lock, which a release of memory takes
  * before it reads the stream's use. Whatever is unusual is turned down with
- * nothing done.
+ * nothing done. A copy does without KFDRT_KEEP_OPEN, whose two atomic
+ * operations would add a quarter to its time.
  */
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/linear.h"

@@ -112,6 +112,13 @@ static inline int kfdrt_stream_enter(struct kfdrt_stream *stream)
 int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
 		     void *arguments, struct kfdrt_point *end);
 
+/* Likewise a call that only waits for a point, writes a timestamp, both or
+ * neither. @bytes is as for kfdrt_call_begin(). */
+int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
+		      struct kfdrt_point wait,
+		      struct kfdrt_timestamp *timestamp,
+		      struct kfdrt_point *end);
+
 /* Likewise a wait for @point. It ends a hold of that point's stream. */
 int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point);
 

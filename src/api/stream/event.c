@@ -59,27 +59,16 @@ static int mark_stream(struct kfdrt_stream *stream,
 		       struct kfdrt_timestamp *timestamp,
 		       struct kfdrt_point *point)
 {
-	struct kfdrt_call call;
 	int error;
 
 	*point = kfdrt_stream_tail(stream);
 	if (!timestamp && !(stream->flags & KFDRT_STREAM_AGENT_FENCES))
 		return 0;
-	do {
-		error = kfdrt_call_begin(&call, stream, 0);
-		if (error)
-			return error;
-		if (timestamp)
-			error = kfdrt_call_add_mark(
-				&call, (struct kfdrt_point){ 0 }, timestamp);
-		error = kfdrt_call_commit(&call, error);
-	} while (error == -ERESTART);
-	if (error)
-		return error;
-	*point = call.end;
-	if (timestamp)
-		timestamp->written = call.end;
-	return 0;
+	error = kfdrt_submit_mark(stream, 0, (struct kfdrt_point){ 0 },
+				  timestamp, point);
+	if (!error && timestamp)
+		timestamp->written = *point;
+	return error;
 }
 
 int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream)

@@ -112,39 +112,46 @@ int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
 	return error;
 }
 
-int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point)
+int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
+		      struct kfdrt_point wait,
+		      struct kfdrt_timestamp *timestamp,
+		      struct kfdrt_point *end)
 {
 	struct kfdrt_call call;
 	int error;
 
+	do {
+		error = kfdrt_call_begin(&call, stream, bytes);
+		if (error)
+			return error;
+		error = timestamp ? kfdrt_call_add_mark(&call, wait, timestamp)
+				  : kfdrt_call_add_wait(&call, wait);
+		error = kfdrt_call_commit(&call, error);
+	} while (error == -ERESTART);
+	if (!error)
+		*end = call.end;
+	return error;
+}
+
+int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point)
+{
 	/* With agent fences, even an empty call makes the next packet acquire.
 	 */
 	if (!point.timeline || point.timeline == &stream->timeline ||
 	    (!stream->unreleased && kfdrt_point_reached(point)))
 		return 0;
 	kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
-	do {
-		error = kfdrt_call_begin(&call, stream, 0);
-		if (!error)
-			error = kfdrt_call_commit(
-				&call, kfdrt_call_add_wait(&call, point));
-	} while (error == -ERESTART);
-	return error;
+	return kfdrt_submit_mark(stream, 0, point, NULL, &point);
 }
 
 int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end)
 {
-	struct kfdrt_call call;
 	int error = 0;
 
 	/* An empty call releases what agent fences have not. */
-	if (unlikely(stream->unreleased)) {
-		do {
-			error = kfdrt_call_begin(&call, stream, PAST_THE_CAP);
-			if (!error)
-				error = kfdrt_call_commit(&call, 0);
-		} while (error == -ERESTART);
-	}
+	if (unlikely(stream->unreleased))
+		error = kfdrt_submit_mark(stream, PAST_THE_CAP,
+					  (struct kfdrt_point){ 0 }, NULL, end);
 	*end = kfdrt_stream_tail(stream);
 	if (stream->flags & KFDRT_STREAM_AGENT_FENCES)
 		end->tick = stream->released;

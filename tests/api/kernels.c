@@ -21,6 +21,13 @@ GPU_KERNEL add(GPU_GLOBAL uint8_t *bytes, uint32_t count, uint32_t amount)
 		bytes[global_index()] += amount;
 }
 
+/* Unlike additions, two of these give another result in the wrong order. */
+GPU_KERNEL mix(GPU_GLOBAL uint8_t *bytes, uint32_t count, uint32_t amount)
+{
+	if (global_index() < count)
+		bytes[global_index()] = bytes[global_index()] * 5 + amount;
+}
+
 GPU_KERNEL reverse(GPU_GLOBAL uint32_t *words)
 {
 	static __attribute__((address_space(3),
@@ -72,6 +79,8 @@ GPU_KERNEL large_stack(GPU_GLOBAL uint32_t *out, uint32_t count)
 }
 
 __attribute__((visibility("protected"))) GPU_GLOBAL uint32_t counter = 41;
+__attribute__((visibility("protected"))) GPU_GLOBAL uint64_t primes[3] = { 2, 3,
+									   5 };
 
 GPU_KERNEL count(void)
 {

@@ -12,8 +12,11 @@ CLEANFILES += tests/api/kernels.hsaco
 tests/api/kernels.hsaco: tests/api/trap_kinds.h
 
 check_LTLIBRARIES += tests/api/librig.la
-tests_api_librig_la_SOURCES = tests/api/heap.c tests/api/heap.h \
-	tests/api/rig.c tests/api/rig.h
+tests_api_librig_la_SOURCES = \
+	tests/api/background.c tests/api/background.h \
+	tests/api/heap.c tests/api/heap.h \
+	tests/api/rig.c tests/api/rig.h \
+	tests/api/work.c tests/api/work.h
 tests_api_librig_la_CPPFLAGS = $(api_test_cppflags)
 
 check_PROGRAMS += tests/api/suite
@@ -41,7 +44,9 @@ tests_api_suite_LDADD = $(api_test_libs)
 check_PROGRAMS += tests/api/model
 TESTS += tests/api/model
 tests_api_model_SOURCES = tests/api/model.c tests/api/model.h \
-	tests/api/model_memory.c tests/api/model_steps.c
+	tests/api/model_actions.c tests/api/model_graphs.c \
+	tests/api/model_memory.c tests/api/model_races.c \
+	tests/api/model_steps.c tests/api/model_streams.c
 tests_api_model_CPPFLAGS = $(api_test_cppflags)
 tests_api_model_LDFLAGS = $(api_test_ldflags)
 tests_api_model_LDADD = $(api_test_libs)

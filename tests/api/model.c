@@ -23,9 +23,9 @@ static const char tiny_profile[] = "kfdrt-profile 1\n"
 				   "device_table_bytes = 64\n";
 
 static const char *const options[][2] = {
-	{ "safe", "on" },	{ "signal_span", "5" }, { "aql_queues", "1" },
-	{ "sdma_queues", "1" }, { "wait", "sleep" },	{ "pending_cap", "1M" },
-	{ "host_waits", "on" }, { "guard", "on" },
+	{ "aql_queues", "2" },	 { "safe", "on" },	 { "signal_span", "5" },
+	{ "aql_queues", "1" },	 { "sdma_queues", "1" }, { "wait", "sleep" },
+	{ "pending_cap", "1M" }, { "host_waits", "on" }, { "guard", "on" },
 };
 
 static struct buffer new_buffer(struct program *program, enum kind kind,
@@ -33,16 +33,17 @@ static struct buffer new_buffer(struct program *program, enum kind kind,
 {
 	kfdrt_device *owner = program->devices[device % program->device_count];
 	uint64_t seed = harness_random(&program->seed);
-
-	return (struct buffer){
+	struct buffer buffer = {
 		.kind = kind,
 		.owner = owner,
-		.memory = rig_alloc_on(owner, kind, MODEL_BYTES, seed),
 		.shadow = rig_alloc(PAGEABLE, MODEL_BYTES, seed),
 	};
+
+	model_allocate(program, &buffer, seed);
+	return buffer;
 }
 
-static void set_up(struct program *program)
+static void set_up(struct program *program, kfdrt_stream *default_stream)
 {
 	static const enum kind constants[] = { DEVICE, PINNED, PAGEABLE };
 	static const uint32_t flags[] = { 0, 0, KFDRT_STREAM_AGENT_FENCES,
@@ -53,17 +54,22 @@ static void set_up(struct program *program)
 			new_buffer(program, i < KIND_COUNT ? i : DEVICE, i);
 	for (size_t i = 0; i < COUNT(constants); i++)
 		program->constants[i] = new_buffer(program, constants[i], 0);
-	for (int i = 0; i < MODEL_STREAMS; i++)
-		OK(kfdrt_stream_create(
-			program->devices[pick(program, program->device_count)],
-			flags[pick(program, COUNT(flags))],
-			&program->streams[i]));
+	for (int i = 0; i < MODEL_PLAIN_STREAMS; i++) {
+		kfdrt_device *device = pick_device(program);
+
+		OK(kfdrt_stream_create(device,
+				       flags[pick(program, COUNT(flags))],
+				       &program->streams[i]));
+	}
+	program->streams[MODEL_DEFAULT] = default_stream;
+	program->streams[MODEL_ORDERED] = rig_stream(
+		KFDRT_STREAM_ORDERED | flags[pick(program, COUNT(flags))]);
 	OK(kfdrt_event_create(pick(program, 2) ? KFDRT_EVENT_TIMED : 0,
 			      &program->event));
 	program->stream = program->streams[0];
 	program->slots = (uint64_t *)rig_alloc(
 		PINNED, MODEL_SLOTS * sizeof(uint64_t), 0);
-	program->baton = memset(rig_alloc(PINNED, 4, 0), 0, 4);
+	program->baton = rig_word();
 }
 
 static void *run_program(void *argument)
@@ -108,6 +114,7 @@ START_TEST(random_programs_match_memcpy)
 	kfdrt_device *devices[MODEL_GPUS];
 	struct kfdrt_counters counts;
 	pthread_t threads[THREADS];
+	kfdrt_stream *default_stream;
 	int count;
 
 	OK(kfdrt_set_option("engine", forced[_i % COUNT(forced)]));
@@ -115,11 +122,12 @@ START_TEST(random_programs_match_memcpy)
 		if (!pick(&programs[0], 8))
 			OK(kfdrt_set_option(options[i][0], options[i][1]));
 	count = open_with_profile(pick(&programs[0], 3), devices);
+	default_stream = rig_stream(KFDRT_STREAM_DEFAULT);
 
 	for (int i = 0; i < THREADS; i++) {
 		programs[i] = (struct program){ (uint64_t)_i * THREADS + i,
 						devices, count, .batons = 0 };
-		set_up(&programs[i]);
+		set_up(&programs[i], default_stream);
 	}
 	rig_count();
 	for (int i = 0; i < THREADS; i++)

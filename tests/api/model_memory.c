@@ -81,9 +81,11 @@ void model_advise(struct program *program)
 {
 	enum kind kind = pick(program, 4) ? MANAGED : REGISTERED;
 	enum kfdrt_advice advice = pick(program, KFDRT_ADVISE_FINE_GRAIN + 1);
-	size_t size = 1 + pick(program, MODEL_BYTES);
-	uint8_t *start = program->buffers[kind].memory +
-			 pick(program, MODEL_BYTES - size + 1);
+	size_t whole =
+		kind == MANAGED ? MODEL_BYTES : program->buffers[kind].seams[1];
+	size_t size = 1 + pick(program, whole);
+	uint8_t *start =
+		program->buffers[kind].memory + pick(program, whole - size + 1);
 	int location = pick_location(program);
 	struct kfdrt_range_info info;
 
@@ -94,15 +96,61 @@ void model_advise(struct program *program)
 			     advice, location);
 }
 
+static bool is_registered(const struct buffer *buffer)
+{
+	return buffer->kind == REGISTERED || buffer->kind == LAZY;
+}
+
+/* A lazy buffer has eager chunks too. Half of the seams are between pages. */
+static void register_in_chunks(struct program *program, struct buffer *buffer)
+{
+	const size_t stride = MODEL_BYTES / MODEL_CHUNKS;
+	size_t *seams = buffer->seams;
+
+	for (int i = 1; i < MODEL_CHUNKS; i++) {
+		seams[i] = i * stride + pick(program, stride - 4 * KIB);
+		if (pick(program, 2))
+			seams[i] -= (uintptr_t)(buffer->memory + seams[i]) %
+				    (4 * KIB);
+	}
+	seams[MODEL_CHUNKS] = MODEL_BYTES;
+	for (int i = 0; i < MODEL_CHUNKS; i++) {
+		const struct kfdrt_register_options lazy = {
+			.flags = KFDRT_REGISTER_LAZY,
+			.piece_bytes = 16 * KIB,
+			.budget_bytes = 32 * KIB
+		};
+		bool eager = buffer->kind == REGISTERED || !pick(program, 4);
+
+		OK(kfdrt_register(buffer->memory + seams[i],
+				  seams[i + 1] - seams[i], eager ? NULL : &lazy,
+				  sizeof(lazy)));
+	}
+}
+
+void model_allocate(struct program *program, struct buffer *buffer,
+		    uint64_t seed)
+{
+	buffer->memory = rig_alloc_on(
+		buffer->owner, is_registered(buffer) ? PAGEABLE : buffer->kind,
+		MODEL_BYTES, seed);
+	if (is_registered(buffer))
+		register_in_chunks(program, buffer);
+}
+
 /* Either call has to wait for the work that still uses the buffer. */
 static void release(const struct buffer *buffer)
 {
-	if (buffer->kind != REGISTERED && buffer->kind != LAZY) {
+	if (!is_registered(buffer)) {
 		OK(kfdrt_free(buffer->memory));
 		return;
 	}
-	OK(kfdrt_unregister(buffer->memory));
-	memset(buffer->memory, 0xdd, MODEL_BYTES);
+	for (int i = 0; i < MODEL_CHUNKS; i++) {
+		uint8_t *chunk = buffer->memory + buffer->seams[i];
+
+		OK(kfdrt_unregister(chunk));
+		memset(chunk, 0xdd, buffer->seams[i + 1] - buffer->seams[i]);
+	}
 }
 
 /* From here on the bytes are known by their dma-buf alone, on any GPU. */
@@ -111,7 +159,7 @@ static void pass_on(struct program *program, struct buffer *buffer)
 	void *imported;
 	int fd;
 
-	buffer->owner = program->devices[pick(program, program->device_count)];
+	buffer->owner = pick_device(program);
 	OK(kfdrt_export(buffer->memory, &fd));
 	OK(kfdrt_import(buffer->owner, fd, &imported, NULL));
 	close(fd);
@@ -119,20 +167,20 @@ static void pass_on(struct program *program, struct buffer *buffer)
 	buffer->memory = imported;
 }
 
-static uint8_t *new_memory(const struct buffer *buffer, bool special)
+static void replace_memory(struct program *program, struct buffer *buffer,
+			   bool special)
 {
-	void *memory;
+	void **memory = (void **)&buffer->memory;
 
-	if (special && buffer->kind == DEVICE)
+	if (buffer->kind == DEVICE)
 		OK(kfdrt_alloc_device(buffer->owner, MODEL_BYTES,
-				      KFDRT_ALLOC_SHAREABLE, &memory));
+				      special ? KFDRT_ALLOC_SHAREABLE : 0,
+				      memory));
 	else if (special && buffer->kind == PINNED)
 		OK(kfdrt_alloc_host(buffer->owner, MODEL_BYTES,
-				    KFDRT_ALLOC_HUGE, &memory));
+				    KFDRT_ALLOC_HUGE, memory));
 	else
-		memory = rig_alloc_on(buffer->owner, buffer->kind, MODEL_BYTES,
-				      0);
-	return memory;
+		model_allocate(program, buffer, 0);
 }
 
 /* Move a buffer's bytes to new memory, and give up the old at once. */
@@ -144,7 +192,7 @@ void model_renew(struct program *program)
 
 	if (buffer->kind == PAGEABLE)
 		return;
-	buffer->memory = new_memory(buffer, special);
+	replace_memory(program, buffer, special);
 	OK(kfdrt_copy(program->stream, buffer->memory, old.memory, MODEL_BYTES,
 		      0));
 	release(&old);
@@ -154,4 +202,5 @@ void model_renew(struct program *program)
 		FAILS(kfdrt_replay(buffer->prepared_on, buffer->prepared),
 		      -ESTALE);
 	buffer->prepared = NULL;
+	model_mend_graph(program, buffer);
 }

@@ -1,74 +1,29 @@
+/* The model's choice of a step, and the steps that make one kind of call. */
 #include "api/model.h"
 
-#define MAX_ENTRIES 12
-
-/* A cell that nothing else in the batch touches. */
-struct cell {
-	const struct buffer *buffer;
-	size_t at;
-};
-
-static struct cell take_cell(struct program *program, bool lazy_too)
+static void submit(struct program *program, const struct action *action)
 {
-	for (;;) {
-		size_t buffer = pick(program, MODEL_BUFFERS),
-		       cell = pick(program, MODEL_CELLS);
-
-		if (program->taken[buffer] >> cell & 1 ||
-		    (!lazy_too && program->buffers[buffer].kind == LAZY))
-			continue;
-		program->taken[buffer] |= 1 << cell;
-		return (struct cell){ &program->buffers[buffer],
-				      cell * MODEL_CELL };
-	}
-}
-
-static struct cell take_source(struct program *program, bool lazy_too,
-			       uint32_t *flags)
-{
-	if (pick(program, 5))
-		return take_cell(program, lazy_too);
-	/* A prepared batch, which takes no lazy memory, has no call to read in.
-	 */
-	*flags |= lazy_too && pick(program, 2) ? KFDRT_COPY_READ_IN_CALL
-					       : KFDRT_COPY_READ_ANY_TIME;
-	return (struct cell){
-		&program->constants[pick(program, COUNT(program->constants))],
-		pick(program, MODEL_CELLS) * MODEL_CELL
-	};
-}
-
-static void shift(struct program *program, struct cell *cell, size_t span)
-{
-	size_t offset = pick(program, MODEL_CELL - span + 1);
-
-	cell->at += pick(program, 3) ? offset : offset / 64 * 64;
-}
-
-static uint32_t pick_engine(struct program *program)
-{
-	static const uint32_t flags[] = {
-		0, 0, 0, KFDRT_COPY_SHADER, KFDRT_COPY_SDMA, KFDRT_COPY_CPU
-	};
-
-	return flags[pick(program, COUNT(flags))];
+	OK(work_submit(
+		program->stream,
+		action_work(action, kfdrt_stream_device(program->stream))));
+	action_apply(action);
 }
 
 /* A slot's target has to be mapped on whichever GPU runs the entry. */
 static void make_indirect(struct program *program, struct kfdrt_copy *copy,
-			  struct cell dst, struct cell src)
+			  const struct entry *entry)
 {
+	enum kind dst = entry->dst.buffer->kind, src = entry->src.buffer->kind;
 	uint64_t *slot = &program->slots[program->slots_used];
 
-	if (program->slots_used == MODEL_SLOTS || dst.buffer->kind == LAZY ||
-	    src.buffer->kind == LAZY)
+	if (program->slots_used == MODEL_SLOTS || dst == LAZY || src == LAZY)
 		return;
-	if (dst.buffer->kind == PINNED || dst.buffer->kind == REGISTERED) {
+	if (dst == PINNED || dst == REGISTERED) {
 		OK(kfdrt_stream_write_value(program->stream, slot, 8,
 					    (uintptr_t)copy->dst));
 		copy->dst = slot;
 		copy->flags |= KFDRT_COPY_INDIRECT_DST;
-	} else if (src.buffer->kind == PINNED) {
+	} else if (src == PINNED) {
 		OK(kfdrt_stream_write_value(program->stream, slot, 8,
 					    (uintptr_t)copy->src));
 		copy->src = slot;
@@ -77,67 +32,23 @@ static void make_indirect(struct program *program, struct kfdrt_copy *copy,
 	program->slots_used++;
 }
 
-static struct kfdrt_copy random_copy(struct program *program, bool lazy_too,
-				     bool plain)
-{
-	struct kfdrt_copy copy = { .size = pick_size(program) };
-	struct cell dst = take_cell(program, lazy_too);
-	struct cell src = take_source(program, lazy_too, &copy.flags);
-	uint8_t held[MODEL_CELL];
-
-	shift(program, &dst, copy.size);
-	shift(program, &src, copy.size);
-	copy.dst = dst.buffer->memory + dst.at;
-	copy.src = src.buffer->memory + src.at;
-	memcpy(held, dst.buffer->shadow + dst.at, copy.size);
-	memcpy(dst.buffer->shadow + dst.at, src.buffer->shadow + src.at,
-	       copy.size);
-	if (!plain && !copy.flags && !pick(program, 5)) {
-		copy.flags = KFDRT_COPY_SWAP;
-		memcpy(src.buffer->shadow + src.at, held, copy.size);
-	} else if (!plain && !copy.flags && !pick(program, 4)) {
-		make_indirect(program, &copy, dst, src);
-	}
-	return copy;
-}
-
-static struct kfdrt_box random_box(struct program *program, bool lazy_too)
-{
-	struct kfdrt_box box = { .width = 1 + pick(program, 100),
-				 .height = 1 + pick(program, 12),
-				 .depth = 1 + pick(program, 8) };
-	size_t gaps = pick(program, 4) ? 24 : 1,
-	       unit = pick(program, 2) ? 1 : 4;
-	struct cell dst = take_cell(program, lazy_too);
-	struct cell src = take_source(program, lazy_too, &box.flags);
-
-	box.dst_row_pitch =
-		(box.width + pick(program, gaps) + unit - 1) / unit * unit;
-	box.src_row_pitch =
-		(box.width + pick(program, gaps) + unit - 1) / unit * unit;
-	box.dst_slice_pitch =
-		box.dst_row_pitch * box.height + pick(program, gaps) * unit;
-	box.src_slice_pitch =
-		box.src_row_pitch * box.height + pick(program, gaps) * unit;
-	shift(program, &dst, box.dst_slice_pitch * box.depth);
-	shift(program, &src, box.src_slice_pitch * box.depth);
-	box.dst = dst.buffer->shadow + dst.at;
-	box.src = src.buffer->shadow + src.at;
-	rig_copy_box(&box);
-	box.dst = dst.buffer->memory + dst.at;
-	box.src = src.buffer->memory + src.at;
-	return box;
-}
-
 static void copy_batch(struct program *program)
 {
-	struct kfdrt_copy copies[MAX_ENTRIES];
-	size_t count = 1 + pick(program, MAX_ENTRIES) / (1 + pick(program, 6));
+	size_t count = pick(program, MODEL_ENTRIES);
+	struct kfdrt_copy copies[MODEL_ENTRIES];
+	struct action action;
 
+	count = 1 + count / (1 + pick(program, 6));
+	pick_batch(program, KFDRT_WORK_COPIES, count, ALLOW_LAZY | ALLOW_SWAP,
+		   &action);
+	memcpy(copies, action_work(&action, NULL)->copies.list,
+	       count * sizeof(*copies));
 	for (size_t i = 0; i < count; i++)
-		copies[i] = random_copy(program, true, false);
-	OK(kfdrt_copy_batch(program->stream, copies, count,
-			    pick_engine(program), NULL));
+		if (!copies[i].flags && !pick(program, 4))
+			make_indirect(program, &copies[i], &action.entries[i]);
+	OK(kfdrt_copy_batch(program->stream, copies, count, action.flags,
+			    NULL));
+	action_apply(&action);
 }
 
 /* A copy may take a shortcut behind another on the same engine. */
@@ -145,54 +56,54 @@ static void copy_one_by_one(struct program *program)
 {
 	uint32_t engine = pick_engine(program);
 
-	for (uint64_t left = 1 + pick(program, MAX_ENTRIES); left; left--) {
-		struct kfdrt_copy copy = random_copy(program, true, true);
+	for (uint64_t left = 1 + pick(program, MODEL_ENTRIES); left; left--) {
+		const struct kfdrt_copy *copy;
+		struct action action;
 
-		OK(kfdrt_copy(program->stream, copy.dst, copy.src, copy.size,
-			      copy.flags | engine));
-		memset(program->taken, 0, sizeof(program->taken));
+		pick_batch(program, KFDRT_WORK_COPIES, 1, ALLOW_LAZY, &action);
+		copy = action_work(&action, NULL)->copies.list;
+		OK(kfdrt_copy(program->stream, copy->dst, copy->src, copy->size,
+			      copy->flags | engine));
+		action_apply(&action);
+		program->taken = (struct cells){ 0 };
 	}
 }
 
 static void copy_boxes(struct program *program)
 {
-	struct kfdrt_box boxes[MAX_ENTRIES];
-	size_t count = 1 + pick(program, MAX_ENTRIES);
+	struct action action;
 
-	for (size_t i = 0; i < count; i++)
-		boxes[i] = random_box(program, true);
-	OK(kfdrt_copy_boxes(program->stream, boxes, count, pick_engine(program),
-			    NULL));
+	pick_batch(program, KFDRT_WORK_BOXES, 1 + pick(program, MODEL_ENTRIES),
+		   ALLOW_LAZY, &action);
+	submit(program, &action);
 }
 
-/* Without swaps, a second replay changes nothing. Batches live until the close.
- */
+/* Most batches live until the close. */
 static void replay(struct program *program)
 {
 	kfdrt_device *device = kfdrt_stream_device(program->stream);
-	struct kfdrt_copy copies[4];
-	struct kfdrt_box boxes[4];
 	bool boxed = pick(program, 2);
+	const struct kfdrt_work *work;
+	struct action action;
 	kfdrt_batch *batch;
 
-	for (size_t i = 0; i < COUNT(copies); i++) {
-		if (boxed)
-			boxes[i] = random_box(program, false);
-		else
-			copies[i] = random_copy(program, false, true);
-	}
-	OK(boxed ? kfdrt_prepare_boxes(device, boxes, COUNT(boxes),
-				       pick_engine(program), NULL, &batch)
-		 : kfdrt_prepare_copies(device, copies, COUNT(copies),
-					pick_engine(program), NULL, &batch));
-	for (uint64_t times = 1 + pick(program, 2); times; times--)
+	pick_batch(program, boxed ? KFDRT_WORK_BOXES : KFDRT_WORK_COPIES, 4,
+		   ALLOW_SWAP, &action);
+	work = action_work(&action, device);
+	OK(boxed ? kfdrt_prepare_boxes(device, work->boxes.list, action.count,
+				       action.flags, NULL, &batch)
+		 : kfdrt_prepare_copies(device, work->copies.list, action.count,
+					action.flags, NULL, &batch));
+	for (uint64_t times = 1 + pick(program, 2); times; times--) {
 		OK(kfdrt_replay(program->stream, batch));
-	if (!pick(program, 4)) {
+		action_apply(&action);
+	}
+	if (!pick(program, 4) && !program->spinning) {
 		kfdrt_batch_destroy(batch);
 		return;
 	}
 	for (int i = 0; i < MODEL_BUFFERS; i++) {
-		if (!program->taken[i])
+		if (!action.cells.of[i])
 			continue;
 		program->buffers[i].prepared = batch;
 		program->buffers[i].prepared_on = program->stream;
@@ -201,70 +112,22 @@ static void replay(struct program *program)
 
 static void fill(struct program *program)
 {
-	struct cell cell = take_cell(program, true);
-	size_t width = (size_t)1 << pick(program, 4);
-	size_t size = pick_size(program) / width * width;
-	uint64_t pattern = harness_random(&program->seed);
+	const struct kfdrt_box *box;
+	struct action action;
 
-	shift(program, &cell, size);
-	OK(kfdrt_fill(program->stream, cell.buffer->memory + cell.at, pattern,
-		      width, size, pick_engine(program)));
-	for (size_t i = 0; i < size; i++)
-		cell.buffer->shadow[cell.at + i] = pattern >> 8 * (i % width);
-}
-
-static void increment(void *bytes)
-{
-	for (size_t i = 0; i < 500; i++)
-		((uint8_t *)bytes)[i]++;
+	pick_fill(program, &action);
+	box = action_work(&action, NULL)->fill.box;
+	OK(kfdrt_fill(program->stream, box->dst, action.pattern,
+		      action.pattern_size, box->width, action.flags));
+	action_apply(&action);
 }
 
 static void compute(struct program *program)
 {
-	struct cell cell = take_cell(program, true);
-	const struct buffer *buffer = cell.buffer;
+	struct action action;
 
-	shift(program, &cell, 500);
-	if (buffer->kind == DEVICE &&
-	    buffer->owner != kfdrt_stream_device(program->stream))
-		return;
-	if (buffer->kind >= PAGEABLE ||
-	    (buffer->kind != DEVICE && !pick(program, 3)))
-		OK(kfdrt_host_function(program->stream, increment,
-				       buffer->memory + cell.at));
-	else
-		rig_add(program->stream, buffer->memory + cell.at, 500, 1);
-	increment(buffer->shadow + cell.at);
-}
-
-static void change_stream(struct program *program)
-{
-	kfdrt_stream *from = program->stream;
-	kfdrt_stream *to = program->streams[pick(program, MODEL_STREAMS)];
-
-	switch (to == from ? 0 : pick(program, 4)) {
-	case 0:
-		OK(kfdrt_event_record(program->event, from));
-		OK(kfdrt_stream_wait_event(to, program->event));
-		break;
-	case 1:
-		OK(kfdrt_stream_wait_stream(to, from));
-		break;
-	case 2:
-		/* The wait comes first, which a naive queue would deadlock on.
-		 */
-		program->batons++;
-		OK(kfdrt_stream_wait_value(to, program->baton, 4,
-					   KFDRT_WAIT_AT_LEAST, program->batons,
-					   UINT64_MAX));
-		OK(kfdrt_stream_write_value(from, program->baton, 4,
-					    program->batons));
-		OK(kfdrt_stream_ring(from));
-		break;
-	default:
-		rig_sync(from);
-	}
-	program->stream = to;
+	pick_compute(program, kfdrt_stream_device(program->stream), &action);
+	submit(program, &action);
 }
 
 static void hold(struct program *program)
@@ -272,18 +135,49 @@ static void hold(struct program *program)
 	OK(kfdrt_stream_hold(program->stream));
 }
 
+static void trim(struct program *program)
+{
+	(void)program;
+	kfdrt_trim();
+}
+
+static void (*const steps[])(struct program *) = {
+	/* These may wait on the host, for a spinning kernel too. */
+	model_renew,
+	model_race,
+	model_spin,
+	/* These do not. */
+	copy_batch,
+	copy_batch,
+	copy_batch,
+	copy_batch,
+	copy_one_by_one,
+	copy_boxes,
+	copy_boxes,
+	replay,
+	fill,
+	compute,
+	compute,
+	hold,
+	trim,
+	model_change_stream,
+	model_change_stream,
+	model_change_stream,
+	model_change_stream,
+	model_crowd,
+	model_new_graph,
+	model_replay_graph,
+	model_prefetch,
+	model_discard,
+	model_advise,
+};
+
+#define WAITING_STEPS 3
+
 void model_step(struct program *program)
 {
-	static void (*const steps[])(struct program *) = {
-		copy_batch,	copy_batch,	 copy_batch,
-		copy_batch,	copy_one_by_one, copy_boxes,
-		copy_boxes,	replay,		 fill,
-		compute,	compute,	 hold,
-		change_stream,	change_stream,	 change_stream,
-		model_prefetch, model_discard,	 model_advise,
-		model_renew,
-	};
+	size_t first = program->spinning ? WAITING_STEPS : 0;
 
-	memset(program->taken, 0, sizeof(program->taken));
-	steps[pick(program, COUNT(steps))](program);
+	program->taken = (struct cells){ 0 };
+	steps[first + pick(program, COUNT(steps) - first)](program);
 }

@@ -12,6 +12,7 @@ struct kfdrt_device_info gpu_info;
 const uint32_t engines[3] = { KFDRT_COPY_SHADER, KFDRT_COPY_SDMA, 0 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static kfdrt_device *peer;
 static kfdrt_module *modules[KFDRT_MAX_DEVICES];
 static struct mapping {
 	struct mapping *next;
@@ -35,8 +36,9 @@ void rig_open(void)
 
 void rig_close(void)
 {
+	kfdrt_close(peer);
 	kfdrt_close(gpu);
-	gpu = NULL;
+	gpu = peer = NULL;
 	memset(modules, 0, sizeof(modules));
 	while (mappings) {
 		struct mapping *mapping = mappings;
@@ -50,6 +52,19 @@ void rig_reopen(void)
 {
 	rig_close();
 	rig_open();
+}
+
+void rig_reopen_with_profile(const char *settings)
+{
+	char path[] = "/tmp/kfdrt-test-XXXXXX";
+	int fd = mkstemp(path);
+
+	ck_assert_int_gt(dprintf(fd, "kfdrt-profile 1\n%s\n", settings), 0);
+	close(fd);
+	OK(kfdrt_set_option("profile", path));
+	rig_reopen();
+	OK(kfdrt_set_option("profile", ""));
+	unlink(path);
 }
 
 TCase *rig_case(Suite *suite, const char *name)
@@ -181,6 +196,17 @@ kfdrt_stream *rig_stream(uint32_t flags)
 	return created;
 }
 
+kfdrt_device *rig_peer(void)
+{
+	int count;
+
+	if (!peer) {
+		OK(kfdrt_device_count(&count));
+		OK(kfdrt_open(count - 1, &peer));
+	}
+	return peer;
+}
+
 struct kfdrt_counters rig_count(void)
 {
 	static uint64_t last[sizeof(struct kfdrt_counters) / sizeof(uint64_t)];
@@ -243,15 +269,47 @@ void rig_add(kfdrt_stream *on, void *bytes, uint32_t count, uint32_t amount)
 		   (void *[]){ &bytes, &count, &amount });
 }
 
+uint32_t *rig_word(void)
+{
+	void *word;
+
+	OK(kfdrt_alloc_host(gpu, sizeof(uint64_t), KFDRT_ALLOC_COHERENT,
+			    &word));
+	return memset(word, 0, sizeof(uint64_t));
+}
+
+uint32_t rig_peek(const uint32_t *word)
+{
+	return __atomic_load_n(word, __ATOMIC_ACQUIRE);
+}
+
+void rig_await(const uint32_t *word, uint32_t value)
+{
+	for (int naps = 0; rig_peek(word) < value; naps++) {
+		if (naps == 500000)
+			ck_abort_msg("a word stays at %u, short of %u",
+				     rig_peek(word), value);
+		usleep(100);
+	}
+}
+
+uint32_t *rig_stall_by(kfdrt_stream *stalled, enum stall how)
+{
+	uint32_t *flag = rig_word();
+
+	if (how == BY_KERNEL)
+		rig_launch(stalled, "stall", 1, 1, (void *[]){ &flag });
+	else if (how == BY_VALUE)
+		OK(kfdrt_stream_wait_value(stalled, flag, 4,
+					   KFDRT_WAIT_AT_LEAST, 1, UINT64_MAX));
+	else
+		OK(kfdrt_host_function(stalled, rig_block, flag));
+	return flag;
+}
+
 uint32_t *rig_stall(kfdrt_stream *stalled)
 {
-	void *flag;
-
-	OK(kfdrt_alloc_host(gpu, sizeof(uint32_t), KFDRT_ALLOC_COHERENT,
-			    &flag));
-	*(uint32_t *)flag = 0;
-	rig_launch(stalled, "stall", 1, 1, (void *[]){ &flag });
-	return flag;
+	return rig_stall_by(stalled, BY_KERNEL);
 }
 
 void rig_release(uint32_t *flag)

@@ -19,6 +19,8 @@ void rig_expect(int got, int wanted, const char *call, const char *file,
 		int line);
 #define FAILS(call, error) rig_expect(call, error, #call, __FILE__, __LINE__)
 #define OK(call) FAILS(call, 0)
+/* For a refusal whose error number the header leaves open. */
+#define REFUSED(call) FAILS((call) < 0, true)
 #define CAUSE_HAS(words)                                 \
 	ck_assert_msg(strstr(kfdrt_last_error(), words), \
 		      "the cause is \"%s\"", kfdrt_last_error())
@@ -31,6 +33,9 @@ extern struct kfdrt_device_info gpu_info;
 void rig_open(void);
 void rig_close(void);
 void rig_reopen(void);
+
+/* Reopen with a tuning profile that has these lines. */
+void rig_reopen_with_profile(const char *settings);
 
 /* Add a case whose tests each run between those two. */
 TCase *rig_case(Suite *suite, const char *name);
@@ -68,8 +73,16 @@ void rig_compare(const void *memory, const void *expected, size_t size,
 #define SAME(memory, expected, size) \
 	rig_compare(memory, expected, size, __FILE__, __LINE__)
 
+/* Check that memory holds what rig_alloc() gives for @seed. */
+#define HOLDS(memory, seed, size) \
+	SAME(memory, rig_alloc(PAGEABLE, size, seed), size)
+
 void rig_sync(kfdrt_stream *waited);
 kfdrt_stream *rig_stream(uint32_t flags);
+
+/* The last GPU, which is the first on a machine with one. It is open until
+ * rig_close(). */
+kfdrt_device *rig_peer(void);
 
 /* The growth of the counters since the last rig_count(). */
 struct kfdrt_counters rig_count(void);
@@ -81,13 +94,32 @@ void rig_launch(kfdrt_stream *on, const char *name, uint32_t groups,
 		uint32_t group_size, void *const *arguments);
 void rig_add(kfdrt_stream *on, void *bytes, uint32_t count, uint32_t amount);
 
-/* Stall a stream with a kernel, until rig_release() of the flag that it gives.
- */
+/* A coherent word of pinned memory that holds 0. */
+uint32_t *rig_word(void);
+uint32_t rig_peek(const uint32_t *word);
+
+/* Poll until @word has reached @value. This makes no call of the library. */
+void rig_await(const uint32_t *word, uint32_t value);
+
+/* Stall a stream with a kernel, until rig_release() of the returned flag. */
 uint32_t *rig_stall(kfdrt_stream *stalled);
 void rig_release(uint32_t *flag);
 
 /* A host function that stalls likewise. */
 void rig_block(void *flag);
+
+/* A free waits for every kernel, so tests of frees stall in the other ways. */
+enum stall {
+	BY_KERNEL,
+	BY_VALUE,
+	BY_HOST,
+	STALL_COUNT
+};
+uint32_t *rig_stall_by(kfdrt_stream *stalled, enum stall how);
+
+/* Check that @stalled has unfinished work, after giving it time to go wrong. */
+#define PENDING(stalled) \
+	FAILS(kfdrt_stream_wait(stalled, 2 * MILLISECOND), -ETIMEDOUT)
 
 /* A shuffle of 0 to @count - 1, until rig_close(). */
 uint32_t *rig_shuffle(uint32_t count, uint64_t seed);

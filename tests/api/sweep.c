@@ -4,7 +4,7 @@
  * works.
  */
 #include "api/heap.h"
-#include "api/rig.h"
+#include "api/work.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -21,7 +21,7 @@
 			return error_; \
 	} while (0)
 
-static _Alignas(4096) uint8_t host[4][SIZE];
+static _Alignas(4096) uint8_t host[5][SIZE];
 
 struct run {
 	kfdrt_device *devices[2];
@@ -106,7 +106,58 @@ static int relay(struct run *run)
 		       KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_SHADER));
 	TRY(kfdrt_copy(first, host[3], run->pinned, SIZE, 0));
 	TRY(kfdrt_stream_wait(first, KFDRT_FOREVER));
-	TRY(kfdrt_event_time(run->event, &(uint64_t){ 0 }));
+	return kfdrt_event_time(run->event, &(uint64_t){ 0 });
+}
+
+/* The halves of host[3] reach the peer by two branches, one on each GPU. */
+static int capture(struct run *run, kfdrt_graph **graph)
+{
+	kfdrt_stream *first = run->streams[0], *second = run->streams[1];
+	const size_t half = SIZE / 2;
+	char *peer = run->peer;
+
+	TRY(kfdrt_capture_begin(first));
+	TRY(kfdrt_fill(first, peer, 0, 1, SIZE, 0));
+	TRY(kfdrt_event_record(run->event, first));
+	TRY(kfdrt_stream_wait_event(second, run->event));
+	TRY(kfdrt_copy(first, run->device, host[3], half, KFDRT_COPY_SDMA));
+	TRY(kfdrt_copy(first, peer, run->device, half, KFDRT_COPY_SHADER));
+	TRY(kfdrt_copy(second, peer + half, host[3] + half, half,
+		       KFDRT_COPY_READ_IN_CALL));
+	TRY(kfdrt_stream_wait_stream(first, second));
+	TRY(kfdrt_stream_write_value(first, run->pinned, 4, 1));
+	return kfdrt_capture_end(first, graph);
+}
+
+/* Pass host[3] on to host[4], by a graph that is captured and then changed. */
+static int replay(struct run *run)
+{
+	static uint32_t calls;
+	kfdrt_stream *first = run->streams[0];
+	kfdrt_graph *graph;
+	size_t last;
+
+	TRY(capture(run, &graph));
+	TRY(kfdrt_graph_node_count(graph, &last));
+	last--;
+	TRY(kfdrt_graph_add(graph, work_host(count_call, &calls), &last, 1,
+			    NULL, &last));
+	TRY(kfdrt_graph_replay(first, graph));
+	TRY(kfdrt_graph_update(graph, last,
+			       work_copy(host[4], run->peer, SIZE, 0), NULL));
+	TRY(kfdrt_graph_instantiate(graph));
+	TRY(kfdrt_graph_replay(first, graph));
+	kfdrt_graph_destroy(graph);
+	return kfdrt_stream_wait(first, KFDRT_FOREVER);
+}
+
+static int run_all(struct run *run)
+{
+	TRY(set_up(run));
+	TRY(compute(run));
+	TRY(relay(run));
+	TRY(replay(run));
+	kfdrt_trim();
 	TRY(kfdrt_unregister(host[1]));
 	return kfdrt_free(run->device);
 }
@@ -121,16 +172,12 @@ static bool full_run(uint64_t seed)
 		harness_fill(host[i], SIZE, seed + i);
 	/* So that a failure which sets no cause shows. */
 	kfdrt_set_option("stale cause", "");
-	error = set_up(&run);
-	if (!error)
-		error = compute(&run);
-	if (!error)
-		error = relay(&run);
+	error = run_all(&run);
 	if (error && strstr(kfdrt_last_error(), "stale cause"))
 		ck_abort_msg("step %d gave %d with no cause", (int)seed, error);
 	kfdrt_close(run.devices[1]);
 	kfdrt_close(run.devices[0]);
-	if (!error && memcmp(host[3], host[0], SIZE) != 0)
+	if (!error && memcmp(host[4], host[0], SIZE) != 0)
 		ck_abort_msg("step %d succeeded with the wrong bytes",
 			     (int)seed);
 	return !error;

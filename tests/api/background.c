@@ -7,6 +7,14 @@
 
 #define PAGE 4096
 
+/* A cancellation leaves AddressSanitizer's marks on the stack, and it trips
+ * over them itself when it takes away the thread's signal stack. */
+const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+	return "use_sigaltstack=0";
+}
+
 static void *run(void *argument)
 {
 	struct background *background = argument;

@@ -25,18 +25,37 @@ tests_api_suite_SOURCES = \
 	tests/api/backlog.c \
 	tests/api/batches.c \
 	tests/api/boxes.c \
+	tests/api/capture.c \
+	tests/api/closing.c \
+	tests/api/default_stream.c \
 	tests/api/diagnostics.c \
 	tests/api/failures.c \
+	tests/api/footprint.c \
+	tests/api/graph_changes.c \
+	tests/api/graph_costs.c \
+	tests/api/graph_refusals.c \
+	tests/api/graphs.c \
+	tests/api/host_copies.c \
+	tests/api/late_errors.c \
 	tests/api/latency.c \
 	tests/api/launches.c \
+	tests/api/locks.c \
 	tests/api/order.c \
 	tests/api/peers.c \
 	tests/api/prepared.c \
 	tests/api/refusals.c \
+	tests/api/releases.c \
+	tests/api/seams.c \
 	tests/api/shortcuts.c \
 	tests/api/sources.c \
+	tests/api/spinners.c \
+	tests/api/starvation.c \
 	tests/api/suite.c tests/api/suites.h \
-	tests/api/traps.c tests/api/trap_kinds.h
+	tests/api/tags.c \
+	tests/api/threads.c \
+	tests/api/traps.c tests/api/trap_kinds.h \
+	tests/api/unwritable.c \
+	tests/api/variables.c
 tests_api_suite_CPPFLAGS = $(api_test_cppflags)
 tests_api_suite_LDFLAGS = $(api_test_ldflags)
 tests_api_suite_LDADD = $(api_test_libs)

@@ -18,6 +18,25 @@ static Suite *make_suite(void)
 	add_peer_tests(suite);
 	add_failure_tests(suite);
 	add_diagnostic_tests(suite);
+	add_graph_tests(suite);
+	add_capture_tests(suite);
+	add_graph_change_tests(suite);
+	add_graph_refusal_tests(suite);
+	add_graph_cost_tests(suite);
+	add_seam_tests(suite);
+	add_host_copy_tests(suite);
+	add_default_stream_tests(suite);
+	add_tag_tests(suite);
+	add_variable_tests(suite);
+	add_spinner_tests(suite);
+	add_starvation_tests(suite);
+	add_lock_tests(suite);
+	add_footprint_tests(suite);
+	add_thread_tests(suite);
+	add_closing_tests(suite);
+	add_release_tests(suite);
+	add_late_error_tests(suite);
+	add_unwritable_tests(suite);
 	return suite;
 }
 

@@ -18,5 +18,24 @@ void add_latency_tests(Suite *suite);
 void add_peer_tests(Suite *suite);
 void add_failure_tests(Suite *suite);
 void add_diagnostic_tests(Suite *suite);
+void add_graph_tests(Suite *suite);
+void add_capture_tests(Suite *suite);
+void add_graph_change_tests(Suite *suite);
+void add_graph_refusal_tests(Suite *suite);
+void add_graph_cost_tests(Suite *suite);
+void add_seam_tests(Suite *suite);
+void add_host_copy_tests(Suite *suite);
+void add_default_stream_tests(Suite *suite);
+void add_tag_tests(Suite *suite);
+void add_variable_tests(Suite *suite);
+void add_spinner_tests(Suite *suite);
+void add_starvation_tests(Suite *suite);
+void add_lock_tests(Suite *suite);
+void add_footprint_tests(Suite *suite);
+void add_thread_tests(Suite *suite);
+void add_closing_tests(Suite *suite);
+void add_release_tests(Suite *suite);
+void add_late_error_tests(Suite *suite);
+void add_unwritable_tests(Suite *suite);
 
 #endif

@@ -10,12 +10,21 @@
 /* A busy stream's caller leaves more SDMA dwords than this to the scheduler, so
  * that the cost of a replay has a bound. */
 #define CALLER_MAX_DWORDS 512
+/* So many lanes are made freely, and each has a bit in a mask. Past them,
+ * branches share a lane wherever that cannot stall one behind another. */
+#define FIRST_LANES 64
+
+#define MAY_BLOCK (COMMAND_BLOCKING | COMMAND_GATE)
 
 struct placement {
 	uint32_t lane;
 	bool awaited; /* from another lane */
 	/* The lanes whose last node, when this was placed, came before it. */
 	uint64_t follows;
+	/* It finishes by itself once that node has, which may be itself. If
+	 * nothing can block it, that is the placement past the last node's. */
+	struct placement *blocker;
+	uint32_t shared_lane; /* of the latest node that has this blocker */
 	const struct kfdrt_segment *segment; /* that it ends in */
 };
 
@@ -29,7 +38,9 @@ struct builder {
 		struct kfdrt_segment *last;
 		bool open; /* commands may be added to @last */
 		uint64_t ticks;
-		uint32_t awaited[KFDRT_MAX_LANES]; /* numbers of segments */
+		/* The last wait for it: by which lane, and for which segment.
+		 */
+		uint32_t waiter, awaited;
 	} *lanes;
 	struct placement *nodes;
 };
@@ -54,7 +65,7 @@ static bool needs_lanes(const struct kfdrt_dag *dag)
 		for (const struct kfdrt_command *c = first_of(&dag->nodes[i]);
 		     c; c = c->next) {
 			if (c->kind != KFDRT_ENGINE_SHADER ||
-			    c->flags & (COMMAND_BLOCKING | COMMAND_GATE) ||
+			    c->flags & MAY_BLOCK ||
 			    (device && device != c->device))
 				return true;
 			device = c->device;
@@ -63,32 +74,62 @@ static bool needs_lanes(const struct kfdrt_dag *dag)
 	return false;
 }
 
+/* The one blocker of all that a node depends on, or else that node itself. */
+static struct placement *find_blocker(struct builder *builder, size_t index)
+{
+	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
+	struct placement *none = &builder->nodes[builder->dag->node_count];
+	struct placement *blocker = none;
+
+	if (node->cmdbuf && node->cmdbuf->commands.any_flags & MAY_BLOCK)
+		return &builder->nodes[index];
+	for (size_t e = 0; e < node->edge_count; e++) {
+		struct placement *other =
+			builder->nodes[builder->dag
+					       ->edges[node->first_edge + e]]
+				.blocker;
+
+		if (blocker == none)
+			blocker = other;
+		else if (other != none && other != blocker)
+			return &builder->nodes[index];
+	}
+	return blocker;
+}
+
 /* A node goes on a lane whose last node it has to follow anyway: if it can,
  * right behind the first of its dependencies. */
 static uint32_t choose_lane(struct builder *builder, size_t index)
 {
 	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
-	uint64_t follows = 0, continued = 0;
+	struct placement *own = &builder->nodes[index];
+	const struct placement *continued = NULL;
+	uint32_t shared = own->blocker->shared_lane;
 
 	for (size_t e = 0; e < node->edge_count; e++) {
 		size_t before = builder->dag->edges[node->first_edge + e];
 		const struct placement *place = &builder->nodes[before];
+		uint64_t left = place->follows;
 
-		for (uint64_t left = place->follows | bit_u64(place->lane);
-		     left; left &= left - 1)
+		if (place->lane < FIRST_LANES)
+			left |= bit_u64(place->lane);
+		for (; left; left &= left - 1)
 			if (builder->lanes[__builtin_ctzll(left)].last_node <=
 			    before)
-				follows |= left & -left;
+				own->follows |= left & -left;
 		if (!continued &&
 		    builder->lanes[place->lane].last_node == before)
-			continued = bit_u64(place->lane);
+			continued = place;
 	}
-	builder->nodes[index].follows = follows;
-	if (follows)
-		return __builtin_ctzll(continued ? continued : follows);
-	if (builder->schedule->lanes < KFDRT_MAX_LANES)
-		return builder->schedule->lanes++;
-	return index % KFDRT_MAX_LANES;
+	if (continued)
+		return continued->lane;
+	if (own->follows)
+		return __builtin_ctzll(own->follows);
+	if (builder->schedule->lanes >= FIRST_LANES &&
+	    builder->nodes[builder->lanes[shared].last_node].blocker ==
+		    own->blocker)
+		return shared;
+	return builder->schedule->lanes++;
 }
 
 static void place_nodes(struct builder *builder)
@@ -97,9 +138,12 @@ static void place_nodes(struct builder *builder)
 
 	for (size_t i = 0; i < dag->node_count; i++) {
 		const uint32_t *edges = &dag->edges[dag->nodes[i].first_edge];
-		uint32_t lane = builder->nodes[i].lane =
-			choose_lane(builder, i);
+		struct placement *place = &builder->nodes[i];
+		uint32_t lane;
 
+		place->blocker = find_blocker(builder, i);
+		lane = place->lane = choose_lane(builder, i);
+		place->blocker->shared_lane = lane;
 		builder->lanes[lane].last_node = i;
 		for (size_t e = 0; e < dag->nodes[i].edge_count; e++)
 			builder->nodes[edges[e]].awaited |=
@@ -127,14 +171,15 @@ static int add_segment(struct builder *builder, uint32_t lane,
 static int add_wait(struct builder *builder, uint32_t lane,
 		    const struct kfdrt_segment *awaited)
 {
-	uint32_t *known;
+	struct lane *source;
 
 	if (!awaited || awaited->lane == lane)
 		return 0;
-	known = &builder->lanes[lane].awaited[awaited->lane];
-	if (*known >= awaited->number)
+	source = &builder->lanes[awaited->lane];
+	if (source->waiter == lane && source->awaited >= awaited->number)
 		return 0;
-	*known = awaited->number;
+	source->waiter = lane;
+	source->awaited = awaited->number;
 	return add_segment(builder, lane, awaited, false);
 }
 
@@ -298,8 +343,7 @@ int kfdrt_schedule_create(const struct kfdrt_dag *dag,
 	struct builder builder = {
 		.dag = dag,
 		.schedule = made,
-		.lanes = calloc(min_u64(dag->node_count + 1, KFDRT_MAX_LANES),
-				sizeof(*builder.lanes)),
+		.lanes = calloc(dag->node_count + 1, sizeof(*builder.lanes)),
 		.nodes = calloc(dag->node_count + 1, sizeof(*builder.nodes)),
 	};
 	int error = made && builder.lanes && builder.nodes

@@ -13,9 +13,6 @@
 
 #include "api/cmdbuf/cmdbuf.h"
 
-/* Past this, branches share lanes. */
-#define KFDRT_MAX_LANES 64
-
 struct kfdrt_dag {
 	struct kfdrt_dag_node {
 		struct kfdrt_cmdbuf *cmdbuf; /* NULL if it is empty */

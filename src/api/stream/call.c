@@ -131,7 +131,7 @@ static int borrow(struct kfdrt_call *call, struct kfdrt_stream *stream)
 	call->ticks = call->gpus = call->number = 0;
 	call->rewind = buffer->cmdbuf.heap.cursor;
 	call->all_quick = true;
-	call->committed = false;
+	call->committed = call->published = false;
 	kfdrt_cmdbuf_begin(call->cmdbuf);
 	return 0;
 }

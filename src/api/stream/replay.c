@@ -6,10 +6,14 @@
 
 /* The calls of a replay, one on each lane. The first is the caller's. */
 struct lanes {
-	struct kfdrt_call *calls[KFDRT_MAX_LANES];
-	struct kfdrt_call sides[KFDRT_MAX_LANES];
+	struct kfdrt_call *first, *sides;
 	uint32_t count;
 };
+
+static struct kfdrt_call *call_on(const struct lanes *lanes, uint32_t lane)
+{
+	return lane ? &lanes->sides[lane - 1] : lanes->first;
+}
 
 /* A side stream is idle and ours alone, so its ticks are known ahead. Those of
  * the caller's stream count from 0 until its call has been appended. */
@@ -20,24 +24,23 @@ static struct kfdrt_point end_of(const struct lanes *lanes,
 
 	if (!segment)
 		return (struct kfdrt_point){ 0 };
-	point = kfdrt_stream_tail(lanes->calls[segment->lane]->stream);
+	point = kfdrt_stream_tail(call_on(lanes, segment->lane)->stream);
 	point.tick = (segment->lane ? point.tick : 0) + segment->end;
 	return point;
 }
 
 static int add_lane(struct lanes *lanes)
 {
-	struct kfdrt_stream *stream = lanes->calls[0]->stream, *side;
-	struct kfdrt_call *call = &lanes->sides[lanes->count];
+	struct kfdrt_stream *stream = lanes->first->stream, *side;
 	int error = kfdrt_side_stream(stream->device, stream, 0, &side);
 
 	if (error)
 		return error;
-	error = kfdrt_call_begin(call, side, 0);
+	error = kfdrt_call_begin(call_on(lanes, lanes->count), side, 0);
 	if (error)
 		kfdrt_stream_drain(side);
 	else
-		lanes->calls[lanes->count++] = call;
+		lanes->count++;
 	return error;
 }
 
@@ -52,7 +55,7 @@ static int prepare_lanes(struct lanes *lanes,
 		error = add_lane(lanes);
 	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
 	     s = s->next) {
-		struct kfdrt_call *call = lanes->calls[s->lane];
+		struct kfdrt_call *call = call_on(lanes, s->lane);
 
 		error = s->commands.count
 				? kfdrt_call_add(call, &s->commands)
@@ -62,9 +65,11 @@ static int prepare_lanes(struct lanes *lanes,
 		gpus |= call->gpus;
 	}
 	for (uint32_t i = 0; i < lanes->count && !error; i++) {
-		lanes->calls[i]->gpus = gpus;
-		if (i && !(error = kfdrt_call_reserve(lanes->calls[i])))
-			kfdrt_unlock(&lanes->calls[i]->stream->lock);
+		struct kfdrt_call *call = call_on(lanes, i);
+
+		call->gpus = gpus;
+		if (i && !(error = kfdrt_call_reserve(call)))
+			kfdrt_unlock(&call->stream->lock);
 	}
 	return error;
 }
@@ -85,8 +90,15 @@ static void append_side(struct kfdrt_call *side, const struct kfdrt_call *first,
 static int commit_lanes(struct kfdrt_call *first,
 			const struct kfdrt_schedule *schedule)
 {
-	struct lanes lanes = { .calls = { first }, .count = 1 };
-	int error = prepare_lanes(&lanes, schedule);
+	/* The part that is not used makes pending_cap count the side streams.
+	 */
+	size_t lane_bytes =
+		sizeof(struct kfdrt_call) + sizeof(struct kfdrt_stream);
+	struct lanes lanes = { first,
+			       kfdrt_cmdbuf_alloc(first->cmdbuf,
+						  schedule->lanes * lane_bytes),
+			       1 };
+	int error = lanes.sides ? prepare_lanes(&lanes, schedule) : -ENOMEM;
 	uint64_t ticks = first->ticks;
 
 	if (!error)
@@ -95,22 +107,24 @@ static int commit_lanes(struct kfdrt_call *first,
 		kfdrt_call_append(first);
 		kfdrt_unlock(&first->stream->lock);
 		for (uint32_t i = 1; i < lanes.count; i++)
-			append_side(lanes.calls[i], first,
+			append_side(call_on(&lanes, i), first,
 				    first->end.tick - ticks);
 		/* In this order each wait finds its work in a ring already. */
 		for (const struct kfdrt_segment *s = schedule->segments; s;
 		     s = s->next)
-			kfdrt_backlog_flush(lanes.calls[s->lane]->stream);
+			kfdrt_backlog_flush(call_on(&lanes, s->lane)->stream);
 	}
 	for (uint32_t i = 0; i < lanes.count; i++) {
-		struct kfdrt_stream *stream = lanes.calls[i]->stream;
+		struct kfdrt_stream *stream = call_on(&lanes, i)->stream;
 
 		kfdrt_lock(&stream->lock, LOCK_STREAM);
 		kfdrt_backlog_start(stream);
-		kfdrt_call_end(lanes.calls[i]);
-		if (i)
-			kfdrt_stream_drain(stream);
+		if (!i)
+			continue;
+		kfdrt_call_end(call_on(&lanes, i));
+		kfdrt_stream_drain(stream);
 	}
+	kfdrt_call_end(first);
 	return error;
 }
 

@@ -27,8 +27,12 @@ static _Thread_local bool holds_lock;
 /* Kept so that a leak checker in a forked child still finds it. */
 static struct process *parent;
 
+/* No thread is cancelled inside a real kernel. */
+static _Thread_local int cancel_state;
+
 void kernel_lock(void)
 {
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
 	pthread_mutex_lock(&lock);
 	holds_lock = true;
 }
@@ -37,6 +41,7 @@ void kernel_unlock(void)
 {
 	holds_lock = false;
 	pthread_mutex_unlock(&lock);
+	pthread_setcancelstate(cancel_state, NULL);
 }
 
 UNSANITIZED bool kernel_watches_memory(void)

@@ -23,8 +23,9 @@
 #define LINK_READ ((uint64_t)1 << 32)
 #define LINK_EXISTS ((uint64_t)1 << 33)
 
-/* glibc's default lets sharers in while a writer waits, so they may nest. */
 static KFDRT_PER_PROCESS pthread_rwlock_t gpus_lock;
+/* A thread's shares may nest, and only the outermost takes the lock. */
+static _Thread_local unsigned int lock_depth;
 
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
 static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
@@ -40,18 +41,21 @@ static KFDRT_PER_PROCESS struct {
 void kfdrt_gpus_lock_shared(void)
 {
 	kfdrt_lock_shared(&gpus_lock, LOCK_GPUS);
-	pthread_rwlock_rdlock(&gpus_lock);
+	if (!lock_depth++)
+		pthread_rwlock_rdlock(&gpus_lock);
 }
 
 void kfdrt_gpus_lock_alone(void)
 {
 	kfdrt_lock_taken(&gpus_lock, LOCK_GPUS);
+	lock_depth++;
 	pthread_rwlock_wrlock(&gpus_lock);
 }
 
 void kfdrt_gpus_unlock(void)
 {
-	pthread_rwlock_unlock(&gpus_lock);
+	if (!--lock_depth)
+		pthread_rwlock_unlock(&gpus_lock);
 	kfdrt_lock_dropped(&gpus_lock);
 }
 

@@ -741,7 +741,8 @@ void kfdrt_graph_destroy(kfdrt_graph *graph);
  * are numbered from 0 as they are added, and *@node, unless @node is NULL, is
  * this one's number. @work is checked now, and all that it points to may be
  * reused on return. KFDRT_COPY_READ_IN_CALL reads a source now, for all
- * replays. A failure leaves the graph as it was, and sets *@bad as
+ * replays; -EINVAL if it is a swap's, indirect, or larger than the option
+ * "pending_cap". A failure leaves the graph as it was, and sets *@bad as
  * kfdrt_copy_batch() does.
  */
 int kfdrt_graph_add(kfdrt_graph *graph, const struct kfdrt_work *work,

@@ -67,6 +67,8 @@ static int warm(struct kfdrt_cmdbuf *cmdbuf, void *entries)
 
 int kfdrt_stream_warm(kfdrt_stream *stream, size_t entries)
 {
+	KFDRT_NO_CANCEL;
+
 	if (entries > KFDRT_MAX_ENTRIES)
 		return kfdrt_fail(-E2BIG,
 				  "%zu entries are past the limit of %zu",

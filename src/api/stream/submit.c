@@ -9,6 +9,8 @@
  * so a prologue's GPU work runs on another. */
 static int complete_recording(struct kfdrt_cmdbuf *cmdbuf)
 {
+	if (kfdrt_is_shut())
+		return kfdrt_fail_shut();
 	if (unlikely(cmdbuf->written_gpus))
 		kfdrt_cmdbuf_flush_writes(cmdbuf);
 	return unlikely(cmdbuf->prologue)
@@ -94,6 +96,7 @@ int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
 	struct kfdrt_cmdbuf *cmdbuf = kfdrt_cmdbuf_create(device, stream_flags);
 	int error;
 
+	*recorded = NULL;
 	if (!cmdbuf)
 		return -ENOMEM;
 	kfdrt_assert_unlocked();
@@ -108,7 +111,8 @@ int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
 	kfdrt_uses_close(&cmdbuf->user, 0);
 	if (error)
 		kfdrt_cmdbuf_put(cmdbuf);
-	*recorded = error ? NULL : cmdbuf;
+	else
+		*recorded = cmdbuf;
 	return error;
 }
 

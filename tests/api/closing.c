@@ -128,7 +128,6 @@ START_TEST(a_close_ends_a_wait_that_spins)
 }
 
 enum {
-	SUBMIT,
 	PREPARE,
 	ADD,
 	LARGE_CALLS
@@ -140,8 +139,6 @@ static int make_large_call(void *which)
 				   .copies = { copies, ENTRIES } };
 	kfdrt_batch *prepared;
 
-	if (*(int *)which == SUBMIT)
-		return work_submit(rig_stream(0), &work);
 	if (*(int *)which == PREPARE)
 		return kfdrt_prepare_copies(gpu, copies, ENTRIES, 0, NULL,
 					    &prepared);

@@ -26,6 +26,7 @@ START_TEST(each_captured_call_is_a_node_and_runs_nothing)
 	uint8_t *c = rig_alloc(PINNED, SIZE, 3), *expected = rig_read(b, SIZE);
 	kfdrt_graph *graph;
 
+	rig_module(gpu);
 	OK(kfdrt_stream_warm(stream, 16));
 	OK(kfdrt_copy(stream, c, b, SIZE, engines[_i]));
 	rig_sync(stream);

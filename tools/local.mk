@@ -1,5 +1,5 @@
 tools_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tools -I$(srcdir)/src \
-	-I$(srcdir)/src/api
+	-I$(srcdir)/src/api $(hip_include)
 
 noinst_LTLIBRARIES += tools/common/libcommon.la
 tools_common_libcommon_la_SOURCES = \

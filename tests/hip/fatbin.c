@@ -1,5 +1,5 @@
 /* The fat-binary parser, on images built here byte by byte. It needs no GPU. */
-#include "api/hip/fatbin.h"
+#include "hip/module/fatbin.h"
 #include "harness/harness.h"
 
 #include <dlfcn.h>

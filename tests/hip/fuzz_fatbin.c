@@ -1,5 +1,5 @@
 /* A libFuzzer target for the fat-binary parser: `make fuzz-fatbin`. */
-#include "api/hip/fatbin.h"
+#include "hip/module/fatbin.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The layer's use of the heap. It and libkfdrt are linked in, to be watched. */
 #include "api/heap.h"
-#include "api/hip/hip.h"
 #include "api/kfdrt.h"
 #include "harness/harness.h"
 
+#include <kfdrt/hip.h>
 #include <string.h>
 
 #define SIZE 256

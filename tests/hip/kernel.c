@@ -1,7 +1,7 @@
 /* Programs built by `clang -x hip`, the compiler's hooks, and modules. */
 #include "support.h"
 
-#include "api/hip/hooks.h"
+#include "hip/module/hooks.h"
 
 #include <fcntl.h>
 #include <spawn.h>

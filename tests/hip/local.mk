@@ -1,5 +1,6 @@
-hip_suite_cppflags = $(suite_cppflags) -I$(srcdir)/src
-hip_parser = src/api/hip/decompress.c src/api/hip/fatbin.c
+hip_suite_cppflags = $(suite_cppflags) -I$(srcdir)/src -I$(srcdir)/src/api \
+	$(hip_include)
+hip_parser = src/api/hip/module/decompress.c src/api/hip/module/fatbin.c
 
 check_PROGRAMS += tests/hip/abi tests/hip/fatbin
 TESTS += tests/hip/abi tests/hip/fatbin
@@ -42,7 +43,7 @@ endif
 hip_source = $(srcdir)/tests/hip/program.hip
 hip_compile = $(MKDIR_P) tests/hip && $(GPU_CC) $(HIP_FLAGS) -O2 -fPIC \
 	-fno-exceptions $(WARN_CFLAGS) -Wno-missing-prototypes \
-	-I$(srcdir)/src $(hip_source) -o $@
+	$(hip_include) $(hip_source) -o $@
 hip_link = $(CC) $(CFLAGS) $(LDFLAGS) -o $@ $@.o \
 	-Lsrc/api/hip/.libs -Wl,-rpath,$(abs_builddir)/src/api/hip/.libs \
 	-lamdhip64
@@ -77,13 +78,13 @@ endif
 .PHONY: fuzz-fatbin
 fuzz-fatbin: $(hip_images)
 	$(GPU_CC) -g -O1 -fsanitize=fuzzer,address,undefined \
-		-fno-sanitize-recover=all -I$(srcdir)/src \
+		-fno-sanitize-recover=all -I$(srcdir)/src/api $(hip_include) \
 		$(srcdir)/tests/hip/fuzz_fatbin.c $(hip_parser:%=$(srcdir)/%) \
 		-o tests/hip/fuzz_fatbin
 	$(MKDIR_P) tests/hip/corpus
 	cp $(hip_images) tests/hip/corpus
 	$(GPU_CC) $(HIP_FLAGS) --cuda-device-only --offload-compress \
-		-I$(srcdir)/src $(hip_source) -o tests/hip/corpus/compressed
+		$(hip_include) $(hip_source) -o tests/hip/corpus/compressed
 	tests/hip/fuzz_fatbin -max_len=16384 \
 		-max_total_time=$${FUZZ_SECONDS:-60} tests/hip/corpus
 

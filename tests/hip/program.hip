@@ -3,8 +3,7 @@
  * if every kernel gives the right result on every GPU. Its device code also
  * serves the tests of modules.
  */
-#include "api/hip/hip.h"
-
+#include <kfdrt/hip.h>
 #include <stdio.h>
 #include <sys/wait.h>
 #include <unistd.h>

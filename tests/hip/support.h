@@ -3,11 +3,11 @@
 #ifndef KFDRT_TESTS_HIP_SUPPORT_H
 #define KFDRT_TESTS_HIP_SUPPORT_H
 
-#include "api/hip/hip.h"
 #include "api/kfdrt.h"
 #include "harness/harness.h"
 
 #include <dlfcn.h>
+#include <kfdrt/hip.h>
 #include <string.h>
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))

@@ -25,7 +25,8 @@ same "the HIP library exports what its map lists" \
 	"$(mapped "$source/src/api/hip/libamdhip64.map")" "$(exported "$hip")"
 
 exported "$hip" | sed 's/@.*//' >"$work/hip"
-functions=$(declared "$source/src/api/hip/hip.h" '(kfdrt_)?hip[A-Za-z0-9_]+')
+functions=$(declared "$source/src/api/hip/include/kfdrt/hip.h" \
+	'(kfdrt_)?hip[A-Za-z0-9_]+')
 same "the HIP library exports the functions of hip.h" "$functions" \
 	"$(printf '%s\n' "$functions" | grep -Fxf "$work/hip")"
 

@@ -3,8 +3,7 @@
  * Like ROCm 6 it has no batch calls. $MISBEHAVE says what it does to a copy of
  * 4096 bytes: "short", "long", "refuse", "crash" or "hang".
  */
-#include "hip/hip.h"
-
+#include <kfdrt/hip.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>

@@ -6,9 +6,9 @@
  * all that it links. The kfdrt command has some of that loaded already.
  */
 #include "bench/threads.h"
-#include "hip/hip.h"
 
 #include <dlfcn.h>
+#include <kfdrt/hip.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>

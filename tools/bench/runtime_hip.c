@@ -1,8 +1,8 @@
 #include "bench/runtime.h"
 #include "bench/trial.h"
-#include "hip/hip.h"
 
 #include <dlfcn.h>
+#include <kfdrt/hip.h>
 
 #define REQUIRED(X)                  \
 	X(hipGetErrorString)         \

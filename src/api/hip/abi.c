@@ -1,5 +1,5 @@
 /* The layouts that programs built against HIP 7 expect, on x86-64. */
-#include "hip.h"
+#include <kfdrt/hip.h>
 
 #include <assert.h>
 

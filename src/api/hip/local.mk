@@ -1,68 +1,74 @@
+# With this, <kfdrt/hip.h> is found in the tree as it is once installed.
+hip_include = -I$(srcdir)/src/api/hip/include
+
 pkginclude_HEADERS = \
-	src/api/hip/hip.h \
-	src/api/hip/hip_errors.h \
-	src/api/hip/hip_language.h \
-	src/api/hip/hip_per_thread.h \
-	src/api/hip/hip_properties.h \
-	src/api/hip/hip_types.h
+	src/api/hip/include/kfdrt/hip.h \
+	src/api/hip/include/kfdrt/hip_errors.h \
+	src/api/hip/include/kfdrt/hip_language.h \
+	src/api/hip/include/kfdrt/hip_per_thread.h \
+	src/api/hip/include/kfdrt/hip_properties.h \
+	src/api/hip/include/kfdrt/hip_types.h
 
 pkgconfig_DATA += src/api/hip/kfdrt-hip.pc
 
 pkglib_LTLIBRARIES += src/api/hip/libamdhip64.la
 src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/abi.c \
-	src/api/hip/advice.c \
-	src/api/hip/alloc.c \
-	src/api/hip/array.c \
-	src/api/hip/array.h \
-	src/api/hip/batch.c \
-	src/api/hip/batch3d.c \
-	src/api/hip/box.c \
-	src/api/hip/box.h \
-	src/api/hip/callback.c \
-	src/api/hip/capture.c \
-	src/api/hip/capture.h \
-	src/api/hip/copy.c \
-	src/api/hip/copy.h \
-	src/api/hip/copy3d.c \
-	src/api/hip/decompress.c \
-	src/api/hip/device.c \
-	src/api/hip/device.h \
-	src/api/hip/error.c \
-	src/api/hip/error.h \
-	src/api/hip/event.c \
-	src/api/hip/fatbin.c \
-	src/api/hip/fatbin.h \
-	src/api/hip/fill.c \
-	src/api/hip/handle.c \
-	src/api/hip/handle.h \
-	src/api/hip/hooks.h \
-	src/api/hip/launch.c \
-	src/api/hip/ledger.c \
-	src/api/hip/managed.c \
-	src/api/hip/managed.h \
-	src/api/hip/memory.h \
-	src/api/hip/module.c \
-	src/api/hip/module.h \
-	src/api/hip/order.c \
-	src/api/hip/pageable.c \
-	src/api/hip/pageable.h \
+	src/api/hip/common/batch.c \
+	src/api/hip/common/batch.h \
+	src/api/hip/common/error.c \
+	src/api/hip/common/error.h \
+	src/api/hip/common/handle.c \
+	src/api/hip/common/handle.h \
+	src/api/hip/common/thread.c \
+	src/api/hip/common/thread.h \
+	src/api/hip/copy/batch.c \
+	src/api/hip/copy/batch3d.c \
+	src/api/hip/copy/box.c \
+	src/api/hip/copy/box.h \
+	src/api/hip/copy/copy.c \
+	src/api/hip/copy/copy.h \
+	src/api/hip/copy/copy3d.c \
+	src/api/hip/copy/fill.c \
+	src/api/hip/copy/pageable.c \
+	src/api/hip/copy/pageable.h \
+	src/api/hip/device/device.c \
+	src/api/hip/device/device.h \
+	src/api/hip/device/properties.c \
+	src/api/hip/memory/advice.c \
+	src/api/hip/memory/alloc.c \
+	src/api/hip/memory/array.c \
+	src/api/hip/memory/array.h \
+	src/api/hip/memory/ledger.c \
+	src/api/hip/memory/memory.h \
+	src/api/hip/memory/pointer.c \
+	src/api/hip/memory/prefetch.c \
+	src/api/hip/memory/value.c \
+	src/api/hip/module/decompress.c \
+	src/api/hip/module/fatbin.c \
+	src/api/hip/module/fatbin.h \
+	src/api/hip/module/hooks.h \
+	src/api/hip/module/launch.c \
+	src/api/hip/module/managed.c \
+	src/api/hip/module/managed.h \
+	src/api/hip/module/module.c \
+	src/api/hip/module/module.h \
+	src/api/hip/module/registry.c \
+	src/api/hip/module/registry.h \
+	src/api/hip/module/symbol.c \
 	src/api/hip/per_thread.c \
-	src/api/hip/pointer.c \
-	src/api/hip/prefetch.c \
-	src/api/hip/properties.c \
-	src/api/hip/registry.c \
-	src/api/hip/registry.h \
 	src/api/hip/reset.c \
-	src/api/hip/stream.c \
-	src/api/hip/stream.h \
-	src/api/hip/symbol.c \
-	src/api/hip/thread.c \
-	src/api/hip/thread.h \
-	src/api/hip/unsupported.c \
-	src/api/hip/value.c
+	src/api/hip/stream/callback.c \
+	src/api/hip/stream/capture.c \
+	src/api/hip/stream/capture.h \
+	src/api/hip/stream/event.c \
+	src/api/hip/stream/order.c \
+	src/api/hip/stream/stream.c \
+	src/api/hip/stream/stream.h \
+	src/api/hip/unsupported.c
 # Of libkfdrt, the public header is all that this library can see.
-src_api_hip_libamdhip64_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/api
+src_api_hip_libamdhip64_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/api \
+	$(hip_include)
 src_api_hip_libamdhip64_la_CFLAGS = $(lib_cflags) -fno-plt \
 	-fno-semantic-interposition
 src_api_hip_libamdhip64_la_LIBADD = src/libkfdrt.la

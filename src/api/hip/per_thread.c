@@ -1,6 +1,6 @@
 /* The *_spt calls: the same calls, with the per-thread stream as the null one.
  */
-#include "stream.h"
+#include "hip/stream/stream.h"
 
 static hipStream_t own(hipStream_t handle)
 {

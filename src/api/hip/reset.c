@@ -1,13 +1,13 @@
 /* Starting afresh: after hipDeviceReset(), and in the child of a fork. */
-#include "array.h"
-#include "capture.h"
-#include "error.h"
-#include "memory.h"
-#include "module.h"
-#include "pageable.h"
-#include "registry.h"
-#include "stream.h"
-#include "thread.h"
+#include "hip/common/error.h"
+#include "hip/common/thread.h"
+#include "hip/copy/pageable.h"
+#include "hip/memory/array.h"
+#include "hip/memory/memory.h"
+#include "hip/module/module.h"
+#include "hip/module/registry.h"
+#include "hip/stream/capture.h"
+#include "hip/stream/stream.h"
 
 hipError_t hipDeviceReset(void)
 {

@@ -3,7 +3,7 @@
  * uses graphs on one of its paths still loads. None reads its arguments, which
  * on this ABI the caller removes, so one prototype serves for all.
  */
-#include "error.h"
+#include "hip/common/error.h"
 
 #define UNSUPPORTED(name)                                                \
 	__attribute__((visibility("default"))) hipError_t name(void);    \

@@ -1,0 +1,148 @@
+/* Error codes, their names, and the cause of the last one. */
+#include "hip/common/error.h"
+
+#include "hip/common/thread.h"
+#include "kfdrt.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* HIP's own switch for printing failures, so that old habits work. */
+static bool logging(void)
+{
+	const char *level = getenv("AMD_LOG_LEVEL");
+
+	return level && strtol(level, NULL, 10) > 0;
+}
+
+void hip_record(hipError_t error, const char *format, ...)
+{
+	struct hip_workspace *workspace = hip_workspace();
+	char cause[sizeof(workspace->cause)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(cause, sizeof(cause), format, arguments);
+	va_end(arguments);
+
+	hip_thread.last_error = error;
+	if (workspace)
+		memcpy(workspace->cause, cause, strlen(cause) + 1);
+	if (logging())
+		fprintf(stderr, "kfdrt: %s: %s\n", hipGetErrorName(error),
+			cause);
+}
+
+static hipError_t translate(int number)
+{
+	switch (number) {
+	case EINVAL:
+	case E2BIG:
+	case ERANGE:
+		return hipErrorInvalidValue;
+	case ENOMEM:
+	case ENOSPC:
+		return hipErrorOutOfMemory;
+	case ENOTSUP:
+		return hipErrorNotSupported;
+	case EFAULT:
+		return hipErrorIllegalAddress;
+	case EIO:
+		return hipErrorLaunchFailure;
+	case EBADF:
+		return hipErrorInvalidHandle;
+	case ENOEXEC:
+		return hipErrorInvalidImage;
+	case ENOENT:
+		return hipErrorNotFound;
+	case ENODEV:
+		return hipErrorNoDevice;
+	case EDEADLK:
+		return hipErrorIllegalState;
+	default:
+		return hipErrorOperatingSystem;
+	}
+}
+
+hipError_t hip_from_errno(int result)
+{
+	/* An answer to a query, not a failure. */
+	if (result == -ETIMEDOUT)
+		return hipErrorNotReady;
+
+	hipError_t error = translate(-result);
+
+	return hip_fail_as(error);
+}
+
+const char *kfdrt_hip_last_error(void)
+{
+	if (hip_thread.workspace)
+		return hip_thread.workspace->cause;
+	return hip_thread.last_error ? "out of host memory" : "";
+}
+
+hipError_t hipPeekAtLastError(void)
+{
+	return hip_thread.last_error;
+}
+
+hipError_t hipGetLastError(void)
+{
+	hipError_t error = hip_thread.last_error;
+
+	hip_thread.last_error = hipSuccess;
+	return error;
+}
+
+hipError_t hipExtGetLastError(void)
+{
+	return hipGetLastError();
+}
+
+/* A switch rather than a table, which would need relocating at load. */
+static const char *spell(hipError_t error, bool in_words)
+{
+#define SPELL(name, code, text) \
+	case name:              \
+		return in_words ? (text) : #name;
+
+	switch (error) {
+		KFDRT_HIP_ERRORS(SPELL)
+	}
+	return NULL;
+}
+
+const char *hipGetErrorName(hipError_t error)
+{
+	const char *name = spell(error, false);
+
+	return name ? name : spell(hipErrorUnknown, false);
+}
+
+const char *hipGetErrorString(hipError_t error)
+{
+	const char *text = spell(error, true);
+
+	return text ? text : spell(hipErrorUnknown, true);
+}
+
+static hipError_t spell_into(hipError_t error, bool in_words, const char **text)
+{
+	if (!text)
+		return hip_fail_null(text);
+	*text = spell(error, in_words);
+	return *text ? hipSuccess : hip_invalid("%d is no error code", error);
+}
+
+hipError_t hipDrvGetErrorName(hipError_t error, const char **name)
+{
+	return spell_into(error, false, name);
+}
+
+hipError_t hipDrvGetErrorString(hipError_t error, const char **text)
+{
+	return spell_into(error, true, text);
+}

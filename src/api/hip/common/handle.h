@@ -1,0 +1,70 @@
+/*
+ * Handles that can be checked. A handle is a slot's index under a serial number
+ * that no other handle of any kind ever has, so a stale, foreign or made-up one
+ * is refused without being dereferenced. Finding takes no lock and writes
+ * nothing; adding and removing take the table's lock.
+ */
+#ifndef KFDRT_HIP_HANDLE_H
+#define KFDRT_HIP_HANDLE_H
+
+#include <kfdrt/hip.h>
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#define HIP_CACHE_LINE 64
+#define HIP_HANDLE_INDEX_BITS 20
+#define HIP_NO_OWNER (-1)
+
+struct hip_slot {
+	_Atomic uintptr_t handle;
+	void *object;
+	int owner; /* the device whose reset destroys it */
+	uint32_t next_free; /* an index plus one, or 0 */
+};
+
+struct hip_table {
+	alignas(HIP_CACHE_LINE) struct hip_slot *_Atomic slots;
+	uint32_t capacity; /* a power of two */
+	const char *kind;
+	pthread_mutex_t lock;
+	uint32_t used, first_free;
+};
+
+extern struct hip_table hip_streams, hip_events, hip_arrays, hip_modules,
+	hip_graphs;
+
+/* The object behind @handle, or NULL. */
+static inline void *hip_handle_find(struct hip_table *table, const void *handle)
+{
+	struct hip_slot *slot =
+		atomic_load_explicit(&table->slots, memory_order_acquire);
+	uintptr_t value = (uintptr_t)handle;
+
+	if (!slot || value < (uintptr_t)1 << HIP_HANDLE_INDEX_BITS)
+		return NULL;
+	slot += value & (table->capacity - 1);
+	if (atomic_load_explicit(&slot->handle, memory_order_acquire) != value)
+		return NULL;
+	return slot->object;
+}
+
+/* Return: a handle, or NULL with hipErrorOutOfMemory recorded. */
+void *hip_handle_add(struct hip_table *table, void *object, int owner);
+
+/* Return: the object, which is now the caller's, or NULL. */
+void *hip_handle_remove(struct hip_table *table, const void *handle);
+
+/* Remove the objects of device @owner, and pass each to @destroy. */
+void hip_handle_sweep(struct hip_table *table, int owner,
+		      void (*destroy)(void *object));
+
+/* In the child of a fork: make every inherited handle unknown. */
+void hip_handles_forget(void);
+
+#define hip_fail_handle(error, table, handle)               \
+	hip_fail(error, "%p is no live %s of this process", \
+		 (const void *)(handle), (table)->kind)
+
+#endif

@@ -1,0 +1,54 @@
+/* What HIP keeps for each thread. */
+#ifndef KFDRT_HIP_THREAD_H
+#define KFDRT_HIP_THREAD_H
+
+#include "kfdrt.h"
+#include <kfdrt/hip.h>
+
+#include <stdbool.h>
+
+#define HIP_MAX_NESTED_LAUNCHES 16
+#define HIP_KERNEL_CACHE_BITS 8
+
+struct hip_configuration {
+	dim3 grid, block;
+	size_t shared_bytes;
+	hipStream_t stream;
+};
+
+struct hip_cached_kernel {
+	const void *stub;
+	const kfdrt_kernel *kernel;
+	uint64_t generation;
+	int device;
+};
+
+/* The bulky part, allocated on first need and freed when the thread ends. */
+struct hip_workspace {
+	char cause[1024];
+	hipStream_t own_streams[KFDRT_MAX_DEVICES];
+	/* Set with the first of those streams, and called when the thread ends.
+	 */
+	void (*destroy_own_streams)(struct hip_workspace *workspace);
+	void *entries;
+	size_t entry_bytes;
+	unsigned int launch_depth;
+	struct hip_configuration launches[HIP_MAX_NESTED_LAUNCHES];
+	struct hip_cached_kernel kernels[1 << HIP_KERNEL_CACHE_BITS];
+};
+
+/* Kept small: dlopen() must find room for it in the static TLS block. */
+struct hip_thread {
+	int device;
+	hipError_t last_error;
+	hipStreamCaptureMode capture_mode;
+	struct hip_workspace *workspace;
+};
+
+extern _Thread_local struct hip_thread hip_thread
+	__attribute__((tls_model("initial-exec")));
+
+/* NULL if memory is short. */
+struct hip_workspace *hip_workspace(void);
+
+#endif

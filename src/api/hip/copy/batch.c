@@ -1,0 +1,237 @@
+/* hipMemcpyBatchAsync(). Its checks run in HIP's order, as that sets *failed.
+ */
+#include "hip/common/batch.h"
+#include "hip/copy/copy.h"
+#include "hip/copy/pageable.h"
+#include "hip/memory/memory.h"
+
+#include <string.h>
+
+#define INDIRECT (KFDRT_COPY_INDIRECT_SRC | KFDRT_COPY_INDIRECT_DST)
+
+struct batch {
+	void **dsts, **srcs;
+	const size_t *sizes;
+	size_t count;
+	const hipMemcpyAttributes *attributes;
+	const size_t *starts;
+	size_t runs;
+	/* The native flags that all entries have, and that any has. */
+	uint32_t all_flags, any_flags;
+};
+
+/* Hints and unknown flags are ignored. Return: whether the order is valid. */
+static bool convert_flags(const hipMemcpyAttributes *attributes,
+			  uint32_t *flags)
+{
+	bool valid = hip_copy_order(attributes->srcAccessOrder, flags);
+
+	if (attributes->flags & hipMemcpyFlagExtPreferCE)
+		*flags |= KFDRT_COPY_SDMA;
+	if (attributes->flags & hipMemcpyFlagExtOpIndirectSrc)
+		*flags |= KFDRT_COPY_INDIRECT_SRC;
+	if (attributes->flags & hipMemcpyFlagExtOpIndirectDst)
+		*flags |= KFDRT_COPY_INDIRECT_DST;
+	/* A swap writes its source, so it can only run in stream order. */
+	if (attributes->flags & hipMemcpyFlagExtOpSwap)
+		*flags = (*flags | KFDRT_COPY_SWAP) &
+			 ~(KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_READ_ANY_TIME);
+	return valid;
+}
+
+static hipError_t check_attributes(struct batch *batch)
+{
+	if (!batch->attributes || !batch->starts)
+		return hip_invalid("the attributes or their indices are null");
+
+	hipError_t error =
+		hip_check_runs(batch->starts, batch->runs, batch->count);
+
+	if (error)
+		return error;
+	batch->all_flags = UINT32_MAX;
+	for (size_t i = 0; i < batch->runs; i++) {
+		uint32_t flags;
+
+		if (!convert_flags(&batch->attributes[i], &flags))
+			return hip_invalid(
+				"attribute %zu: %d is no access order", i,
+				batch->attributes[i].srcAccessOrder);
+		if (flags & KFDRT_COPY_SWAP && flags & INDIRECT)
+			return hip_invalid(
+				"attribute %zu: a swap cannot be indirect", i);
+		batch->all_flags &= flags;
+		batch->any_flags |= flags;
+	}
+	return hipSuccess;
+}
+
+/*
+ * Return: the index of the first 0, or @count. This is all that the layer does
+ * for each entry, so it looks at eight at a time: subtracting 1 sets the top
+ * bit of 0, and of no size that a copy can have.
+ */
+static size_t first_zero(const size_t *sizes, size_t count)
+{
+	typedef uint64_t pair __attribute__((vector_size(16)));
+	size_t i = 0;
+
+	for (; i + 8 <= count; i += 8) {
+		pair a, b, c, d;
+
+		memcpy(&a, &sizes[i], sizeof(a));
+		memcpy(&b, &sizes[i + 2], sizeof(b));
+		memcpy(&c, &sizes[i + 4], sizeof(c));
+		memcpy(&d, &sizes[i + 6], sizeof(d));
+
+		pair tops = (a - 1) | (b - 1) | (c - 1) | (d - 1);
+
+		if ((tops[0] | tops[1]) >> 63)
+			break;
+	}
+	while (i < count && sizes[i])
+		i++;
+	return i;
+}
+
+static hipError_t spell_out(const struct batch *batch,
+			    struct kfdrt_copy **copies)
+{
+	hipError_t error =
+		hip_entries(batch->count, sizeof(**copies), (void **)copies);
+	struct kfdrt_copy *copy = error ? NULL : *copies;
+	size_t i = 0;
+
+	for (size_t run = 0; copy && run < batch->runs; run++) {
+		size_t end = hip_run_end(batch->starts, batch->runs,
+					 batch->count, run);
+		uint32_t flags;
+
+		convert_flags(&batch->attributes[run], &flags);
+		for (; i < end; i++)
+			copy[i] = (struct kfdrt_copy){ batch->dsts[i],
+						       batch->srcs[i],
+						       batch->sizes[i], flags,
+						       0 };
+	}
+	return error;
+}
+
+static bool is_known_host(uint32_t kind)
+{
+	return kind != KFDRT_MEMORY_DEVICE && kind != KFDRT_MEMORY_PAGEABLE;
+}
+
+/* Check an entry's ranges, and say whether HIP would run it on gfx942. */
+static hipError_t check_entry(const struct kfdrt_copy *copy, bool *supported)
+{
+	size_t dst_size = copy->flags & KFDRT_COPY_INDIRECT_DST ? sizeof(void *)
+								: copy->size;
+	size_t src_size = copy->flags & KFDRT_COPY_INDIRECT_SRC ? sizeof(void *)
+								: copy->size;
+	struct kfdrt_pointer_info dst, src;
+	hipError_t error = hip_range_check(copy->dst, dst_size, &dst);
+
+	if (!error)
+		error = hip_range_check(copy->src, src_size, &src);
+	if (error)
+		return error;
+
+	*supported = !(copy->flags & INDIRECT);
+	if (copy->flags & KFDRT_COPY_SWAP)
+		*supported = dst.kind == KFDRT_MEMORY_DEVICE
+				     ? is_known_host(src.kind)
+				     : src.kind == KFDRT_MEMORY_DEVICE &&
+					       is_known_host(dst.kind);
+	return hipSuccess;
+}
+
+/* A bad range anywhere is reported before an unsupported operation. */
+static hipError_t check_operations(const struct kfdrt_copy *copies,
+				   size_t count)
+{
+	size_t refused = count;
+
+	for (size_t i = 0; i < count; i++) {
+		bool supported;
+
+		if (check_entry(&copies[i], &supported))
+			return hip_invalid("entry %zu: %s", i,
+					   kfdrt_hip_last_error());
+		if (!supported && refused == count)
+			refused = i;
+	}
+	if (refused == count)
+		return hipSuccess;
+	return hip_fail(
+		hipErrorNotSupported,
+		"entry %zu: %s; kfdrt_copy_batch() has no such limit", refused,
+		copies[refused].flags & INDIRECT
+			? "HIP has no indirect operands on gfx942"
+			: "HIP swaps only device memory with pinned, registered or managed memory");
+}
+
+static int queue(kfdrt_stream *stream, const struct batch *batch,
+		 const struct kfdrt_copy *copies, uint32_t flags)
+{
+	if (copies)
+		return kfdrt_copy_batch(stream, copies, batch->count, flags,
+					NULL);
+	return kfdrt_copy_arrays(stream, batch->dsts,
+				 (const void *const *)batch->srcs, batch->sizes,
+				 batch->count, batch->all_flags | flags, NULL);
+}
+
+static hipError_t run(struct hip_stream *stream, const struct batch *batch)
+{
+	bool special = batch->any_flags & (KFDRT_COPY_SWAP | INDIRECT);
+	struct kfdrt_copy *copies = NULL;
+	hipError_t error = hipSuccess;
+
+	/* A batch whose entries are all alike is passed on as it is. */
+	if (special || batch->any_flags != batch->all_flags)
+		error = spell_out(batch, &copies);
+	if (!error && special)
+		error = check_operations(copies, batch->count);
+	if (error)
+		return error;
+
+	int result = queue(stream->native, batch, copies, KFDRT_COPY_DIRECT);
+
+	if (result == -EREMOTE) {
+		result = queue(stream->native, batch, copies, 0);
+		if (!result)
+			hip_pageable_note_batch(stream);
+	}
+	return hip_stream_leave(stream, result);
+}
+
+hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
+			       size_t count, hipMemcpyAttributes *attributes,
+			       size_t *starts, size_t attribute_count,
+			       size_t *failed, hipStream_t handle)
+{
+	struct batch batch = { dsts,	   srcs,   sizes,	    count,
+			       attributes, starts, attribute_count, 0,
+			       0 };
+	struct hip_stream *stream;
+	hipError_t error = hip_stream_enter(handle, &stream);
+
+	if (error)
+		return error;
+	if (!dsts || !srcs || !sizes || !count)
+		return hip_invalid("an array is null, or the batch is empty");
+	if (count > KFDRT_MAX_ENTRIES)
+		return hip_invalid("%zu entries are past the limit of %zu",
+				   count, KFDRT_MAX_ENTRIES);
+	if (attribute_count && (error = check_attributes(&batch)))
+		return error;
+
+	size_t empty = first_zero(sizes, count);
+
+	if (failed)
+		*failed = empty < count ? empty : SIZE_MAX;
+	if (empty < count)
+		return hip_invalid("entry %zu is empty", empty);
+	return run(stream, &batch);
+}

@@ -1,0 +1,96 @@
+/* One end of a pitched copy. libkfdrt checks it against its allocation. */
+#include "hip/copy/box.h"
+
+#include "hip/common/error.h"
+#include "hip/memory/memory.h"
+
+#include <stdbool.h>
+
+static bool fits(size_t start, size_t length, size_t room)
+{
+	return start <= room && length <= room - start;
+}
+
+static hipError_t place(const void *base, size_t pitch, size_t rows, hipPos at,
+			struct hip_side *side)
+{
+	uintptr_t corner = (uintptr_t)base;
+	size_t down, deep;
+
+	side->row_pitch = pitch;
+	if (__builtin_mul_overflow(pitch, rows, &side->slice_pitch) ||
+	    __builtin_mul_overflow(at.y, pitch, &down) ||
+	    __builtin_mul_overflow(at.z, side->slice_pitch, &deep) ||
+	    __builtin_add_overflow(corner, at.x, &corner) ||
+	    __builtin_add_overflow(corner, down, &corner) ||
+	    __builtin_add_overflow(corner, deep, &corner))
+		return hip_invalid("the box leaves the address space");
+	side->corner = (void *)corner;
+	return hipSuccess;
+}
+
+hipError_t hip_side_in_array(const struct hip_array *array, hipPos at,
+			     hipExtent box, struct hip_side *side)
+{
+	size_t pitch = array->size.width * array->element;
+
+	if (!fits(at.x, box.width, pitch) ||
+	    !fits(at.y, box.height, array->size.height) ||
+	    !fits(at.z, box.depth, array->size.depth))
+		return hip_invalid(
+			"the box leaves its array of %zu x %zu x %zu",
+			array->size.width, array->size.height,
+			array->size.depth);
+	return place(array->memory, pitch, array->size.height, at, side);
+}
+
+/* Else the corner could land in a neighbour, where the box might well fit. */
+static hipError_t check_offset(const void *base, const void *corner)
+{
+	struct kfdrt_pointer_info info;
+
+	return hip_range_check(base, (uintptr_t)corner - (uintptr_t)base + 1,
+			       &info);
+}
+
+hipError_t hip_side_in_memory(const void *base, size_t pitch, size_t rows,
+			      hipPos at, hipExtent box, struct hip_side *side)
+{
+	if (!base)
+		return hip_invalid("an operand is null");
+	if (!pitch)
+		pitch = box.width;
+	if (!rows)
+		rows = box.height;
+
+	if (pitch >= INT32_MAX)
+		return hip_invalid(
+			"a pitch of %zu bytes is past the limit of %d", pitch,
+			INT32_MAX - 1);
+	if (!fits(at.x, box.width, pitch))
+		return hip_invalid("%zu bytes at %zu do not fit a row of %zu",
+				   box.width, at.x, pitch);
+	if (box.depth > 1 && !fits(at.y, box.height, rows))
+		return hip_invalid("%zu rows at %zu do not fit a slice of %zu",
+				   box.height, at.y, rows);
+
+	hipError_t error = place(base, pitch, rows, at, side);
+
+	if (error)
+		return error;
+	if (box.depth == 1)
+		side->slice_pitch = 0;
+	return side->corner == base ? hipSuccess
+				    : check_offset(base, side->corner);
+}
+
+hipError_t hip_box_element(const struct hip_array *dst,
+			   const struct hip_array *src, size_t *element)
+{
+	*element = dst ? dst->element : src ? src->element : 1;
+	if (src && src->element != *element)
+		return hip_invalid(
+			"the arrays' elements have %zu and %zu bytes",
+			src->element, *element);
+	return hipSuccess;
+}

@@ -1,0 +1,53 @@
+/* HIP's ways to name one end of a pitched copy, reduced to one. */
+#ifndef KFDRT_HIP_BOX_H
+#define KFDRT_HIP_BOX_H
+
+#include "hip/memory/array.h"
+#include "kfdrt.h"
+
+/* As in struct kfdrt_box. */
+struct hip_side {
+	void *corner;
+	size_t row_pitch, slice_pitch;
+};
+
+/* In both, @at.x and @box.width count bytes, and no extent is 0. */
+hipError_t hip_side_in_array(const struct hip_array *array, hipPos at,
+			     hipExtent box, struct hip_side *side);
+
+/* @pitch 0 means packed rows, and @rows 0 packed slices. */
+hipError_t hip_side_in_memory(const void *base, size_t pitch, size_t rows,
+			      hipPos at, hipExtent box, struct hip_side *side);
+
+/* The bytes in an element of a copy between two arrays, either of them NULL. */
+hipError_t hip_box_element(const struct hip_array *dst,
+			   const struct hip_array *src, size_t *element);
+
+/* Elements as bytes. An overflow gives SIZE_MAX, which fits nowhere. */
+static inline size_t hip_box_bytes(size_t elements, size_t element)
+{
+	size_t bytes;
+
+	return __builtin_mul_overflow(elements, element, &bytes) ? SIZE_MAX
+								 : bytes;
+}
+
+/* Field by field: copying a temporary would stall on its narrower stores. */
+static inline void hip_box_between(const struct hip_side *dst,
+				   const struct hip_side *src, hipExtent box,
+				   uint32_t flags, struct kfdrt_box *native)
+{
+	native->dst = dst->corner;
+	native->src = src->corner;
+	native->width = box.width;
+	native->height = box.height;
+	native->depth = box.depth;
+	native->dst_row_pitch = dst->row_pitch;
+	native->dst_slice_pitch = dst->slice_pitch;
+	native->src_row_pitch = src->row_pitch;
+	native->src_slice_pitch = src->slice_pitch;
+	native->flags = flags;
+	native->reserved = 0;
+}
+
+#endif

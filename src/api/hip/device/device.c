@@ -1,0 +1,279 @@
+/* Finding, choosing and opening devices, and access between them. */
+#include "hip/device/device.h"
+
+#include "hip/common/error.h"
+#include "hip/common/thread.h"
+
+#include <string.h>
+
+struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES];
+
+static struct hip_device devices[KFDRT_MAX_DEVICES];
+static _Atomic unsigned int schedules[KFDRT_MAX_DEVICES];
+static _Atomic int device_count;
+static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
+
+hipError_t hipGetDeviceCount(int *count)
+{
+	if (!count)
+		return hip_fail_null(count);
+
+	*count = device_count;
+	if (*count)
+		return hipSuccess;
+	if (kfdrt_device_count(count)) {
+		*count = 0;
+		return hip_fail_as(hipErrorNoDevice);
+	}
+	device_count = *count;
+	return hipSuccess;
+}
+
+hipError_t hip_device_check(int index)
+{
+	int count;
+	hipError_t error = hipGetDeviceCount(&count);
+
+	if (error)
+		return error;
+	if (index < 0 || index >= count)
+		return hip_fail(hipErrorInvalidDevice,
+				"there is no device %d among %d", index, count);
+	return hipSuccess;
+}
+
+hipError_t hip_device_describe(int index, struct kfdrt_device_info *info)
+{
+	hipError_t error = hip_device_check(index);
+
+	if (error)
+		return error;
+	return hip_result(kfdrt_device_info(index, info, sizeof(*info)));
+}
+
+static hipError_t open_locked(int index)
+{
+	struct hip_device *device = &devices[index];
+	int result = kfdrt_open(index, &device->native);
+
+	if (result == -ENOMEM)
+		return hip_fail_as(hipErrorOutOfMemory);
+	if (result)
+		return hip_fail_as(hipErrorNotInitialized);
+
+	device->index = index;
+	pthread_mutex_init(&device->lock, NULL);
+	atomic_store_explicit(&hip_open_devices[index], device,
+			      memory_order_release);
+	return hipSuccess;
+}
+
+hipError_t hip_device_open(int index, struct hip_device **device)
+{
+	*device = hip_device_if_open(index);
+	if (*device)
+		return hipSuccess;
+
+	hipError_t error = hip_device_check(index);
+
+	if (error)
+		return error;
+	pthread_mutex_lock(&open_lock);
+	if (!hip_open_devices[index])
+		error = open_locked(index);
+	pthread_mutex_unlock(&open_lock);
+	*device = &devices[index];
+	return error;
+}
+
+hipError_t hip_device_current(struct hip_device **device)
+{
+	return hip_device_open(hip_thread.device, device);
+}
+
+hipError_t hip_device_features(struct hip_device *device, uint32_t *features)
+{
+	if (!device->features) {
+		struct kfdrt_device_info info;
+		hipError_t error = hip_device_describe(device->index, &info);
+
+		if (error)
+			return error;
+		device->features = (uint64_t)1 << 32 | info.flags;
+	}
+	*features = (uint32_t)device->features;
+	return hipSuccess;
+}
+
+void hip_devices_forget(void)
+{
+	for (int i = 0; i < device_count; i++) {
+		hip_open_devices[i] = NULL;
+		memset(&devices[i], 0, sizeof(devices[i]));
+	}
+	device_count = 0;
+	pthread_mutex_init(&open_lock, NULL);
+}
+
+hipError_t hipInit(unsigned int flags)
+{
+	if (flags)
+		return hip_invalid("flags are %#x, not 0", flags);
+	return hip_device_check(0);
+}
+
+hipError_t hipRuntimeGetVersion(int *version)
+{
+	if (!version)
+		return hip_fail_null(version);
+	*version = HIP_VERSION;
+	return hipSuccess;
+}
+
+hipError_t hipDriverGetVersion(int *version)
+{
+	return hipRuntimeGetVersion(version);
+}
+
+hipError_t hipDeviceGet(hipDevice_t *device, int index)
+{
+	if (!device)
+		return hip_fail_null(device);
+
+	hipError_t error = hip_device_check(index);
+
+	if (!error)
+		*device = index;
+	return error;
+}
+
+hipError_t hipGetDevice(int *index)
+{
+	return hipDeviceGet(index, hip_thread.device);
+}
+
+hipError_t hipSetDevice(int index)
+{
+	return hipDeviceGet(&hip_thread.device, index);
+}
+
+hipError_t hipGetDeviceFlags(unsigned int *flags)
+{
+	if (!flags)
+		return hip_fail_null(flags);
+	*flags = schedules[hip_thread.device];
+	return hip_device_check(hip_thread.device);
+}
+
+hipError_t hipSetDeviceFlags(unsigned int flags)
+{
+	const unsigned int known = hipDeviceScheduleMask | hipDeviceMapHost |
+				   hipDeviceLmemResizeToMax;
+	unsigned int schedule = flags & hipDeviceScheduleMask;
+
+	if (flags & ~known || schedule & (schedule - 1))
+		return hip_invalid("device flags %#x are unknown or at odds",
+				   flags);
+
+	hipError_t error = hip_device_check(hip_thread.device);
+
+	if (!error)
+		schedules[hip_thread.device] = schedule;
+	return error;
+}
+
+uint32_t hip_device_wait_flags(const struct hip_device *device)
+{
+	switch (schedules[device->index]) {
+	case hipDeviceScheduleSpin:
+		return KFDRT_STREAM_SPIN;
+	case hipDeviceScheduleBlockingSync:
+		return KFDRT_STREAM_SLEEP;
+	default:
+		return 0;
+	}
+}
+
+hipError_t hipMemGetInfo(size_t *available, size_t *total)
+{
+	struct hip_device *device;
+	size_t unwanted;
+	hipError_t error = hip_device_current(&device);
+
+	if (error)
+		return error;
+	return hip_result(kfdrt_device_memory(device->native,
+					      available ? available : &unwanted,
+					      total ? total : &unwanted));
+}
+
+hipError_t hipDeviceCanAccessPeer(int *can, int index, int peer)
+{
+	struct kfdrt_device_info info;
+
+	if (!can)
+		return hip_fail_null(can);
+
+	hipError_t error = hip_device_check(peer);
+
+	if (!error)
+		error = hip_device_describe(index, &info);
+	if (!error)
+		*can = peer != index && info.peers >> peer & 1;
+	return error;
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned int flags)
+{
+	struct hip_device *device, *other;
+	int can;
+
+	if (flags)
+		return hip_invalid("flags are %#x, not 0", flags);
+
+	hipError_t error =
+		hipDeviceCanAccessPeer(&can, hip_thread.device, peer);
+
+	if (!error && !can)
+		error = hip_fail(hipErrorInvalidDevice,
+				 "device %d is no peer of device %d", peer,
+				 hip_thread.device);
+	if (!error)
+		error = hip_device_current(&device);
+	if (!error)
+		error = hip_device_open(peer, &other);
+	if (!error)
+		error = hip_result(
+			kfdrt_enable_peer(device->native, other->native));
+	if (error)
+		return error;
+
+	uint64_t bit = (uint64_t)1 << peer;
+
+	if (atomic_fetch_or(&device->enabled_peers, bit) & bit)
+		return hip_fail(hipErrorPeerAccessAlreadyEnabled,
+				"device %d has access to device %d already",
+				device->index, peer);
+	return hipSuccess;
+}
+
+/* The mappings stay: a kernel that touches the peer afterwards is not caught.
+ */
+hipError_t hipDeviceDisablePeerAccess(int peer)
+{
+	struct hip_device *device;
+	hipError_t error = hip_device_check(peer);
+
+	if (!error)
+		error = hip_device_current(&device);
+	if (error)
+		return error;
+
+	uint64_t bit = (uint64_t)1 << peer;
+
+	if (!(atomic_fetch_and(&device->enabled_peers, ~bit) & bit))
+		return hip_fail(hipErrorPeerAccessNotEnabled,
+				"device %d has not enabled access to device %d",
+				device->index, peer);
+	return hipSuccess;
+}

@@ -1,0 +1,53 @@
+/* Devices. Each is opened by the first call that needs more than its facts. */
+#ifndef KFDRT_HIP_DEVICE_H
+#define KFDRT_HIP_DEVICE_H
+
+#include "hip/common/handle.h"
+#include "kfdrt.h"
+
+struct hip_stream;
+
+struct hip_device {
+	/* Set once, before the device is published. */
+	kfdrt_device *native;
+	int index;
+
+	_Atomic uint64_t features; /* with bit 32 set, once they are known */
+	_Atomic uint64_t enabled_peers;
+	struct hip_stream *_Atomic null_stream;
+
+	/* How many calls the null stream has taken. See order.c. */
+	alignas(HIP_CACHE_LINE) _Atomic uint64_t null_calls;
+
+	/* The streams that synchronise with the null stream. */
+	alignas(HIP_CACHE_LINE) pthread_mutex_t lock;
+	struct hip_stream *_Atomic blocking;
+};
+
+/* hipErrorInvalidDevice unless device @index exists. */
+hipError_t hip_device_check(int index);
+
+hipError_t hip_device_describe(int index, struct kfdrt_device_info *info);
+hipError_t hip_device_open(int index, struct hip_device **device);
+hipError_t hip_device_current(struct hip_device **device);
+
+/* Its KFDRT_DEVICE_* flags. The first call asks, which opening does not. */
+hipError_t hip_device_features(struct hip_device *device, uint32_t *features);
+
+extern struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES]
+	__attribute__((visibility("hidden")));
+
+/* NULL unless it is open. */
+static inline struct hip_device *hip_device_if_open(int index)
+{
+	return (unsigned int)index < KFDRT_MAX_DEVICES ? hip_open_devices[index]
+						       : NULL;
+}
+
+/* The KFDRT_STREAM_* flags that hipSetDeviceFlags() has chosen. */
+uint32_t hip_device_wait_flags(const struct hip_device *device);
+
+/* In the child of a fork: no device is open. */
+void hip_devices_forget(void);
+
+#endif

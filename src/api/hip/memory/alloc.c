@@ -1,0 +1,245 @@
+/* Allocating, registering and releasing memory. */
+#include "hip/common/error.h"
+#include "hip/device/device.h"
+#include "hip/memory/memory.h"
+#include "hip/stream/capture.h"
+
+#define PITCH_ALIGNMENT 256
+#define REGISTER_FLAGS                                               \
+	(hipHostRegisterPortable | hipHostRegisterMapped |           \
+	 hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained | \
+	 hipExtHostRegisterUncached)
+
+typedef int allocator(kfdrt_device *device, size_t size, uint32_t flags,
+		      void **pointer);
+
+static hipError_t allocate(allocator *native, uint32_t native_flags,
+			   void **pointer, size_t size, unsigned int flags)
+{
+	struct hip_holding holding = { .flags = flags };
+	struct hip_device *device;
+	hipError_t error = hip_capture_forbid("allocation");
+
+	if (error)
+		return error;
+	if (!pointer)
+		return hip_fail_null(pointer);
+	*pointer = NULL;
+	error = hip_device_current(&device);
+	if (error || !size)
+		return error;
+
+	int result = native(device->native, size, native_flags, &holding.base);
+
+	/* With the other arguments known to be good, the size is too large. */
+	if (result == -E2BIG || result == -EINVAL)
+		return hip_fail_as(hipErrorOutOfMemory);
+	if (result)
+		return hip_result(result);
+
+	holding.device = device->index;
+	error = hip_ledger_add(holding);
+	if (!error)
+		*pointer = holding.base;
+	return error;
+}
+
+hipError_t hipMalloc(void **pointer, size_t size)
+{
+	return allocate(kfdrt_alloc_device, 0, pointer, size, 0);
+}
+
+hipError_t hipExtMallocWithFlags(void **pointer, size_t size,
+				 unsigned int flags)
+{
+	switch (flags) {
+	case hipDeviceMallocDefault:
+		return hipMalloc(pointer, size);
+	case hipDeviceMallocFinegrained:
+		return allocate(kfdrt_alloc_device, KFDRT_ALLOC_COHERENT,
+				pointer, size, flags);
+	case hipDeviceMallocUncached:
+		return allocate(kfdrt_alloc_device, KFDRT_ALLOC_UNCACHED,
+				pointer, size, flags);
+	case hipMallocSignalMemory:
+		if (size != sizeof(uint64_t))
+			return hip_invalid("a signal has 8 bytes, not %zu",
+					   size);
+		return allocate(kfdrt_alloc_host, KFDRT_ALLOC_COHERENT, pointer,
+				size, flags);
+	case hipDeviceMallocContiguous:
+		return hip_fail(
+			hipErrorNotSupported,
+			"physically contiguous memory is not supported");
+	default:
+		return hip_invalid("allocation flags %#x are unknown", flags);
+	}
+}
+
+hipError_t hipMalloc3D(hipPitchedPtr *pitched, hipExtent extent)
+{
+	size_t pitch, size;
+
+	if (!pitched)
+		return hip_fail_null(pitched);
+	*pitched = make_hipPitchedPtr(NULL, 0, extent.width, extent.height);
+
+	if (__builtin_add_overflow(extent.width, PITCH_ALIGNMENT - 1, &pitch))
+		return hip_invalid("a width of %zu is too large", extent.width);
+	pitch -= pitch % PITCH_ALIGNMENT;
+	if (__builtin_mul_overflow(pitch, extent.height, &size) ||
+	    __builtin_mul_overflow(size, extent.depth, &size))
+		return hip_fail(
+			hipErrorOutOfMemory,
+			"%zu x %zu x %zu bytes exceed the address space",
+			extent.width, extent.height, extent.depth);
+	pitched->pitch = pitch;
+	return hipMalloc(&pitched->ptr, size);
+}
+
+hipError_t hipMallocPitch(void **pointer, size_t *pitch, size_t width,
+			  size_t height)
+{
+	hipPitchedPtr pitched;
+
+	if (!pointer || !pitch)
+		return hip_invalid("pointer or pitch is null");
+
+	hipError_t error =
+		hipMalloc3D(&pitched, make_hipExtent(width, height, 1));
+
+	*pointer = pitched.ptr;
+	*pitch = pitched.pitch;
+	return error;
+}
+
+hipError_t hipMallocManaged(void **pointer, size_t size, unsigned int flags)
+{
+	if (!size)
+		return hip_invalid("a managed allocation cannot be empty");
+	if (flags != hipMemAttachGlobal && flags != hipMemAttachHost)
+		return hip_invalid("managed memory flags %#x are unknown",
+				   flags);
+	return allocate(kfdrt_alloc_managed, 0, pointer, size, flags);
+}
+
+/* Like HIP, this ignores the flags that it does not know. */
+hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags)
+{
+	unsigned int caching =
+		flags & (hipHostMallocUncached | hipHostMallocCoherent |
+			 hipHostMallocNonCoherent);
+	uint32_t native_flags = KFDRT_ALLOC_COHERENT;
+
+	if (caching & (caching - 1))
+		return hip_invalid("host memory flags %#x are at odds", flags);
+	if (caching == hipHostMallocUncached)
+		native_flags = KFDRT_ALLOC_UNCACHED;
+	else if (caching == hipHostMallocNonCoherent)
+		native_flags = 0;
+	return allocate(kfdrt_alloc_host, native_flags, pointer, size, flags);
+}
+
+hipError_t hipHostAlloc(void **pointer, size_t size, unsigned int flags)
+{
+	return hipHostMalloc(pointer, size, flags);
+}
+
+hipError_t hipMallocHost(void **pointer, size_t size)
+{
+	return hipHostMalloc(pointer, size, hipHostMallocDefault);
+}
+
+hipError_t hipFree(void *pointer)
+{
+	struct hip_holding holding;
+	struct hip_device *device;
+	hipError_t error = hip_capture_forbid("freeing memory");
+
+	if (error)
+		return error;
+	/* Programs free NULL to have the device opened ahead of time. */
+	if (!pointer)
+		return hip_device_current(&device);
+	if (!hip_ledger_find(pointer, &holding) || holding.registered)
+		return hip_invalid("no allocation starts at %p", pointer);
+
+	/* HIP documents this wait, so programs use a free as a barrier. A fault
+	 * is reported, but does not keep the memory from being freed. */
+	device = hip_device_if_open(holding.device);
+	error = hip_result(kfdrt_device_wait(device->native, KFDRT_FOREVER));
+	if (error == hipErrorIllegalState)
+		return error;
+
+	int result = hip_ledger_release(pointer);
+
+	if (result == -ENOENT)
+		return hip_invalid("two threads freed %p", pointer);
+	return error ? error : hip_result(result);
+}
+
+hipError_t hipHostFree(void *pointer)
+{
+	return hipFree(pointer);
+}
+
+hipError_t hipFreeHost(void *pointer)
+{
+	return hipFree(pointer);
+}
+
+hipError_t hipHostRegister(void *pointer, size_t size, unsigned int flags)
+{
+	struct kfdrt_register_options options = {
+		.flags = flags & hipExtHostRegisterUncached
+				 ? KFDRT_REGISTER_UNCACHED
+				 : 0,
+	};
+	struct hip_device *device;
+	hipError_t error = hip_capture_forbid("registration");
+
+	if (error)
+		return error;
+	if (!pointer || !size)
+		return hip_invalid("%zu bytes at %p are no range", size,
+				   pointer);
+	if (flags & ~REGISTER_FLAGS)
+		return hip_invalid("registration flags %#x are unknown", flags);
+	error = hip_device_current(&device);
+	if (error)
+		return error;
+
+	int result = kfdrt_register(pointer, size, &options, sizeof(options));
+
+	/* ReadOnly is also the coarse-grain flag, so it cannot forbid writes.
+	 * Only pages that the CPU cannot write are registered read-only. */
+	if (result == -EINVAL) {
+		options.flags |= KFDRT_REGISTER_READ_ONLY;
+		result = kfdrt_register(pointer, size, &options,
+					sizeof(options));
+	}
+	if (result == -EEXIST)
+		return hip_fail_as(hipErrorHostMemoryAlreadyRegistered);
+	if (result)
+		return hip_fail_as(hipErrorInvalidValue);
+	return hip_ledger_add(
+		(struct hip_holding){ pointer, device->index, flags, true });
+}
+
+hipError_t hipHostUnregister(void *pointer)
+{
+	struct hip_holding holding;
+	hipError_t error = hip_capture_forbid("unregistering");
+	int result = -ENOENT;
+
+	if (error)
+		return error;
+	if (!pointer)
+		return hip_fail_null(pointer);
+	if (hip_ledger_find(pointer, &holding) && holding.registered)
+		result = hip_ledger_release(pointer);
+	if (result == -ENOENT)
+		return hip_fail(hipErrorHostMemoryNotRegistered,
+				"no registration starts at %p", pointer);
+	return hip_result(result);
+}

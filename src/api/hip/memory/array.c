@@ -1,0 +1,165 @@
+/* Arrays. gfx942 has no texture hardware, so they serve copies alone. */
+#include "hip/memory/array.h"
+
+#include "hip/common/error.h"
+#include "hip/device/device.h"
+#include "hip/stream/capture.h"
+
+#include <stdlib.h>
+
+#define KNOWN_FLAGS                                                     \
+	(hipArrayLayered | hipArraySurfaceLoadStore | hipArrayCubemap | \
+	 hipArrayTextureGather)
+
+hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w,
+					  hipChannelFormatKind kind)
+{
+	return (hipChannelFormatDesc){ x, y, z, w, kind };
+}
+
+/* An element has 1, 2 or 4 channels of one width. Return: its bytes, or 0. */
+static size_t element_size(const hipChannelFormatDesc *format)
+{
+	int bits = format->x;
+
+	if (bits != 8 && bits != 16 && bits != 32)
+		return 0;
+	if ((unsigned int)format->f > hipChannelFormatKindFloat ||
+	    (format->f == hipChannelFormatKindFloat && bits == 8))
+		return 0;
+	if (!format->z && !format->w && (!format->y || format->y == bits))
+		return (size_t)(bits + format->y) / 8;
+	if (format->y == bits && format->z == bits && format->w == bits)
+		return (size_t)bits / 2;
+	return 0;
+}
+
+static hipError_t lay_out(struct hip_array *array, size_t *bytes)
+{
+	hipExtent extent = array->extent;
+
+	array->element = element_size(&array->format);
+	if (!array->element)
+		return hip_invalid(
+			"an element has 1, 2 or 4 channels, all of 8, 16 or 32 bits");
+	if (array->flags & ~KNOWN_FLAGS)
+		return hip_invalid("array flags %#x are unknown", array->flags);
+	if (!extent.width || (!extent.height && extent.depth &&
+			      !(array->flags & hipArrayLayered)))
+		return hip_invalid("%zu x %zu x %zu is no shape for an array",
+				   extent.width, extent.height, extent.depth);
+
+	array->size =
+		make_hipExtent(extent.width, extent.height ? extent.height : 1,
+			       extent.depth ? extent.depth : 1);
+	if (__builtin_mul_overflow(array->element, array->size.width, bytes) ||
+	    __builtin_mul_overflow(*bytes, array->size.height, bytes) ||
+	    __builtin_mul_overflow(*bytes, array->size.depth, bytes))
+		return hip_invalid("the array exceeds the address space");
+	return hipSuccess;
+}
+
+static void destroy(void *object)
+{
+	struct hip_array *array = object;
+
+	kfdrt_free(array->memory);
+	free(array);
+}
+
+hipError_t hipMalloc3DArray(hipArray_t *handle,
+			    const hipChannelFormatDesc *format,
+			    hipExtent extent, unsigned int flags)
+{
+	struct hip_array model = { .extent = extent, .flags = flags };
+	struct hip_device *device;
+	void *memory;
+	size_t bytes;
+
+	if (!handle || !format)
+		return hip_invalid("handle or format is null");
+	model.format = *format;
+
+	hipError_t error = hip_capture_forbid("allocation");
+
+	if (!error)
+		error = lay_out(&model, &bytes);
+	if (!error)
+		error = hip_device_current(&device);
+	if (!error)
+		error = hip_result(
+			kfdrt_alloc_device(device->native, bytes, 0, &memory));
+	if (error)
+		return error;
+
+	struct hip_array *array = malloc(sizeof(*array));
+
+	if (!array) {
+		kfdrt_free(memory);
+		return hip_fail_memory();
+	}
+	*array = model;
+	array->memory = memory;
+	*handle = hip_handle_add(&hip_arrays, array, device->index);
+	if (!*handle) {
+		destroy(array);
+		return hipErrorOutOfMemory;
+	}
+	return hipSuccess;
+}
+
+hipError_t hipMallocArray(hipArray_t *handle,
+			  const hipChannelFormatDesc *format, size_t width,
+			  size_t height, unsigned int flags)
+{
+	return hipMalloc3DArray(handle, format,
+				make_hipExtent(width, height, 0), flags);
+}
+
+hipError_t hipFreeArray(hipArray_t handle)
+{
+	hipError_t error = hip_capture_forbid("freeing memory");
+
+	if (error)
+		return error;
+
+	struct hip_array *array = hip_handle_remove(&hip_arrays, handle);
+
+	if (!array)
+		return hip_fail_handle(hipErrorInvalidValue, &hip_arrays,
+				       handle);
+	destroy(array);
+	return hipSuccess;
+}
+
+void hip_arrays_reset(int device)
+{
+	hip_handle_sweep(&hip_arrays, device, destroy);
+}
+
+hipError_t hip_array_find(hipArray_const_t handle,
+			  const struct hip_array **array)
+{
+	*array = hip_handle_find(&hip_arrays, handle);
+	if (!*array)
+		return hip_fail_handle(hipErrorInvalidValue, &hip_arrays,
+				       handle);
+	return hipSuccess;
+}
+
+hipError_t hipArrayGetInfo(hipChannelFormatDesc *format, hipExtent *extent,
+			   unsigned int *flags, hipArray_t handle)
+{
+	const struct hip_array *array = hip_handle_find(&hip_arrays, handle);
+
+	if (!array)
+		return hip_fail_handle(hipErrorInvalidHandle, &hip_arrays,
+				       handle);
+	if (format)
+		*format = array->format;
+	if (extent)
+		*extent = array->extent;
+	if (flags)
+		*flags = array->flags;
+	return hipSuccess;
+}

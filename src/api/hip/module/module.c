@@ -1,0 +1,205 @@
+/* The hipModule calls. A hipFunction_t is the native kernel itself. */
+#include "hip/module/module.h"
+
+#include "hip/common/error.h"
+#include "hip/module/fatbin.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct module {
+	kfdrt_module *native;
+	struct hip_managed *managed;
+};
+
+hipError_t hip_module_load(const struct hip_device *device, const void *image,
+			   size_t size, kfdrt_module **module,
+			   struct hip_managed **managed)
+{
+	struct kfdrt_device_info info;
+	struct fatbin_code code;
+	hipError_t error = hip_device_describe(device->index, &info);
+
+	if (error)
+		return error;
+
+	struct fatbin_target target = {
+		.processor = info.arch,
+		.sramecc = info.flags & KFDRT_DEVICE_SRAMECC,
+		.xnack = info.flags & KFDRT_DEVICE_XNACK,
+	};
+
+	error = fatbin_find(image, size, &target, &code);
+	if (error)
+		return hip_fail(error, "%s", code.cause);
+	error = hip_result(kfdrt_module_load(device->native, code.start,
+					     code.size, module));
+	if (!error && managed)
+		error = hip_managed_create_all(device, *module, code.start,
+					       code.size, managed);
+	free(code.buffer);
+	return error;
+}
+
+static void unload(void *object)
+{
+	struct module *module = object;
+
+	kfdrt_module_unload(module->native);
+	hip_managed_free_all(module->managed);
+	free(module);
+}
+
+static hipError_t load(hipModule_t *handle, const void *image, size_t size)
+{
+	struct hip_device *device;
+	hipError_t error = hip_device_current(&device);
+
+	if (error)
+		return error;
+
+	struct module *module = calloc(1, sizeof(*module));
+
+	if (!module)
+		return hip_fail_memory();
+	error = hip_module_load(device, image, size, &module->native,
+				&module->managed);
+	if (!error &&
+	    !(*handle = hip_handle_add(&hip_modules, module, device->index)))
+		error = hipErrorOutOfMemory;
+	if (error)
+		unload(module);
+	return error;
+}
+
+hipError_t hipModuleLoadData(hipModule_t *handle, const void *image)
+{
+	if (!handle || !image)
+		return hip_invalid("handle or image is null");
+	return load(handle, image, FATBIN_UNKNOWN_SIZE);
+}
+
+hipError_t hipModuleLoadFatBinary(hipModule_t *handle, const void *image)
+{
+	return hipModuleLoadData(handle, image);
+}
+
+hipError_t hipModuleLoadDataEx(hipModule_t *handle, const void *image,
+			       unsigned int option_count, hipJitOption *options,
+			       void **values)
+{
+	(void)option_count;
+	(void)options;
+	(void)values;
+	return hipModuleLoadData(handle, image);
+}
+
+static hipError_t load_file(hipModule_t *handle, int fd, const char *path)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return hip_fail(hipErrorInvalidImage,
+				"%s is empty or not a regular file", path);
+
+	void *image = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+	if (image == MAP_FAILED)
+		return hip_fail(hipErrorOperatingSystem, "cannot map %s: %m",
+				path);
+
+	hipError_t error = load(handle, image, status.st_size);
+
+	munmap(image, status.st_size);
+	return error;
+}
+
+hipError_t hipModuleLoad(hipModule_t *handle, const char *path)
+{
+	if (!handle || !path)
+		return hip_invalid("handle or path is null");
+
+	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (fd < 0)
+		return hip_fail(hipErrorFileNotFound, "cannot open %s: %m",
+				path);
+
+	hipError_t error = load_file(handle, fd, path);
+
+	close(fd);
+	return error;
+}
+
+hipError_t hipModuleUnload(hipModule_t handle)
+{
+	struct module *module = hip_handle_remove(&hip_modules, handle);
+
+	if (!module)
+		return hip_fail_handle(hipErrorInvalidHandle, &hip_modules,
+				       handle);
+	unload(module);
+	return hipSuccess;
+}
+
+void hip_modules_reset(int device)
+{
+	hip_handle_sweep(&hip_modules, device, unload);
+}
+
+static hipError_t find(hipModule_t handle, const char *name,
+		       const struct module **module)
+{
+	if (!name || !*name)
+		return hip_invalid("the name is null or empty");
+	*module = hip_handle_find(&hip_modules, handle);
+	if (!*module)
+		return hip_fail_handle(hipErrorInvalidHandle, &hip_modules,
+				       handle);
+	return hipSuccess;
+}
+
+hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t handle,
+				const char *name)
+{
+	const struct module *module;
+	kfdrt_kernel *kernel;
+	hipError_t error = function ? find(handle, name, &module)
+				    : hip_fail_null(function);
+
+	if (!error)
+		error = hip_result(
+			kfdrt_module_kernel(module->native, name, &kernel));
+	if (!error)
+		*function = (hipFunction_t)kernel;
+	return error;
+}
+
+hipError_t hipModuleGetGlobal(hipDeviceptr_t *pointer, size_t *size,
+			      hipModule_t handle, const char *name)
+{
+	const struct module *module;
+	void *start;
+	size_t bytes;
+	hipError_t error = find(handle, name, &module);
+
+	if (!error)
+		error = hip_result(kfdrt_module_variable(module->native, name,
+							 &start, &bytes));
+	if (error)
+		return error;
+
+	const struct hip_managed *managed =
+		hip_managed_find(module->managed, name);
+
+	if (pointer)
+		*pointer = managed ? managed->memory : start;
+	if (size)
+		*size = managed ? managed->size : bytes;
+	return hipSuccess;
+}

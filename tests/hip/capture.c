@@ -148,12 +148,31 @@ START_TEST(captures_begin_and_end_in_turn)
 	OK(hipStreamBeginCapture(blocking, hipStreamCaptureModeGlobal));
 	EXPECT(hipStreamBeginCapture(blocking, hipStreamCaptureModeGlobal),
 	       hipErrorIllegalState);
+	OK(hipStreamQuery(NULL));
 	EXPECT(hipMemset(memory, 0, SIZE), hipErrorStreamCaptureImplicit);
+	EXPECT(hipStreamSynchronize(NULL), hipErrorStreamCaptureImplicit);
 	expect_end(blocking, true);
 
 	OK(hipStreamBeginCapture(blocking, hipStreamCaptureModeGlobal));
 	OK(hipStreamDestroy(blocking));
 	OK(hipFree(memory));
+}
+END_TEST
+
+START_TEST(a_null_stream_ignores_captures_that_it_would_not_wait_for)
+{
+	hipStream_t elsewhere;
+
+	OK(hipSetDevice(device_count() - 1));
+	OK(hipStreamCreateWithFlags(&elsewhere,
+				    device_count() > 1 ? hipStreamDefault
+						       : hipStreamNonBlocking));
+	OK(hipSetDevice(0));
+	OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
+	OK(hipStreamBeginCapture(elsewhere, hipStreamCaptureModeRelaxed));
+	ck_assert(holds(buffer(DEVICE, SIZE, 1), SIZE, 1));
+	expect_end(stream, false);
+	expect_end(elsewhere, false);
 }
 END_TEST
 
@@ -168,4 +187,7 @@ void add_capture_tests(Suite *suite)
 	tcase_add_test(group, a_thread_can_relax_itself);
 	tcase_add_test(group, work_is_neither_recorded_nor_run);
 	tcase_add_test(group, captures_begin_and_end_in_turn);
+	tcase_add_test(
+		group,
+		a_null_stream_ignores_captures_that_it_would_not_wait_for);
 }

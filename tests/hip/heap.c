@@ -115,6 +115,24 @@ START_TEST(warm_calls_allocate_nothing)
 }
 END_TEST
 
+START_TEST(the_room_for_a_large_batch_is_not_kept)
+{
+	static hipMemcpy3DBatchOp ops[100000];
+
+	/* The first op is refused, once there is room to convert them all. */
+	ck_assert_int_eq(hipMemcpy3DBatchAsync(1, ops, NULL, 0, NULL),
+			 hipErrorInvalidValue);
+
+	int64_t before = heap_blocks();
+	hipError_t error = hipMemcpy3DBatchAsync(sizeof(ops) / sizeof(*ops),
+						 ops, NULL, 0, NULL);
+	int64_t after = heap_blocks();
+
+	ck_assert_int_eq(error, hipErrorInvalidValue);
+	ck_assert_int_lt(after, before);
+}
+END_TEST
+
 static Suite *make_suite(void)
 {
 	Suite *suite = suite_create("hip-heap");
@@ -123,6 +141,7 @@ static Suite *make_suite(void)
 	tcase_add_test(group,
 		       a_call_that_ran_out_of_memory_works_when_repeated);
 	tcase_add_test(group, warm_calls_allocate_nothing);
+	tcase_add_test(group, the_room_for_a_large_batch_is_not_kept);
 	suite_add_tcase(suite, group);
 	return suite;
 }

@@ -4,9 +4,13 @@
 #include "hip/module/hooks.h"
 
 #include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -225,7 +229,145 @@ START_TEST(a_fault_is_an_illegal_address_with_its_cause)
 	OK(launch(&a));
 	EXPECT(hipStreamSynchronize(stream), hipErrorIllegalAddress);
 	ck_assert_ptr_nonnull(strstr(kfdrt_hip_last_error(), "12345000"));
+
+	/* A free reports the fault again, and frees all the same. */
+	EXPECT(hipFree((void *)a.in), hipErrorIllegalAddress);
+	INVALID(hipFree((void *)a.in));
 	__hipUnregisterFatBinary(binary);
+}
+END_TEST
+
+START_TEST(unregistering_does_not_wait_for_kernels)
+{
+	struct hip_binary *binary =
+		register_scale(HIP_FAT_MAGIC, map_file(images[0]));
+	struct arguments a = make_arguments();
+	struct kfdrt_kernel_info kernel;
+	struct kfdrt_pointer_info code;
+	hipFunction_t function;
+
+	OK(hipGetFuncBySymbol(&function, &stub));
+	ck_assert_int_eq(kfdrt_kernel_info((kfdrt_kernel *)function, &kernel,
+					   sizeof(kernel)),
+			 0);
+	stall(stream);
+	OK(launch(&a));
+	__hipUnregisterFatBinary(binary);
+	release();
+	expect_scaled(&a, 1000);
+
+	/* The code is unloaded once the kernel has run. */
+	OK(hipDeviceSynchronize());
+	ck_assert_int_eq(kfdrt_pointer_info((void *)kernel.descriptor, &code,
+					    sizeof(code)),
+			 0);
+	ck_assert_int_eq(code.kind, KFDRT_MEMORY_PAGEABLE);
+}
+END_TEST
+
+START_TEST(unregistering_keeps_a_late_error)
+{
+	struct hip_binary *binary =
+		register_scale(HIP_FAT_MAGIC, map_file(images[0]));
+	struct arguments a = make_arguments();
+
+	OK(launch(&a));
+	fail_late(stream);
+	__hipUnregisterFatBinary(binary);
+	EXPECT(hipStreamSynchronize(stream), LATE_ERROR);
+}
+END_TEST
+
+static hipError_t find_stub(void)
+{
+	hipFunction_t function;
+
+	return hipGetFuncBySymbol(&function, &stub);
+}
+
+static hipError_t load_module(void)
+{
+	hipModule_t module;
+
+	return hipModuleLoad(&module, images[1]);
+}
+
+START_TEST(loading_is_not_a_cancellation_point)
+{
+	struct hip_binary *binary =
+		register_scale(HIP_FAT_MAGIC, map_file(images[1]));
+	struct arguments a = make_arguments();
+	hipError_t error;
+
+	ck_assert(call_while_cancelled(_i ? find_stub : load_module, &error));
+	OK(error);
+	OK(launch(&a));
+	expect_scaled(&a, 1000);
+	__hipUnregisterFatBinary(binary);
+}
+END_TEST
+
+static const char slow_stub;
+static _Atomic bool image_wanted, image_written;
+
+/* A read of a mapped file that is still empty comes here. */
+static void await_image(int number)
+{
+	(void)number;
+	image_wanted = true;
+	while (!image_written)
+		sleep(0);
+}
+
+static void *find_slow_stub(void *function)
+{
+	OK(hipGetFuncBySymbol(function, &slow_stub));
+	return NULL;
+}
+
+START_TEST(a_load_holds_up_only_the_threads_that_need_it)
+{
+	int source = open(images[1], O_RDONLY), slow = memfd_create("slow", 0);
+	struct stat status = { 0 };
+
+	ck_assert(source >= 0 && slow >= 0 && !fstat(source, &status));
+
+	struct hip_fat_wrapper wrapper = {
+		HIP_FAT_MAGIC, HIP_FAT_VERSION,
+		mmap(NULL, status.st_size, PROT_READ, MAP_SHARED, slow, 0), NULL
+	};
+	struct hip_binary *binary = __hipRegisterFatBinary(&wrapper);
+	struct sigaction action = { .sa_handler = await_image }, old;
+	struct arguments a = make_arguments();
+	hipFunction_t found[2];
+	pthread_t threads[2];
+
+	__hipRegisterFunction(binary, &slow_stub, "scale", "scale");
+	sigaction(SIGBUS, &action, &old);
+	for (int i = 0; i < 2; i++)
+		ck_assert_int_eq(pthread_create(&threads[i], NULL,
+						find_slow_stub, &found[i]),
+				 0);
+	while (!image_wanted)
+		usleep(1000);
+
+	struct hip_binary *other =
+		register_scale(HIP_FAT_MAGIC, map_file(images[0]));
+
+	OK(launch(&a));
+	expect_scaled(&a, 1000);
+	__hipUnregisterFatBinary(other);
+
+	ck_assert_int_eq(sendfile(slow, source, NULL, status.st_size),
+			 status.st_size);
+	image_written = true;
+	for (int i = 0; i < 2; i++)
+		pthread_join(threads[i], NULL);
+	ck_assert_ptr_eq(found[0], found[1]);
+	sigaction(SIGBUS, &old, NULL);
+	__hipUnregisterFatBinary(binary);
+	close(slow);
+	close(source);
 }
 END_TEST
 
@@ -243,4 +385,9 @@ void add_kernel_tests(Suite *suite)
 		group,
 		a_binary_is_read_on_first_use_and_forgotten_when_unregistered);
 	tcase_add_test(group, a_fault_is_an_illegal_address_with_its_cause);
+	tcase_add_test(group, unregistering_does_not_wait_for_kernels);
+	tcase_add_loop_test(group, loading_is_not_a_cancellation_point, 0, 2);
+	tcase_add_test(group, a_load_holds_up_only_the_threads_that_need_it);
+	if (harness_simulated())
+		tcase_add_test(group, unregistering_keeps_a_late_error);
 }

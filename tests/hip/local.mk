@@ -12,6 +12,7 @@ tests_hip_abi_SOURCES = \
 	tests/hip/capture.c \
 	tests/hip/copy.c \
 	tests/hip/device.c \
+	tests/hip/faults.c \
 	tests/hip/kernel.c \
 	tests/hip/main.c \
 	tests/hip/memory.c \

@@ -13,6 +13,7 @@ static Suite *make_suite(void)
 	add_prefetch_tests(suite);
 	add_advice_tests(suite);
 	add_capture_tests(suite);
+	add_fault_tests(suite);
 #ifdef HAVE_HIP_CC
 	add_kernel_tests(suite);
 #endif

@@ -149,6 +149,49 @@ bool released(void)
 	return gate_opened;
 }
 
+void fail_late(hipStream_t failing)
+{
+	char *managed = buffer(MANAGED, PAGE, 0);
+
+	stall(failing);
+	OK(hipMemPrefetchAsync(managed, PAGE, 0, failing));
+	OK(hipStreamWriteValue32(failing, (void *)gate, 2, 0));
+	harness_inject("ioctl:name=svm,every=1");
+	release();
+	while (*gate != 2)
+		usleep(1000);
+	harness_inject("clear");
+}
+
+struct cancelled_call {
+	hipError_t (*function)(void);
+	hipError_t error;
+};
+
+static void *cancel_and_call(void *argument)
+{
+	struct cancelled_call *call = argument;
+	int state;
+
+	pthread_cancel(pthread_self());
+	call->error = call->function();
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	return NULL;
+}
+
+bool call_while_cancelled(hipError_t (*call)(void), hipError_t *error)
+{
+	struct cancelled_call cancelled = { call, hipErrorUnknown };
+	pthread_t thread;
+	void *result;
+
+	ck_assert_int_eq(
+		pthread_create(&thread, NULL, cancel_and_call, &cancelled), 0);
+	pthread_join(thread, &result);
+	*error = cancelled.error;
+	return result != PTHREAD_CANCELED;
+}
+
 int attribute(hipDeviceAttribute_t which)
 {
 	int value = -1;

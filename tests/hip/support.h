@@ -59,6 +59,16 @@ void release(void);
 void release_later(void);
 bool released(void);
 
+/* On the simulator, leave @failing with a LATE_ERROR that no wait has seen. */
+#define LATE_ERROR hipErrorOutOfMemory
+void fail_late(hipStream_t failing);
+
+/*
+ * Make @call in a thread that has a cancellation pending. Return: whether it
+ * came back, with its result in *@error.
+ */
+bool call_while_cancelled(hipError_t (*call)(void), hipError_t *error);
+
 int attribute(hipDeviceAttribute_t which);
 int device_count(void);
 struct kfdrt_counters counters(void);
@@ -69,6 +79,7 @@ void add_batch3d_tests(Suite *suite);
 void add_capture_tests(Suite *suite);
 void add_copy_tests(Suite *suite);
 void add_device_tests(Suite *suite);
+void add_fault_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_prefetch_tests(Suite *suite);

@@ -30,19 +30,19 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/copy/copy.h \
 	src/api/hip/copy/copy3d.c \
 	src/api/hip/copy/fill.c \
-	src/api/hip/copy/pageable.c \
-	src/api/hip/copy/pageable.h \
 	src/api/hip/device/device.c \
 	src/api/hip/device/device.h \
 	src/api/hip/device/properties.c \
+	src/api/hip/graph/capture.c \
+	src/api/hip/graph/unsupported.c \
 	src/api/hip/memory/advice.c \
 	src/api/hip/memory/alloc.c \
 	src/api/hip/memory/array.c \
 	src/api/hip/memory/array.h \
-	src/api/hip/memory/ledger.c \
-	src/api/hip/memory/memory.h \
 	src/api/hip/memory/pointer.c \
+	src/api/hip/memory/pointer.h \
 	src/api/hip/memory/prefetch.c \
+	src/api/hip/memory/tag.h \
 	src/api/hip/memory/value.c \
 	src/api/hip/module/decompress.c \
 	src/api/hip/module/fatbin.c \
@@ -62,10 +62,8 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/stream/capture.c \
 	src/api/hip/stream/capture.h \
 	src/api/hip/stream/event.c \
-	src/api/hip/stream/order.c \
 	src/api/hip/stream/stream.c \
-	src/api/hip/stream/stream.h \
-	src/api/hip/unsupported.c
+	src/api/hip/stream/stream.h
 # Of libkfdrt, the public header is all that this library can see.
 src_api_hip_libamdhip64_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src/api \
 	$(hip_include)

@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+#define MAX_KEPT_BYTES ((size_t)4 << 20)
+
 hipError_t hip_entries(size_t count, size_t entry_size, void **entries)
 {
 	struct hip_workspace *workspace = hip_workspace();
@@ -29,6 +31,17 @@ hipError_t hip_entries(size_t count, size_t entry_size, void **entries)
 	}
 	*entries = workspace->entries;
 	return hipSuccess;
+}
+
+void hip_entries_release(void)
+{
+	struct hip_workspace *workspace = hip_thread.workspace;
+
+	if (!workspace || workspace->entry_bytes <= MAX_KEPT_BYTES)
+		return;
+	free(workspace->entries);
+	workspace->entries = NULL;
+	workspace->entry_bytes = 0;
 }
 
 hipError_t hip_check_runs(const size_t *starts, size_t runs, size_t count)

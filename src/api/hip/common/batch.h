@@ -4,11 +4,13 @@
 
 #include <kfdrt/hip.h>
 
-/* Room for a batch in its native form, until this thread's next batch. */
+/* Room for a batch in its native form, until hip_entries_release(). */
 hipError_t hip_entries(size_t count, size_t entry_size, void **entries);
 
-/* Check @starts, which gives the first of @count entries in each of its runs.
- */
+/* The thread keeps the room for its next batch, unless it is large. */
+void hip_entries_release(void);
+
+/* Check @starts, the index of the first of @count entries in each run. */
 hipError_t hip_check_runs(const size_t *starts, size_t runs, size_t count);
 
 /* One past the last entry of run number @run. */

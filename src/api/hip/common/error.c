@@ -30,9 +30,13 @@ void hip_record(hipError_t error, const char *format, ...)
 	hip_thread.last_error = error;
 	if (workspace)
 		memcpy(workspace->cause, cause, strlen(cause) + 1);
-	if (logging())
-		fprintf(stderr, "kfdrt: %s: %s\n", hipGetErrorName(error),
-			cause);
+	if (!logging())
+		return;
+
+	int state = hip_cancel_disable();
+
+	fprintf(stderr, "kfdrt: %s: %s\n", hipGetErrorName(error), cause);
+	hip_cancel_restore(state);
 }
 
 static hipError_t translate(int number)
@@ -41,6 +45,7 @@ static hipError_t translate(int number)
 	case EINVAL:
 	case E2BIG:
 	case ERANGE:
+	case EREMOTE:
 		return hipErrorInvalidValue;
 	case ENOMEM:
 	case ENOSPC:
@@ -59,6 +64,7 @@ static hipError_t translate(int number)
 		return hipErrorNotFound;
 	case ENODEV:
 		return hipErrorNoDevice;
+	case EBUSY:
 	case EDEADLK:
 		return hipErrorIllegalState;
 	default:

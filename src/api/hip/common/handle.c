@@ -3,6 +3,7 @@
 
 #include "hip/common/error.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 #define TABLE(name, bits)           \
@@ -26,17 +27,11 @@ static struct hip_slot *take_slot(struct hip_table *table)
 	if (!table->slots)
 		table->slots = calloc(table->capacity, sizeof(*slot));
 
-	if (!table->slots) {
-		(void)hip_fail_memory();
-	} else if (table->first_free) {
+	if (table->first_free) {
 		slot = &table->slots[table->first_free - 1];
 		table->first_free = slot->next_free;
-	} else if (table->used < table->capacity) {
+	} else if (table->slots && table->used < table->capacity) {
 		slot = &table->slots[table->used++];
-	} else {
-		hip_record(hipErrorOutOfMemory,
-			   "the limit of %u live %ss is reached",
-			   table->capacity, table->kind);
 	}
 	return slot;
 }
@@ -58,48 +53,73 @@ void *hip_handle_add(struct hip_table *table, void *object, int owner)
 				      memory_order_release);
 	}
 	pthread_mutex_unlock(&table->lock);
+
+	if (!slot && !table->slots)
+		(void)hip_fail_memory();
+	else if (!slot)
+		hip_record(hipErrorOutOfMemory,
+			   "the limit of %u live %ss is reached",
+			   table->capacity, table->kind);
 	return (void *)handle;
 }
 
-static void *free_slot(struct hip_table *table, uint32_t index)
+/*
+ * Call with the lock held. It is dropped for @destroy, which may wait for the
+ * GPU. Meanwhile the slot is neither valid nor free.
+ */
+static hipError_t destroy_slot(struct hip_table *table, uint32_t index,
+			       hip_destructor *destroy)
 {
 	struct hip_slot *slot = &table->slots[index];
-	void *object = slot->object;
+	uintptr_t handle = atomic_exchange(&slot->handle, 0);
 
-	slot->handle = 0;
+	pthread_mutex_unlock(&table->lock);
+
+	hipError_t error = destroy(slot->object);
+
+	pthread_mutex_lock(&table->lock);
+	if (error) {
+		slot->handle = handle;
+		return error;
+	}
 	slot->object = NULL;
 	slot->next_free = table->first_free;
 	table->first_free = index + 1;
-	return object;
+	return hipSuccess;
 }
 
-void *hip_handle_remove(struct hip_table *table, const void *handle)
+hipError_t hip_handle_destroy(struct hip_table *table, const void *handle,
+			      hip_destructor *destroy, hipError_t unknown)
 {
-	void *object = NULL;
+	uint32_t index = (uintptr_t)handle & (table->capacity - 1);
 
 	pthread_mutex_lock(&table->lock);
-	if (hip_handle_find(table, handle))
-		object = free_slot(table,
-				   (uintptr_t)handle & (table->capacity - 1));
+
+	bool found = hip_handle_find(table, handle);
+	hipError_t error =
+		found ? destroy_slot(table, index, destroy) : unknown;
+
 	pthread_mutex_unlock(&table->lock);
-	return object;
+	return found ? error : hip_fail_handle(unknown, table, handle);
 }
 
-void hip_handle_sweep(struct hip_table *table, int owner,
-		      void (*destroy)(void *object))
+hipError_t hip_handle_sweep(struct hip_table *table, int owner,
+			    hip_destructor *destroy)
 {
+	hipError_t last = hipSuccess;
+
 	pthread_mutex_lock(&table->lock);
 	for (uint32_t i = 0; i < table->used; i++) {
 		if (!table->slots[i].handle || table->slots[i].owner != owner)
 			continue;
 
-		void *object = free_slot(table, i);
+		hipError_t error = destroy_slot(table, i, destroy);
 
-		pthread_mutex_unlock(&table->lock);
-		destroy(object);
-		pthread_mutex_lock(&table->lock);
+		if (error)
+			last = error;
 	}
 	pthread_mutex_unlock(&table->lock);
+	return last;
 }
 
 /* Another thread may have held the lock, so trust nothing but the array. */

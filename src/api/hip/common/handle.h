@@ -2,7 +2,7 @@
  * Handles that can be checked. A handle is a slot's index under a serial number
  * that no other handle of any kind ever has, so a stale, foreign or made-up one
  * is refused without being dereferenced. Finding takes no lock and writes
- * nothing; adding and removing take the table's lock.
+ * nothing; adding and destroying take the table's lock, but only for the slot.
  */
 #ifndef KFDRT_HIP_HANDLE_H
 #define KFDRT_HIP_HANDLE_H
@@ -53,12 +53,19 @@ static inline void *hip_handle_find(struct hip_table *table, const void *handle)
 /* Return: a handle, or NULL with hipErrorOutOfMemory recorded. */
 void *hip_handle_add(struct hip_table *table, void *object, int owner);
 
-/* Return: the object, which is now the caller's, or NULL. */
-void *hip_handle_remove(struct hip_table *table, const void *handle);
+/* Free an object, or else record why not and leave it usable. */
+typedef hipError_t hip_destructor(void *object);
 
-/* Remove the objects of device @owner, and pass each to @destroy. */
-void hip_handle_sweep(struct hip_table *table, int owner,
-		      void (*destroy)(void *object));
+/*
+ * Pass the object behind @handle to @destroy. If that fails, the handle stays
+ * valid. If there is no such object, fail with @unknown.
+ */
+hipError_t hip_handle_destroy(struct hip_table *table, const void *handle,
+			      hip_destructor *destroy, hipError_t unknown);
+
+/* Likewise for all objects of device @owner. Return: the last failure. */
+hipError_t hip_handle_sweep(struct hip_table *table, int owner,
+			    hip_destructor *destroy);
 
 /* In the child of a fork: make every inherited handle unknown. */
 void hip_handles_forget(void);

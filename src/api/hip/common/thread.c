@@ -1,7 +1,6 @@
 /* What HIP keeps for each thread. */
 #include "hip/common/thread.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 _Thread_local struct hip_thread hip_thread

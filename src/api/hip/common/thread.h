@@ -5,6 +5,7 @@
 #include "kfdrt.h"
 #include <kfdrt/hip.h>
 
+#include <pthread.h>
 #include <stdbool.h>
 
 #define HIP_MAX_NESTED_LAUNCHES 16
@@ -50,5 +51,23 @@ extern _Thread_local struct hip_thread hip_thread
 
 /* NULL if memory is short. */
 struct hip_workspace *hip_workspace(void);
+
+/*
+ * libkfdrt acts on pthread_cancel() only on entry to a wait or to a call that
+ * queues work. A HIP call that has something to undo by then, or that reaches
+ * one of libc's cancellation points, runs between these two.
+ */
+static inline int hip_cancel_disable(void)
+{
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	return state;
+}
+
+static inline void hip_cancel_restore(int state)
+{
+	pthread_setcancelstate(state, &state);
+}
 
 #endif

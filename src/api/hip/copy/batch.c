@@ -1,9 +1,8 @@
-/* hipMemcpyBatchAsync(). Its checks run in HIP's order, as that sets *failed.
- */
+/* hipMemcpyBatchAsync(). The checks run in HIP's order, which sets *failed. */
 #include "hip/common/batch.h"
 #include "hip/copy/copy.h"
-#include "hip/copy/pageable.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
+#include "hip/stream/stream.h"
 
 #include <string.h>
 
@@ -94,27 +93,22 @@ static size_t first_zero(const size_t *sizes, size_t count)
 	return i;
 }
 
-static hipError_t spell_out(const struct batch *batch,
-			    struct kfdrt_copy **copies)
+static void spell_out(const struct batch *batch, struct kfdrt_copy *copies)
 {
-	hipError_t error =
-		hip_entries(batch->count, sizeof(**copies), (void **)copies);
-	struct kfdrt_copy *copy = error ? NULL : *copies;
 	size_t i = 0;
 
-	for (size_t run = 0; copy && run < batch->runs; run++) {
+	for (size_t run = 0; run < batch->runs; run++) {
 		size_t end = hip_run_end(batch->starts, batch->runs,
 					 batch->count, run);
 		uint32_t flags;
 
 		convert_flags(&batch->attributes[run], &flags);
 		for (; i < end; i++)
-			copy[i] = (struct kfdrt_copy){ batch->dsts[i],
-						       batch->srcs[i],
-						       batch->sizes[i], flags,
-						       0 };
+			copies[i] = (struct kfdrt_copy){ batch->dsts[i],
+							 batch->srcs[i],
+							 batch->sizes[i], flags,
+							 0 };
 	}
-	return error;
 }
 
 static bool is_known_host(uint32_t kind)
@@ -130,10 +124,10 @@ static hipError_t check_entry(const struct kfdrt_copy *copy, bool *supported)
 	size_t src_size = copy->flags & KFDRT_COPY_INDIRECT_SRC ? sizeof(void *)
 								: copy->size;
 	struct kfdrt_pointer_info dst, src;
-	hipError_t error = hip_range_check(copy->dst, dst_size, &dst);
+	hipError_t error = hip_operand_check(copy->dst, dst_size, &dst);
 
 	if (!error)
-		error = hip_range_check(copy->src, src_size, &src);
+		error = hip_operand_check(copy->src, src_size, &src);
 	if (error)
 		return error;
 
@@ -171,39 +165,30 @@ static hipError_t check_operations(const struct kfdrt_copy *copies,
 			: "HIP swaps only device memory with pinned, registered or managed memory");
 }
 
-static int queue(kfdrt_stream *stream, const struct batch *batch,
-		 const struct kfdrt_copy *copies, uint32_t flags)
-{
-	if (copies)
-		return kfdrt_copy_batch(stream, copies, batch->count, flags,
-					NULL);
-	return kfdrt_copy_arrays(stream, batch->dsts,
-				 (const void *const *)batch->srcs, batch->sizes,
-				 batch->count, batch->all_flags | flags, NULL);
-}
-
-static hipError_t run(struct hip_stream *stream, const struct batch *batch)
+static hipError_t run(kfdrt_stream *stream, const struct batch *batch)
 {
 	bool special = batch->any_flags & (KFDRT_COPY_SWAP | INDIRECT);
-	struct kfdrt_copy *copies = NULL;
-	hipError_t error = hipSuccess;
+	struct kfdrt_copy *copies;
 
 	/* A batch whose entries are all alike is passed on as it is. */
-	if (special || batch->any_flags != batch->all_flags)
-		error = spell_out(batch, &copies);
-	if (!error && special)
-		error = check_operations(copies, batch->count);
+	if (!special && batch->any_flags == batch->all_flags)
+		return hip_result(kfdrt_copy_arrays(
+			stream, batch->dsts, (const void *const *)batch->srcs,
+			batch->sizes, batch->count, batch->all_flags, NULL));
+
+	hipError_t error =
+		hip_entries(batch->count, sizeof(*copies), (void **)&copies);
+
 	if (error)
 		return error;
-
-	int result = queue(stream->native, batch, copies, KFDRT_COPY_DIRECT);
-
-	if (result == -EREMOTE) {
-		result = queue(stream->native, batch, copies, 0);
-		if (!result)
-			hip_pageable_note_batch(stream);
-	}
-	return hip_stream_leave(stream, result);
+	spell_out(batch, copies);
+	if (special)
+		error = check_operations(copies, batch->count);
+	if (!error)
+		error = hip_result(kfdrt_copy_batch(stream, copies,
+						    batch->count, 0, NULL));
+	hip_entries_release();
+	return error;
 }
 
 hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
@@ -215,7 +200,7 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
 			       attributes, starts, attribute_count, 0,
 			       0 };
 	struct hip_stream *stream;
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
 	if (error)
 		return error;
@@ -233,5 +218,5 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
 		*failed = empty < count ? empty : SIZE_MAX;
 	if (empty < count)
 		return hip_invalid("entry %zu is empty", empty);
-	return run(stream, &batch);
+	return run(stream->native, &batch);
 }

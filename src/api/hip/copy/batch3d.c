@@ -2,7 +2,7 @@
 #include "hip/common/batch.h"
 #include "hip/copy/box.h"
 #include "hip/copy/copy.h"
-#include "hip/copy/pageable.h"
+#include "hip/stream/stream.h"
 
 /* Give NULL for a pointer operand. */
 static hipError_t find_array(const hipMemcpy3DOperand *operand,
@@ -72,8 +72,8 @@ static hipError_t convert(const hipMemcpy3DBatchOp *op,
 	return error;
 }
 
-static inline bool find_plain_side(const hipMemcpy3DOperand *operand,
-				   hipExtent box, struct hip_side *side)
+static inline bool find_pointer_side(const hipMemcpy3DOperand *operand,
+				     hipExtent box, struct hip_side *side)
 {
 	size_t pitch = operand->op.ptr.rowLength ? operand->op.ptr.rowLength
 						 : box.width;
@@ -87,8 +87,8 @@ static inline bool find_plain_side(const hipMemcpy3DOperand *operand,
 }
 
 /* A short cut for the usual op. It declines all that convert() might refuse. */
-static inline bool convert_plain(const hipMemcpy3DBatchOp *op,
-				 struct kfdrt_box *native)
+static inline bool convert_pointers(const hipMemcpy3DBatchOp *op,
+				    struct kfdrt_box *native)
 {
 	hipExtent box = op->extent;
 	struct hip_side dst, src;
@@ -96,8 +96,8 @@ static inline bool convert_plain(const hipMemcpy3DBatchOp *op,
 
 	if (!box.width || !box.height || !box.depth ||
 	    !hip_copy_order(op->srcAccessOrder, &flags) ||
-	    !find_plain_side(&op->dst, box, &dst) ||
-	    !find_plain_side(&op->src, box, &src))
+	    !find_pointer_side(&op->dst, box, &dst) ||
+	    !find_pointer_side(&op->src, box, &src))
 		return false;
 	hip_box_between(&dst, &src, box, flags, native);
 	return true;
@@ -110,17 +110,33 @@ static void ignore_step(void *context, const struct kfdrt_step *step)
 }
 
 /* Op @refused is bad, but an earlier one may overrun its allocation. */
-static hipError_t blame_first(struct hip_stream *stream,
+static hipError_t blame_first(kfdrt_stream *stream,
 			      const struct kfdrt_box *boxes, size_t refused,
 			      size_t *failed)
 {
 	if (refused &&
-	    kfdrt_plan_boxes(stream->native, boxes, refused, 0, failed,
-			     ignore_step, NULL) &&
+	    kfdrt_plan_boxes(stream, boxes, refused, 0, failed, ignore_step,
+			     NULL) &&
 	    *failed < refused)
 		return hip_fail_as(hipErrorInvalidValue);
 	*failed = refused;
 	return hip_invalid("entry %zu: %s", refused, kfdrt_hip_last_error());
+}
+
+static hipError_t run(kfdrt_stream *stream, const hipMemcpy3DBatchOp *ops,
+		      size_t count, struct kfdrt_box *boxes, size_t *failed)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!convert_pointers(&ops[i], &boxes[i]) &&
+		    convert(&ops[i], &boxes[i]))
+			return blame_first(stream, boxes, i, failed);
+
+	int result = kfdrt_copy_boxes(stream, boxes, count, KFDRT_COPY_CHAINED,
+				      failed);
+
+	if (!result)
+		*failed = SIZE_MAX;
+	return hip_result(result);
 }
 
 hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *ops,
@@ -139,30 +155,14 @@ hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *ops,
 			"the call takes at least one op, and no flags");
 	}
 
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
 	if (error)
 		return error;
 	*failed = SIZE_MAX;
 	error = hip_entries(count, sizeof(*boxes), (void **)&boxes);
-	if (error)
-		return error;
-	for (size_t i = 0; i < count; i++)
-		if (!convert_plain(&ops[i], &boxes[i]) &&
-		    convert(&ops[i], &boxes[i]))
-			return blame_first(stream, boxes, i, failed);
-
-	int result = kfdrt_copy_boxes(stream->native, boxes, count,
-				      KFDRT_COPY_CHAINED | KFDRT_COPY_DIRECT,
-				      failed);
-
-	if (result == -EREMOTE) {
-		result = kfdrt_copy_boxes(stream->native, boxes, count,
-					  KFDRT_COPY_CHAINED, failed);
-		if (!result)
-			hip_pageable_note_batch(stream);
-	}
-	if (!result)
-		*failed = SIZE_MAX;
-	return hip_stream_leave(stream, result);
+	if (!error)
+		error = run(stream->native, ops, count, boxes, failed);
+	hip_entries_release();
+	return error;
 }

@@ -2,7 +2,7 @@
 #include "hip/copy/box.h"
 
 #include "hip/common/error.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 
 #include <stdbool.h>
 
@@ -49,8 +49,8 @@ static hipError_t check_offset(const void *base, const void *corner)
 {
 	struct kfdrt_pointer_info info;
 
-	return hip_range_check(base, (uintptr_t)corner - (uintptr_t)base + 1,
-			       &info);
+	return hip_operand_check(base, (uintptr_t)corner - (uintptr_t)base + 1,
+				 &info);
 }
 
 hipError_t hip_side_in_memory(const void *base, size_t pitch, size_t rows,

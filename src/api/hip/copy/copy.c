@@ -1,23 +1,7 @@
 /* Single linear copies. */
 #include "hip/copy/copy.h"
 
-#include "hip/copy/pageable.h"
-
-__attribute__((noinline)) static hipError_t
-copy_with_waits(struct hip_stream *stream, void *dst, const void *src,
-		size_t size, hipMemcpyKind kind, uint32_t flags)
-{
-	struct kfdrt_box box = {
-		.dst = dst,
-		.src = src,
-		.width = size,
-		.height = 1,
-		.depth = 1,
-		.flags = flags,
-	};
-
-	return hip_pageable_copy(stream, &box, kind);
-}
+#include "hip/stream/stream.h"
 
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size,
 			  hipMemcpyKind kind, hipStream_t handle)
@@ -27,16 +11,10 @@ hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size,
 	hipError_t error = hip_copy_direction(kind, &flags);
 
 	if (!error)
-		error = hip_stream_enter(handle, &stream);
+		error = hip_stream_for_work(handle, &stream);
 	if (error || !size || (dst == src && dst && kind == hipMemcpyDefault))
 		return error;
-
-	int result = kfdrt_copy(stream->native, dst, src, size,
-				flags | KFDRT_COPY_DIRECT);
-
-	if (result == -EREMOTE)
-		return copy_with_waits(stream, dst, src, size, kind, flags);
-	return hip_stream_leave(stream, result);
+	return hip_result(kfdrt_copy(stream->native, dst, src, size, flags));
 }
 
 hipError_t hipMemcpyWithStream(void *dst, const void *src, size_t size,

@@ -7,13 +7,30 @@
 
 #include <stdbool.h>
 
-/* Check a copy's direction, and give the native flags that it implies. */
+/*
+ * Check the direction of a single copy, and give the flags of its native call.
+ * Programs rely on HIP being done with pageable memory, and with a copy from
+ * host to host, when even an Async call returns.
+ */
 static inline hipError_t hip_copy_direction(hipMemcpyKind kind, uint32_t *flags)
 {
-	*flags = 0;
-	if (__builtin_expect((unsigned int)kind <= hipMemcpyDefault, 1))
+	static const uint32_t by_kind[] = {
+		[hipMemcpyHostToHost] = KFDRT_COPY_HOST_SYNC,
+		[hipMemcpyHostToDevice] =
+			KFDRT_COPY_HOST_SYNC | KFDRT_COPY_KNOWN_DST,
+		[hipMemcpyDeviceToHost] =
+			KFDRT_COPY_HOST_SYNC | KFDRT_COPY_KNOWN_SRC,
+		[hipMemcpyDeviceToDevice] = KFDRT_COPY_HOST_SYNC |
+					    KFDRT_COPY_KNOWN_DST |
+					    KFDRT_COPY_KNOWN_SRC,
+		[hipMemcpyDefault] = KFDRT_COPY_HOST_SYNC,
+	};
+
+	if (__builtin_expect((unsigned int)kind <= hipMemcpyDefault, 1)) {
+		*flags = by_kind[kind];
 		return hipSuccess;
-	*flags = KFDRT_COPY_SDMA;
+	}
+	*flags = by_kind[hipMemcpyDeviceToDevice] | KFDRT_COPY_SDMA;
 	if (kind == hipMemcpyDeviceToDeviceNoCU)
 		return hipSuccess;
 	return hip_fail(hipErrorInvalidMemcpyDirection, "%d is no direction",

@@ -1,7 +1,7 @@
 /* Single 2D and 3D copies. */
 #include "hip/copy/box.h"
 #include "hip/copy/copy.h"
-#include "hip/copy/pageable.h"
+#include "hip/stream/stream.h"
 
 /* One end, as hipMemcpy3DParms has it. */
 struct end {
@@ -31,7 +31,7 @@ static hipError_t copy_box(const struct end *to, const struct end *from,
 	hipError_t error = hip_copy_direction(kind, &flags);
 
 	if (!error)
-		error = hip_stream_enter(handle, &stream);
+		error = hip_stream_for_work(handle, &stream);
 	if (error || !box.width || !box.height || !box.depth)
 		return error;
 	error = find_side(to, box, &dst);
@@ -40,14 +40,9 @@ static hipError_t copy_box(const struct end *to, const struct end *from,
 	if (error)
 		return error;
 
-	hip_box_between(&dst, &src, box, flags, &native);
-
-	int result = kfdrt_copy_boxes(stream->native, &native, 1,
-				      KFDRT_COPY_DIRECT, NULL);
-
-	if (result == -EREMOTE)
-		return hip_pageable_copy(stream, &native, kind);
-	return hip_stream_leave(stream, result);
+	hip_box_between(&dst, &src, box, 0, &native);
+	return hip_result(
+		kfdrt_copy_boxes(stream->native, &native, 1, flags, NULL));
 }
 
 static hipError_t check_pitch(size_t pitch, size_t width)
@@ -110,7 +105,7 @@ hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms *copy, hipStream_t handle)
 	if (!copy)
 		return hip_fail_null(copy);
 
-	hipMemcpy3DParms plain = {
+	hipMemcpy3DParms converted = {
 		.srcArray = copy->srcArray,
 		.srcPos = copy->srcPos,
 		.srcPtr = copy->srcPtr,
@@ -124,7 +119,7 @@ hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms *copy, hipStream_t handle)
 
 	if (!error)
 		error = hip_device_check(copy->srcDevice);
-	return error ? error : hipMemcpy3DAsync(&plain, handle);
+	return error ? error : hipMemcpy3DAsync(&converted, handle);
 }
 
 hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms *copy)

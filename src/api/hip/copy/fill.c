@@ -1,6 +1,9 @@
-/* The hipMemset calls. Like HIP's, they refuse pageable memory. */
+/*
+ * The hipMemset calls. Like HIP's, they refuse pageable memory. The first byte
+ * tells that, and libkfdrt refuses an overrun.
+ */
 #include "hip/copy/box.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 #include "hip/stream/stream.h"
 
 static hipError_t fill(void *dst, uint32_t value, size_t width, size_t count,
@@ -9,15 +12,15 @@ static hipError_t fill(void *dst, uint32_t value, size_t width, size_t count,
 	size_t size = hip_box_bytes(count, width);
 	struct kfdrt_pointer_info info;
 	struct hip_stream *stream;
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
 	if (error || !count)
 		return error;
-	error = hip_range_known(dst, size, &info);
+	error = hip_range_known(dst, 1, &info);
 	if (error)
 		return error;
-	return hip_stream_leave(
-		stream, kfdrt_fill(stream->native, dst, value, width, size, 0));
+	return hip_result(
+		kfdrt_fill(stream->native, dst, value, width, size, 0));
 }
 
 hipError_t hipMemsetAsync(void *dst, int value, size_t size, hipStream_t handle)
@@ -51,7 +54,7 @@ hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent,
 	struct hip_stream *stream;
 	struct hip_side side;
 	struct kfdrt_box box;
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
 	if (error || !extent.width || !extent.height || !extent.depth)
 		return error;
@@ -59,7 +62,7 @@ hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent,
 		return hip_invalid(
 			"a pitch of %zu is less than the width of %zu",
 			dst.pitch, extent.width);
-	error = hip_range_known(dst.ptr, extent.width, &info);
+	error = hip_range_known(dst.ptr, 1, &info);
 	if (!error)
 		error = hip_side_in_memory(dst.ptr, dst.pitch, dst.ysize,
 					   make_hipPos(0, 0, 0), extent, &side);
@@ -67,8 +70,8 @@ hipError_t hipMemset3DAsync(hipPitchedPtr dst, int value, hipExtent extent,
 		return error;
 
 	hip_box_between(&side, &no_source, extent, 0, &box);
-	return hip_stream_leave(stream, kfdrt_fill_box(stream->native, &box,
-						       (uint8_t)value, 1, 0));
+	return hip_result(
+		kfdrt_fill_box(stream->native, &box, (uint8_t)value, 1, 0));
 }
 
 hipError_t hipMemset2DAsync(void *dst, size_t pitch, int value, size_t width,

@@ -4,14 +4,12 @@
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES];
 
-static struct hip_device devices[KFDRT_MAX_DEVICES];
 static _Atomic unsigned int schedules[KFDRT_MAX_DEVICES];
 static _Atomic int device_count;
-static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 
 hipError_t hipGetDeviceCount(int *count)
 {
@@ -51,39 +49,41 @@ hipError_t hip_device_describe(int index, struct kfdrt_device_info *info)
 	return hip_result(kfdrt_device_info(index, info, sizeof(*info)));
 }
 
-static hipError_t open_locked(int index)
+/* libkfdrt counts opens, so a thread that loses a race just closes its own. */
+static hipError_t open_first(int index)
 {
-	struct hip_device *device = &devices[index];
+	struct hip_device *rival = NULL, *device = calloc(1, sizeof(*device));
+
+	if (!device)
+		return hip_fail_memory();
+	device->index = index;
+
 	int result = kfdrt_open(index, &device->native);
 
-	if (result == -ENOMEM)
-		return hip_fail_as(hipErrorOutOfMemory);
-	if (result)
-		return hip_fail_as(hipErrorNotInitialized);
-
-	device->index = index;
-	pthread_mutex_init(&device->lock, NULL);
-	atomic_store_explicit(&hip_open_devices[index], device,
-			      memory_order_release);
+	if (result) {
+		free(device);
+		return result == -ENOMEM ? hip_fail_as(hipErrorOutOfMemory)
+					 : hip_fail_as(hipErrorNotInitialized);
+	}
+	if (!atomic_compare_exchange_strong(&hip_open_devices[index], &rival,
+					    device)) {
+		kfdrt_close(device->native);
+		free(device);
+	}
 	return hipSuccess;
 }
 
 hipError_t hip_device_open(int index, struct hip_device **device)
 {
-	*device = hip_device_if_open(index);
-	if (*device)
-		return hipSuccess;
+	while (!(*device = hip_device_if_open(index))) {
+		hipError_t error = hip_device_check(index);
 
-	hipError_t error = hip_device_check(index);
-
-	if (error)
-		return error;
-	pthread_mutex_lock(&open_lock);
-	if (!hip_open_devices[index])
-		error = open_locked(index);
-	pthread_mutex_unlock(&open_lock);
-	*device = &devices[index];
-	return error;
+		if (!error)
+			error = open_first(index);
+		if (error)
+			return error;
+	}
+	return hipSuccess;
 }
 
 hipError_t hip_device_current(struct hip_device **device)
@@ -107,12 +107,9 @@ hipError_t hip_device_features(struct hip_device *device, uint32_t *features)
 
 void hip_devices_forget(void)
 {
-	for (int i = 0; i < device_count; i++) {
+	for (int i = 0; i < device_count; i++)
 		hip_open_devices[i] = NULL;
-		memset(&devices[i], 0, sizeof(devices[i]));
-	}
 	device_count = 0;
-	pthread_mutex_init(&open_lock, NULL);
 }
 
 hipError_t hipInit(unsigned int flags)
@@ -257,8 +254,7 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned int flags)
 	return hipSuccess;
 }
 
-/* The mappings stay: a kernel that touches the peer afterwards is not caught.
- */
+/* The mappings stay, so a kernel that still touches the peer is not caught. */
 hipError_t hipDeviceDisablePeerAccess(int peer)
 {
 	struct hip_device *device;

@@ -2,10 +2,10 @@
 #ifndef KFDRT_HIP_DEVICE_H
 #define KFDRT_HIP_DEVICE_H
 
-#include "hip/common/handle.h"
 #include "kfdrt.h"
+#include <kfdrt/hip.h>
 
-struct hip_stream;
+#include <stdatomic.h>
 
 struct hip_device {
 	/* Set once, before the device is published. */
@@ -14,14 +14,6 @@ struct hip_device {
 
 	_Atomic uint64_t features; /* with bit 32 set, once they are known */
 	_Atomic uint64_t enabled_peers;
-	struct hip_stream *_Atomic null_stream;
-
-	/* How many calls the null stream has taken. See order.c. */
-	alignas(HIP_CACHE_LINE) _Atomic uint64_t null_calls;
-
-	/* The streams that synchronise with the null stream. */
-	alignas(HIP_CACHE_LINE) pthread_mutex_t lock;
-	struct hip_stream *_Atomic blocking;
 };
 
 /* hipErrorInvalidDevice unless device @index exists. */

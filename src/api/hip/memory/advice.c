@@ -1,10 +1,11 @@
 /* Advice on ranges of memory, and reading it back. */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 #include "hip/stream/capture.h"
 
 #include <assert.h>
+#include <stdbool.h>
 
 /* Locations pass unchanged. */
 /* NOLINTBEGIN(misc-redundant-expression) */

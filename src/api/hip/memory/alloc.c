@@ -1,7 +1,7 @@
 /* Allocating, registering and releasing memory. */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/tag.h"
 #include "hip/stream/capture.h"
 
 #define PITCH_ALIGNMENT 256
@@ -16,8 +16,8 @@ typedef int allocator(kfdrt_device *device, size_t size, uint32_t flags,
 static hipError_t allocate(allocator *native, uint32_t native_flags,
 			   void **pointer, size_t size, unsigned int flags)
 {
-	struct hip_holding holding = { .flags = flags };
 	struct hip_device *device;
+	void *memory;
 	hipError_t error = hip_capture_forbid("allocation");
 
 	if (error)
@@ -29,7 +29,7 @@ static hipError_t allocate(allocator *native, uint32_t native_flags,
 	if (error || !size)
 		return error;
 
-	int result = native(device->native, size, native_flags, &holding.base);
+	int result = native(device->native, size, native_flags, &memory);
 
 	/* With the other arguments known to be good, the size is too large. */
 	if (result == -E2BIG || result == -EINVAL)
@@ -37,10 +37,12 @@ static hipError_t allocate(allocator *native, uint32_t native_flags,
 	if (result)
 		return hip_result(result);
 
-	holding.device = device->index;
-	error = hip_ledger_add(holding);
-	if (!error)
-		*pointer = holding.base;
+	error = hip_result(
+		kfdrt_pointer_set_tag(memory, hip_tag(device->index, flags)));
+	if (error)
+		kfdrt_free(memory);
+	else
+		*pointer = memory;
 	return error;
 }
 
@@ -152,29 +154,31 @@ hipError_t hipMallocHost(void **pointer, size_t size)
 
 hipError_t hipFree(void *pointer)
 {
-	struct hip_holding holding;
 	struct hip_device *device;
 	hipError_t error = hip_capture_forbid("freeing memory");
+	uint64_t tag;
+	int index;
 
 	if (error)
 		return error;
 	/* Programs free NULL to have the device opened ahead of time. */
 	if (!pointer)
 		return hip_device_current(&device);
-	if (!hip_ledger_find(pointer, &holding) || holding.registered)
+	if (!hip_tag_find(pointer, &tag, &index) || tag & HIP_TAG_REGISTERED)
 		return hip_invalid("no allocation starts at %p", pointer);
-
-	/* HIP documents this wait, so programs use a free as a barrier. A fault
-	 * is reported, but does not keep the memory from being freed. */
-	device = hip_device_if_open(holding.device);
-	error = hip_result(kfdrt_device_wait(device->native, KFDRT_FOREVER));
-	if (error == hipErrorIllegalState)
+	error = hip_device_open(index, &device);
+	if (error)
 		return error;
 
-	int result = hip_ledger_release(pointer);
+	/* HIP documents this wait, so programs use a free as a barrier. */
+	int result = kfdrt_device_wait(device->native, KFDRT_FOREVER);
 
-	if (result == -ENOENT)
-		return hip_invalid("two threads freed %p", pointer);
+	error = hip_result(result);
+	/* A fault or reset fails every later wait too, so free in spite of it.
+	 */
+	if (error && result != -EFAULT && result != -EIO)
+		return error;
+	result = kfdrt_free(pointer);
 	return error ? error : hip_result(result);
 }
 
@@ -222,22 +226,26 @@ hipError_t hipHostRegister(void *pointer, size_t size, unsigned int flags)
 		return hip_fail_as(hipErrorHostMemoryAlreadyRegistered);
 	if (result)
 		return hip_fail_as(hipErrorInvalidValue);
-	return hip_ledger_add(
-		(struct hip_holding){ pointer, device->index, flags, true });
+
+	error = hip_result(kfdrt_pointer_set_tag(
+		pointer, hip_tag(device->index, flags) | HIP_TAG_REGISTERED));
+	if (error)
+		kfdrt_unregister(pointer);
+	return error;
 }
 
 hipError_t hipHostUnregister(void *pointer)
 {
-	struct hip_holding holding;
 	hipError_t error = hip_capture_forbid("unregistering");
-	int result = -ENOENT;
+	int result = -ENOENT, index;
+	uint64_t tag;
 
 	if (error)
 		return error;
 	if (!pointer)
 		return hip_fail_null(pointer);
-	if (hip_ledger_find(pointer, &holding) && holding.registered)
-		result = hip_ledger_release(pointer);
+	if (hip_tag_find(pointer, &tag, &index) && tag & HIP_TAG_REGISTERED)
+		result = kfdrt_unregister(pointer);
 	if (result == -ENOENT)
 		return hip_fail(hipErrorHostMemoryNotRegistered,
 				"no registration starts at %p", pointer);

@@ -2,6 +2,7 @@
 #include "hip/memory/array.h"
 
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
 #include "hip/device/device.h"
 #include "hip/stream/capture.h"
 
@@ -59,12 +60,14 @@ static hipError_t lay_out(struct hip_array *array, size_t *bytes)
 	return hipSuccess;
 }
 
-static void destroy(void *object)
+static hipError_t destroy(void *object)
 {
 	struct hip_array *array = object;
+	hipError_t error = hip_result(kfdrt_free(array->memory));
 
-	kfdrt_free(array->memory);
-	free(array);
+	if (!error)
+		free(array);
+	return error;
 }
 
 hipError_t hipMalloc3DArray(hipArray_t *handle,
@@ -94,18 +97,17 @@ hipError_t hipMalloc3DArray(hipArray_t *handle,
 
 	struct hip_array *array = malloc(sizeof(*array));
 
-	if (!array) {
-		kfdrt_free(memory);
-		return hip_fail_memory();
+	if (array) {
+		*array = model;
+		array->memory = memory;
+		*handle = hip_handle_add(&hip_arrays, array, device->index);
+		if (*handle)
+			return hipSuccess;
 	}
-	*array = model;
-	array->memory = memory;
-	*handle = hip_handle_add(&hip_arrays, array, device->index);
-	if (!*handle) {
-		destroy(array);
-		return hipErrorOutOfMemory;
-	}
-	return hipSuccess;
+	error = array ? hipErrorOutOfMemory : hip_fail_memory();
+	kfdrt_free(memory);
+	free(array);
+	return error;
 }
 
 hipError_t hipMallocArray(hipArray_t *handle,
@@ -122,19 +124,13 @@ hipError_t hipFreeArray(hipArray_t handle)
 
 	if (error)
 		return error;
-
-	struct hip_array *array = hip_handle_remove(&hip_arrays, handle);
-
-	if (!array)
-		return hip_fail_handle(hipErrorInvalidValue, &hip_arrays,
-				       handle);
-	destroy(array);
-	return hipSuccess;
+	return hip_handle_destroy(&hip_arrays, handle, destroy,
+				  hipErrorInvalidValue);
 }
 
-void hip_arrays_reset(int device)
+hipError_t hip_arrays_reset(int device)
 {
-	hip_handle_sweep(&hip_arrays, device, destroy);
+	return hip_handle_sweep(&hip_arrays, device, destroy);
 }
 
 hipError_t hip_array_find(hipArray_const_t handle,

@@ -15,6 +15,6 @@ struct hip_array {
 
 hipError_t hip_array_find(hipArray_const_t handle,
 			  const struct hip_array **array);
-void hip_arrays_reset(int device);
+hipError_t hip_arrays_reset(int device);
 
 #endif

@@ -1,7 +1,9 @@
 /* Questions about pointers. */
+#include "hip/memory/pointer.h"
+
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/tag.h"
 
 void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info)
 {
@@ -11,19 +13,51 @@ void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info)
 		};
 }
 
-hipError_t hip_range_check(const void *pointer, size_t size,
-			   struct kfdrt_pointer_info *info)
+/* Give the end of the registration that starts at @end, or else @end. */
+static uintptr_t next_registration(uintptr_t end)
+{
+	struct kfdrt_pointer_info next;
+
+	hip_pointer_describe((void *)end, &next);
+	return next.kind == KFDRT_MEMORY_REGISTERED ? end + next.size : end;
+}
+
+static hipError_t check_range(const void *pointer, size_t size, bool may_cross,
+			      struct kfdrt_pointer_info *info)
 {
 	hip_pointer_describe(pointer, info);
 	if (!pointer || !size || size > UINTPTR_MAX - (uintptr_t)pointer)
 		return hip_invalid("%zu bytes at %p are no range", size,
 				   pointer);
-	if (info->kind != KFDRT_MEMORY_PAGEABLE &&
-	    size > (uintptr_t)info->base + info->size - (uintptr_t)pointer)
-		return hip_invalid(
-			"%zu bytes at %p overrun the %zu bytes at %p", size,
-			pointer, info->size, info->base);
+	if (info->kind == KFDRT_MEMORY_PAGEABLE)
+		return hipSuccess;
+
+	uintptr_t end = (uintptr_t)info->base + info->size;
+
+	may_cross &= info->kind == KFDRT_MEMORY_REGISTERED;
+	while (end < (uintptr_t)pointer + size) {
+		uintptr_t further = may_cross ? next_registration(end) : end;
+
+		if (further == end)
+			return hip_invalid(
+				"%zu bytes at %p overrun the %zu bytes at %p",
+				size, pointer, end - (uintptr_t)info->base,
+				info->base);
+		end = further;
+	}
 	return hipSuccess;
+}
+
+hipError_t hip_range_check(const void *pointer, size_t size,
+			   struct kfdrt_pointer_info *info)
+{
+	return check_range(pointer, size, false, info);
+}
+
+hipError_t hip_operand_check(const void *pointer, size_t size,
+			     struct kfdrt_pointer_info *info)
+{
+	return check_range(pointer, size, true, info);
 }
 
 hipError_t hip_range_known(const void *pointer, size_t size,
@@ -56,23 +90,23 @@ static hipPointerAttribute_t
 attributes_of(const void *pointer, const struct kfdrt_pointer_info *info)
 {
 	hipMemoryType type = type_of(info);
-	/* Variables and arrays are not in the ledger. */
-	struct hip_holding holding = { .device = info->device < 0
-							 ? hip_thread.device
-							 : info->device };
+	uint64_t tag;
+	int device;
 
 	if (type == hipMemoryTypeUnregistered)
 		return (hipPointerAttribute_t){ .device = hipInvalidDeviceId };
-
-	hip_ledger_find(info->base, &holding);
+	if (!hip_tag_find(info->base, &tag, &device)) {
+		tag = 0;
+		device = info->device < 0 ? hip_thread.device : info->device;
+	}
 	return (hipPointerAttribute_t){
 		.type = type,
-		.device = holding.device,
+		.device = device,
 		.devicePointer = (void *)pointer,
 		.hostPointer =
 			type == hipMemoryTypeDevice ? NULL : (void *)pointer,
 		.isManaged = type == hipMemoryTypeManaged,
-		.allocationFlags = holding.flags,
+		.allocationFlags = (unsigned int)tag,
 	};
 }
 

@@ -1,7 +1,6 @@
-/* Prefetching and discarding. A call is checked whole before it queues
- * anything. */
+/* Prefetching and discarding. A call is checked whole before it is queued. */
 #include "hip/common/batch.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 #include "hip/stream/capture.h"
 #include "hip/stream/stream.h"
 
@@ -107,6 +106,16 @@ static hipError_t convert(const struct request *request, bool xnack,
 	return hipSuccess;
 }
 
+static int queue(kfdrt_stream *stream, const struct request *request,
+		 const struct kfdrt_range *ranges, size_t count)
+{
+	if (!request->prefetch)
+		return kfdrt_discard_batch(stream, ranges, count, 0, NULL);
+	return kfdrt_prefetch_batch(
+		stream, ranges, count,
+		request->discard ? KFDRT_PREFETCH_DISCARD : 0, NULL);
+}
+
 static hipError_t run_batch(const struct request *request)
 {
 	struct kfdrt_range *ranges;
@@ -118,7 +127,7 @@ static hipError_t run_batch(const struct request *request)
 	if (!error)
 		error = check_arguments(request);
 	if (!error)
-		error = hip_stream_enter(request->handle, &stream);
+		error = hip_stream_for_work(request->handle, &stream);
 	if (!error)
 		error = hip_entries(request->count, sizeof(*ranges),
 				    (void **)&ranges);
@@ -129,18 +138,11 @@ static hipError_t run_batch(const struct request *request)
 	if (!error)
 		error = convert(request, features & KFDRT_DEVICE_XNACK, ranges,
 				&kept);
-	if (error || !kept)
-		return error;
-
-	if (!request->prefetch)
-		return hip_stream_leave(
-			stream, kfdrt_discard_batch(stream->native, ranges,
-						    kept, 0, NULL));
-	return hip_stream_leave(
-		stream,
-		kfdrt_prefetch_batch(
-			stream->native, ranges, kept,
-			request->discard ? KFDRT_PREFETCH_DISCARD : 0, NULL));
+	if (!error && kept)
+		error = hip_result(
+			queue(stream->native, request, ranges, kept));
+	hip_entries_release();
+	return error;
 }
 
 hipError_t hipMemPrefetchBatchAsync(void **pointers, size_t *sizes,
@@ -197,7 +199,7 @@ hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size,
 	if (!error)
 		error = open_target(location, &range.location);
 	if (!error)
-		error = hip_stream_enter(handle, &stream);
+		error = hip_stream_for_work(handle, &stream);
 	if (!error)
 		error = hip_device_features(stream->device, &features);
 	if (error)
@@ -215,8 +217,7 @@ hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size,
 	if (info.kind != KFDRT_MEMORY_PAGEABLE &&
 	    info.kind != KFDRT_MEMORY_MANAGED)
 		return hipSuccess;
-	return hip_stream_leave(
-		stream,
+	return hip_result(
 		kfdrt_prefetch_batch(stream->native, &range, 1, 0, NULL));
 }
 

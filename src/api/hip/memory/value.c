@@ -1,5 +1,5 @@
 /* Waits on, and writes of, a word of memory in stream order. */
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 #include "hip/stream/stream.h"
 
 #define MAX_OPS 256
@@ -53,7 +53,7 @@ static hipError_t run(hipStream_t handle, const struct value_op *ops,
 		      size_t count)
 {
 	struct hip_stream *stream;
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 	int result = 0;
 
 	for (size_t i = 0; i < count && !error; i++)
@@ -62,7 +62,7 @@ static hipError_t run(hipStream_t handle, const struct value_op *ops,
 		return error;
 	for (size_t i = 0; i < count && !result; i++)
 		result = queue(stream->native, &ops[i]);
-	return hip_stream_leave(stream, result);
+	return hip_result(result);
 }
 
 hipError_t hipStreamWaitValue32(hipStream_t handle, void *address,
@@ -136,11 +136,14 @@ hipError_t hipStreamBatchMemOp(hipStream_t handle, unsigned int count,
 		return hip_invalid(
 			"the call takes 1 to %d operations and no flags",
 			MAX_OPS);
-	for (unsigned int i = 0; i < count; i++) {
-		hipError_t error = convert(&ops[i].waitValue, &ours[i]);
 
-		if (error)
-			return error;
-	}
-	return run(handle, ours, count);
+	int state = hip_cancel_disable();
+	hipError_t error = hipSuccess;
+
+	for (unsigned int i = 0; i < count && !error; i++)
+		error = convert(&ops[i].waitValue, &ours[i]);
+	if (!error)
+		error = run(handle, ours, count);
+	hip_cancel_restore(state);
+	return error;
 }

@@ -79,7 +79,7 @@ hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block,
 	const kfdrt_kernel *kernel;
 	struct kfdrt_launch launch;
 	struct hip_stream *stream;
-	hipError_t error = hip_stream_enter(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
 	if (!error)
 		error = hip_registry_kernel(stream->device, stub, &kernel);
@@ -89,8 +89,7 @@ hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block,
 	if (error)
 		return error;
 	launch.arguments = arguments;
-	return hip_stream_leave(stream,
-				kfdrt_launch(stream->native, kernel, &launch));
+	return hip_result(kfdrt_launch(stream->native, kernel, &launch));
 }
 
 static hipError_t read_extra(void **extra, struct kfdrt_launch *launch)
@@ -136,13 +135,12 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x,
 	if (!error && extra)
 		error = read_extra(extra, &launch);
 	if (!error)
-		error = hip_stream_enter(handle, &stream);
+		error = hip_stream_for_work(handle, &stream);
 	if (error)
 		return error;
 	launch.arguments = arguments;
-	return hip_stream_leave(
-		stream, kfdrt_launch(stream->native,
-				     (const kfdrt_kernel *)function, &launch));
+	return hip_result(kfdrt_launch(
+		stream->native, (const kfdrt_kernel *)function, &launch));
 }
 
 hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub)

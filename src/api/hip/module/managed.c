@@ -3,7 +3,7 @@
 
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
-#include "hip/memory/memory.h"
+#include "hip/memory/pointer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,9 +12,12 @@
 #define PAGE 4096
 #define SUFFIX ".managed"
 
+/* Two threads may bind one variable at once, for different devices. */
+static pthread_mutex_t register_lock = PTHREAD_MUTEX_INITIALIZER;
+
 /*
  * Host code may use the variable, and keep its address, before any HIP call, so
- * this opens a GPU before main(). With no GPU or no managed memory, plain
+ * this opens a GPU before main(). With no GPU or no managed memory, heap
  * memory stands in. Destructors may use either until the process ends.
  */
 void *hip_managed_allocate(size_t size, size_t alignment)
@@ -55,11 +58,27 @@ static hipError_t copy_now(const struct hip_device *device, void *dst,
 	return error;
 }
 
+/* A variable is pageable if heap memory stands in, and after a fork. */
+static int register_if_pageable(void *memory, size_t size)
+{
+	struct kfdrt_pointer_info info;
+	int result = 0;
+
+	hip_pointer_describe(memory, &info);
+	if (info.kind != KFDRT_MEMORY_PAGEABLE)
+		return 0;
+	pthread_mutex_lock(&register_lock);
+	hip_pointer_describe(memory, &info);
+	if (info.kind == KFDRT_MEMORY_PAGEABLE)
+		result = kfdrt_register(memory, size, NULL, 0);
+	pthread_mutex_unlock(&register_lock);
+	return result;
+}
+
 hipError_t hip_managed_bind(const struct hip_device *device,
 			    kfdrt_module *module, const char *name,
 			    void *memory, size_t size)
 {
-	struct kfdrt_pointer_info info;
 	size_t pointer_size;
 	void *pointer;
 	int result =
@@ -72,10 +91,7 @@ hipError_t hip_managed_bind(const struct hip_device *device,
 				"a managed variable's pointer has %zu bytes",
 				pointer_size);
 
-	/* It is the plain stand-in, or was the parent's before a fork. */
-	hip_pointer_describe(memory, &info);
-	if (info.kind == KFDRT_MEMORY_PAGEABLE)
-		result = kfdrt_register(memory, size, NULL, 0);
+	result = register_if_pageable(memory, size);
 	if (result)
 		return hip_result(result);
 	return copy_now(device, pointer, &memory, sizeof(memory),
@@ -90,11 +106,12 @@ const struct hip_managed *hip_managed_find(const struct hip_managed *list,
 	return list;
 }
 
-/* @symbol ends in the suffix, but may be any string in the file. */
+/* The first @length characters of @symbol are the variable's name. */
 static hipError_t create(const struct hip_device *device, kfdrt_module *module,
-			 const char *symbol, struct hip_managed **list)
+			 const char *symbol, size_t length,
+			 struct hip_managed **list)
 {
-	size_t length = strlen(symbol) - strlen(SUFFIX), size;
+	size_t size;
 	void *initial;
 
 	if (kfdrt_module_variable(module, symbol, &initial, &size) || !size)
@@ -105,13 +122,7 @@ static hipError_t create(const struct hip_device *device, kfdrt_module *module,
 
 	if (!variable)
 		return hip_fail_memory();
-	/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): it is, next. */
 	memcpy(variable->name, symbol, length);
-	variable->name[length] = '\0';
-	if (hip_managed_find(*list, variable->name)) {
-		free(variable);
-		return hipSuccess;
-	}
 	variable->size = size;
 	variable->next = *list;
 	*list = variable;
@@ -127,32 +138,39 @@ static hipError_t create(const struct hip_device *device, kfdrt_module *module,
 	return error;
 }
 
-/* The loader finds symbols but does not list them, so look for their names. */
 hipError_t hip_managed_create_all(const struct hip_device *device,
-				  kfdrt_module *module, const char *code,
-				  size_t size, struct hip_managed **list)
+				  kfdrt_module *module,
+				  struct hip_managed **list)
 {
-	const char *end = code + size, *suffix;
 	hipError_t error = hipSuccess;
+	const char *symbol;
 
-	while (!error &&
-	       (suffix = memmem(code, end - code, SUFFIX, sizeof(SUFFIX)))) {
-		const char *before = memrchr(code, '\0', suffix - code);
+	for (size_t i = 0;
+	     !error && !kfdrt_module_variable_name(module, i, &symbol); i++) {
+		const char *suffix = strrchr(symbol, '.');
 
-		error = create(device, module, before ? before + 1 : code,
-			       list);
-		code = suffix + sizeof(SUFFIX);
+		if (suffix && !strcmp(suffix, SUFFIX))
+			error = create(device, module, symbol, suffix - symbol,
+				       list);
 	}
 	return error;
 }
 
-void hip_managed_free_all(struct hip_managed *list)
+int hip_managed_free_all(struct hip_managed **list)
 {
-	while (list) {
-		struct hip_managed *next = list->next;
+	while (*list) {
+		struct hip_managed *variable = *list;
+		int result = kfdrt_free(variable->memory);
 
-		kfdrt_free(list->memory);
-		free(list);
-		list = next;
+		if (result)
+			return result;
+		*list = variable->next;
+		free(variable);
 	}
+	return 0;
+}
+
+void hip_managed_forget(void)
+{
+	pthread_mutex_init(&register_lock, NULL);
 }

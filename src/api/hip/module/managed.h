@@ -23,13 +23,17 @@ hipError_t hip_managed_bind(const struct hip_device *device,
 			    kfdrt_module *module, const char *name,
 			    void *memory, size_t size);
 
-/* Create and bind every variable of @module, which was loaded from @code. */
+/* Create and bind every variable of @module. */
 hipError_t hip_managed_create_all(const struct hip_device *device,
-				  kfdrt_module *module, const char *code,
-				  size_t size, struct hip_managed **list);
+				  kfdrt_module *module,
+				  struct hip_managed **list);
 
 const struct hip_managed *hip_managed_find(const struct hip_managed *list,
 					   const char *name);
-void hip_managed_free_all(struct hip_managed *list);
+
+/* What cannot be freed stays in *@list. Return: 0, or libkfdrt's error. */
+int hip_managed_free_all(struct hip_managed **list);
+
+void hip_managed_forget(void);
 
 #endif

@@ -2,7 +2,10 @@
 #include "hip/module/module.h"
 
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
+#include "hip/common/thread.h"
 #include "hip/module/fatbin.h"
+#include "hip/module/managed.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -17,8 +20,7 @@ struct module {
 };
 
 hipError_t hip_module_load(const struct hip_device *device, const void *image,
-			   size_t size, kfdrt_module **module,
-			   struct hip_managed **managed)
+			   size_t size, kfdrt_module **module)
 {
 	struct kfdrt_device_info info;
 	struct fatbin_code code;
@@ -38,20 +40,20 @@ hipError_t hip_module_load(const struct hip_device *device, const void *image,
 		return hip_fail(error, "%s", code.cause);
 	error = hip_result(kfdrt_module_load(device->native, code.start,
 					     code.size, module));
-	if (!error && managed)
-		error = hip_managed_create_all(device, *module, code.start,
-					       code.size, managed);
 	free(code.buffer);
 	return error;
 }
 
-static void unload(void *object)
+static hipError_t unload(void *object)
 {
 	struct module *module = object;
+	hipError_t error = hip_result(hip_managed_free_all(&module->managed));
 
+	if (error)
+		return error;
 	kfdrt_module_unload(module->native);
-	hip_managed_free_all(module->managed);
 	free(module);
+	return hipSuccess;
 }
 
 static hipError_t load(hipModule_t *handle, const void *image, size_t size)
@@ -66,13 +68,18 @@ static hipError_t load(hipModule_t *handle, const void *image, size_t size)
 
 	if (!module)
 		return hip_fail_memory();
-	error = hip_module_load(device, image, size, &module->native,
-				&module->managed);
+	error = hip_module_load(device, image, size, &module->native);
+	if (!error)
+		error = hip_managed_create_all(device, module->native,
+					       &module->managed);
 	if (!error &&
 	    !(*handle = hip_handle_add(&hip_modules, module, device->index)))
 		error = hipErrorOutOfMemory;
-	if (error)
-		unload(module);
+	if (error) {
+		(void)hip_managed_free_all(&module->managed);
+		kfdrt_module_unload(module->native);
+		free(module);
+	}
 	return error;
 }
 
@@ -80,7 +87,12 @@ hipError_t hipModuleLoadData(hipModule_t *handle, const void *image)
 {
 	if (!handle || !image)
 		return hip_invalid("handle or image is null");
-	return load(handle, image, FATBIN_UNKNOWN_SIZE);
+
+	int state = hip_cancel_disable();
+	hipError_t error = load(handle, image, FATBIN_UNKNOWN_SIZE);
+
+	hip_cancel_restore(state);
+	return error;
 }
 
 hipError_t hipModuleLoadFatBinary(hipModule_t *handle, const void *image)
@@ -123,33 +135,28 @@ hipError_t hipModuleLoad(hipModule_t *handle, const char *path)
 	if (!handle || !path)
 		return hip_invalid("handle or path is null");
 
+	int state = hip_cancel_disable();
 	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
 	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	hipError_t error = fd < 0 ? hip_fail(hipErrorFileNotFound,
+					     "cannot open %s: %m", path)
+				  : load_file(handle, fd, path);
 
-	if (fd < 0)
-		return hip_fail(hipErrorFileNotFound, "cannot open %s: %m",
-				path);
-
-	hipError_t error = load_file(handle, fd, path);
-
-	close(fd);
+	if (fd >= 0)
+		close(fd);
+	hip_cancel_restore(state);
 	return error;
 }
 
 hipError_t hipModuleUnload(hipModule_t handle)
 {
-	struct module *module = hip_handle_remove(&hip_modules, handle);
-
-	if (!module)
-		return hip_fail_handle(hipErrorInvalidHandle, &hip_modules,
-				       handle);
-	unload(module);
-	return hipSuccess;
+	return hip_handle_destroy(&hip_modules, handle, unload,
+				  hipErrorInvalidHandle);
 }
 
-void hip_modules_reset(int device)
+hipError_t hip_modules_reset(int device)
 {
-	hip_handle_sweep(&hip_modules, device, unload);
+	return hip_handle_sweep(&hip_modules, device, unload);
 }
 
 static hipError_t find(hipModule_t handle, const char *name,

@@ -2,6 +2,7 @@
 #include "hip/module/registry.h"
 
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/module/fatbin.h"
 #include "hip/module/hooks.h"
@@ -28,26 +29,41 @@ struct symbol {
 	struct symbol *next;
 };
 
+/* A binary's code on one device. */
+struct instance {
+	const struct hip_device *device;
+	kfdrt_module *module; /* NULL while a thread is loading it */
+	struct instance *next;
+};
+
 struct hip_binary {
 	struct hip_fat_wrapper wrapper;
 	struct symbol *symbols;
-	kfdrt_module **modules; /* by device; NULL until one is loaded */
-	struct hip_binary *next;
+	struct instance *instances;
+	_Atomic bool watches_exit;
 };
 
+/* It guards the two trees and the binaries' lists. Loading happens outside it.
+ */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct hip_binary *binaries;
-static void *symbols_by_key;
+static pthread_cond_t load_ended = PTHREAD_COND_INITIALIZER;
+static void *binaries, *symbols_by_key;
+static _Atomic bool exiting;
 
 /* Grows when a kernel may have gone, which voids every thread's cache. */
 static alignas(HIP_CACHE_LINE) _Atomic uint64_t generation = 1;
 
-static int compare(const void *left, const void *right)
+static int compare_addresses(const void *left, const void *right)
 {
-	uintptr_t a = (uintptr_t)((const struct symbol *)left)->key;
-	uintptr_t b = (uintptr_t)((const struct symbol *)right)->key;
+	uintptr_t a = (uintptr_t)left, b = (uintptr_t)right;
 
 	return (a > b) - (a < b);
+}
+
+static int compare(const void *left, const void *right)
+{
+	return compare_addresses(((const struct symbol *)left)->key,
+				 ((const struct symbol *)right)->key);
 }
 
 static struct symbol *find_symbol(const void *key)
@@ -67,8 +83,10 @@ struct hip_binary *__hipRegisterFatBinary(const struct hip_fat_wrapper *wrapper)
 		return NULL;
 	binary->wrapper = *wrapper;
 	pthread_mutex_lock(&lock);
-	binary->next = binaries;
-	binaries = binary;
+	if (!tsearch(binary, &binaries, compare_addresses)) {
+		free(binary);
+		binary = NULL;
+	}
 	pthread_mutex_unlock(&lock);
 	return binary;
 }
@@ -131,72 +149,102 @@ void __hipRegisterTexture(void)
 {
 }
 
-/* Unloading waits for kernels, and a stalled stream must not hang exit(). */
-static void unload_if_idle(kfdrt_module **modules)
+static void unload(void *module)
 {
-	for (int i = 0; modules && i < KFDRT_MAX_DEVICES; i++)
-		if (modules[i] &&
-		    kfdrt_device_wait(hip_device_if_open(i)->native, 0) !=
-			    -ETIMEDOUT)
-			kfdrt_module_unload(modules[i]);
+	kfdrt_module_unload(module);
+}
+
+/*
+ * Unloading waits for all pending kernels, which dlclose() must not do, so a
+ * host function does it. If that cannot be queued, the code stays loaded.
+ */
+static void unload_later(const struct instance *instance)
+{
+	kfdrt_stream *stream;
+
+	if (kfdrt_stream_create(instance->device->native, 0, &stream))
+		return;
+	(void)kfdrt_host_function(stream, unload, instance->module);
+	kfdrt_stream_destroy(stream);
+}
+
+static void begin_exit(void)
+{
+	exiting = true;
+}
+
+static bool is_loading(const struct hip_binary *binary)
+{
+	for (struct instance *each = binary->instances; each; each = each->next)
+		if (!each->module)
+			return true;
+	return false;
+}
+
+/* Return: whether @binary was registered. It is now the caller's alone. */
+static bool remove_binary(struct hip_binary *binary)
+{
+	pthread_mutex_lock(&lock);
+
+	bool found = tdelete(binary, &binaries, compare_addresses);
+
+	if (found) {
+		for (struct symbol *each = binary->symbols; each;
+		     each = each->next)
+			if (find_symbol(each->key) == each)
+				tdelete(each, &symbols_by_key, compare);
+		/* A thread may be loading it while another calls exit(). */
+		while (is_loading(binary))
+			pthread_cond_wait(&load_ended, &lock);
+		generation++;
+	}
+	pthread_mutex_unlock(&lock);
+	return found;
+}
+
+static void destroy_binary(struct hip_binary *binary)
+{
+	while (binary->symbols) {
+		struct symbol *symbol = binary->symbols;
+
+		binary->symbols = symbol->next;
+		free(symbol);
+	}
+	while (binary->instances) {
+		struct instance *instance = binary->instances;
+
+		binary->instances = instance->next;
+		if (!exiting)
+			unload_later(instance);
+		free(instance);
+	}
+	free(binary);
 }
 
 void __hipUnregisterFatBinary(struct hip_binary *binary)
 {
-	struct hip_binary **link = &binaries;
-	struct symbol *next;
+	int state = hip_cancel_disable();
 
-	pthread_mutex_lock(&lock);
-	while (*link && *link != binary)
+	if (remove_binary(binary))
+		destroy_binary(binary);
+	hip_cancel_restore(state);
+}
+
+/* Give the link to @binary's instance on @device, or the NULL that ends them.
+ */
+static struct instance **find_instance(struct hip_binary *binary, int device)
+{
+	struct instance **link = &binary->instances;
+
+	while (*link && (*link)->device->index != device)
 		link = &(*link)->next;
-	if (!*link) {
-		pthread_mutex_unlock(&lock);
-		return;
-	}
-	*link = binary->next;
-	for (struct symbol *each = binary->symbols; each; each = next) {
-		next = each->next;
-		if (find_symbol(each->key) == each)
-			tdelete(each, &symbols_by_key, compare);
-		free(each);
-	}
-	generation++;
-	pthread_mutex_unlock(&lock);
-
-	unload_if_idle(binary->modules);
-	free(binary->modules);
-	free(binary);
+	return link;
 }
 
-static hipError_t bind_managed(const struct hip_device *device,
-			       const struct hip_binary *binary,
-			       kfdrt_module *module)
+static hipError_t load(const struct hip_device *device,
+		       const struct hip_fat_wrapper *wrapper,
+		       const struct symbol *symbols, kfdrt_module **module)
 {
-	hipError_t error = hipSuccess;
-
-	for (const struct symbol *each = binary->symbols; each && !error;
-	     each = each->next)
-		if (each->kind == MANAGED)
-			error = hip_managed_bind(device, module, each->name,
-						 (void *)each->key, each->size);
-	return error;
-}
-
-/* Call with the lock held. */
-static hipError_t load(struct hip_device *device, struct hip_binary *binary,
-		       kfdrt_module **module)
-{
-	const struct hip_fat_wrapper *wrapper = &binary->wrapper;
-
-	if (!binary->modules)
-		binary->modules =
-			calloc(KFDRT_MAX_DEVICES, sizeof(kfdrt_module *));
-	if (!binary->modules)
-		return hip_fail_memory();
-	*module = binary->modules[device->index];
-	if (*module)
-		return hipSuccess;
-
 	if (wrapper->magic != HIP_FAT_MAGIC ||
 	    wrapper->version != HIP_FAT_VERSION || !wrapper->image)
 		return hip_fail(
@@ -205,36 +253,111 @@ static hipError_t load(struct hip_device *device, struct hip_binary *binary,
 			wrapper->magic, wrapper->version);
 
 	hipError_t error = hip_module_load(device, wrapper->image,
-					   FATBIN_UNKNOWN_SIZE, module, NULL);
+					   FATBIN_UNKNOWN_SIZE, module);
 
-	if (error)
-		return error;
-	error = bind_managed(device, binary, *module);
-	if (error)
-		kfdrt_module_unload(*module);
-	else
-		binary->modules[device->index] = *module;
+	for (const struct symbol *each = symbols; each && !error;
+	     each = each->next)
+		if (each->kind == MANAGED)
+			error = hip_managed_bind(device, *module, each->name,
+						 (void *)each->key, each->size);
 	return error;
 }
 
-static hipError_t find_kernel(struct hip_device *device, const void *stub,
+/*
+ * Call with the lock held, which this releases. The empty instance makes those
+ * threads wait that need this binary on this device, and no others.
+ */
+static hipError_t load_and_unlock(const struct hip_device *device,
+				  struct hip_binary *binary,
+				  kfdrt_module **module)
+{
+	const struct symbol *symbols = binary->symbols;
+	struct instance *instance = malloc(sizeof(*instance));
+
+	if (instance) {
+		*instance =
+			(struct instance){ device, NULL, binary->instances };
+		binary->instances = instance;
+	}
+	pthread_mutex_unlock(&lock);
+	if (!instance)
+		return hip_fail_memory();
+
+	/* The binary's destructor was registered earlier, so it runs after this
+	 * handler, and can then leave the code to the end of the process. */
+	if (!atomic_exchange(&binary->watches_exit, true))
+		(void)atexit(begin_exit);
+
+	hipError_t error = load(device, &binary->wrapper, symbols, module);
+
+	pthread_mutex_lock(&lock);
+	if (error)
+		*find_instance(binary, device->index) = instance->next;
+	else
+		instance->module = *module;
+	pthread_cond_broadcast(&load_ended);
+	pthread_mutex_unlock(&lock);
+
+	if (error) {
+		kfdrt_module_unload(*module);
+		free(instance);
+	}
+	return error;
+}
+
+/*
+ * Copy the kernel or variable at @key to *@found, and give its module on
+ * @device, which is loaded if need be. Call with cancellation disabled.
+ */
+static hipError_t resolve(const struct hip_device *device, const void *key,
+			  bool kernel, struct symbol *found,
+			  kfdrt_module **module)
+{
+	const struct symbol *symbol;
+
+	*module = NULL;
+	pthread_mutex_lock(&lock);
+	while ((symbol = find_symbol(key)) &&
+	       (symbol->kind == KERNEL) == kernel) {
+		const struct instance *instance =
+			*find_instance(symbol->binary, device->index);
+
+		*found = *symbol;
+		if (!instance)
+			return load_and_unlock(device, symbol->binary, module);
+		*module = instance->module;
+		if (*module)
+			break;
+		pthread_cond_wait(&load_ended, &lock);
+	}
+	pthread_mutex_unlock(&lock);
+
+	if (*module)
+		return hipSuccess;
+	if (kernel)
+		return hip_fail(hipErrorInvalidDeviceFunction,
+				"no kernel is registered at %p", key);
+	return hip_fail(hipErrorInvalidSymbol,
+			"no variable is registered at %p", key);
+}
+
+static hipError_t find_kernel(const struct hip_device *device, const void *stub,
 			      struct hip_cached_kernel *cached)
 {
-	const struct symbol *symbol = find_symbol(stub);
+	/* Read first, so that a reset during the search voids its result. */
+	uint64_t current = generation;
+	struct symbol symbol;
 	kfdrt_module *module;
 	kfdrt_kernel *kernel;
+	int state = hip_cancel_disable();
+	hipError_t error = resolve(device, stub, true, &symbol, &module);
 
-	if (!symbol || symbol->kind != KERNEL)
-		return hip_fail(hipErrorInvalidDeviceFunction,
-				"no kernel is registered at %p", stub);
-
-	hipError_t error = load(device, symbol->binary, &module);
-
+	hip_cancel_restore(state);
 	if (error)
 		return error;
-	if (kfdrt_module_kernel(module, symbol->name, &kernel))
+	if (kfdrt_module_kernel(module, symbol.name, &kernel))
 		return hip_fail_as(hipErrorInvalidDeviceFunction);
-	*cached = (struct hip_cached_kernel){ stub, kernel, generation,
+	*cached = (struct hip_cached_kernel){ stub, kernel, current,
 					      device->index };
 	return hipSuccess;
 }
@@ -254,68 +377,83 @@ hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
 		&workspace->kernels[hash >> (64 - HIP_KERNEL_CACHE_BITS)];
 
 	if (cached->stub != stub || cached->device != device->index ||
-	    cached->generation != generation) {
-		pthread_mutex_lock(&lock);
+	    cached->generation != generation)
 		error = find_kernel(device, stub, cached);
-		pthread_mutex_unlock(&lock);
-	}
 	*kernel = cached->kernel;
 	return error;
-}
-
-static hipError_t find_variable(struct hip_device *device, const void *shadow,
-				void **pointer, size_t *size)
-{
-	const struct symbol *symbol = find_symbol(shadow);
-	kfdrt_module *module;
-
-	if (!symbol || symbol->kind == KERNEL)
-		return hip_fail(hipErrorInvalidSymbol,
-				"no variable is registered at %p", shadow);
-
-	hipError_t error = load(device, symbol->binary, &module);
-
-	if (error)
-		return error;
-	if (symbol->kind == MANAGED) {
-		*pointer = (void *)symbol->key;
-		*size = symbol->size;
-	} else if (kfdrt_module_variable(module, symbol->name, pointer, size)) {
-		return hip_fail_as(hipErrorInvalidSymbol);
-	}
-	return hipSuccess;
 }
 
 hipError_t hip_registry_variable(struct hip_device *device, const void *shadow,
 				 void **pointer, size_t *size)
 {
-	pthread_mutex_lock(&lock);
+	struct symbol symbol;
+	kfdrt_module *module;
+	int state = hip_cancel_disable();
+	hipError_t error = resolve(device, shadow, false, &symbol, &module);
 
-	hipError_t error = find_variable(device, shadow, pointer, size);
+	hip_cancel_restore(state);
+	if (error)
+		return error;
+	if (symbol.kind == MANAGED) {
+		*pointer = (void *)symbol.key;
+		*size = symbol.size;
+	} else if (kfdrt_module_variable(module, symbol.name, pointer, size)) {
+		return hip_fail_as(hipErrorInvalidSymbol);
+	}
+	return hipSuccess;
+}
 
-	pthread_mutex_unlock(&lock);
-	return error;
+struct sweep {
+	int device;
+	struct instance *removed;
+};
+
+static void remove_instance(const void *node, VISIT visit, void *context)
+{
+	struct sweep *sweep = context;
+	struct instance **link =
+		find_instance(*(struct hip_binary *const *)node, sweep->device);
+	struct instance *instance = *link;
+
+	(void)visit;
+	if (instance && instance->module) {
+		*link = instance->next;
+		instance->next = sweep->removed;
+		sweep->removed = instance;
+	}
 }
 
 void hip_registry_reset(int device)
 {
+	struct sweep sweep = { .device = device };
+
 	pthread_mutex_lock(&lock);
 	generation++;
-	for (struct hip_binary *each = binaries; each; each = each->next) {
-		if (each->modules) {
-			kfdrt_module_unload(each->modules[device]);
-			each->modules[device] = NULL;
-		}
-	}
+	twalk_r(binaries, remove_instance, &sweep);
 	pthread_mutex_unlock(&lock);
+
+	while (sweep.removed) {
+		struct instance *instance = sweep.removed;
+
+		sweep.removed = instance->next;
+		kfdrt_module_unload(instance->module);
+		free(instance);
+	}
+}
+
+static void forget_instances(const void *node, VISIT visit, int depth)
+{
+	struct hip_binary *binary = *(struct hip_binary *const *)node;
+
+	(void)visit;
+	(void)depth;
+	binary->instances = NULL;
 }
 
 void hip_registry_forget(void)
 {
 	generation++;
-	for (struct hip_binary *each = binaries; each; each = each->next)
-		if (each->modules)
-			memset(each->modules, 0,
-			       KFDRT_MAX_DEVICES * sizeof(kfdrt_module *));
+	twalk(binaries, forget_instances);
 	pthread_mutex_init(&lock, NULL);
+	pthread_cond_init(&load_ended, NULL);
 }

@@ -1,7 +1,7 @@
 /*
  * The kernels and variables that a program's fat binaries have registered.
- * Registering only takes notes: a binary is parsed and loaded, on one device at
- * a time, when something in it is first used there.
+ * Registering only records names: a binary is parsed and loaded, on one device
+ * at a time, when something in it is first used there.
  */
 #ifndef KFDRT_HIP_REGISTRY_H
 #define KFDRT_HIP_REGISTRY_H

@@ -13,13 +13,13 @@ hipError_t hipLaunchHostFunc(hipStream_t handle, hipHostFn_t function,
 			     void *context)
 {
 	struct hip_stream *stream;
-	hipError_t error = function ? hip_stream_enter(handle, &stream)
+	hipError_t error = function ? hip_stream_for_work(handle, &stream)
 				    : hip_fail_null(function);
 
 	if (error)
 		return error;
-	return hip_stream_leave(
-		stream, kfdrt_host_function(stream->native, function, context));
+	return hip_result(
+		kfdrt_host_function(stream->native, function, context));
 }
 
 static void call_back(void *argument)
@@ -45,8 +45,10 @@ hipError_t hipStreamAddCallback(hipStream_t handle,
 		return hip_fail_memory();
 	*callback = (struct callback){ function, handle, context };
 
+	int state = hip_cancel_disable();
 	hipError_t error = hipLaunchHostFunc(handle, call_back, callback);
 
+	hip_cancel_restore(state);
 	if (error)
 		free(callback);
 	return error;

@@ -26,10 +26,13 @@ static hipError_t find(hipEvent_t handle, struct event **event)
 	return hipSuccess;
 }
 
-static void destroy(struct event *event)
+static hipError_t destroy(void *object)
 {
+	struct event *event = object;
+
 	kfdrt_event_destroy(event->native);
 	free(event);
+	return hipSuccess;
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned int flags)
@@ -80,13 +83,8 @@ hipError_t hipEventCreate(hipEvent_t *handle)
 
 hipError_t hipEventDestroy(hipEvent_t handle)
 {
-	struct event *event = hip_handle_remove(&hip_events, handle);
-
-	if (!event)
-		return hip_fail_handle(hipErrorInvalidHandle, &hip_events,
-				       handle);
-	destroy(event);
-	return hipSuccess;
+	return hip_handle_destroy(&hip_events, handle, destroy,
+				  hipErrorInvalidHandle);
 }
 
 hipError_t hipEventRecord(hipEvent_t handle, hipStream_t on)
@@ -96,7 +94,7 @@ hipError_t hipEventRecord(hipEvent_t handle, hipStream_t on)
 	hipError_t error = find(handle, &event);
 
 	if (!error)
-		error = hip_stream_enter(on, &stream);
+		error = hip_stream_for_work(on, &stream);
 	if (error)
 		return error;
 
@@ -105,11 +103,10 @@ hipError_t hipEventRecord(hipEvent_t handle, hipStream_t on)
 	if (!result)
 		atomic_store_explicit(&event->recorded, true,
 				      memory_order_release);
-	return hip_stream_leave(stream, result);
+	return hip_result(result);
 }
 
-/* The one flag of this call and of hipStreamWaitEvent() concerns graphs alone.
- */
+/* The one flag of this call and of hipStreamWaitEvent() is only for graphs. */
 hipError_t hipEventRecordWithFlags(hipEvent_t handle, hipStream_t on,
 				   unsigned int flags)
 {
@@ -128,11 +125,11 @@ hipError_t hipStreamWaitEvent(hipStream_t on, hipEvent_t handle,
 	if (!error && flags & ~hipEventWaitExternal)
 		error = hip_invalid("flags %#x are unknown", flags);
 	if (!error)
-		error = hip_stream_enter(on, &stream);
+		error = hip_stream_for_work(on, &stream);
 	if (error)
 		return error;
-	return hip_stream_leave(
-		stream, kfdrt_stream_wait_event(stream->native, event->native));
+	return hip_result(
+		kfdrt_stream_wait_event(stream->native, event->native));
 }
 
 static hipError_t wait_for(hipEvent_t handle, uint64_t timeout_ns)

@@ -1,98 +1,101 @@
 /* Creating, finding and waiting for streams. */
 #include "hip/stream/stream.h"
 
-#include "hip/common/thread.h"
-#include "hip/stream/capture.h"
-
 #include <stdlib.h>
 
-static _Atomic uint64_t last_id;
+struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES];
 
-/* Create a stream on the current device. */
-static hipError_t create(unsigned int flags, bool is_null,
-			 struct hip_stream **stream)
+/* A device has room for one default stream, so its creators take turns. */
+static pthread_mutex_t null_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static hipError_t destroy(void *object)
+{
+	struct hip_stream *stream = object;
+
+	hip_capture_abandon(&stream->capture);
+	kfdrt_stream_destroy(stream->native);
+	free(stream);
+	return hipSuccess;
+}
+
+/* Make a stream of the current device, which has no native stream yet. */
+static hipError_t allocate(unsigned int flags, struct hip_stream **stream)
 {
 	struct hip_device *device;
-	kfdrt_stream *native;
 	hipError_t error = hip_device_current(&device);
 
-	if (!error)
-		error = hip_result(kfdrt_stream_create(
-			device->native, hip_device_wait_flags(device),
-			&native));
 	if (error)
 		return error;
-
-	*stream = aligned_alloc(HIP_CACHE_LINE, sizeof(**stream));
-	if (!*stream) {
-		kfdrt_stream_destroy(native);
+	*stream = malloc(sizeof(**stream));
+	if (!*stream)
 		return hip_fail_memory();
-	}
 	**stream = (struct hip_stream){
-		.native = native,
-		.is_null = is_null,
-		.flags = flags,
 		.device = device,
-		.id = ++last_id,
+		.flags = flags,
+		.capture.blocks = flags & hipStreamNonBlocking ? NULL : device,
 	};
-	hip_order_add(*stream);
 	return hipSuccess;
+}
+
+static int create_native(struct hip_stream *stream, uint32_t order)
+{
+	return kfdrt_stream_create(
+		stream->device->native,
+		order | hip_device_wait_flags(stream->device), &stream->native);
 }
 
 static hipError_t create_handle(unsigned int flags, hipStream_t *handle)
 {
+	uint32_t order =
+		flags & hipStreamNonBlocking ? 0 : KFDRT_STREAM_ORDERED;
 	struct hip_stream *stream;
-	hipError_t error = create(flags, false, &stream);
+	hipError_t error = allocate(flags, &stream);
 
 	if (error)
 		return error;
-	*handle = hip_handle_add(&hip_streams, stream, stream->device->index);
-	if (!*handle) {
-		hip_order_remove(stream);
-		return hipErrorOutOfMemory;
-	}
-	return hipSuccess;
+	error = hip_result(create_native(stream, order));
+	if (!error && !(*handle = hip_handle_add(&hip_streams, stream,
+						 stream->device->index)))
+		error = hipErrorOutOfMemory;
+	if (error)
+		destroy(stream);
+	return error;
 }
 
 static hipError_t create_null(struct hip_stream **stream)
 {
-	struct hip_stream *rival = NULL;
-	hipError_t error = create(hipStreamDefault, true, stream);
+	struct hip_stream *_Atomic *null = &hip_null_streams[hip_thread.device];
+	struct hip_stream *created;
+	hipError_t error = allocate(hipStreamDefault, &created);
+	int result = 0;
 
 	if (error)
 		return error;
-	if (!atomic_compare_exchange_strong(&(*stream)->device->null_stream,
-					    &rival, *stream)) {
-		hip_order_remove(*stream);
-		*stream = rival;
-	}
-	return hipSuccess;
+	pthread_mutex_lock(&null_lock);
+	if (!*null && !(result = create_native(created, KFDRT_STREAM_DEFAULT)))
+		*null = created;
+	else
+		free(created);
+	*stream = *null;
+	pthread_mutex_unlock(&null_lock);
+	return hip_result(result);
 }
 
 static hipError_t find_null(struct hip_stream **stream)
 {
-	*stream = hip_null_stream();
+	*stream = hip_null_streams[hip_thread.device];
 	return *stream ? hipSuccess : create_null(stream);
-}
-
-static void destroy(void *stream)
-{
-	hip_capture_abandon(stream);
-	hip_order_remove(stream);
 }
 
 static void destroy_own_streams(struct hip_workspace *workspace)
 {
-	for (int i = 0; i < KFDRT_MAX_DEVICES; i++) {
-		struct hip_stream *stream = hip_handle_remove(
-			&hip_streams, workspace->own_streams[i]);
-
-		if (stream)
-			destroy(stream);
-	}
+	for (int i = 0; i < KFDRT_MAX_DEVICES; i++)
+		if (hip_handle_find(&hip_streams, workspace->own_streams[i]))
+			(void)hipStreamDestroy(workspace->own_streams[i]);
 }
 
-/* Kept as a handle, which a reset or a fork makes unknown. */
+/* The thread keeps its stream as a handle, which a reset or a fork makes
+ * unknown. */
 static hipError_t find_own(struct hip_stream **stream)
 {
 	struct hip_workspace *workspace = hip_workspace();
@@ -126,9 +129,30 @@ hipError_t hip_stream_find(hipStream_t handle, struct hip_stream **stream)
 	return hipSuccess;
 }
 
+hipError_t hip_stream_find_runnable(hipStream_t handle,
+				    struct hip_stream **stream)
+{
+	hipError_t error = hip_stream_find(handle, stream);
+
+	if (error)
+		return error;
+	if (hip_stream_is_null(*stream))
+		return hip_capture_forbid_null((*stream)->device);
+	if ((*stream)->capture.status)
+		return hip_capture_refuse(&(*stream)->capture);
+	return hipSuccess;
+}
+
 void hip_streams_reset(int device)
 {
-	hip_handle_sweep(&hip_streams, device, destroy);
+	(void)hip_handle_sweep(&hip_streams, device, destroy);
+}
+
+void hip_streams_forget(void)
+{
+	for (int i = 0; i < KFDRT_MAX_DEVICES; i++)
+		hip_null_streams[i] = NULL;
+	pthread_mutex_init(&null_lock, NULL);
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *handle, unsigned int flags)
@@ -164,13 +188,8 @@ hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 
 hipError_t hipStreamDestroy(hipStream_t handle)
 {
-	struct hip_stream *stream = hip_handle_remove(&hip_streams, handle);
-
-	if (!stream)
-		return hip_fail_handle(hipErrorInvalidHandle, &hip_streams,
-				       handle);
-	destroy(stream);
-	return hipSuccess;
+	return hip_handle_destroy(&hip_streams, handle, destroy,
+				  hipErrorInvalidHandle);
 }
 
 hipError_t hip_stream_finish(hipError_t error, hipStream_t handle)
@@ -184,37 +203,32 @@ hipError_t hip_stream_finish(hipError_t error, hipStream_t handle)
 	return hip_result(kfdrt_stream_wait(stream->native, KFDRT_FOREVER));
 }
 
-static hipError_t find_to_wait(hipStream_t handle, struct hip_stream **stream)
+/* A wait for the null stream covers the streams that it is ordered with. */
+static hipError_t wait_for(const struct hip_stream *stream, uint64_t timeout_ns)
 {
-	hipError_t error = hip_stream_find(handle, stream);
-
-	if (!error && (*stream)->capture)
-		error = hip_capture_refuse(*stream);
-	return error;
+	if (hip_stream_is_null(stream))
+		return hip_result(kfdrt_device_wait_ordered(
+			stream->device->native, timeout_ns));
+	return hip_result(kfdrt_stream_wait(stream->native, timeout_ns));
 }
 
 hipError_t hipStreamSynchronize(hipStream_t handle)
 {
 	struct hip_stream *stream;
-	hipError_t error = find_to_wait(handle, &stream);
+	hipError_t error = hip_stream_for_work(handle, &stream);
 
-	if (!error && stream->is_null)
-		error = hip_order_catch_up(stream);
-	if (error)
-		return error;
-	return hip_result(kfdrt_stream_wait(stream->native, KFDRT_FOREVER));
+	return error ? error : wait_for(stream, KFDRT_FOREVER);
 }
 
+/* A query of the null stream does not disturb the captures of other streams. */
 hipError_t hipStreamQuery(hipStream_t handle)
 {
 	struct hip_stream *stream;
-	hipError_t error = find_to_wait(handle, &stream);
+	hipError_t error = hip_stream_find(handle, &stream);
 
-	if (!error && stream->is_null)
-		error = hip_order_query(stream->device);
-	if (error)
-		return error;
-	return hip_result(kfdrt_stream_wait(stream->native, 0));
+	if (!error && stream->capture.status)
+		error = hip_capture_refuse(&stream->capture);
+	return error ? error : wait_for(stream, 0);
 }
 
 hipError_t hipDeviceSynchronize(void)

@@ -1,107 +1,57 @@
 /*
- * Streams, and the implicit order between the null stream and blocking streams.
- *
- * A call that queues work runs between hip_stream_enter() and
- * hip_stream_leave(). On a created stream the pair takes no lock and writes
- * only that stream's own cache line, so threads on different streams do not
- * meet.
+ * Streams. libkfdrt keeps the implicit order between the null stream, which is
+ * a KFDRT_STREAM_DEFAULT stream, and the blocking and per-thread streams, which
+ * are KFDRT_STREAM_ORDERED.
  */
 #ifndef KFDRT_HIP_STREAM_H
 #define KFDRT_HIP_STREAM_H
 
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
 #include "hip/common/thread.h"
-#include "hip/device/device.h"
-
-#include <stdbool.h>
+#include "hip/stream/capture.h"
 
 struct hip_stream {
-	alignas(HIP_CACHE_LINE) kfdrt_stream *native;
-	/* It is behind the null stream while these two differ. One that never
-	 * follows the null stream points the first at the second. */
-	_Atomic uint64_t *null_calls;
-	_Atomic uint64_t null_calls_seen;
-	/* It has had work since the null stream last waited for it. */
-	_Atomic bool ahead;
-	_Atomic hipStreamCaptureStatus capture;
-	bool is_null;
-	unsigned int flags;
+	kfdrt_stream *native;
 	struct hip_device *device;
-	uint64_t id; /* never reused, and never 0 */
-
-	/* Under the device's lock. */
-	struct hip_stream *next_blocking;
-	bool destroyed;
-
-	/* Under the lock of capture.c. */
-	struct hip_stream *next_capturing;
-	hipStreamCaptureMode capture_mode;
-	pthread_t capture_thread;
-	unsigned long long capture_id;
+	unsigned int flags;
+	struct hip_capture capture;
 };
 
-/* The current device's null stream, or NULL before its first use. */
-static inline struct hip_stream *hip_null_stream(void)
-{
-	struct hip_device *device = hip_device_if_open(hip_thread.device);
+/* By device. Each is created on first use, and outlasts a reset. */
+extern struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES]
+	__attribute__((visibility("hidden")));
 
-	return device ? device->null_stream : NULL;
+static inline bool hip_stream_is_null(const struct hip_stream *stream)
+{
+	return stream == hip_null_streams[stream->device->index];
 }
 
 /* Resolve @handle, creating the null or per-thread stream if need be. */
 hipError_t hip_stream_find(hipStream_t handle, struct hip_stream **stream);
 
-void hip_streams_reset(int device);
+/* As hip_stream_find(), but fail if a capture rules out work on the stream. */
+hipError_t hip_stream_find_runnable(hipStream_t handle,
+				    struct hip_stream **stream);
+
+/* The same, with a short cut that takes no lock and writes nothing shared. */
+static inline hipError_t hip_stream_for_work(hipStream_t handle,
+					     struct hip_stream **stream)
+{
+	struct hip_stream *found =
+		handle ? hip_handle_find(&hip_streams, handle)
+		       : hip_null_streams[hip_thread.device];
+
+	if (__builtin_expect(!found || hip_capture_count, 0))
+		return hip_stream_find_runnable(handle, stream);
+	*stream = found;
+	return hipSuccess;
+}
 
 /* Wait for @handle's stream alone, unless @error says that the call failed. */
 hipError_t hip_stream_finish(hipError_t error, hipStream_t handle);
 
-/* ---- order.c ---- */
-
-void hip_order_add(struct hip_stream *stream);
-
-/* Free @stream once the null stream has no need to wait for it. */
-void hip_order_remove(struct hip_stream *stream);
-
-/* Make @stream wait for what HIP's implicit order puts before its next call. */
-hipError_t hip_order_catch_up(struct hip_stream *stream);
-
-/* hipErrorNotReady if a blocking stream of @device has work pending. */
-hipError_t hip_order_query(struct hip_device *device);
-
-hipError_t hip_stream_enter_slowly(hipStream_t handle,
-				   struct hip_stream **stream);
-
-static inline hipError_t hip_stream_enter(hipStream_t handle,
-					  struct hip_stream **stream)
-{
-	struct hip_stream *found =
-		handle ? hip_handle_find(&hip_streams, handle)
-		       : hip_null_stream();
-
-	if (__builtin_expect(!found || found->capture ||
-				     *found->null_calls !=
-					     found->null_calls_seen,
-			     0))
-		return hip_stream_enter_slowly(handle, stream);
-	*stream = found;
-	return found->is_null && found->device->blocking
-		       ? hip_order_catch_up(found)
-		       : hipSuccess;
-}
-
-/* @result is that of the libkfdrt call that queued the work. */
-static inline hipError_t hip_stream_leave(struct hip_stream *stream, int result)
-{
-	/* Release: whoever sees the mark finds the work in the native stream.
-	 */
-	if (stream->is_null)
-		atomic_fetch_add_explicit(&stream->device->null_calls, 1,
-					  memory_order_release);
-	else
-		atomic_store_explicit(&stream->ahead, true,
-				      memory_order_release);
-	return hip_result(result);
-}
+void hip_streams_reset(int device);
+void hip_streams_forget(void);
 
 #endif

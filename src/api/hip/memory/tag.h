@@ -1,0 +1,37 @@
+/*
+ * What libkfdrt cannot tell of the memory that a program has got through HIP.
+ * It is kept in the tag of each allocation and registration. Arrays, variables
+ * and memory from the native API have no such tag, so hipFree() refuses them.
+ */
+#ifndef KFDRT_HIP_TAG_H
+#define KFDRT_HIP_TAG_H
+
+#include "kfdrt.h"
+
+#include <stdbool.h>
+
+/* The low 32 bits are the flags, as the program gave them. */
+#define HIP_TAG_REGISTERED ((uint64_t)1 << 32)
+/* The top 31 bits are the owner: "HIP", and the device that was current. */
+#define HIP_TAG_OWNER_SHIFT 33
+#define HIP_TAG_OWNER_MASK (UINT64_MAX << HIP_TAG_OWNER_SHIFT)
+#define HIP_TAG_FIRST_OWNER ((uint64_t)0x484950 << 7)
+
+static inline uint64_t hip_tag(int device, unsigned int flags)
+{
+	return (HIP_TAG_FIRST_OWNER + device) << HIP_TAG_OWNER_SHIFT | flags;
+}
+
+/* Return: whether memory of HIP's starts at @base. */
+static inline bool hip_tag_find(const void *base, uint64_t *tag, int *device)
+{
+	if (kfdrt_pointer_tag(base, tag))
+		return false;
+
+	uint64_t index = (*tag >> HIP_TAG_OWNER_SHIFT) - HIP_TAG_FIRST_OWNER;
+
+	*device = (int)index;
+	return index < KFDRT_MAX_DEVICES;
+}
+
+#endif

@@ -19,9 +19,10 @@ check_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 MAINTAINERCLEANFILES =
-TESTS =
+TESTS = tests/includes.sh
 EXTRA_DIST = LICENSE README.md quickstart .clang-format .clang-tidy \
-	shaders/.clang-format tests/lint Containerfile .dockerignore \
+	shaders/.clang-format tests/lint tests/includes tests/includes.sh \
+	Containerfile .dockerignore \
 	tools/stage-image
 
 # Libraries that must not be on the default search path: the HIP ABI and the

@@ -10,13 +10,29 @@ tests_bench_shader_costs_LDFLAGS = $(suite_ldflags)
 tests_bench_shader_costs_LDADD = src/kernels/libkernels.la \
 	tools/sim/isa/libisa.la -lm
 
+EXTRA_PROGRAMS += tests/bench/instructions
+tests_bench_instructions_SOURCES = tests/bench/instructions.c
+tests_bench_instructions_CPPFLAGS = $(tools_cppflags) \
+	-DSELFTEST_HSACO='"$(abs_builddir)/tools/selftest/kernels.hsaco"'
+tests_bench_instructions_LDFLAGS = $(suite_ldflags)
+tests_bench_instructions_LDADD = tools/bench/libpure.la \
+	tools/common/libcommon.la src/api/hip/libamdhip64.la src/libkfdrt.la
+
 EXTRA_DIST += \
+	tests/bench/instructions.sh \
 	tests/bench/standin/build.sh \
 	tests/bench/standin/gpu.h \
 	tests/bench/standin/standin.cu
-CLEANFILES += tests/bench/shader_costs tests/bench/standin/standin
+CLEANFILES += tests/bench/shader_costs tests/bench/standin/standin \
+	tests/bench/instructions tests/bench/instructions.*.out
 
-.PHONY: bench-shaders bench-standin
+.PHONY: bench-instructions bench-shaders bench-standin
+
+# Needs valgrind. FUNCTIONS chooses among the rows.
+bench-instructions: tests/bench/instructions kfdrt tools/sim/libkfdsim.la \
+		tools/selftest/kernels.hsaco
+	$(srcdir)/tests/bench/instructions.sh ./kfdrt $< $(FUNCTIONS)
+
 bench-shaders: tests/bench/shader_costs
 	tests/bench/shader_costs
 

@@ -1,0 +1,195 @@
+/*
+ * instructions FUNCTION: call one function of the library in rounds, with a
+ * wait after each, and print how many calls or batch entries a round has.
+ * instructions.sh counts that function's instructions in the last round.
+ */
+#include "bench/statistics.h"
+
+#include <kfdrt.h>
+#include <kfdrt/hip.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ROUNDS 4
+#define CALLS 256
+#define COPY_BYTES 4096
+#define ENTRIES 4096
+#define PREPARED_ENTRIES 16
+/* The size of an entry does not change its cost, only the simulator's. */
+#define ENTRY_BYTES 16
+#define BUFFER_BYTES ((size_t)CALLS * COPY_BYTES)
+
+struct row {
+	const char *function;
+	void (*set_up)(void);
+	int (*call)(size_t index);
+	size_t calls, entries; /* in a round, and in a call */
+};
+
+static kfdrt_device *gpu;
+static kfdrt_stream *stream;
+static hipStream_t hip_stream;
+static kfdrt_batch *batch;
+static kfdrt_kernel *kernel;
+static void *device, *host;
+static void *dsts[ENTRIES], *srcs[ENTRIES];
+static size_t sizes[ENTRIES];
+static struct kfdrt_copy copies[ENTRIES];
+
+static void check(int error)
+{
+	if (!error)
+		return;
+	fprintf(stderr, "error %d: %s\n", error, kfdrt_last_error());
+	exit(EXIT_FAILURE);
+}
+
+/* Every copy goes from pinned to device memory, with both ends shuffled. */
+static void lay_out(size_t count, size_t size)
+{
+	uint32_t *to = shuffled(count, 1), *from = shuffled(count, 2);
+
+	for (size_t i = 0; i < count; i++) {
+		dsts[i] = (char *)device + to[i] * size;
+		srcs[i] = (char *)host + from[i] * size;
+		sizes[i] = size;
+		copies[i] = (struct kfdrt_copy){ .dst = dsts[i],
+						 .src = srcs[i],
+						 .size = size };
+	}
+	free(to);
+	free(from);
+}
+
+static void set_up_copies(void)
+{
+	lay_out(CALLS, COPY_BYTES);
+}
+
+static void set_up_batch(void)
+{
+	lay_out(ENTRIES, ENTRY_BYTES);
+}
+
+static void set_up_replay(void)
+{
+	lay_out(PREPARED_ENTRIES, ENTRY_BYTES);
+	check(kfdrt_prepare_copies(gpu, copies, PREPARED_ENTRIES, 0, NULL,
+				   &batch));
+}
+
+/* The self-test's kernel "hold" ends at once if the word it is given is set. */
+static void set_up_launch(void)
+{
+	static char image[1 << 16];
+	FILE *file = fopen(SELFTEST_HSACO, "re");
+	kfdrt_module *module;
+
+	if (!file) {
+		perror(SELFTEST_HSACO);
+		exit(EXIT_FAILURE);
+	}
+	check(kfdrt_module_load(gpu, image,
+				fread(image, 1, sizeof(image), file), &module));
+	fclose(file);
+	check(kfdrt_module_kernel(module, "hold", &kernel));
+	*(uint32_t *)host = 1;
+}
+
+static int copy(size_t i)
+{
+	return kfdrt_copy(stream, dsts[i], srcs[i], sizes[i], 0);
+}
+
+static int hip_copy(size_t i)
+{
+	return hipMemcpyAsync(dsts[i], srcs[i], sizes[i], hipMemcpyDefault,
+			      hip_stream);
+}
+
+static int copy_batch(size_t i)
+{
+	(void)i;
+	return kfdrt_copy_batch(stream, copies, ENTRIES, 0, NULL);
+}
+
+static int copy_arrays(size_t i)
+{
+	(void)i;
+	return kfdrt_copy_arrays(stream, dsts, (const void *const *)srcs, sizes,
+				 ENTRIES, 0, NULL);
+}
+
+static int hip_batch(size_t i)
+{
+	return hipMemcpyBatchAsync(dsts, srcs, sizes, ENTRIES, NULL, NULL, 0,
+				   &i, hip_stream);
+}
+
+static int launch(size_t i)
+{
+	void *arguments[] = { &host };
+
+	(void)i;
+	return kfdrt_launch(stream, kernel,
+			    &(struct kfdrt_launch){ .groups = { 1 },
+						    .group_size = { 64 },
+						    .arguments = arguments });
+}
+
+static int replay(size_t i)
+{
+	(void)i;
+	return kfdrt_replay(stream, batch);
+}
+
+static const struct row rows[] = {
+	{ "kfdrt_copy", set_up_copies, copy, CALLS, 1 },
+	{ "hipMemcpyAsync", set_up_copies, hip_copy, CALLS, 1 },
+	{ "kfdrt_copy_batch", set_up_batch, copy_batch, 1, ENTRIES },
+	{ "kfdrt_copy_arrays", set_up_batch, copy_arrays, 1, ENTRIES },
+	{ "hipMemcpyBatchAsync", set_up_batch, hip_batch, 1, ENTRIES },
+	{ "kfdrt_launch", set_up_launch, launch, CALLS, 1 },
+	{ "kfdrt_replay", set_up_replay, replay, CALLS, 1 },
+};
+
+static void open_runtime(bool through_hip)
+{
+	if (through_hip) {
+		check(hipStreamCreate(&hip_stream));
+		check(hipMalloc(&device, BUFFER_BYTES));
+		check(hipHostMalloc(&host, BUFFER_BYTES, hipHostMallocDefault));
+		return;
+	}
+	check(kfdrt_open(0, &gpu));
+	check(kfdrt_stream_create(gpu, 0, &stream));
+	check(kfdrt_alloc_device(gpu, BUFFER_BYTES, 0, &device));
+	check(kfdrt_alloc_host(gpu, BUFFER_BYTES, 0, &host));
+}
+
+/* Callgrind clears its counts whenever this function is entered. */
+__attribute__((noinline)) static void run_round(const struct row *row)
+{
+	for (size_t i = 0; i < row->calls; i++)
+		check(row->call(i));
+	check(stream ? kfdrt_stream_wait(stream, KFDRT_FOREVER)
+		     : (int)hipStreamSynchronize(hip_stream));
+}
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc == 2 && i < sizeof(rows) / sizeof(*rows); i++) {
+		if (strcmp(argv[1], rows[i].function) != 0)
+			continue;
+		open_runtime(argv[1][0] == 'h');
+		rows[i].set_up();
+		for (int round = 0; round < ROUNDS; round++)
+			run_round(&rows[i]);
+		printf("%zu\n", rows[i].calls * rows[i].entries);
+		return EXIT_SUCCESS;
+	}
+	fputs("usage: instructions FUNCTION\n", stderr);
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,28 @@
+#!/bin/sh
+# Count the calling thread's instructions in warm calls, with callgrind on the
+# simulator: instructions.sh KFDRT PROGRAM [FUNCTION]...
+# Each profile stays, as PROGRAM.FUNCTION.ENGINE.out, for callgrind_annotate.
+set -eu
+
+kfdrt=$1 program=$2
+shift 2
+[ $# != 0 ] || set -- kfdrt_copy hipMemcpyAsync kfdrt_copy_batch \
+	kfdrt_copy_arrays hipMemcpyBatchAsync kfdrt_launch kfdrt_replay
+
+count() {
+	profile=$program.$1.$2.out
+	units=$(KFDRT_ENGINE=$2 "$kfdrt" sim -- valgrind --quiet --tool=callgrind \
+		--toggle-collect="$1" --zero-before='run_round*' \
+		--callgrind-out-file="$profile" "$program" "$1")
+	awk -v units="$units" '$1 == "totals:" { printf "%9.1f", $2 / units }' \
+		"$profile"
+}
+
+echo 'Instructions for a call, or for an entry of a batch of 4096'
+printf '%-20s%9s%9s\n' function shader sdma
+for function; do
+	printf '%-20s' "$function"
+	count "$function" shader
+	count "$function" sdma
+	echo
+done

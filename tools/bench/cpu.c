@@ -3,6 +3,7 @@
 #include "bench/statistics.h"
 #include "bench/threads.h"
 #include "bench/trial.h"
+#include "common/child.h"
 #include "common/text.h"
 
 #include <errno.h>
@@ -10,6 +11,9 @@
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#define MIN_ROUNDS 3
+#define MAX_ROUNDS 1000
 
 /* How Linux numbers the CPU-time clock of one of the caller's threads. */
 #define THREAD_CLOCK(tid) ((clockid_t)(~(unsigned int)(tid) << 3 | 6))
@@ -81,6 +85,18 @@ double clock_overhead(uint64_t (*clock)(void))
 		gaps[i] = (double)(clock() - start);
 	}
 	return summarize(gaps, COUNT_OF(gaps)).p50;
+}
+
+double cpu_median_round(double (*round)(void *context), void *context,
+			double seconds)
+{
+	double rounds[MAX_ROUNDS], end = clock_seconds() + seconds;
+	size_t count = 0;
+
+	while (count < MIN_ROUNDS ||
+	       (count < MAX_ROUNDS && clock_seconds() < end))
+		rounds[count++] = round(context);
+	return summarize(rounds, count).p50 - clock_overhead(cpu_thread_ns);
 }
 
 uint64_t cpu_process_ns(void)

@@ -22,6 +22,14 @@ uint64_t cpu_thread_ns(void);
 /* The time that @clock shows between two readings with nothing in between. */
 double clock_overhead(uint64_t (*clock)(void));
 
+/*
+ * Call @round for @seconds, and three times at least. It returns the time
+ * between two readings of cpu_thread_ns(). Return: the median of those times,
+ * less the clock's own cost.
+ */
+double cpu_median_round(double (*round)(void *context), void *context,
+			double seconds);
+
 /* The CPU time of the process's threads, leaving out the simulator's. */
 uint64_t cpu_process_ns(void);
 

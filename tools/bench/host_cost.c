@@ -1,16 +1,11 @@
 #include "bench/host_cost.h"
 
-#include "bench/trial.h"
-#include "common/child.h"
-#include "common/locate.h"
-#include "common/text.h"
+#include "bench/runtime.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define OWN_HIP "libamdhip64.so.7"
-#define DEFAULT_REPEATS 5
 #define QUICK_MAX_ENTRIES 16384
 
 #define BATCH(count) probe_batch, .entries = (count), .base = "copy"
@@ -58,15 +53,14 @@ const char *const side_names[SIDE_COUNT] = { "shader", "sdma", "against" };
 struct attempt {
 	const struct figure *figure;
 	struct probe probe;
-	double *value; /* shared */
 };
 
 struct survey {
 	const struct settings *settings;
-	char own_library[PATH_MAX];
+	const char *own_library;
 	struct finding findings[COUNT_OF(figures)];
-	size_t count, repeats;
-	double *values; /* shared; by finding, side and repeat */
+	struct attempt attempts[COUNT_OF(figures)][SIDE_COUNT];
+	size_t count;
 };
 
 const char *figure_name(size_t index)
@@ -74,47 +68,41 @@ const char *figure_name(size_t index)
 	return index < COUNT_OF(figures) ? figures[index].name : NULL;
 }
 
-static void measure(void *context)
+static double take(const void *context)
 {
 	const struct attempt *attempt = context;
 
 	if (attempt->probe.engine)
 		setenv("KFDRT_ENGINE", attempt->probe.engine, 1);
-	*attempt->value = attempt->figure->measure(&attempt->probe);
+	return attempt->figure->measure(&attempt->probe);
 }
 
-static double *values_of(const struct survey *survey, size_t finding,
-			 enum side side)
-{
-	return &survey->values[(finding * SIDE_COUNT + side) * survey->repeats];
-}
-
-static void run_once(struct survey *survey, size_t index, enum side side,
-		     size_t repeat)
+static struct measurement *plan(struct survey *survey, size_t index,
+				enum side side)
 {
 	const struct settings *settings = survey->settings;
-	struct finding *finding = &survey->findings[index];
-	const struct figure *figure = finding->figure;
-	struct attempt attempt = {
+	const struct figure *figure = survey->findings[index].figure;
+	struct measurement *measurement = &survey->findings[index].sides[side];
+	struct attempt *attempt = &survey->attempts[index][side];
+
+	*attempt = (struct attempt){
 		figure,
 		{ settings, settings->against, NULL, figure->entries,
 		  figure->allocations, figure->scattered },
-		&values_of(survey, index, side)[repeat],
 	};
-
-	*attempt.value = NAN;
-	if (finding->causes[side][0] ||
-	    (side == SIDE_AGAINST
-		     ? figure->native || !settings->against
-		     : !is_selected(&settings->engines, side_names[side])))
-		return;
 	if (side != SIDE_AGAINST) {
-		attempt.probe.library =
+		attempt->probe.library =
 			figure->native ? NULL : survey->own_library;
-		attempt.probe.engine = side_names[side];
+		attempt->probe.engine = side_names[side];
 	}
-	finding->failed[side] =
-		!trial_run(settings, measure, &attempt, finding->causes[side]);
+	if (side == SIDE_AGAINST
+		    ? !figure->native && settings->against
+		    : is_selected(&settings->engines, side_names[side]))
+		measurement->take = take;
+	measurement->context = attempt;
+	snprintf(measurement->name, sizeof(measurement->name), "%s, %s",
+		 figure->name, side_names[side]);
+	return measurement;
 }
 
 static bool is_wanted(const struct settings *settings,
@@ -137,68 +125,32 @@ static double limit_of(const struct survey *survey, const struct figure *figure,
 
 		if (!strcmp(base->figure->name, figure->base))
 			return figure->most *
-			       base->values[figure->native ? side
-							   : SIDE_AGAINST]
-				       .p50;
+			       base->sides[figure->native ? side : SIDE_AGAINST]
+				       .values.p50;
 	}
 	return figure->most;
-}
-
-/* Return: whether every trial ended well. A base comes before its figures. */
-static bool conclude(struct survey *survey)
-{
-	bool sound = true;
-
-	for (size_t i = 0; i < survey->count; i++) {
-		struct finding *finding = &survey->findings[i];
-
-		for (int side = 0; side < SIDE_COUNT; side++) {
-			finding->values[side] = summarize(
-				values_of(survey, i, side), survey->repeats);
-			if (!finding->failed[side])
-				continue;
-			sound = false;
-			cli_fail("%s, %s: %s", finding->figure->name,
-				 side_names[side], finding->causes[side]);
-		}
-		for (int side = 0; side < SIDE_AGAINST; side++)
-			finding->limits[side] =
-				limit_of(survey, finding->figure, side);
-	}
-	return sound;
 }
 
 int bench_host_cost(const struct settings *settings)
 {
 	static struct survey survey;
-	size_t trials;
+	struct measurement *list[COUNT_OF(figures) * SIDE_COUNT];
 	bool sound;
 
 	survey.settings = settings;
-	if (!locate_private_file("src/api/hip/.libs", OWN_HIP,
-				 survey.own_library))
-		return cli_fail("found no " OWN_HIP " in " PKGLIBDIR);
+	survey.own_library = own_hip_library();
+	if (!survey.own_library)
+		return EXIT_FAILURE;
 	for (size_t i = 0; i < COUNT_OF(figures); i++)
 		if (is_wanted(settings, &figures[i]))
 			survey.findings[survey.count++].figure = &figures[i];
-	survey.repeats = settings->runs	   ? settings->runs
-			 : settings->quick ? 1
-					   : DEFAULT_REPEATS;
-	trials = survey.repeats * survey.count * SIDE_COUNT;
-	survey.values = child_shared(trials * sizeof(double));
-
-	/* Interleaved, so that a busy spell of the machine hits all sides. */
-	for (size_t i = 0; i < trials; i++) {
-		size_t index = i / SIDE_COUNT % survey.count;
-
-		trial_progress(i, trials, "%s, %s",
-			       survey.findings[index].figure->name,
-			       side_names[i % SIDE_COUNT]);
-		run_once(&survey, index, i % SIDE_COUNT,
-			 i / SIDE_COUNT / survey.count);
-	}
-	trial_progress_end();
-	sound = conclude(&survey);
+	for (size_t i = 0; i < survey.count * SIDE_COUNT; i++)
+		list[i] = plan(&survey, i / SIDE_COUNT, i % SIDE_COUNT);
+	sound = measurements_take(settings, list, survey.count * SIDE_COUNT);
+	for (size_t i = 0; i < survey.count; i++)
+		for (int side = 0; side < SIDE_AGAINST; side++)
+			survey.findings[i].limits[side] = limit_of(
+				&survey, survey.findings[i].figure, side);
 	findings_print(settings, survey.findings, survey.count);
 	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

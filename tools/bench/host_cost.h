@@ -2,22 +2,14 @@
 #ifndef KFDRT_TOOLS_BENCH_HOST_COST_H
 #define KFDRT_TOOLS_BENCH_HOST_COST_H
 
+#include "bench/measurement.h"
 #include "bench/probes.h"
-#include "bench/statistics.h"
 
 enum side {
 	SIDE_SHADER,
 	SIDE_SDMA,
 	SIDE_AGAINST,
 	SIDE_COUNT,
-};
-
-enum unit {
-	UNIT_NS,
-	UNIT_RATIO,
-	UNIT_COUNT,
-	UNIT_BYTES,
-	UNIT_PERCENT,
 };
 
 struct figure {
@@ -35,13 +27,10 @@ struct figure {
 	double most;
 };
 
-/* A figure's values are NaN where it was not, or could not be, measured. */
 struct finding {
 	const struct figure *figure;
-	struct summary values[SIDE_COUNT];
+	struct measurement sides[SIDE_COUNT];
 	double limits[SIDE_AGAINST];
-	char causes[SIDE_COUNT][CAUSE_SIZE];
-	bool failed[SIDE_COUNT]; /* else a cause says why it was skipped */
 };
 
 extern const char *const side_names[SIDE_COUNT];

@@ -1,62 +1,29 @@
 /* Host-cost findings as a table, JSON or CSV. */
 #include "bench/host_cost.h"
-#include "common/table.h"
-#include "common/text.h"
 
 #include <math.h>
-
-static const char *const unit_names[] = {
-	[UNIT_NS] = "ns",	    [UNIT_RATIO] = "ratio",
-	[UNIT_COUNT] = "count",	    [UNIT_BYTES] = "bytes",
-	[UNIT_PERCENT] = "percent",
-};
 
 static double limit_of(const struct finding *finding, enum side side)
 {
 	return side == SIDE_AGAINST ? NAN : finding->limits[side];
 }
 
-/* "holds", "misses", or "" where there is nothing to compare. */
 static const char *verdict(const struct finding *finding, enum side side)
 {
-	double value = finding->values[side].p50;
-	double limit = limit_of(finding, side);
-
-	if (isnan(value) || isnan(limit))
-		return "";
-	return value <= limit ? "holds" : "misses";
+	return verdict_of(finding->sides[side].values.p50,
+			  limit_of(finding, side));
 }
 
 static bool has_row(const struct finding *finding, enum side side)
 {
-	return !isnan(finding->values[side].p50) || finding->causes[side][0];
-}
-
-static struct short_text readable(double value, enum unit unit)
-{
-	struct short_text out = { "" };
-
-	if (isnan(value))
-		return out;
-	if (unit == UNIT_BYTES)
-		return text_bytes((uint64_t)value);
-	if (unit == UNIT_NS && value >= 100)
-		return text_duration(value);
-	snprintf(out.text, sizeof(out.text), "%.*f%s",
-		 unit == UNIT_COUNT ? 0
-		 : unit == UNIT_NS  ? 1
-				    : 2,
-		 value,
-		 unit == UNIT_NS	? " ns"
-		 : unit == UNIT_PERCENT ? "%"
-					: "");
-	return out;
+	return !isnan(finding->sides[side].values.p50) ||
+	       finding->sides[side].cause[0];
 }
 
 static void add_row(struct table *table, const struct finding *finding,
-		    enum side side, bool plain)
+		    enum side side, bool csv)
 {
-	const struct summary *values = &finding->values[side];
+	const struct summary *values = &finding->sides[side].values;
 	const double numbers[] = { values->p50, values->min, values->max,
 				   limit_of(finding, side) };
 	enum unit unit = finding->figure->unit;
@@ -64,18 +31,10 @@ static void add_row(struct table *table, const struct finding *finding,
 	table_cell(table, "%s", finding->figure->name);
 	table_cell(table, "%s", side_names[side]);
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		if (plain && !isnan(numbers[i]))
-			table_cell(table, "%.9g", numbers[i]);
-		else
-			table_cell(table, "%s",
-				   readable(numbers[i], unit).text);
-	if (finding->causes[side][0])
-		table_cell(table, "%s%s",
-			   finding->failed[side] ? "" : "skipped: ",
-			   finding->causes[side]);
-	else
-		table_cell(table, "%s", verdict(finding, side));
-	if (plain)
+		table_cell(table, "%s", value_text(numbers[i], unit, csv).text);
+	measurement_put_verdict(&finding->sides[side], verdict(finding, side),
+				table);
+	if (csv)
 		table_cell(table, "%s", unit_names[unit]);
 }
 
@@ -111,17 +70,11 @@ static void write_side(struct json *json, const struct finding *finding,
 		       enum side side)
 {
 	const char *result = verdict(finding, side);
-	const char *cause = finding->causes[side];
 
 	json_object(json, side_names[side]);
-	json_double(json, "median", finding->values[side].p50);
-	json_double(json, "min", finding->values[side].min);
-	json_double(json, "max", finding->values[side].max);
+	measurement_write(&finding->sides[side], json);
 	json_double(json, "target", limit_of(finding, side));
 	json_string(json, "verdict", result[0] ? result : NULL);
-	json_string(json, "error", finding->failed[side] ? cause : NULL);
-	json_string(json, "skipped",
-		    cause[0] && !finding->failed[side] ? cause : NULL);
 	json_end(json);
 }
 

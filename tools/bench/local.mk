@@ -17,6 +17,7 @@ kfdrt_SOURCES += \
 	tools/bench/host_cost_output.c \
 	tools/bench/job.c tools/bench/job.h \
 	tools/bench/machine.c \
+	tools/bench/measurement.c tools/bench/measurement.h \
 	tools/bench/page.c \
 	tools/bench/plot.c tools/bench/plot.h \
 	tools/bench/probes.h \

@@ -21,8 +21,7 @@
 #define ENTRY_BYTES 16
 #define ROUND_ENTRIES 4096
 
-#define MIN_ROUNDS 3
-#define MAX_ROUNDS 1000
+#define PAIR_ROUNDS 100
 /* Enough to go once round an SDMA ring, whose pages fault in on the first lap.
  */
 #define WARM_ENTRIES 320000
@@ -87,8 +86,9 @@ static struct caller new_caller(const struct probe *probe,
 	return caller;
 }
 
-static double run_round(struct caller *caller)
+static double run_round(void *context)
 {
+	struct caller *caller = context;
 	uint64_t spent;
 
 	caller->start_ns = clock_ns();
@@ -99,12 +99,6 @@ static double run_round(struct caller *caller)
 	caller->end_ns = clock_ns();
 	caller->runtime->wait(caller->stream);
 	return (double)spent;
-}
-
-static double deadline(const struct probe *probe)
-{
-	return clock_seconds() +
-	       (probe->settings->quick ? QUICK_SECONDS : SECONDS);
 }
 
 static void warm(const struct probe *probe, struct caller *caller)
@@ -122,16 +116,11 @@ static void warm(const struct probe *probe, struct caller *caller)
 /* Return: the cost of one submit in the median round. */
 static double median_cost(const struct probe *probe, struct caller *caller)
 {
-	double rounds[MAX_ROUNDS], end;
-	size_t count = 0;
-
 	warm(probe, caller);
 	cpu_pin(probe->settings->cpu);
-	end = deadline(probe);
-	while (count < MIN_ROUNDS ||
-	       (count < MAX_ROUNDS && clock_seconds() < end))
-		rounds[count++] = run_round(caller);
-	return (summarize(rounds, count).p50 - clock_overhead(cpu_thread_ns)) /
+	return cpu_median_round(run_round, caller,
+				probe->settings->quick ? QUICK_SECONDS
+						       : SECONDS) /
 	       (double)caller->calls;
 }
 
@@ -186,7 +175,7 @@ struct pair {
 	pthread_barrier_t turn;
 	_Atomic size_t arrivals;
 	size_t rounds;
-	double alone[2][MAX_ROUNDS], together[2][MAX_ROUNDS];
+	double alone[2][PAIR_ROUNDS], together[2][PAIR_ROUNDS];
 };
 
 /* Rounds last microseconds, less than waking from a barrier takes. */
@@ -252,7 +241,7 @@ double probe_two_threads(const struct probe *probe)
 	pair.cpus[1] = cpu_next(settings->cpu, settings->machine.gpu.numa_node);
 	if (pair.cpus[0] == pair.cpus[1])
 		return NAN;
-	pair.rounds = settings->quick ? 5 : 100;
+	pair.rounds = settings->quick ? 5 : PAIR_ROUNDS;
 	for (int i = 0; i < 2; i++) {
 		pair.callers[i] =
 			new_caller(probe, runtime, COPY_CALLS, COPY_BYTES);

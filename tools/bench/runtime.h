@@ -54,6 +54,10 @@ const struct runtime *runtime_open_native(int index, int peer,
 					  const char *engine);
 const struct runtime *runtime_open_hip(const char *path, int device, int peer);
 
+/* The path of kfdrt's libamdhip64. If there is none, it says so and returns
+ * NULL. */
+const char *own_hip_library(void);
+
 /* Of the native runtime, for what only it can do. */
 kfdrt_device *native_device(void);
 void native_check(int error);

@@ -1,8 +1,11 @@
 #include "bench/runtime.h"
 #include "bench/trial.h"
+#include "common/locate.h"
 
 #include <dlfcn.h>
 #include <kfdrt/hip.h>
+
+#define OWN_HIP "libamdhip64.so.7"
 
 #define REQUIRED(X)                  \
 	X(hipGetErrorString)         \
@@ -192,6 +195,16 @@ static double stamped_ns(void)
 
 	CALL(hipEventElapsedTime, &milliseconds, stamps[0], stamps[1]);
 	return milliseconds * 1e6;
+}
+
+const char *own_hip_library(void)
+{
+	static char path[PATH_MAX];
+
+	if (locate_private_file("src/api/hip/.libs", OWN_HIP, path))
+		return path;
+	cli_fail("found no " OWN_HIP " in " PKGLIBDIR);
+	return NULL;
 }
 
 static void *require(void *library, const char *name)

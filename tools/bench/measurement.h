@@ -1,0 +1,52 @@
+/* One number that is measured several times, each time by a fresh process. */
+#ifndef KFDRT_TOOLS_BENCH_MEASUREMENT_H
+#define KFDRT_TOOLS_BENCH_MEASUREMENT_H
+
+#include "bench/bench.h"
+#include "bench/statistics.h"
+#include "common/table.h"
+#include "common/text.h"
+
+enum unit {
+	UNIT_NS,
+	UNIT_RATIO,
+	UNIT_COUNT,
+	UNIT_BYTES,
+	UNIT_PERCENT,
+};
+
+struct measurement {
+	/* The caller sets these and zeroes the rest. Without @take, nothing is
+	 * measured. */
+	double (*take)(const void *context);
+	const void *context;
+	char name[64];
+
+	/* They are NaN if it was not, or could not be, measured. */
+	struct summary values;
+	char cause[CAUSE_SIZE];
+	bool failed; /* Otherwise a cause says why it was skipped. */
+};
+
+extern const char *const unit_names[];
+
+/* Take all repeats of all of them, and print the cause of each failure.
+ * Return: whether there was none. */
+bool measurements_take(const struct settings *settings,
+		       struct measurement *const *list, size_t count);
+
+/* "holds", "misses", or "" if either number is NaN. */
+const char *verdict_of(double value, double target);
+
+/* @value with its unit, or for CSV as a bare number. NaN gives no text. */
+struct short_text value_text(double value, enum unit unit, bool bare);
+
+/* Add a cell with the measurement's cause if it has one, or else @verdict. */
+void measurement_put_verdict(const struct measurement *measurement,
+			     const char *verdict, struct table *table);
+
+/* Add the median, min, max, error and skipped to an open object. */
+void measurement_write(const struct measurement *measurement,
+		       struct json *json);
+
+#endif

@@ -132,6 +132,41 @@ static const struct example costs[] = {
 #endif
 };
 
+/* The populations have 1 and 100 members. */
+#define SCALING "bench --scaling --quick --scale 100 "
+
+static const struct example scalings[] = {
+	{ "on '' " SCALING "--only pending,graphs --json", 0,
+	  .json = ".format == 'kfdrt-scaling' and .version == 1 and "
+		  ".engine == 'shader' and (.rows | length == 25 and "
+		  "all(.few.members == 1 and .many.members == 100) and "
+		  "all(.[] | select(.unit == 'ns' and .target); .target == 2 and "
+		  ".target_of == 'ratio' and .many.median != null) and "
+		  "all(.[] | select(.target_of == 'ratio' and .verdict); "
+		  "(.ratio * .few.median / .many.median - 1 | fabs) < 1e-6 and "
+		  "(.verdict == 'holds') == (.ratio <= 2)) and "
+		  "map(select(.target == null) | [.population, .figure, .verdict]) == "
+		  "[['pending', 'device-wait', null], ['pending', 'hip-alloc', null], "
+		  "['pending', 'hip-null-copy', null]])" },
+	{ "on '--board mi300x' " SCALING
+	  "--only hip-null-copy,pinned --engine sdma --json",
+	  0,
+	  .json = ".engine == 'sdma' and [.rows[] | .population + ' ' + .figure] == "
+		  "['idle hip-null-copy', 'idle pinned', 'destroyed hip-null-copy', "
+		  "'pending hip-null-copy', 'allocations hip-null-copy', "
+		  "'batches pinned', 'graphs pinned']" },
+	{ "on '' " SCALING "--only threads-peak,threads-left --json", 0,
+	  .json = ".rows | .[0].many.median >= 1 and .[1].many.median == 0 and "
+		  "all(.target_of == 'many' and .verdict)" },
+	{ "on '' " SCALING "--only batches,replay --runs 2 --csv", 0,
+	  .says = "population,figure,few_members,few_median,|batches,replay,1," },
+	{ "on '' " SCALING "--only destroyed,stream", 0,
+	  .says = "few (1) and many (100)|ratio target verdict|kfdrt_stream_create" },
+	{ "on '--inject refuse-queues' " SCALING "--only idle,copy --json", 1,
+	  .says = "kfdrt bench: copy among 100 idle: ",
+	  .json = ".rows[0] | .many.error and .ratio == null and .verdict == null" },
+};
+
 static const struct example tunings[] = {
 	{ "echo kept >profile; on '' bench --tune --output profile; cat profile",
 	  0, .says = "--force|kept" },
@@ -157,6 +192,14 @@ static const struct example mistakes[] = {
 	  .says = "shader, sdma See" },
 	{ "kfdrt bench --json --csv", 2, .says = "does not go with" },
 	{ "kfdrt bench --tune --against x", 2, .says = "does not go with" },
+	{ "kfdrt bench --scaling --against x", 2, .says = "does not go with" },
+	{ "kfdrt bench --scaling --host-cost", 2, .says = "does not go with" },
+	{ "kfdrt bench --scaling --engine shader,sdma", 2,
+	  .says = "one engine" },
+	{ "kfdrt bench --scaling --only x", 2,
+	  .says = "from idle, |pinned-left" },
+	{ "on '' bench --scaling --only graphs,hip-alloc", 1,
+	  .says = "no chosen figure" },
 	{ "kfdrt bench --output x", 2, .says = "--tune" },
 	{ "kfdrt bench --runs 0", 2, .says = "from 1 to 1000000" },
 	{ "kfdrt bench --cpu 1023", 2, .says = "may not run on CPU 1023" },
@@ -175,6 +218,7 @@ static const struct example mistakes[] = {
 EXAMPLE_TEST(run)
 EXAMPLE_TEST(comparison)
 EXAMPLE_TEST(cost)
+EXAMPLE_TEST(scaling)
 EXAMPLE_TEST(tuning)
 EXAMPLE_TEST(mistake)
 
@@ -185,6 +229,7 @@ void add_bench_tests(Suite *suite)
 	ADD_EXAMPLES(tcase, run);
 	ADD_EXAMPLES(tcase, comparison);
 	ADD_EXAMPLES(tcase, cost);
+	ADD_EXAMPLES(tcase, scaling);
 	ADD_EXAMPLES(tcase, tuning);
 	ADD_EXAMPLES(tcase, mistake);
 }

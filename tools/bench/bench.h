@@ -64,9 +64,10 @@ bool can_write_file(const char *path);
 bool write_file(const char *path, void (*write)(const void *context, FILE *out),
 		const void *context);
 
-/* The three things that the command does. Each returns an exit status. */
+/* The four things that the command does. Each returns an exit status. */
 int bench_shapes(const struct settings *settings);
 int bench_host_cost(const struct settings *settings);
+int bench_scaling(const struct settings *settings);
 int bench_tune(const struct settings *settings, const char *path);
 
 #endif

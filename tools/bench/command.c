@@ -1,6 +1,7 @@
-/* kfdrt bench: its options, and the choice among its three jobs. */
+/* kfdrt bench: its options, and the choice among its four jobs. */
 #include "bench/cpu.h"
 #include "bench/host_cost.h"
+#include "bench/scaling.h"
 #include "bench/shapes.h"
 #include "bench/trial.h"
 #include "commands.h"
@@ -19,7 +20,7 @@ static const char *const engine_names[] = { "shader", "sdma", "auto", "cpu" };
 
 /* What only this file needs of the command line. */
 struct choices {
-	bool json, csv, list, host_cost, tune;
+	bool json, csv, list, host_cost, scaling, tune;
 	const char *output;
 	uint64_t cpu;
 };
@@ -51,17 +52,19 @@ static void check_words(const char *option, const struct cli_list *list,
 	}
 }
 
-static void check_lists(const struct settings *settings, bool host_cost)
+static void check_lists(const struct settings *settings,
+			const struct choices *choices)
 {
 	const char *names[32];
 	size_t count = 0;
 
-	while ((names[count] =
-			host_cost ? figure_name(count) : shapes[count].name))
+	while ((names[count] = choices->host_cost ? figure_name(count)
+			       : choices->scaling ? scaling_name(count)
+						  : shapes[count].name))
 		count++;
 	check_words("only", &settings->only, names, count);
 	check_words("engine", &settings->engines, engine_names,
-		    host_cost ? SIDE_AGAINST : COUNT_OF(engine_names));
+		    choices->host_cost ? SIDE_AGAINST : COUNT_OF(engine_names));
 	check_words("direction", &settings->directions, direction_names,
 		    DIRECTION_COUNT);
 	check_words("method", &settings->methods, method_names, METHOD_COUNT);
@@ -76,29 +79,36 @@ static void refuse_if(bool given, const char *option, const char *job)
 static void check_choices(const struct settings *settings,
 			  const struct choices *choices)
 {
-	const char *job = choices->tune ? "tune" : "host-cost";
+	const char *job = choices->tune	     ? "tune"
+			  : choices->scaling ? "scaling"
+					     : "host-cost";
 
 	refuse_if(choices->json && choices->csv, "json", "csv");
 	if (choices->output && !choices->tune)
 		cli_misuse("--output is for the profile of --tune");
-	if (choices->tune || choices->host_cost) {
+	if (choices->tune || choices->host_cost || choices->scaling) {
 		refuse_if(settings->page, "html", job);
 		refuse_if(settings->raw, "raw", job);
 		refuse_if(settings->directions.count, "direction", job);
 		refuse_if(settings->methods.count, "method", job);
 	}
-	if (choices->tune) {
+	if (choices->tune || choices->scaling) {
 		refuse_if(choices->host_cost, "host-cost", job);
-		refuse_if(choices->csv, "csv", job);
 		refuse_if(settings->against, "against", job);
+	}
+	if (choices->tune) {
+		refuse_if(choices->scaling, "scaling", job);
+		refuse_if(choices->csv, "csv", job);
 		refuse_if(settings->only.count, "only", job);
 		refuse_if(settings->engines.count, "engine", job);
 	}
 	refuse_if(choices->host_cost && settings->scale, "scale", job);
+	if (choices->scaling && settings->engines.count > 1)
+		cli_misuse("--scaling takes one engine");
 	if (choices->cpu != NO_CPU && !cpu_is_allowed((int)choices->cpu))
 		cli_misuse("this process may not run on CPU %d",
 			   (int)choices->cpu);
-	check_lists(settings, choices->host_cost);
+	check_lists(settings, choices);
 }
 
 static void parse(int argc, char **argv, struct settings *settings,
@@ -112,14 +122,16 @@ static void parse(int argc, char **argv, struct settings *settings,
 		  .text = &settings->against },
 		{ "host-cost", NULL, "measure what calls cost the CPU instead",
 		  .flag = &choices->host_cost },
+		{ "scaling", NULL,
+		  "compare costs among 100 and 10,000 objects instead",
+		  .flag = &choices->scaling },
 		{ "tune", NULL,
 		  "measure crossovers and print a profile instead",
 		  .flag = &choices->tune },
 		{ "output", "FILE", "write that profile to a file",
 		  .text = &choices->output },
 		{ "list", NULL, "describe the shapes", .flag = &choices->list },
-		{ "only", "NAME,...",
-		  "these shapes, or these host-cost figures",
+		{ "only", "NAME,...", "these shapes, figures or populations",
 		  .list = &settings->only },
 		{ "direction", "NAME,...",
 		  "h2d, d2h, d2d, peer, registered-h2d, registered-d2h, pageable-h2d, pageable-d2h, pageable-both",
@@ -154,7 +166,7 @@ static void parse(int argc, char **argv, struct settings *settings,
 		.about =
 			"Time copies by shape, direction and engine, and verify their bytes. Each measurement runs in a process of its own. On the simulator it reports host costs and counts only.",
 		.notes =
-			"Exit status: 0 if every measurement was made, whatever it shows; otherwise 1.",
+			"With --scaling, the populations are idle, destroyed and pending streams, allocations, batches and graphs. --scale divides them, and is 1 by default. It takes one --engine, by default shader.\nExit status: 0 if every measurement was made, whatever it shows; otherwise 1.",
 		.options = options,
 	};
 
@@ -202,10 +214,13 @@ int cmd_bench(int argc, char **argv)
 			       ? cpu_next(0, settings.machine.gpu.numa_node)
 			       : (int)choices.cpu;
 	if (!settings.scale)
-		settings.scale =
-			settings.machine.simulated ? SIMULATED_SCALE : 1;
+		settings.scale = settings.machine.simulated && !choices.scaling
+					 ? SIMULATED_SCALE
+					 : 1;
 	if (choices.tune)
 		return bench_tune(&settings, choices.output);
+	if (choices.scaling)
+		return bench_scaling(&settings);
 	return choices.host_cost ? bench_host_cost(&settings)
 				 : bench_shapes(&settings);
 }

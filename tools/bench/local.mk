@@ -12,7 +12,9 @@ kfdrt_SOURCES += \
 	tools/bench/buffers.c tools/bench/buffers.h \
 	tools/bench/command.c \
 	tools/bench/cpu.c tools/bench/cpu.h \
+	tools/bench/crowd.c tools/bench/crowd.h \
 	tools/bench/files.c \
+	tools/bench/footprint.c tools/bench/footprint.h \
 	tools/bench/host_cost.c tools/bench/host_cost.h \
 	tools/bench/host_cost_output.c \
 	tools/bench/job.c tools/bench/job.h \
@@ -27,6 +29,10 @@ kfdrt_SOURCES += \
 	tools/bench/runtime.h \
 	tools/bench/runtime_hip.c \
 	tools/bench/runtime_native.c \
+	tools/bench/scaling.c tools/bench/scaling.h \
+	tools/bench/scaling_figures.c \
+	tools/bench/scaling_output.c \
+	tools/bench/scaling_probes.c \
 	tools/bench/stall.c tools/bench/stall.h \
 	tools/bench/survey.c \
 	tools/bench/threads.c tools/bench/threads.h \

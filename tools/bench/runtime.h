@@ -32,6 +32,14 @@ struct runtime {
 	void (*copy)(void *stream, void *dst, const void *src, size_t size);
 	void (*wait)(void *stream);
 
+	/* Of the HIP libraries, only kfdrt's own is sure to have these five. */
+	void (*release)(void *device_memory);
+	void (*destroy_stream)(void *stream);
+	void (*wait_all)(void);
+	/* These make @stream wait: for @other, or until the word is 1. */
+	void (*wait_stream)(void *stream, void *other);
+	void (*wait_value)(void *stream, void *word);
+
 	/* Call this once before any of the next four. */
 	void (*convert)(struct work *work, bool prepare);
 	/* Each entry by a call of its own. */

@@ -25,8 +25,16 @@
 	X(hipEventRecord)            \
 	X(hipEventElapsedTime)
 
-/* ROCm 6 has neither. */
-#define OPTIONAL(X) X(hipMemcpyBatchAsync) X(hipMemcpy3DBatchAsync)
+/* ROCm 6 lacks the first two, and only --scaling calls the others. */
+#define OPTIONAL(X)                \
+	X(hipMemcpyBatchAsync)     \
+	X(hipMemcpy3DBatchAsync)   \
+	X(hipFree)                 \
+	X(hipStreamDestroy)        \
+	X(hipDeviceSynchronize)    \
+	X(hipEventCreateWithFlags) \
+	X(hipStreamWaitEvent)      \
+	X(hipStreamWaitValue32)
 
 #define DECLARE(name) __typeof__(name) *(name);
 
@@ -89,6 +97,37 @@ static void copy(void *stream, void *dst, const void *src, size_t size)
 static void await(void *stream)
 {
 	CALL(hipStreamSynchronize, stream);
+}
+
+static void release(void *memory)
+{
+	CALL(hipFree, memory);
+}
+
+static void destroy_stream(void *stream)
+{
+	CALL(hipStreamDestroy, stream);
+}
+
+static void wait_all(void)
+{
+	check("hipDeviceSynchronize", hip.hipDeviceSynchronize());
+}
+
+static void wait_stream(void *stream, void *other)
+{
+	static hipEvent_t event;
+
+	if (!event)
+		CALL(hipEventCreateWithFlags, &event, hipEventDisableTiming);
+	CALL(hipEventRecord, event, other);
+	CALL(hipStreamWaitEvent, stream, event, 0);
+}
+
+static void wait_value(void *stream, void *word)
+{
+	CALL(hipStreamWaitValue32, stream, word, 1, hipStreamWaitValueEq,
+	     UINT32_MAX);
 }
 
 /* The benchmark's boxes state both pitches. */
@@ -226,6 +265,11 @@ const struct runtime *runtime_open_hip(const char *path, int device, int peer)
 		.new_stream = new_stream,
 		.copy = copy,
 		.wait = await,
+		.release = release,
+		.destroy_stream = destroy_stream,
+		.wait_all = wait_all,
+		.wait_stream = wait_stream,
+		.wait_value = wait_value,
 		.convert = convert,
 		.loop = loop,
 		.hold = hold,

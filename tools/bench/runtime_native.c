@@ -77,6 +77,32 @@ static void await(void *stream)
 	native_check(kfdrt_stream_wait(stream, KFDRT_FOREVER));
 }
 
+static void release(void *memory)
+{
+	native_check(kfdrt_free(memory));
+}
+
+static void destroy_stream(void *stream)
+{
+	kfdrt_stream_destroy(stream);
+}
+
+static void wait_all(void)
+{
+	native_check(kfdrt_device_wait(device, KFDRT_FOREVER));
+}
+
+static void wait_stream(void *stream, void *other)
+{
+	native_check(kfdrt_stream_wait_stream(stream, other));
+}
+
+static void wait_value(void *stream, void *word)
+{
+	native_check(kfdrt_stream_wait_value(stream, word, sizeof(uint32_t),
+					     KFDRT_WAIT_EQUAL, 1, UINT32_MAX));
+}
+
 static kfdrt_batch *prepare_copies(const struct work *work)
 {
 	struct kfdrt_copy *copies =
@@ -179,6 +205,11 @@ const struct runtime *runtime_open_native(int index, int peer,
 		.new_stream = new_stream,
 		.copy = copy,
 		.wait = await,
+		.release = release,
+		.destroy_stream = destroy_stream,
+		.wait_all = wait_all,
+		.wait_stream = wait_stream,
+		.wait_value = wait_value,
 		.convert = convert,
 		.loop = loop,
 		.batch = batch,

@@ -32,11 +32,14 @@ int list_threads(pid_t threads[MAX_THREADS])
 
 	if (!folder)
 		return -1;
-	while (count < MAX_THREADS && (entry = readdir(folder))) {
+	while ((!threads || count < MAX_THREADS) && (entry = readdir(folder))) {
 		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (thread && !is_the_simulators(thread))
-			threads[count++] = thread;
+		if (!thread || is_the_simulators(thread))
+			continue;
+		if (threads)
+			threads[count] = thread;
+		count++;
 	}
 	closedir(folder);
 	return count;

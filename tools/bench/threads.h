@@ -6,7 +6,8 @@
 
 #define MAX_THREADS 256
 
-/* The simulator's are left out. Return: how many, or -1 without /proc. */
+/* The simulator's are left out. With NULL it only counts, and has no limit.
+ * Return: how many, or -1 without /proc. */
 int list_threads(pid_t threads[MAX_THREADS]);
 
 #endif

@@ -1,0 +1,97 @@
+#include "bench/footprint.h"
+
+#include "bench/threads.h"
+#include "bench/trial.h"
+#include "common/text.h"
+
+#include <dlfcn.h>
+#include <glob.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* There is a line with this start for each of vram, gtt and cpu. */
+#define MEMORY_KEY "drm-memory-"
+
+typedef int simulator_stat(const char *name, int gpu, uint64_t *value);
+
+double footprint_heap(void)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	trial_skip("a sanitizer has replaced malloc()");
+#elif __GLIBC_PREREQ(2, 33)
+	struct mallinfo2 heap = mallinfo2();
+
+	return (double)(heap.uordblks + heap.hblkhd);
+#else
+	trial_skip("mallinfo2() needs glibc 2.33");
+#endif
+}
+
+static double simulated_buffers(simulator_stat *read_counter)
+{
+	static const char *const names[] = { "live_gtt_bytes",
+					     "live_vram_bytes",
+					     "live_userptr_bytes" };
+	double total = 0;
+
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		uint64_t bytes;
+
+		if (read_counter(names[i], -1, &bytes))
+			trial_fail("the simulator has no counter %s", names[i]);
+		total += (double)bytes;
+	}
+	return total;
+}
+
+/* amdgpu gives the sizes, in KiB, in the fdinfo of an open render node. */
+static double descriptor_buffers(const char *path)
+{
+	FILE *file = fopen(path, "re");
+	double total = 0;
+	char line[128];
+
+	if (!file)
+		return 0;
+	while (fgets(line, sizeof(line), file)) {
+		const char *colon = strchr(line, ':');
+
+		if (colon && !strncmp(line, MEMORY_KEY, strlen(MEMORY_KEY)))
+			total += strtod(colon + 1, NULL) * KIB;
+	}
+	fclose(file);
+	return total;
+}
+
+/* One GPU is open, so the descriptors that have buffers are duplicates. */
+static double driver_buffers(void)
+{
+	glob_t found = { 0 };
+	double total = 0;
+
+	glob("/proc/self/fdinfo/*", 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc && !total; i++)
+		total = descriptor_buffers(found.gl_pathv[i]);
+	globfree(&found);
+	if (!total)
+		trial_skip("/proc/self/fdinfo shows no GPU buffers");
+	return total;
+}
+
+double footprint_pinned(void)
+{
+	simulator_stat *read_counter = dlsym(RTLD_DEFAULT, "kfdsim_stat");
+
+	return read_counter ? simulated_buffers(read_counter)
+			    : driver_buffers();
+}
+
+double footprint_threads(void)
+{
+	int count = list_threads(NULL);
+
+	if (count < 0)
+		trial_skip("/proc is not mounted");
+	return count;
+}

@@ -1,0 +1,99 @@
+#include "bench/scaling.h"
+
+#include <stdlib.h>
+
+/* Left to choose, an APU does a small copy on the CPU, and no stream would ever
+ * have work on the GPU. */
+#define DEFAULT_ENGINE "shader"
+#define MAX_ROWS (POPULATION_COUNT * SCALING_FIGURES)
+
+static const size_t full_sizes[CROWD_SIZES] = { 100, 10000 };
+
+const char *scaling_name(size_t index)
+{
+	if (index < POPULATION_COUNT)
+		return populations[index].name;
+	index -= POPULATION_COUNT;
+	return index < SCALING_FIGURES ? scaling_figures[index].name : NULL;
+}
+
+/* Whether --only has word @index, or none of the @count words from @first. */
+static bool is_wanted(const struct cli_list *only, size_t first, size_t count,
+		      size_t index)
+{
+	for (size_t i = first; i < first + count; i++)
+		if (is_selected(only, scaling_name(i)))
+			return is_selected(only, scaling_name(first + index));
+	return true;
+}
+
+static double take(const void *context)
+{
+	const struct scaling_case *what = context;
+	int device = (int)what->settings->device;
+	struct crowd crowd;
+
+	setenv("KFDRT_ENGINE", what->engine, 1);
+	/* A wait that spins would count the GPU's delay as the call's cost. */
+	setenv("KFDRT_WAIT", "sleep", 1);
+	crowd = crowd_open(
+		what->library ? runtime_open_hip(what->library, device, -1)
+			      : runtime_open_native(device, -1, what->engine),
+		what->members);
+	return what->figure->measure(&crowd, what);
+}
+
+static struct measurement *plan(struct scaling_row *row, int size,
+				struct scaling_case what)
+{
+	struct measurement *measurement = &row->measurements[size];
+	size_t scale = what.settings->scale;
+
+	what.members = (full_sizes[size] + scale - 1) / scale;
+	row->cases[size] = what;
+	measurement->take = take;
+	measurement->context = &row->cases[size];
+	snprintf(measurement->name, sizeof(measurement->name),
+		 "%s among %zu %s", what.figure->name, what.members,
+		 populations[what.population].name);
+	return measurement;
+}
+
+int bench_scaling(const struct settings *settings)
+{
+	static struct scaling_row rows[MAX_ROWS];
+	struct measurement *list[MAX_ROWS * CROWD_SIZES];
+	const struct cli_list *only = &settings->only;
+	const char *library = own_hip_library();
+	struct scaling_case what = {
+		.settings = settings,
+		.engine = settings->engines.count ? settings->engines.words[0]
+						  : DEFAULT_ENGINE,
+	};
+	size_t count = 0;
+	bool sound;
+
+	if (!library)
+		return EXIT_FAILURE;
+	for (int i = 0; i < MAX_ROWS; i++) {
+		size_t figure = i % SCALING_FIGURES;
+
+		what.population = i / SCALING_FIGURES;
+		what.figure = &scaling_figures[figure];
+		what.library = what.figure->hip ? library : NULL;
+		if (!(what.figure->populations & 1U << what.population) ||
+		    !is_wanted(only, 0, POPULATION_COUNT, what.population) ||
+		    !is_wanted(only, POPULATION_COUNT, SCALING_FIGURES, figure))
+			continue;
+		for (int size = 0; size < CROWD_SIZES; size++)
+			list[count * CROWD_SIZES + size] =
+				plan(&rows[count], size, what);
+		count++;
+	}
+	if (!count)
+		return cli_fail(
+			"no chosen figure applies to a chosen population");
+	sound = measurements_take(settings, list, count * CROWD_SIZES);
+	scaling_print(settings, rows, count);
+	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,85 @@
+/* `kfdrt bench --scaling`: each figure among a few objects and among many. */
+#ifndef KFDRT_TOOLS_BENCH_SCALING_H
+#define KFDRT_TOOLS_BENCH_SCALING_H
+
+#include "bench/crowd.h"
+#include "bench/measurement.h"
+
+enum {
+	FEW,
+	MANY,
+	CROWD_SIZES
+};
+
+/* How a call treats the streams that have work pending. */
+enum pending_rule {
+	PENDING_IGNORED,
+	PENDING_VISITED,
+	PENDING_AWAITED,
+};
+
+struct scaling_case;
+
+struct scaling_figure {
+	const char *name, *about;
+	double (*measure)(struct crowd *crowd, const struct scaling_case *what);
+	/* Bit i is set if it applies to population i. */
+	unsigned int populations;
+	bool hip;
+	enum unit unit;
+
+	/* A time is that of @call. Its target limits the ratio. */
+	void (*call)(const struct crowd *crowd);
+	enum pending_rule pending;
+
+	/* Any other figure is an amount that @read gives. Its target limits the
+	 * amount among many. */
+	double (*read)(void);
+
+	double target; /* NaN means none. */
+};
+
+/* What one process measures. */
+struct scaling_case {
+	const struct settings *settings;
+	const struct scaling_figure *figure;
+	enum population population;
+	size_t members;
+	const char *engine;
+	const char *library; /* It is NULL for kfdrt's own API. */
+};
+
+struct scaling_row {
+	struct scaling_case cases[CROWD_SIZES];
+	struct measurement measurements[CROWD_SIZES];
+};
+
+#define SCALING_FIGURES 19
+extern const struct scaling_figure scaling_figures[SCALING_FIGURES];
+
+/* Whether a call's cost may grow with the population. */
+static inline bool must_visit(const struct scaling_case *what)
+{
+	return what->population == POPULATION_PENDING &&
+	       what->figure->pending != PENDING_IGNORED;
+}
+
+/* The calling thread's CPU nanoseconds for one call. */
+double scaling_call_cost(struct crowd *crowd, const struct scaling_case *what);
+
+/* What each further member adds to an amount. */
+double scaling_member_cost(struct crowd *crowd,
+			   const struct scaling_case *what);
+
+/* What a burst of host work adds to an amount, at most and afterwards. */
+double scaling_burst_peak(struct crowd *crowd, const struct scaling_case *what);
+double scaling_burst_left(struct crowd *crowd, const struct scaling_case *what);
+
+/* Word @index of those that --only takes, or NULL. */
+const char *scaling_name(size_t index);
+
+/* There must be one row at least. */
+void scaling_print(const struct settings *settings,
+		   const struct scaling_row *rows, size_t count);
+
+#endif

@@ -105,6 +105,7 @@ static const struct example costs[] = {
 	  .json = ".format == 'kfdrt-host-cost' and (.figures | "
 		  "map({ (.name): .sdma }) | add | .copy.median > 0 and "
 		  ".copy.verdict == null and .['batch-256'].median > 0 and "
+		  ".launch.median > 0 and .['graph-128'].median > 0 and "
 		  ".['start-threads'].median == " THREADS
 		  " and .size.median > 100000 and "
 		  "(.['prepared-4k'].target / .['native-copy'].median - 2 | fabs) < 1e-6)" },

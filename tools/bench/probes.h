@@ -18,6 +18,10 @@ double probe_copy(const struct probe *probe);
 double probe_batch(const struct probe *probe);
 double probe_replay(const struct probe *probe);
 
+/* Likewise for a launch, and for a replay of a graph of launches. */
+double probe_kernel_launch(const struct probe *probe);
+double probe_graph(const struct probe *probe);
+
 /* Likewise for a replay that follows a wait, with cold caches and threads
  * asleep. */
 double probe_lone_replay(const struct probe *probe);

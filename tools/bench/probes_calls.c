@@ -20,6 +20,7 @@
 /* The size of an entry does not change its cost, only the simulator's. */
 #define ENTRY_BYTES 16
 #define ROUND_ENTRIES 4096
+#define GRAPH_CALLS 16
 
 #define PAIR_ROUNDS 100
 /* Enough to go once round an SDMA ring, whose pages fault in on the first lap.
@@ -166,6 +167,50 @@ double probe_replay(const struct probe *probe)
 double probe_lone_replay(const struct probe *probe)
 {
 	return replay_cost(probe, 1);
+}
+
+/* Each source is a gate that is open already, so its kernel ends at once. */
+static void launch(void *stream, const struct work *work)
+{
+	for (size_t i = 0; i < work->count; i++)
+		native_hold(stream, work->srcs[i]);
+}
+
+static struct caller new_launcher(const struct probe *probe, size_t count)
+{
+	struct caller caller =
+		new_caller(probe, open_runtime(probe), count, sizeof(uint32_t));
+
+	for (size_t i = 0; i < count; i++)
+		*(uint32_t *)caller.work.srcs[i] = 1;
+	caller.submit = launch;
+	return caller;
+}
+
+double probe_kernel_launch(const struct probe *probe)
+{
+	struct caller caller = new_launcher(probe, COPY_CALLS);
+
+	return median_cost(probe, &caller) / COPY_CALLS;
+}
+
+static void replay_graph(void *stream, const struct work *work)
+{
+	native_check(kfdrt_graph_replay(stream, work->converted));
+}
+
+double probe_graph(const struct probe *probe)
+{
+	struct caller caller = new_launcher(probe, probe->entries);
+	kfdrt_graph *graph;
+
+	native_check(kfdrt_capture_begin(caller.stream));
+	launch(caller.stream, &caller.work);
+	native_check(kfdrt_capture_end(caller.stream, &graph));
+	caller.work.converted = graph;
+	caller.submit = replay_graph;
+	caller.calls = GRAPH_CALLS;
+	return median_cost(probe, &caller);
 }
 
 /* Two callers, which take turns at running alone and then run together. */

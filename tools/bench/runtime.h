@@ -69,6 +69,7 @@ const char *own_hip_library(void);
 /* Of the native runtime, for what only it can do. */
 kfdrt_device *native_device(void);
 void native_check(int error);
+void native_hold(void *stream, const void *gate);
 
 /* Fresh pages that no runtime knows of. */
 void *pageable_alloc(size_t size);

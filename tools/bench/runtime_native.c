@@ -160,7 +160,7 @@ static void replay(void *stream, const struct work *work)
 	native_check(kfdrt_replay(stream, work->converted));
 }
 
-static void hold(void *stream, const void *gate)
+void native_hold(void *stream, const void *gate)
 {
 	static kfdrt_kernel *kernel;
 	void *arguments[] = { &gate };
@@ -215,7 +215,7 @@ const struct runtime *runtime_open_native(int index, int peer,
 		.batch = batch,
 		.box_batch = box_batch,
 		.replay = replay,
-		.hold = hold,
+		.hold = native_hold,
 		.stamp = stamp,
 		.stamped_ns = stamped_ns,
 	};

@@ -1,9 +1,14 @@
-noinst_PROGRAMS += examples/first examples/halo examples/kv_offload
+noinst_PROGRAMS += examples/first examples/graph examples/halo \
+	examples/kv_offload
 EXTRA_DIST += examples/check.h
 
 examples_first_CPPFLAGS = -I$(srcdir)/src/api
 examples_first_LDADD = src/libkfdrt.la
 examples_first_LDFLAGS = -no-install
+
+examples_graph_CPPFLAGS = -I$(srcdir)/src/api
+examples_graph_LDADD = src/libkfdrt.la
+examples_graph_LDFLAGS = -no-install
 
 examples_halo_CPPFLAGS = -I$(srcdir)/src/api
 examples_halo_LDADD = src/libkfdrt.la

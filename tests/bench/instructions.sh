@@ -1,7 +1,8 @@
 #!/bin/sh
 # Count the calling thread's instructions in warm calls, with callgrind on the
 # simulator: instructions.sh KFDRT PROGRAM [FUNCTION]...
-# Each profile stays, as PROGRAM.FUNCTION.ENGINE.out, for callgrind_annotate.
+# Each profile stays, as PROGRAM.FUNCTION.ENGINE.out. Read it with
+# callgrind_annotate --threshold=100.
 set -eu
 
 kfdrt=$1 program=$2
@@ -14,7 +15,7 @@ count() {
 	units=$(KFDRT_ENGINE=$2 "$kfdrt" sim -- valgrind --quiet --tool=callgrind \
 		--toggle-collect="$1" --zero-before='run_round*' \
 		--callgrind-out-file="$profile" "$program" "$1")
-	awk -v units="$units" '$1 == "totals:" { printf "%9.1f", $2 / units }' \
+	awk -v units="$units" '$1 == "summary:" { printf "%9.1f", $2 / units }' \
 		"$profile"
 }
 

@@ -15,6 +15,10 @@ struct batch {
 static struct batch shuffled_batch(enum kind to, enum kind from, uint32_t count,
 				   size_t largest)
 {
+	/* A wait that sleeps rings a doorbell for its interrupt, which the
+	 * simulator might only count as part of the batch. */
+	OK(kfdrt_set_option("polling", "on"));
+
 	size_t cell = largest + 17, size = count * cell;
 	struct batch batch = { (void *)rig_alloc(
 				       PAGEABLE,
@@ -37,6 +41,7 @@ static struct batch shuffled_batch(enum kind to, enum kind from, uint32_t count,
 					     bytes, 0, 0 };
 		memcpy(batch.expected + dst_at, source + src_at, bytes);
 	}
+	OK(kfdrt_set_option("polling", "off"));
 	return batch;
 }
 

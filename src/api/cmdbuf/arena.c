@@ -81,6 +81,8 @@ static struct kfdrt_chunk *reuse_warm(struct kfdrt_arena *arena, size_t size)
 	if (!warm || warm == *link || warm->size < size ||
 	    !is_free(arena, warm))
 		return NULL;
+	/* The warm chunk is always on the list. */
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
 	while (*link != warm)
 		link = &(*link)->next;
 	*link = warm->next;

@@ -191,14 +191,14 @@ int kfdrt_graph_schedule(struct kfdrt_graph *graph, struct kfdrt_user *user,
 	if (unlikely(!graph->schedule))
 		error = kfdrt_schedule_create(&graph->dag, graph->device,
 					      &graph->schedule);
-	if (!error && user) {
+	*schedule = graph->schedule;
+	if (*schedule && user) {
 		error = kfdrt_use_open(user,
-				       &graph->schedule->cmdbuf.user.resource);
+				       &(*schedule)->cmdbuf.user.resource);
 		kfdrt_uses_fence(user);
 	}
-	if (!error && unlikely(graph->schedule->cmdbuf.user.stale))
+	if (*schedule && unlikely((*schedule)->cmdbuf.user.stale))
 		error = kfdrt_fail_stale();
-	*schedule = graph->schedule;
 	kfdrt_unlock(&graph->lock);
 	return error;
 }

@@ -367,7 +367,7 @@ void kfdrt_call_append(struct kfdrt_call *call)
 
 	call->end =
 		(struct kfdrt_point){ &stream->timeline, tick + call->ticks };
-	if (!call->ticks)
+	if (!call->first)
 		return;
 	call->committed = true;
 	/* The steps of a side stream belong to one call of its owner's. */

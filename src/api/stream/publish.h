@@ -43,7 +43,7 @@ struct kfdrt_stall {
 /* Publish as much as can be, with one doorbell on each queue. It drops the lock
  * to create a queue, to grow scratch, and to copy a long body. */
 void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
-		   struct kfdrt_stall *stall);
+		   struct kfdrt_stall *result);
 
 /* The host command at the head has run: complete it. */
 void kfdrt_publish_host_done(struct kfdrt_stream *stream);

@@ -204,7 +204,8 @@ int kfdrt_stream_write_value(kfdrt_stream *stream, void *address, size_t width,
 			     uint64_t value)
 {
 	struct kfdrt_work work = { KFDRT_WORK_WRITE_VALUE,
-				   .value = { address, width, value } };
+				   .value = { address, width,
+					      .value = value } };
 
 	return kfdrt_submit(stream, kfdrt_record_write_value, &work);
 }

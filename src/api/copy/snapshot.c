@@ -94,7 +94,8 @@ static int add_prologue(const struct kfdrt_plan *plan,
 		.run = take_snapshots,
 		.body = snapshots,
 		.kind = KFDRT_ENGINE_CPU,
-		.label = { "snapshot", "the source is read during the call" },
+		.label = { "snapshot",
+			   .why = "the source is read during the call" },
 	};
 	snapshots->plan = *plan;
 	snapshots->plan.what = "snapshot";

@@ -223,7 +223,6 @@ int hw_start_thread(void)
 	sigdelset(&blocked, SIGSEGV);
 	sigdelset(&blocked, SIGBUS);
 	pthread_attr_init(&attributes);
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
 	started = !pthread_attr_setsigmask_np(&attributes, &blocked) &&
 		  !pthread_create(&thread, &attributes, run, NULL);
 	pthread_attr_destroy(&attributes);
@@ -231,6 +230,9 @@ int hw_start_thread(void)
 		return -EAGAIN;
 	/* So that it never shows under its creator's name. */
 	pthread_setname_np(thread, "kfdsim-gpu");
+	/* ThreadSanitizer forgets a thread's id only at this call, and a child
+	 * of fork() may give that id to another thread. */
+	pthread_detach(thread);
 	return 0;
 }
 

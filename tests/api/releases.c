@@ -260,6 +260,30 @@ START_TEST(a_registration_outlives_a_pageable_copy_around_it)
 	OK(kfdrt_unregister(host + start));
 }
 
+/* With XNACK, a shader's fault on the page would be fatal during an unregister.
+ */
+START_TEST(no_shader_faults_on_a_page_of_a_registration)
+{
+	const size_t page = 4 * KIB, size = 100;
+	uint8_t *memory = rig_alloc(PAGEABLE, 3 * page, 1),
+		*dst = rig_alloc(DEVICE, size, 2);
+	uint8_t *src = memory + page - (uintptr_t)memory % page;
+
+	OK(kfdrt_register(src + size, size, NULL, 0));
+	rig_count();
+	OK(kfdrt_copy(stream, dst, src, size, KFDRT_COPY_SHADER));
+	rig_sync(stream);
+	ck_assert_uint_eq(rig_count().staged_bytes, size);
+	SAME(dst, src, size);
+
+	OK(kfdrt_unregister(src + size));
+	rig_count();
+	OK(kfdrt_copy(stream, dst, src, size, KFDRT_COPY_SHADER));
+	rig_sync(stream);
+	ck_assert_uint_eq(rig_count().staged_bytes,
+			  gpu_info.flags & KFDRT_DEVICE_XNACK ? 0 : size);
+}
+
 void add_release_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "releases");
@@ -270,6 +294,7 @@ void add_release_tests(Suite *suite)
 	tcase_add_loop_test(
 		tests, work_that_arrives_while_a_release_waits_is_never_a_fault,
 		0, 2 * COUNT(kinds));
+	tcase_add_test(tests, no_shader_faults_on_a_page_of_a_registration);
 	tcase_add_test(tests, of_two_frees_at_once_one_succeeds);
 	tcase_add_loop_test(tests, a_failed_release_changes_nothing, 0,
 			    COUNT(kinds));

@@ -16,8 +16,9 @@ struct resolver {
 	/* By side: the last region, which is in use already. */
 	const struct kfdrt_region *regions[2];
 	/* By side: pageable pages that were found to exist. */
-	struct {
+	struct checked_pages {
 		uint64_t start, end;
+		bool may_fault;
 	} checked[2];
 };
 
@@ -58,20 +59,26 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 			    enum kfdrt_side side, uint64_t address,
 			    uint64_t span)
 {
-	bool faults =
-		kfdrt_kfd_xnack() && (!kfdrt_option(OPTION_STAGE_PAGEABLE) ||
-				      is_indirect(move, side));
+	struct checked_pages *pages = &resolver->checked[side];
+	bool faults;
 
-	if (address < resolver->checked[side].start ||
-	    address + span > resolver->checked[side].end) {
+	if (address < pages->start || address + span > pages->end) {
 		int error = kfdrt_pageable_check(address, span);
 
 		if (error)
 			return error;
-		resolver->checked[side].start = align_down(address, KFDRT_PAGE);
-		resolver->checked[side].end =
-			align_up(address + span, KFDRT_PAGE);
+		pages->start = align_down(address, KFDRT_PAGE);
+		pages->end = align_up(address + span, KFDRT_PAGE);
+		/* KFD serves no page fault on a userptr that is being mapped or
+		 * unmapped, as that of a registration may be at any time. */
+		pages->may_fault =
+			kfdrt_kfd_xnack() &&
+			!kfdrt_range_is_claimed(pages->start, pages->end);
 	}
+	faults = is_indirect(move, side)
+			 ? kfdrt_kfd_xnack()
+			 : pages->may_fault &&
+				   !kfdrt_option(OPTION_STAGE_PAGEABLE);
 	move->ends[side] =
 		(struct kfdrt_end){ faults ? PLACE_FAULTING : PLACE_PAGEABLE,
 				    KFDRT_HOST, true };

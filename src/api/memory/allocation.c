@@ -137,6 +137,15 @@ int kfdrt_region_use(struct kfdrt_user *user, uint64_t address,
 	return found->visible == version ? 0 : -ERESTART;
 }
 
+bool kfdrt_range_is_claimed(uint64_t start, uint64_t end)
+{
+	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
+	bool claimed = kfdrt_radix_first(start, end);
+
+	kfdrt_unlock(&lock);
+	return claimed;
+}
+
 static int enter_locked(struct kfdrt_allocation *allocation, uint64_t start,
 			uint64_t end)
 {

@@ -160,6 +160,11 @@ int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu);
  */
 int kfdrt_pageable_check(uint64_t address, uint64_t size);
 
+/* Whether a region has any of the bytes, though lookups may not show it: a
+ * registration claims them before it maps them, and until it has unmapped them.
+ */
+bool kfdrt_range_is_claimed(uint64_t start, uint64_t end);
+
 /* Words for a fault report: "4 bytes past a 64-byte device buffer at 0x...". */
 void kfdrt_describe_address(uint64_t address, char *text, size_t size);
 

@@ -1,5 +1,6 @@
 #include "api/background.h"
 
+#include <dirent.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -47,6 +48,21 @@ static bool is_asleep(pid_t id)
 		state = 0;
 	fclose(file);
 	return state == 'S';
+}
+
+void background_settle(void)
+{
+	DIR *tasks = opendir("/proc/self/task");
+
+	ck_assert_ptr_nonnull(tasks);
+	for (const struct dirent *task; (task = readdir(tasks));) {
+		pid_t id = (pid_t)strtol(task->d_name, NULL, 10);
+
+		while (id && id != gettid() && !tgkill(getpid(), id, 0) &&
+		       !is_asleep(id))
+			usleep(1000);
+	}
+	closedir(tasks);
 }
 
 /* One look could catch a short sleep on a lock, so this takes several. */

@@ -22,6 +22,9 @@ void background_start(struct background *background, int (*call)(void *),
 /* Wait until the call sleeps, which gives true, or until it returns. */
 bool background_blocks(struct background *background);
 
+/* Wait until each of the process's other threads has been seen asleep. */
+void background_settle(void);
+
 /* Return: the call's result, or -ECANCELED if the thread was cancelled in it.
  */
 int background_finish(struct background *background);

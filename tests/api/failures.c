@@ -1,4 +1,5 @@
 /* A GPU that misbehaves gives the right bytes or a cause, in bounded time. */
+#include "api/background.h"
 #include "api/suites.h"
 
 #include <pthread.h>
@@ -307,11 +308,12 @@ START_TEST(a_child_starts_afresh_and_the_parent_goes_on)
 	pid_t child;
 
 	/* A thread that is still starting may hold a lock of AddressSanitizer's
-	 * allocator, which the child would inherit. So let each do some work.
+	 * allocator, which the child would inherit. So let each come to rest.
 	 */
 	OK(kfdrt_host_function(stream, rig_block, flag));
 	rig_release(flag);
 	rig_sync(stream);
+	background_settle();
 
 	flag = rig_stall(stream);
 	OK(kfdrt_event_create(0, &event));

@@ -7,9 +7,6 @@
  */
 #include "api/copy/linear.h"
 
-static_assert(!offsetof(struct kfdrt_region, resource),
-	      "a region is its own key");
-
 #define TRAIL_STOPS 256
 /* A scattered batch misses the cache three times in each lookup, one miss after
  * the other. Looking up this many entries in stages makes the misses overlap.
@@ -65,10 +62,6 @@ static ALWAYS_INLINE size_t find_ahead(
 		regions[i][SRC] = kfdrt_region_candidate((uintptr_t)copy.src);
 		__builtin_prefetch(regions[i][DST]);
 		__builtin_prefetch(regions[i][SRC]);
-		__builtin_prefetch(kfdrt_use_home(
-			trail->user, (const void *)regions[i][DST]));
-		__builtin_prefetch(kfdrt_use_home(
-			trail->user, (const void *)regions[i][SRC]));
 		if (count == 1 || first + i + AHEAD >= request.count)
 			continue;
 		copy = kfdrt_request_copy(&request, form, first + i + AHEAD);
@@ -85,6 +78,7 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 	const struct kfdrt_request request = *trail->request;
 	const struct kfdrt_region *regions[AHEAD][2];
 	struct stop *stop = &trail->stops[trail->count];
+	struct kfdrt_user *user = trail->user;
 	uint64_t versions[AHEAD][2];
 	unsigned int links = 0;
 	int gpu = trail->gpu;
@@ -104,10 +98,10 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 		if (!kfdrt_find_mapped(&to, dst, gpu, DST, (uintptr_t)copy.dst,
 				       copy.size) ||
 		    !kfdrt_find_mapped(&from, src, gpu, SRC,
-				       (uintptr_t)copy.src, copy.size) ||
-		    kfdrt_use_open(trail->user, &dst->resource) ||
-		    kfdrt_use_open(trail->user, &src->resource))
+				       (uintptr_t)copy.src, copy.size))
 			return false;
+		__builtin_prefetch(kfdrt_use_home(user, &dst->resource));
+		__builtin_prefetch(kfdrt_use_home(user, &src->resource));
 		*stop++ = (struct stop){ (int64_t)dst->start, dst->end,
 					 (int64_t)src->start, src->end };
 		versions[i][DST] = to.version;
@@ -120,7 +114,11 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 	trail->frontier = first + i;
 	trail->links |= links;
 
-	kfdrt_uses_fence(trail->user);
+	for (size_t j = 0; j < i; j++)
+		if (kfdrt_use_open(user, &regions[j][DST]->resource) ||
+		    kfdrt_use_open(user, &regions[j][SRC]->resource))
+			return false;
+	kfdrt_uses_fence(user);
 	while (i--)
 		if (unlikely(regions[i][DST]->visible != versions[i][DST] ||
 			     regions[i][SRC]->visible != versions[i][SRC]))

@@ -71,7 +71,11 @@ static struct kfdrt_allocation *take_storage(uint64_t *id)
 	if (allocation)
 		return allocation;
 	allocation = aligned_alloc(CACHE_LINE, size);
-	return allocation ? memset(allocation, 0, size) : NULL;
+	if (!allocation)
+		return NULL;
+	memset(allocation, 0, size);
+	kfdrt_resource_init(&allocation->region.resource);
+	return allocation;
 }
 
 int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,

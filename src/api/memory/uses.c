@@ -33,25 +33,33 @@ static bool is_taken(const struct kfdrt_use *use)
 	return resource && resource != &detached;
 }
 
+void kfdrt_resource_init(struct kfdrt_resource *resource)
+{
+	static _Atomic uint32_t keys;
+
+	*resource = (struct kfdrt_resource){ .key = ++keys };
+}
+
 void kfdrt_user_init(struct kfdrt_user *user, struct kfdrt_timeline *timeline,
 		     struct kfdrt_inline_lock *tick_lock)
 {
 	*user = (struct kfdrt_user){ .timeline = timeline,
 				     .lock = tick_lock,
 				     .uses = no_uses };
+	kfdrt_resource_init(&user->resource);
 }
 
 static struct kfdrt_use *insert(struct kfdrt_user *user,
 				const struct kfdrt_resource *resource,
 				uint64_t tick, bool revoked)
 {
-	size_t index = kfdrt_use_home(user, resource) - user->uses;
+	struct kfdrt_use *use = kfdrt_use_home(user, resource);
 	struct kfdrt_use_link *link;
-	struct kfdrt_use *use;
+	size_t index;
 
-	while (is_taken(&user->uses[index]))
-		index = (index + 1) & user->mask;
-	use = &user->uses[index];
+	while (is_taken(use))
+		use = kfdrt_use_next(user, use, resource);
+	index = use - user->uses;
 	link = &user->links[index];
 	user->filled += !use->resource;
 	/* A vacant use may be on the list of open ones still. */

@@ -29,6 +29,9 @@
 
 struct kfdrt_resource {
 	LIST_HEAD(, kfdrt_use_link) users;
+	/* Keys are consecutive, so that the uses of thousands of allocations
+	 * fill few cache lines and seldom collide. Two may be the same. */
+	uint32_t key;
 };
 
 struct kfdrt_use {
@@ -56,6 +59,9 @@ struct kfdrt_user {
  * that will write it after their call has returned. */
 extern struct kfdrt_resource kfdrt_untracked, kfdrt_pageable_writes;
 
+/* Give new storage its key, which it keeps when it is reused. */
+void kfdrt_resource_init(struct kfdrt_resource *resource);
+
 void kfdrt_user_init(struct kfdrt_user *user, struct kfdrt_timeline *timeline,
 		     struct kfdrt_inline_lock *lock);
 
@@ -69,7 +75,17 @@ static ALWAYS_INLINE struct kfdrt_use *
 kfdrt_use_home(const struct kfdrt_user *user,
 	       const struct kfdrt_resource *resource)
 {
-	return &user->uses[kfdrt_hash((uintptr_t)resource) >> 32 & user->mask];
+	return &user->uses[resource->key & user->mask];
+}
+
+/* Where to look after @use. A step of 1 would crawl along a run of keys. */
+static ALWAYS_INLINE struct kfdrt_use *
+kfdrt_use_next(const struct kfdrt_user *user, const struct kfdrt_use *use,
+	       const struct kfdrt_resource *resource)
+{
+	size_t step = kfdrt_hash((uintptr_t)resource) >> 32 | 1;
+
+	return &user->uses[(use - user->uses + step) & user->mask];
 }
 
 /* Return: NULL if @user has no use of @resource. */
@@ -78,7 +94,7 @@ kfdrt_use_find(const struct kfdrt_user *user,
 	       const struct kfdrt_resource *resource)
 {
 	for (struct kfdrt_use *use = kfdrt_use_home(user, resource);;
-	     use = &user->uses[(use - user->uses + 1) & user->mask]) {
+	     use = kfdrt_use_next(user, use, resource)) {
 		const struct kfdrt_resource *found = use->resource;
 
 		if (likely(found == resource))

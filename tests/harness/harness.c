@@ -1,17 +1,26 @@
 #include "harness/harness.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define EXIT_SKIP 77
 #define MAX_WORDS 32
+#define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
+#define GFX942 90402
+#define CAPABILITY_SVM (1u << 27)
+
+/* Each test is a child of the runner, and shares this count with it. */
+static atomic_int *skipped;
+static pid_t runner_pid;
 
 /* A guard against hangs, not a speed target. tcase_create() reads it. */
 __attribute__((constructor)) static void lengthen_timeout(void)
@@ -30,15 +39,38 @@ int harness_run(Suite *suite)
 {
 	SRunner *runner = srunner_create(suite);
 
+	skipped = mmap(NULL, sizeof(*skipped), PROT_READ | PROT_WRITE,
+		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (skipped == MAP_FAILED) {
+		perror("mmap");
+		exit(EXIT_FAILURE);
+	}
+	runner_pid = getpid();
 	srunner_run_all(runner, CK_ENV);
 
-	int ran = srunner_ntests_run(runner);
 	int failed = srunner_ntests_failed(runner);
+	int passed = srunner_ntests_run(runner) - failed - *skipped;
 
 	srunner_free(runner);
+	printf("%d passed, %d failed, %d skipped\n", passed, failed, *skipped);
 	if (failed)
 		return EXIT_FAILURE;
-	return ran ? EXIT_SUCCESS : EXIT_SKIP;
+	return passed ? EXIT_SUCCESS : EXIT_SKIP;
+}
+
+/* Check has no skips. It takes a test that exits with 0 to have passed. */
+void harness_skip(const char *format, ...)
+{
+	char reason[256];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(reason, sizeof(reason), format, arguments);
+	va_end(arguments);
+	dprintf(STDOUT_FILENO, "skipped %s: %s\n", tcase_name(), reason);
+	++*skipped;
+	/* With CK_FORK=no this ends the whole run, which has not passed. */
+	_exit(getpid() == runner_pid ? EXIT_SKIP : EXIT_SUCCESS);
 }
 
 static int run_simulated(char *program, const char *machine)
@@ -65,34 +97,52 @@ static int run_simulated(char *program, const char *machine)
 	return WEXITSTATUS(status);
 }
 
-static bool is_gfx942(const char *properties)
+/* Return: the property, or 0 if the node hides it. */
+static uint64_t node_property(const char *path, const char *name)
 {
-	FILE *file = fopen(properties, "r");
-	bool found = false;
+	FILE *file = fopen(path, "r");
+	size_t length = strlen(name);
+	uint64_t value = 0;
 	char line[128];
 
 	if (!file)
-		return false;
-	while (!found && fgets(line, sizeof(line), file))
-		found = !strcmp(line, "gfx_target_version 90402\n");
+		return 0;
+	while (fgets(line, sizeof(line), file))
+		if (!strncmp(line, name, length) && line[length] == ' ')
+			value = strtoull(line + length, NULL, 10);
 	fclose(file);
-	return found;
+	return value;
+}
+
+/* A property of the first gfx942 in KFD's topology, or 0 if there is none. */
+static uint64_t gpu_property(const char *name)
+{
+	for (int node = 0;; node++) {
+		char path[128];
+
+		snprintf(path, sizeof(path), NODES "/%d/properties", node);
+		if (access(path, F_OK))
+			return 0;
+		if (node_property(path, "gfx_target_version") == GFX942)
+			return node_property(path, name);
+	}
 }
 
 /* A workstation's AMD GPU brings /dev/kfd too, but cannot run the tests. */
 static bool has_gfx942(void)
 {
-	bool found = false;
-	glob_t nodes;
+	return !access("/dev/kfd", F_OK) && gpu_property("gfx_target_version");
+}
 
-	if (access("/dev/kfd", F_OK) ||
-	    glob("/sys/devices/virtual/kfd/kfd/topology/nodes/*/properties", 0,
-		 NULL, &nodes))
-		return false;
-	for (size_t i = 0; !found && i < nodes.gl_pathc; i++)
-		found = is_gfx942(nodes.gl_pathv[i]);
-	globfree(&nodes);
-	return found;
+bool harness_has_svm(void)
+{
+	return gpu_property("capability") & CAPABILITY_SVM;
+}
+
+void harness_need_svm(void)
+{
+	if (!harness_has_svm())
+		harness_skip("the kernel has no SVM (CONFIG_HSA_AMD_SVM)");
 }
 
 int harness_main(char **argv, Suite *(*make)(void), const char *const *machines)

@@ -18,13 +18,26 @@ int harness_run(Suite *suite);
  * NULL-terminated @machines. The variable TEST_MACHINE replaces that list,
  * and TEST_MAX_MACHINES shortens it.
  *
- * Return: an exit status, 77 if the suite holds no test for this machine.
+ * Return: an exit status, 77 if no test could run on this machine.
  */
 int harness_main(char **argv, Suite *(*make)(void),
 		 const char *const *machines);
 
 /** Whether the simulator is loaded. Add tests that need it only if so. */
 bool harness_simulated(void);
+
+/**
+ * End the running test, print why, and count it as skipped. Call it from the
+ * test's own process. The fixture's teardown does not run.
+ */
+_Noreturn void harness_skip(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
+
+/** Whether KFD has shared virtual memory. This does not open /dev/kfd. */
+bool harness_has_svm(void);
+
+/** Skip the running test unless it has. */
+void harness_need_svm(void);
 
 /** A total that `kfdrt sim --stats` would report, as it stands now. */
 uint64_t harness_stat(const char *name, int gpu);

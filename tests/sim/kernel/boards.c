@@ -16,6 +16,9 @@ static const struct facts {
 	{ "mi300a-cpx", 0x74a0, 1, 152, 0, 24, 0x3, 0, 0 },
 	{ "mi300x-vf", 0x74b5, 8, 1216, 14, 8, 0xfffc, ENOMEM, 0 },
 	{ "mi300x-smallbar", 0x74a1, 8, 1216, 14, 2, 0xfffc, 0, EINVAL },
+	{ "mi308x", 0x74a2, 4, 320, 6, 8, 0xfc, 0, 0 },
+	{ "mi308x-cpx", 0x74a2, 1, 80, 0, 32, 0x3, 0, 0 },
+	{ "mi325x", 0x74a5, 8, 1216, 14, 2, 0xfffc, 0, 0 },
 	{ "mi210", 0x740f, 1, 416, 3, 2, 0x1c, 0, 0 },
 }, *facts;
 

@@ -41,6 +41,36 @@ if "$KFDRT_COMMAND" sim -- true 2>/dev/null; then
 	expect 143 '' --stats "$work/stats" -- sh -c 'kill $$'
 	expect 0 'simd_count 1216' --board mi300x -- \
 		cat /sys/class/kfd/kfd/topology/nodes/2/properties
+
+	# shows FILE LINE OPTION...: that file of the topology has the line.
+	shows() {
+		file=/sys/class/kfd/kfd/topology/nodes/$1 line=$2
+		shift 2
+		expect 0 "^$line\$" "$@" -- cat "$file"
+	}
+	# These are the figures of real machines.
+	shows 7/properties 'domain 3' --gpus 4
+	shows 7/properties 'location_id 512' --gpus 4
+	shows 1/properties 'caches_count 470'
+	shows 1/caches/468/properties 'size 24576'
+	shows 1/mem_banks/0/properties 'size_in_bytes 101015613440'
+	shows 1/mem_banks/0/properties 'size_in_bytes 137438953472' --inject ttm-limit
+	shows 2/caches/624/properties 'size 4096' --board mi300x
+	shows 2/mem_banks/0/properties 'size_in_bytes 206141652992' --board mi300x
+	shows 2/properties 'caches_count 80' --board mi300x-cpx
+	set -- --board mi308x-cpx --gpus 5
+	shows 2/caches/45/properties 'size 65536' "$@"
+	shows 4/mem_banks/0/properties 'size_in_bytes 51539607552' "$@"
+	shows 5/mem_banks/0/properties 'size_in_bytes 51522830336' "$@"
+	shows 6/properties 'drm_render_minor 136' "$@"
+
+	# These follow from Linux's source.
+	mask=recommended_sdma_engine_id_mask
+	shows 4/io_links/1/properties "$mask 4092" --gpus 4
+	shows 2/io_links/1/properties "$mask 128" --board mi308x --gpus 8 \
+		--inject kfd-version:minor=23
+	shows 3/properties "unique_id $((0x51d0c0de00000001))" "$@"
+	shows 3/properties "unique_id $((0x51d0c0de00020001))" "$@" --inject partition-ids
 fi
 
 # Each test is a process, and the totals span them all.

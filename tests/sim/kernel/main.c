@@ -33,6 +33,9 @@ int main(int argc, char **argv)
 		"--board mi300a-cpx --gpus 24",
 		"--board mi300x-vf --gpus 8",
 		"--board mi300x-smallbar --gpus 2",
+		"--board mi308x --gpus 8",
+		"--board mi308x-cpx --gpus 32",
+		"--board mi325x --gpus 2",
 		"--board mi210 --gpus 2",
 		NULL,
 	};

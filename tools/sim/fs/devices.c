@@ -8,9 +8,9 @@
 #include <inttypes.h>
 
 /* A package's first partition is its PCI device; the others are platform's. */
-#define PCI_FOLDER "/sys/devices/pci0000:e0/0000:"
+#define PCI_FOLDER "/sys/devices/pci0000:00/"
 #define XCP_FOLDER "/sys/devices/platform/amdgpu_xcp_"
-#define PCI PCI_FOLDER "@:00.0"
+#define PCI PCI_FOLDER "@"
 #define XCP XCP_FOLDER "#"
 
 static int gpu_of_card(unsigned card)
@@ -18,12 +18,15 @@ static int gpu_of_card(unsigned card)
 	return machine_gpu_by_render_minor(FIRST_RENDER_MINOR + card);
 }
 
-static int gpu_of_bus(unsigned bus)
+struct pci_address pci_address(unsigned gpu)
 {
-	for (unsigned gpu = 0; gpu < machine.gpus; gpu++)
-		if (machine_pci_bus(gpu) == bus)
-			return (int)gpu;
-	return -1;
+	uint32_t location = machine.gpu[gpu].pci_location;
+	struct pci_address address;
+
+	snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x",
+		 machine.gpu[gpu].pci_domain, location >> 8 & 0xff,
+		 location >> 3 & 0x1f, location & 7);
+	return address;
 }
 
 static bool has_render(const unsigned *numbers)
@@ -44,28 +47,21 @@ static bool has_card(const unsigned *numbers)
 	return gpu_of_card(numbers[0]) >= 0;
 }
 
-static bool has_pci(const unsigned *numbers)
-{
-	return gpu_of_bus(numbers[0]) >= 0;
-}
-
 static bool has_pci_render(const unsigned *numbers)
 {
-	return has_pci(numbers) && machine_gpu_by_render_minor(numbers[1]) ==
-					   gpu_of_bus(numbers[0]);
+	return machine_render_minor(numbers[0]) == numbers[1];
 }
 
 static bool has_pci_card(const unsigned *numbers)
 {
-	return has_pci(numbers) &&
-	       gpu_of_card(numbers[1]) == gpu_of_bus(numbers[0]);
+	return gpu_of_card(numbers[1]) == (int)numbers[0];
 }
 
 /* A platform device is numbered here as its card is. */
 static bool has_xcp(const unsigned *numbers)
 {
 	return has_card(numbers) &&
-	       gpu_of_card(numbers[0]) % machine.board->partitions;
+	       machine.gpu[gpu_of_card(numbers[0])].partition;
 }
 
 static bool has_xcp_render(const unsigned *numbers)
@@ -81,16 +77,16 @@ static bool has_xcp_card(const unsigned *numbers)
 
 static bool show_pci_folder(struct text *text, const unsigned *numbers)
 {
-	text_print(text, PCI_FOLDER "%02x:00.0", numbers[0]);
+	text_print(text, PCI_FOLDER "%s", pci_address(numbers[0]).text);
 	return true;
 }
 
 static bool show_card_device(struct text *text, const unsigned *numbers)
 {
-	unsigned bus = machine_pci_bus(gpu_of_card(numbers[0]));
+	unsigned gpu = gpu_of_card(numbers[0]);
 
 	if (!has_xcp(numbers))
-		return show_pci_folder(text, &bus);
+		return show_pci_folder(text, &gpu);
 	text_print(text, XCP_FOLDER "%u", numbers[0]);
 	return true;
 }
@@ -119,28 +115,34 @@ static bool show_pci_uevent(struct text *text, const unsigned *numbers)
 {
 	text_print(text,
 		   "DRIVER=amdgpu\nPCI_ID=1002:%04X\n"
-		   "PCI_SLOT_NAME=0000:%02x:00.0\n",
-		   machine.board->device_id, numbers[0]);
+		   "PCI_SLOT_NAME=%s\n",
+		   machine.gpu[numbers[0]].board->device_id,
+		   pci_address(numbers[0]).text);
 	return true;
 }
 
 static bool show_device_id(struct text *text, const unsigned *numbers)
 {
-	(void)numbers;
-	text_print(text, "0x%04x\n", machine.board->device_id);
+	text_print(text, "0x%04x\n", machine.gpu[numbers[0]].board->device_id);
 	return true;
 }
 
 static bool show_numa_node(struct text *text, const unsigned *numbers)
 {
-	text_print(text, "%u\n", machine_cpu_node(gpu_of_bus(numbers[0])));
+	text_print(text, "%u\n", machine.gpu[numbers[0]].cpu_node);
 	return true;
 }
 
 static bool show_partition_mode(struct text *text, const unsigned *numbers)
 {
-	(void)numbers;
-	text_print(text, "%s\n", machine.board->partition_mode);
+	text_print(text, "%s\n", machine.gpu[numbers[0]].board->partition_mode);
+	return true;
+}
+
+static bool show_memory_mode(struct text *text, const unsigned *numbers)
+{
+	text_print(text, "NPS%u\n",
+		   machine.gpu[numbers[0]].board->memory_partitions);
 	return true;
 }
 
@@ -154,7 +156,7 @@ static bool show_noretry(struct text *text, const unsigned *numbers)
 static bool show_pages_limit(struct text *text, const unsigned *numbers)
 {
 	(void)numbers;
-	text_print(text, "%" PRIu64 "\n", machine_system_memory() / 2 / PAGE);
+	text_print(text, "%" PRIu64 "\n", machine_ttm_limit() / PAGE);
 	return true;
 }
 
@@ -170,7 +172,7 @@ static bool show_meminfo(struct text *text, const unsigned *numbers)
 	unsigned node = numbers[0];
 
 	for (int gpu = 0; gpu < (int)machine.gpus; gpu++) {
-		if (machine_cpu_node(gpu) != node)
+		if (machine.gpu[gpu].cpu_node != node)
 			continue;
 		used += stats_get(STAT_LIVE_GTT_BYTES, gpu);
 		if (machine.board->apu)
@@ -205,26 +207,23 @@ const struct entry device_entries[] = {
 	{ "/sys/class/drm/renderD#/uevent", ENTRY_FILE, has_render,
 	  .show = show_render_uevent },
 
-	{ "/sys/bus/pci/devices/0000:@:00.0", ENTRY_LINK, has_pci,
-	  .show = show_pci_folder },
-	{ PCI, ENTRY_FOLDER, .exists = has_pci },
-	{ PCI "/drm", ENTRY_FOLDER, .exists = has_pci },
+	{ "/sys/bus/pci/devices/@", ENTRY_LINK, .show = show_pci_folder },
+	{ PCI, .type = ENTRY_FOLDER },
+	{ PCI "/drm", .type = ENTRY_FOLDER },
 	{ PCI "/drm/card#", ENTRY_FOLDER, .exists = has_pci_card },
 	{ PCI "/drm/renderD#", ENTRY_FOLDER, .exists = has_pci_render },
-	{ PCI "/subsystem", ENTRY_LINK, has_pci, .constant = "/sys/bus/pci" },
-	{ PCI "/uevent", ENTRY_FILE, has_pci, .show = show_pci_uevent },
-	{ PCI "/vendor", ENTRY_FILE, has_pci, .constant = "0x1002\n" },
-	{ PCI "/device", ENTRY_FILE, has_pci, .show = show_device_id },
-	{ PCI "/subsystem_vendor", ENTRY_FILE, has_pci,
-	  .constant = "0x1002\n" },
-	{ PCI "/subsystem_device", ENTRY_FILE, has_pci,
-	  .show = show_device_id },
-	{ PCI "/revision", ENTRY_FILE, has_pci, .constant = "0x00\n" },
-	{ PCI "/numa_node", ENTRY_FILE, has_pci, .show = show_numa_node },
-	{ PCI "/current_compute_partition", ENTRY_FILE, has_pci,
+	{ PCI "/subsystem", ENTRY_LINK, .constant = "/sys/bus/pci" },
+	{ PCI "/uevent", ENTRY_FILE, .show = show_pci_uevent },
+	{ PCI "/vendor", ENTRY_FILE, .constant = "0x1002\n" },
+	{ PCI "/device", ENTRY_FILE, .show = show_device_id },
+	{ PCI "/subsystem_vendor", ENTRY_FILE, .constant = "0x1002\n" },
+	{ PCI "/subsystem_device", ENTRY_FILE, .show = show_device_id },
+	{ PCI "/revision", ENTRY_FILE, .constant = "0x00\n" },
+	{ PCI "/numa_node", ENTRY_FILE, .show = show_numa_node },
+	{ PCI "/current_compute_partition", ENTRY_FILE,
 	  .show = show_partition_mode },
-	{ PCI "/current_memory_partition", ENTRY_FILE, has_pci,
-	  .constant = "NPS1\n" },
+	{ PCI "/current_memory_partition", ENTRY_FILE,
+	  .show = show_memory_mode },
 
 	{ XCP, ENTRY_FOLDER, .exists = has_xcp },
 	{ XCP "/drm", ENTRY_FOLDER, .exists = has_xcp },

@@ -30,21 +30,26 @@ static uint32_t peer_engines(unsigned from, unsigned to)
 		{ 4, 8, 14, 6, 0, 10, 12, 2 }, { 8, 4, 6, 14, 12, 0, 2, 10 },
 		{ 10, 6, 4, 8, 12, 2, 0, 14 }, { 6, 12, 8, 4, 2, 10, 14, 0 },
 	};
-	const struct board *board = machine.board;
+	const struct board *board = machine.gpu[from].board;
+	unsigned engines = board->xgmi_engines;
+	uint32_t all = ((1u << engines) - 1) << HOST_SDMA_ENGINES;
+	unsigned engine;
 
-	if (board->xgmi_engines >= 14 && machine.gpus == 8 &&
-	    !board->virtual_function)
-		return 1u << nearest[from][to];
-	if (!board->xgmi_engines)
+	if (!engines)
 		return HOST_ENGINE_MASK;
-	return ((1u << board->xgmi_engines) - 1) << HOST_SDMA_ENGINES;
+	if (machine.gpus != 8 || machine.packages != 8 ||
+	    board->virtual_function ||
+	    engines < (kfd_at_least(KFD_MINOR_LINUX_7_2) ? 6 : 14))
+		return all;
+	engine = nearest[from][to] >> (engines == 6);
+	return engine < HOST_SDMA_ENGINES ? all : 1u << engine;
 }
 
 static void describe_peers(unsigned from, unsigned to, struct link *link)
 {
 	link->type = TYPE_XGMI;
 	link->sdma_engines = peer_engines(from, to);
-	if (machine.board->partitions == 1) {
+	if (machine.gpu[from].board->partitions == 1) {
 		link->weight = WEIGHT_XGMI;
 		link->max_bandwidth = BANDWIDTH_X16;
 	} else if (machine_package(from) == machine_package(to)) {
@@ -60,7 +65,7 @@ static void describe_peers(unsigned from, unsigned to, struct link *link)
 static bool describe_host(unsigned cpu, unsigned gpu, bool from_cpu,
 			  enum link_list list, struct link *link)
 {
-	bool direct = machine_cpu_node(gpu) == cpu;
+	bool direct = machine.gpu[gpu].cpu_node == cpu;
 
 	if (machine.board->apu) {
 		link->type = TYPE_XGMI;

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define CAPABILITY_SVM (1u << 27)
+#define CACHE_DATA 0x9
+#define CACHE_INSTRUCTIONS 0xa
 #define HEAP_SYSTEM 0
 #define HEAP_PUBLIC 1
 #define HEAP_PRIVATE 2
@@ -36,6 +38,12 @@ static bool is_gpu(unsigned node)
 	return node >= machine.cpus;
 }
 
+/* A CPU node gets the first GPU's, of which it shows nothing. */
+static const struct machine_gpu *gpu_of(unsigned node)
+{
+	return &machine.gpu[is_gpu(node) ? node - machine.cpus : 0];
+}
+
 static bool is_readable(unsigned node)
 {
 	return !is_gpu(node) ||
@@ -47,9 +55,47 @@ static bool has_node(const unsigned *numbers)
 	return numbers[0] < machine.cpus + machine.gpus;
 }
 
+struct cache {
+	unsigned level, kib, line, type;
+};
+
+/*
+ * Linux: kfd_fill_cache_non_crat_info(). It lists each CU's vector L1, the
+ * instruction and then the scalar L1 of each pair of CUs, one L2 and one L3.
+ * Return: how many caches the node has. @cache is set if @index is below that.
+ */
+static unsigned find_cache(unsigned node, unsigned index, struct cache *cache)
+{
+	const struct board *board = gpu_of(node)->board;
+	bool gfx942 = board->gfx_version == 90402;
+	/* A shader engine with an odd number of CUs has half a pair. */
+	unsigned pairs = board->xccs * align_up((board->cus_per_xcc + 1) / 2,
+						SHADER_ENGINES_PER_XCC);
+	const struct {
+		unsigned count;
+		struct cache cache;
+	} kinds[] = {
+		{ board->xccs * board->cus_per_xcc,
+		  { 1, gfx942 ? 32 : 16, 128, CACHE_DATA } },
+		{ pairs, { 1, gfx942 ? 64 : 32, 64, CACHE_INSTRUCTIONS } },
+		{ pairs, { 1, 16, 64, CACHE_DATA } },
+		{ 1, { 2, board->l2_kib, 128, CACHE_DATA } },
+		{ gfx942,
+		  { 3, L3_KIB / board->memory_partitions, 64, CACHE_DATA } },
+	};
+	unsigned total = 0;
+
+	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+		if (index >= total)
+			*cache = kinds[i].cache;
+		total += kinds[i].count;
+	}
+	return is_gpu(node) ? total : 0;
+}
+
 static unsigned cache_count(unsigned node)
 {
-	return is_gpu(node) ? 2 : 0;
+	return find_cache(node, 0, &(struct cache){ 0 });
 }
 
 static bool has_cache(const unsigned *numbers)
@@ -86,7 +132,7 @@ static bool show_name(struct text *text, const unsigned *numbers)
 
 static uint32_t first_simd(unsigned node)
 {
-	return 0x80001000 + (node - machine.cpus) * 0x200;
+	return 0x80001000 + (node - machine.cpus) * 40;
 }
 
 static uint64_t hive_id(unsigned node)
@@ -96,13 +142,23 @@ static uint64_t hive_id(unsigned node)
 	return in_hive ? UINT64_C(0x6b66647369) : 0;
 }
 
+/* Linux 6.12 gives the package's. In 7.2 a partition has its first XCC's. */
+static uint64_t unique_id(const struct machine_gpu *gpu)
+{
+	uint64_t id = UINT64_C(0x51d0c0de00000001) + gpu->package;
+
+	if (faults.partition_ids && gpu->board->partitions > 1)
+		id += (gpu->partition + 1) << 16;
+	return id;
+}
+
 /* A CPU node has these too, as zeros. */
 static void print_gpu_shape(struct text *text, unsigned node)
 {
-	const struct board *board = machine.board;
+	const struct machine_gpu *gpu = gpu_of(node);
+	const struct board *board = gpu->board;
 	bool gfx942 = board->gfx_version == 90402;
 	unsigned arrays = gfx942 ? SHADER_ENGINES_PER_XCC : 8;
-	unsigned gpu = is_gpu(node) ? node - machine.cpus : 0;
 	struct save_area area = board_save_area(board);
 	uint64_t on = is_gpu(node);
 
@@ -118,10 +174,9 @@ static void print_gpu_shape(struct text *text, unsigned node)
 		{ "gfx_target_version", on * board->gfx_version },
 		{ "vendor_id", on * 0x1002 },
 		{ "device_id", on * board->device_id },
-		{ "location_id",
-		  on * (machine_pci_bus(gpu) << 8 | gpu % board->partitions) },
-		{ "domain", 0 },
-		{ "drm_render_minor", on * machine_render_minor(gpu) },
+		{ "location_id", on * (gpu->pci_location | gpu->partition) },
+		{ "domain", on * gpu->pci_domain },
+		{ "drm_render_minor", on * gpu->render_minor },
 		{ "hive_id", hive_id(node) },
 		{ "num_sdma_engines", on * HOST_SDMA_ENGINES },
 		{ "num_sdma_xgmi_engines", on * board->xgmi_engines },
@@ -134,7 +189,7 @@ static void print_gpu_shape(struct text *text, unsigned node)
 
 static bool show_node(struct text *text, const unsigned *numbers)
 {
-	const struct board *board = machine.board;
+	const struct board *board = gpu_of(numbers[0])->board;
 	const uint64_t cores = board->apu ? 48 : 96;
 	unsigned node = numbers[0];
 	bool gpu = is_gpu(node);
@@ -146,11 +201,11 @@ static bool show_node(struct text *text, const unsigned *numbers)
 		{ "mem_banks_count", 1 }, { "caches_count", cache_count(node) },
 		{ "io_links_count", links_count(node, LINKS_DIRECT) },
 		{ "p2p_links_count", links_count(node, LINKS_INDIRECT) },
-		{ "cpu_core_id_base", gpu ? 0 : node * cores });
+		{ "cpu_core_id_base", gpu ? 0 : node * align_up(cores, 64) });
 	print_gpu_shape(text, node);
 	if (gpu)
 		PRINT_PROPERTIES(
-			text, { "max_engine_clk_fcompute", 2100 },
+			text, { "max_engine_clk_fcompute", board->engine_mhz },
 			{ "local_mem_size", 0 },
 			{ "fw_version", board->firmware },
 			{ "capability",
@@ -158,9 +213,7 @@ static bool show_node(struct text *text, const unsigned *numbers)
 				  ~(faults.no_svm ? CAPABILITY_SVM : 0) },
 			{ "debug_prop", 1511 },
 			{ "sdma_fw_version", board->sdma_firmware },
-			{ "unique_id",
-			  UINT64_C(0x51d0c0de00000001) +
-				  machine_package(node - machine.cpus) },
+			{ "unique_id", unique_id(gpu_of(node)) },
 			{ "num_xcc", board->xccs });
 	PRINT_PROPERTIES(text, { "max_engine_clk_ccompute", 3700 });
 	return is_readable(node);
@@ -171,26 +224,27 @@ static bool show_bank(struct text *text, const unsigned *numbers)
 	unsigned heap = machine.board->small_bar ? HEAP_PRIVATE : HEAP_PUBLIC;
 	bool gpu = is_gpu(numbers[0]);
 
-	PRINT_PROPERTIES(text, { "heap_type", gpu ? heap : HEAP_SYSTEM },
-			 { "size_in_bytes",
-			   gpu ? machine_gpu_memory()
-			       : machine_system_memory() / machine.cpus },
-			 { "flags", 0 }, { "width", gpu ? 8192 : 64 },
-			 { "mem_clk_max", gpu ? 1300 : 4800 });
+	PRINT_PROPERTIES(
+		text, { "heap_type", gpu ? heap : HEAP_SYSTEM },
+		{ "size_in_bytes",
+		  gpu ? machine_gpu_memory(numbers[0] - machine.cpus)
+		      : machine_system_memory() / machine.cpus },
+		{ "flags", 0 }, { "width", gpu ? 8192 : 64 },
+		{ "mem_clk_max",
+		  gpu ? gpu_of(numbers[0])->board->memory_mhz : 4800 });
 	return is_readable(numbers[0]);
 }
 
-/* One vector L1 and the L2 stand for the hundreds that a board lists. */
 static bool show_cache(struct text *text, const unsigned *numbers)
 {
-	const unsigned data_of_simd = 0x9;
-	unsigned level = numbers[1] + 1;
+	struct cache cache;
 
+	find_cache(numbers[0], numbers[1], &cache);
 	PRINT_PROPERTIES(text, { "processor_id_low", first_simd(numbers[0]) },
-			 { "level", level }, { "size", level == 1 ? 32 : 4096 },
-			 { "cache_line_size", 128 },
+			 { "level", cache.level }, { "size", cache.kib },
+			 { "cache_line_size", cache.line },
 			 { "cache_lines_per_tag", 0 }, { "association", 0 },
-			 { "latency", 0 }, { "type", data_of_simd });
+			 { "latency", 0 }, { "type", cache.type });
 	text_print(text, "sibling_map 1,0,0,0,0,0,0,0\n");
 	return is_readable(numbers[0]);
 }

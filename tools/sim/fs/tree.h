@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define NODE_NUMBERS 2
-#define NODE_NUMBER_LIMIT 256
+#define NODE_NUMBER_LIMIT 1024
 #define DRM_MAJOR 226
 #define KFD_MAJOR 235
 
@@ -26,7 +26,10 @@ struct text {
 };
 
 struct entry {
-	/* In a pattern # stands for a number, and @ for two hex digits. */
+	/*
+	 * In a pattern # stands for a number, and @ for the PCI address of a
+	 * package, whose number is then the index of its first GPU.
+	 */
 	const char *pattern;
 	enum entry_type type;
 	/* Whether it exists with these numbers; NULL for always. */
@@ -39,6 +42,13 @@ struct entry {
 /* Each ends with an entry that has no pattern. */
 extern const struct entry topology_entries[];
 extern const struct entry device_entries[];
+
+struct pci_address {
+	char text[24];
+};
+
+/** The PCI address of @gpu's package, as in "0000:e1:00.0". */
+struct pci_address pci_address(unsigned gpu);
 
 void text_print(struct text *text, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

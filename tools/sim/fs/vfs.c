@@ -51,33 +51,42 @@ static const struct entry *seek_entry(unsigned *index)
 	return entry_at(*index)->pattern ? entry_at(*index) : NULL;
 }
 
-static bool is_wildcard(char letter)
+/* These return the rest of @path after what they match, or NULL. */
+static const char *match_number(const char *path, unsigned *number)
 {
-	return letter == '#' || letter == '@';
+	char *end;
+	unsigned long value = strtoul(path, &end, 10);
+
+	*number = value;
+	return isdigit((unsigned char)*path) && value < NODE_NUMBER_LIMIT
+		       ? end
+		       : NULL;
 }
 
-/* Return: the rest of @path after what the pattern matches, or NULL. */
+static const char *match_address(const char *path, unsigned *gpu)
+{
+	for (*gpu = 0; *gpu < machine.gpus; ++*gpu) {
+		struct pci_address address = pci_address(*gpu);
+
+		if (!strncmp(path, address.text, strlen(address.text)))
+			return path + strlen(address.text);
+	}
+	return NULL;
+}
+
 static const char *match(const char *path, struct node *node)
 {
 	unsigned *number = node->numbers;
 
-	for (const char *at = node->entry->pattern; *at; at++) {
-		unsigned long value;
-		char *end;
-
-		if (!is_wildcard(*at)) {
-			if (*path++ != *at)
-				return NULL;
-			continue;
-		}
-		value = strtoul(path, &end, *at == '#' ? 10 : 16);
-		if (!isxdigit((unsigned char)*path) || end == path ||
-		    value >= NODE_NUMBER_LIMIT)
+	for (const char *at = node->entry->pattern; *at && path; at++) {
+		if (*at == '#')
+			path = match_number(path, number++);
+		else if (*at == '@')
+			path = match_address(path, number++);
+		else if (*path++ != *at)
 			return NULL;
-		*number++ = value;
-		path = end;
 	}
-	return !*path || *path == '/' ? path : NULL;
+	return path && (!*path || *path == '/') ? path : NULL;
 }
 
 static bool exists(const struct node *node)
@@ -105,9 +114,11 @@ void vfs_path(const struct node *node, char *path)
 	const unsigned *number = node->numbers;
 
 	for (const char *at = node->entry->pattern; *at; at++) {
-		if (is_wildcard(*at))
-			path += sprintf(path, *at == '#' ? "%u" : "%02x",
-					*number++);
+		if (*at == '#')
+			path += sprintf(path, "%u", *number++);
+		else if (*at == '@')
+			path += sprintf(path, "%s",
+					pci_address(*number++).text);
 		else
 			*path++ = *at;
 	}
@@ -212,8 +223,18 @@ static unsigned entry_index(const struct entry *entry)
 /* Folder descriptors and inode numbers hold a node in this form. */
 static uint32_t node_pack(const struct node *node)
 {
-	return entry_index(node->entry) << 16 | node->numbers[0] << 8 |
+	return (entry_index(node->entry) * NODE_NUMBER_LIMIT +
+		node->numbers[0]) *
+		       NODE_NUMBER_LIMIT +
 	       node->numbers[1];
+}
+
+static struct node node_unpack(uint32_t packed)
+{
+	const unsigned limit = NODE_NUMBER_LIMIT;
+
+	return (struct node){ entry_at(packed / limit / limit),
+			      { packed / limit % limit, packed % limit } };
 }
 
 bool vfs_node_of(const struct handle *handle, struct node *node)
@@ -225,9 +246,7 @@ bool vfs_node_of(const struct handle *handle, struct node *node)
 	if (handle->kind == HANDLE_UNREADABLE)
 		return false;
 	if (handle->kind == HANDLE_FOLDER) {
-		*node = (struct node){ entry_at(handle->value >> 16),
-				       { (uint8_t)(handle->value >> 8),
-					 (uint8_t)handle->value } };
+		*node = node_unpack(handle->value);
 		return true;
 	}
 	*node = (struct node){ device_entries,

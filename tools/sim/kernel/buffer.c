@@ -24,11 +24,6 @@ static uint64_t system_limit(void)
 	return limit < 2 * reserve ? limit / 2 : limit - reserve;
 }
 
-static uint64_t ttm_limit(void)
-{
-	return machine_system_memory() / 2;
-}
-
 static uint64_t room(uint64_t limit, uint64_t used)
 {
 	return limit > used ? limit - used : 0;
@@ -36,11 +31,11 @@ static uint64_t room(uint64_t limit, uint64_t used)
 
 static uint64_t vram_room(unsigned gpu)
 {
-	uint64_t total =
-		machine_system_memory() + machine.gpus * machine_gpu_memory();
+	uint64_t total = machine_system_memory() +
+			 machine.gpus * machine_gpu_memory(gpu);
 	uint64_t page_tables = max_u64(total >> 14, 8 * MIB);
 
-	return room(machine_gpu_memory(),
+	return room(machine_gpu_memory(gpu),
 		    page_tables + stats_get(STAT_LIVE_VRAM_BYTES, (int)gpu));
 }
 
@@ -75,7 +70,8 @@ int limits_charge(unsigned gpu, uint64_t size, uint32_t flags)
 	if (uses_system(flags) &&
 	    size > room(system_limit(), process->system_used))
 		limit = "the limit on system memory";
-	else if (uses_ttm(flags) && size > room(ttm_limit(), process->ttm_used))
+	else if (uses_ttm(flags) &&
+		 size > room(machine_ttm_limit(), process->ttm_used))
 		limit = "TTM's page limit";
 	else if ((flags & ABI_ALLOC_VRAM) && size > vram_room(gpu))
 		limit = "the GPU's memory";
@@ -94,7 +90,7 @@ void limits_refund(unsigned gpu, uint64_t size, uint32_t flags)
 uint64_t limits_available(unsigned gpu)
 {
 	uint64_t system = min_u64(room(system_limit(), process->system_used),
-				  room(ttm_limit(), process->ttm_used));
+				  room(machine_ttm_limit(), process->ttm_used));
 
 	if (!machine.board->apu)
 		return vram_room(gpu) & ~(2 * MIB - 1);

@@ -70,9 +70,9 @@ static int reply(const struct drm_amdgpu_info *info, const void *answer,
 	return 0;
 }
 
-static int describe_device(const struct drm_amdgpu_info *info)
+static int describe_device(const struct drm_amdgpu_info *info, int gpu)
 {
-	const struct board *board = machine.board;
+	const struct board *board = machine.gpu[gpu].board;
 	struct drm_amdgpu_info_device device = {
 		.device_id = board->device_id,
 		.chip_rev = 1,
@@ -81,8 +81,8 @@ static int describe_device(const struct drm_amdgpu_info *info)
 		.num_shader_engines = SHADER_ENGINES_PER_XCC,
 		.num_shader_arrays_per_engine = 1,
 		.gpu_counter_freq = GPU_CLOCK_HZ / 1000,
-		.max_engine_clock = 2100000,
-		.max_memory_clock = 1300000,
+		.max_engine_clock = board->engine_mhz * UINT64_C(1000),
+		.max_memory_clock = board->memory_mhz * UINT64_C(1000),
 		.cu_active_number =
 			board->cus_per_xcc * board->xccs * board->partitions,
 		.num_hw_gfx_contexts = 8,
@@ -110,10 +110,10 @@ static struct drm_amdgpu_heap_info heap(uint64_t size, uint64_t used)
 
 static int describe_memory(const struct drm_amdgpu_info *info, int gpu)
 {
-	uint64_t vram = machine_gpu_memory();
+	uint64_t vram = machine_gpu_memory(gpu);
 	uint64_t used = stats_get(STAT_LIVE_VRAM_BYTES, gpu);
 	uint64_t visible = machine.board->small_bar ? 256 * MIB : vram;
-	uint64_t gtt = machine_system_memory() / 2;
+	uint64_t gtt = machine_ttm_limit();
 	struct drm_amdgpu_info_vram_gtt sizes = { vram, visible, gtt };
 	struct drm_amdgpu_memory_info heaps = {
 		heap(vram, used),
@@ -128,14 +128,14 @@ static int describe_memory(const struct drm_amdgpu_info *info, int gpu)
 	return reply(info, &heaps, sizeof(heaps));
 }
 
-static int describe_firmware(const struct drm_amdgpu_info *info)
+static int describe_firmware(const struct drm_amdgpu_info *info, int gpu)
 {
 	struct drm_amdgpu_info_firmware firmware = { 0 };
 
 	if (info->query_fw.fw_type == AMDGPU_INFO_FW_GFX_MEC)
-		firmware.ver = machine.board->firmware;
+		firmware.ver = machine.gpu[gpu].board->firmware;
 	else if (info->query_fw.fw_type == AMDGPU_INFO_FW_SDMA)
-		firmware.ver = machine.board->sdma_firmware;
+		firmware.ver = machine.gpu[gpu].board->sdma_firmware;
 	else
 		return refuse(EINVAL,
 			      "only MEC and SDMA firmware is simulated");
@@ -153,9 +153,9 @@ static int get_info(const struct drm_amdgpu_info *info, int gpu)
 		return reply(info, &(uint64_t){ gpu_clock() },
 			     sizeof(uint64_t));
 	case AMDGPU_INFO_DEV_INFO:
-		return describe_device(info);
+		return describe_device(info, gpu);
 	case AMDGPU_INFO_FW_VERSION:
-		return describe_firmware(info);
+		return describe_firmware(info, gpu);
 	case AMDGPU_INFO_VRAM_USAGE:
 	case AMDGPU_INFO_VRAM_GTT:
 	case AMDGPU_INFO_MEMORY:

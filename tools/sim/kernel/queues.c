@@ -131,11 +131,12 @@ static int hold(struct queue *queue, enum held which, uint64_t address,
 static int hold_compute_buffers(struct queue *queue,
 				const struct abi_create_queue *args)
 {
-	struct save_area area = board_save_area(machine.board);
+	const struct board *board = machine.gpu[queue->device->index].board;
+	struct save_area area = board_save_area(board);
 	uint64_t start = args->ctx_save_restore_address & ~(PAGE - 1);
 	uint64_t total =
 		align_up(((uint64_t)args->ctx_save_restore_size + area.debug) *
-				 machine.board->xccs,
+				 board->xccs,
 			 PAGE);
 
 	if (args->eop_buffer_address) {
@@ -184,9 +185,10 @@ static int hold_buffers(struct queue *queue,
 	return error;
 }
 
-static unsigned engine_count(void)
+static unsigned engine_count(const struct device *device)
 {
-	return HOST_SDMA_ENGINES + machine.board->xgmi_engines;
+	return HOST_SDMA_ENGINES +
+	       machine.gpu[device->index].board->xgmi_engines;
 }
 
 static unsigned shared_resource(const struct device *device, unsigned engine,
@@ -200,10 +202,10 @@ static unsigned shared_resource(const struct device *device, unsigned engine,
 static bool claim_slot(struct queue *queue, unsigned engine, unsigned slot)
 {
 	struct device *device = queue->device;
-	unsigned partition = device->index % machine.board->partitions;
-	unsigned first =
-		FIRST_SDMA_DOORBELL +
-		(partition * engine_count() + engine) * DOORBELLS_PER_ENGINE;
+	unsigned partition = machine.gpu[device->index].partition;
+	unsigned first = FIRST_SDMA_DOORBELL +
+			 (partition * engine_count(device) + engine) *
+				 DOORBELLS_PER_ENGINE;
 
 	if ((device->sdma_slots[engine] & 1u << slot) ||
 	    !shared_claim(process->shared_fd,
@@ -223,7 +225,7 @@ static int place_sdma(struct queue *queue, const struct abi_create_queue *args)
 
 	if (args->queue_type == KFD_IOC_QUEUE_TYPE_SDMA_XGMI) {
 		first = HOST_SDMA_ENGINES;
-		end = engine_count();
+		end = engine_count(queue->device);
 	} else if (args->queue_type == ABI_QUEUE_SDMA_BY_ENGINE) {
 		first = args->sdma_engine_id;
 		end = first + 1;
@@ -349,7 +351,7 @@ int ioctl_create_queue(void *data)
 	if (error)
 		return error;
 	if (args->queue_type == ABI_QUEUE_SDMA_BY_ENGINE &&
-	    args->sdma_engine_id >= engine_count())
+	    args->sdma_engine_id >= engine_count(device))
 		return refuse(EINVAL, "no SDMA engine %u",
 			      args->sdma_engine_id);
 	queue = malloc(sizeof(*queue));

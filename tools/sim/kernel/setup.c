@@ -120,8 +120,8 @@ static int create_gpu(struct device *device)
 		.owner = device,
 		.index = device->index,
 		.device = machine_package(device->index),
-		.xccs = machine.board->xccs,
-		.cus_per_xcc = machine.board->cus_per_xcc,
+		.xccs = machine.gpu[device->index].board->xccs,
+		.cus_per_xcc = machine.gpu[device->index].board->cus_per_xcc,
 		.host_atomics = machine.board->apu || !faults.no_atomics,
 	});
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define KIB (UINT64_C(1) << 10)
 #define MIB (UINT64_C(1) << 20)
 #define GIB (UINT64_C(1) << 30)
 #define PAGE UINT64_C(4096)
@@ -17,6 +18,7 @@
 #define HOST_SDMA_ENGINES 2
 #define QUEUES_PER_SDMA_ENGINE 8
 #define SHADER_ENGINES_PER_XCC 4
+#define L3_KIB 262144 /* Of a gfx942 package. */
 
 struct board {
 	const char *name;
@@ -32,7 +34,13 @@ struct board {
 	unsigned xccs;
 	unsigned cus_per_xcc;
 	unsigned xgmi_engines;
+	unsigned memory_partitions; /* Of each package: the 4 of NPS4. */
+	unsigned engine_mhz;
+	unsigned memory_mhz;
+	unsigned l2_kib; /* As KFD lists it, in any partition mode. */
 	uint64_t package_memory;
+	/* An APU's GPU may take this much of it: a share of TTM's limit. */
+	uint64_t package_pool;
 	bool apu;
 	bool small_bar;
 	bool virtual_function;

@@ -132,6 +132,7 @@ static void clear(void)
 	faults.denied_render_nodes = 0;
 	faults.denied_by_cgroup = 0;
 	faults.system_memory = 0;
+	faults.ttm_limit = 0;
 	faults.gpu_memory = 0;
 	faults.busy_memory = 0;
 }
@@ -142,10 +143,12 @@ enum setting {
 	DENY_CGROUP,
 	KFD_VERSION,
 	SYSTEM_MEMORY,
+	TTM_LIMIT,
 	GPU_MEMORY,
 	BUSY_MEMORY,
 	NO_ATOMICS,
 	NO_SVM,
+	PARTITION_IDS,
 	DMABUF_METADATA,
 	INVALIDATE,
 	CLEAR,
@@ -171,6 +174,11 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 	case SYSTEM_MEMORY:
 		faults.system_memory = value_or(values[KEY_MIB], 1024) * MIB;
 		break;
+	case TTM_LIMIT:
+		faults.ttm_limit = values[KEY_MIB] == UNSET
+					   ? machine_system_memory()
+					   : values[KEY_MIB] * MIB;
+		break;
 	case GPU_MEMORY:
 		faults.gpu_memory = value_or(values[KEY_MIB], 1024) * MIB;
 		break;
@@ -183,6 +191,9 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 		break;
 	case NO_SVM:
 		faults.no_svm = true;
+		break;
+	case PARTITION_IDS:
+		faults.partition_ids = true;
 		break;
 	case DMABUF_METADATA:
 		faults.dmabuf_metadata = true;
@@ -235,6 +246,8 @@ static const struct fault table[] = {
 	  "KFD has this version and its rules, not 1.17's" },
 	{ "system-memory", arm_setting, SYSTEM_MEMORY, TAKES(MIB),
 	  "the host has this much memory, 1024 MiB by default" },
+	{ "ttm-limit", arm_setting, TTM_LIMIT, TAKES(MIB),
+	  "ttm.pages_limit, which an APU's GPUs share; all memory by default" },
 	{ "gpu-memory", arm_setting, GPU_MEMORY, TAKES(MIB),
 	  "each GPU has this much memory, 1024 MiB by default" },
 	{ "busy-memory", arm_setting, BUSY_MEMORY, TAKES(GPU) | TAKES(MIB),
@@ -242,6 +255,8 @@ static const struct fault table[] = {
 	{ "no-atomics", arm_setting, NO_ATOMICS, 0,
 	  "PCIe links to the host carry no atomics" },
 	{ "no-svm", arm_setting, NO_SVM, 0, "the kernel is built without SVM" },
+	{ "partition-ids", arm_setting, PARTITION_IDS, 0,
+	  "each partition has a unique_id of its own, as in Linux 7.2" },
 	{ "dmabuf-metadata", arm_setting, DMABUF_METADATA, 0,
 	  "each dma-buf carries 256 bytes of its exporter's metadata" },
 	{ "invalidate", arm_setting, INVALIDATE, 0,

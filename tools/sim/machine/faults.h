@@ -13,6 +13,7 @@
 #define KFD_MINOR_DEFAULT 17
 #define KFD_MINOR_EVENT_AGE 14
 #define KFD_MINOR_LINUX_6_12 17
+#define KFD_MINOR_LINUX_7_2 23
 
 /* What is read without the kernel's lock, on the way to a file. */
 struct faults {
@@ -23,11 +24,13 @@ struct faults {
 	_Atomic unsigned kfd_major;
 	_Atomic unsigned kfd_minor;
 	_Atomic uint64_t system_memory;
+	_Atomic uint64_t ttm_limit;
 	_Atomic uint64_t gpu_memory;
 	_Atomic uint64_t busy_memory;
 	_Atomic uint64_t busy_gpus;
 	_Atomic bool no_atomics;
 	_Atomic bool no_svm;
+	_Atomic bool partition_ids;
 	_Atomic bool dmabuf_metadata;
 	_Atomic bool invalidate; /* Asked for, and not yet done. */
 };

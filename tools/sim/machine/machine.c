@@ -16,6 +16,9 @@
 #define FIRST_GPU_ID 20011
 #define GPU_ID_STEP 613
 
+/* amdgpu keeps this much back, at the end of VRAM. */
+#define RESERVED_VRAM (16 * MIB)
+
 struct machine machine;
 
 bool parse_number(const char *text, uint64_t *value)
@@ -26,6 +29,36 @@ bool parse_number(const char *text, uint64_t *value)
 	errno = 0;
 	*value = strtoull(text, &end, base);
 	return isdigit((unsigned char)*text) && !*end && !errno;
+}
+
+static uint64_t partition_memory(const struct board *board, unsigned partition)
+{
+	unsigned sharers = board->partitions / board->memory_partitions;
+	uint64_t size = board->package_memory / board->memory_partitions;
+
+	if (partition / sharers == board->memory_partitions - 1)
+		size -= RESERVED_VRAM;
+	return size / sharers & ~(PAGE - 1);
+}
+
+static struct machine_gpu place_gpu(const struct board *board, unsigned index)
+{
+	unsigned package = index / board->partitions;
+	unsigned partition = index % board->partitions;
+
+	/* The sockets of an MI300A differ only in their PCI domains. */
+	return (struct machine_gpu){
+		.board = board,
+		.id = FIRST_GPU_ID + index * GPU_ID_STEP,
+		.package = package,
+		.partition = partition,
+		.cpu_node = board->apu ? package : package / 4,
+		.render_minor = FIRST_RENDER_MINOR +
+				package * MINORS_PER_PACKAGE + partition,
+		.pci_domain = board->apu ? package : 0,
+		.pci_location = (board->apu ? 0x02 : 0xe1 + 2 * package) << 8,
+		.memory = board->apu ? 0 : partition_memory(board, partition),
+	};
 }
 
 bool machine_choose(const char *name, const char *gpus)
@@ -47,8 +80,15 @@ bool machine_choose(const char *name, const char *gpus)
 	}
 	machine.board = board;
 	machine.gpus = count;
+	for (unsigned gpu = 0; gpu < count; gpu++)
+		machine.gpu[gpu] = place_gpu(board, gpu);
 	machine.packages = machine_package(count - 1) + 1;
 	machine.cpus = board->apu ? machine.packages : 2;
+	machine.system_memory =
+		board->apu ? machine.packages * board->package_memory
+			   : 2048 * GIB;
+	machine.ttm_limit = board->apu ? machine.packages * board->package_pool
+				       : machine.system_memory / 2;
 	return true;
 }
 
@@ -110,32 +150,25 @@ void machine_load(void)
 
 unsigned machine_package(unsigned gpu)
 {
-	return gpu / machine.board->partitions;
-}
-
-unsigned machine_cpu_node(unsigned gpu)
-{
-	return machine.board->apu ? machine_package(gpu)
-				  : machine_package(gpu) / 4;
+	return machine.gpu[gpu].package;
 }
 
 uint32_t machine_gpu_id(unsigned gpu)
 {
-	return FIRST_GPU_ID + gpu * GPU_ID_STEP;
+	return machine.gpu[gpu].id;
 }
 
 int machine_gpu_by_id(uint32_t gpu_id)
 {
-	unsigned gpu = (gpu_id - FIRST_GPU_ID) / GPU_ID_STEP;
-
-	return gpu < machine.gpus && machine_gpu_id(gpu) == gpu_id ? (int)gpu
-								   : -1;
+	for (unsigned gpu = 0; gpu < machine.gpus; gpu++)
+		if (machine_gpu_id(gpu) == gpu_id)
+			return (int)gpu;
+	return -1;
 }
 
 unsigned machine_render_minor(unsigned gpu)
 {
-	return FIRST_RENDER_MINOR + machine_package(gpu) * MINORS_PER_PACKAGE +
-	       gpu % machine.board->partitions;
+	return machine.gpu[gpu].render_minor;
 }
 
 int machine_gpu_by_render_minor(unsigned minor)
@@ -146,28 +179,29 @@ int machine_gpu_by_render_minor(unsigned minor)
 	return -1;
 }
 
-unsigned machine_pci_bus(unsigned gpu)
-{
-	return 0xe1 + 2 * machine_package(gpu);
-}
-
 uint64_t machine_system_memory(void)
 {
-	if (faults.system_memory)
-		return faults.system_memory;
-	return machine.board->apu
-		       ? machine.packages * machine.board->package_memory
-		       : 2048 * GIB;
+	return faults.system_memory ? faults.system_memory
+				    : machine.system_memory;
 }
 
-/* An APU's share is TTM's page limit, which is half of memory by default. */
-uint64_t machine_gpu_memory(void)
+/* A host of an injected size has Linux's default limit, which is half. */
+uint64_t machine_ttm_limit(void)
 {
-	uint64_t package = machine.board->package_memory;
+	if (faults.ttm_limit)
+		return faults.ttm_limit;
+	return faults.system_memory ? faults.system_memory / 2
+				    : machine.ttm_limit;
+}
+
+/* Linux: amdgpu_amdkfd_xcp_memory_size(). */
+uint64_t machine_gpu_memory(unsigned gpu)
+{
+	unsigned partitions = machine.gpu[gpu].board->partitions;
 
 	if (faults.gpu_memory)
 		return faults.gpu_memory;
-	if (machine.board->apu)
-		package = machine_system_memory() / 2 / machine.packages;
-	return package / machine.board->partitions & ~(PAGE - 1);
+	if (machine.gpu[gpu].memory)
+		return machine.gpu[gpu].memory;
+	return machine_ttm_limit() / machine.cpus / partitions & ~(PAGE - 1);
 }

@@ -21,11 +21,28 @@
 
 #define FIRST_RENDER_MINOR 128
 
-struct machine {
+/* A KFD node with SIMDs: a whole package, or one of its partitions. */
+struct machine_gpu {
 	const struct board *board;
+	uint32_t id;
+	unsigned package;
+	unsigned partition;
+	unsigned cpu_node;
+	unsigned render_minor;
+	uint32_t pci_domain;
+	uint32_t pci_location; /* The package's bus, device and function. */
+	uint64_t memory; /* 0 for a share of TTM's limit, as on an APU. */
+};
+
+struct machine {
+	/* For what holds of all GPUs. Each has its own for its shape. */
+	const struct board *board;
+	struct machine_gpu gpu[MAX_GPUS];
 	unsigned gpus;
 	unsigned packages;
 	unsigned cpus; /* CPU nodes, which the topology lists first. */
+	uint64_t system_memory;
+	uint64_t ttm_limit;
 	bool xnack;
 	bool hostile;
 	bool stats;
@@ -47,16 +64,16 @@ bool machine_choose(const char *board, const char *gpus);
 bool parse_number(const char *text, uint64_t *value);
 
 unsigned machine_package(unsigned gpu);
-unsigned machine_cpu_node(unsigned gpu);
 uint32_t machine_gpu_id(unsigned gpu);
 unsigned machine_render_minor(unsigned gpu);
-unsigned machine_pci_bus(unsigned gpu);
 
 /* These return a GPU's index, or -1. */
 int machine_gpu_by_id(uint32_t gpu_id);
 int machine_gpu_by_render_minor(unsigned minor);
 
+/* Sizes in bytes, as injected faults leave them. */
 uint64_t machine_system_memory(void);
-uint64_t machine_gpu_memory(void);
+uint64_t machine_ttm_limit(void);
+uint64_t machine_gpu_memory(unsigned gpu);
 
 #endif

@@ -37,6 +37,7 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/graph/unsupported.c \
 	src/api/hip/memory/advice.c \
 	src/api/hip/memory/alloc.c \
+	src/api/hip/memory/alloc.h \
 	src/api/hip/memory/array.c \
 	src/api/hip/memory/array.h \
 	src/api/hip/memory/pointer.c \

@@ -95,8 +95,12 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 	uint32_t svm_flags = KFD_SVM_ALWAYS_MAPPED | KFD_SVM_COHERENT;
 	int error = kfdrt_svm_check(kfdrt_open_gpus());
 
-	if (!error)
-		error = check_access(piece, flags);
+	/* Without SVM, only a userptr's want of write access leads here. */
+	if (error)
+		return kfdrt_advise_fail(
+			error,
+			"without it, pages can be mapped only if they are ordinary, writable memory");
+	error = check_access(piece, flags);
 	if (error)
 		return error;
 	if (flags & PIECE_READ_ONLY)

@@ -145,7 +145,8 @@ hipError_t hipMemRangeGetAttributes(void **values, size_t *value_sizes,
 	hipError_t error = hip_range_check(pointer, size, &memory);
 
 	if (!error && (memory.kind == KFDRT_MEMORY_DEVICE ||
-		       memory.kind == KFDRT_MEMORY_PINNED))
+		       (memory.kind == KFDRT_MEMORY_PINNED &&
+			!hip_pointer_is_managed(&memory))))
 		error = hip_invalid(
 			"%p is device or pinned memory, which has no range attributes",
 			pointer);

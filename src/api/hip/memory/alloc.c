@@ -1,4 +1,6 @@
 /* Allocating, registering and releasing memory. */
+#include "hip/memory/alloc.h"
+
 #include "hip/common/error.h"
 #include "hip/device/device.h"
 #include "hip/memory/tag.h"
@@ -14,7 +16,7 @@ typedef int allocator(kfdrt_device *device, size_t size, uint32_t flags,
 		      void **pointer);
 
 static hipError_t allocate(allocator *native, uint32_t native_flags,
-			   void **pointer, size_t size, unsigned int flags)
+			   void **pointer, size_t size, uint64_t tag_bits)
 {
 	struct hip_device *device;
 	void *memory;
@@ -37,8 +39,8 @@ static hipError_t allocate(allocator *native, uint32_t native_flags,
 	if (result)
 		return hip_result(result);
 
-	error = hip_result(
-		kfdrt_pointer_set_tag(memory, hip_tag(device->index, flags)));
+	error = hip_result(kfdrt_pointer_set_tag(
+		memory, hip_tag(device->index, tag_bits)));
 	if (error)
 		kfdrt_free(memory);
 	else
@@ -115,6 +117,17 @@ hipError_t hipMallocPitch(void **pointer, size_t *pitch, size_t width,
 	return error;
 }
 
+int hip_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
+		      void **pointer)
+{
+	int result = kfdrt_alloc_managed(device, size, flags, pointer);
+
+	if (result != -ENOTSUP)
+		return result;
+	return kfdrt_alloc_host(device, size, flags | KFDRT_ALLOC_COHERENT,
+				pointer);
+}
+
 hipError_t hipMallocManaged(void **pointer, size_t size, unsigned int flags)
 {
 	if (!size)
@@ -122,7 +135,8 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned int flags)
 	if (flags != hipMemAttachGlobal && flags != hipMemAttachHost)
 		return hip_invalid("managed memory flags %#x are unknown",
 				   flags);
-	return allocate(kfdrt_alloc_managed, 0, pointer, size, flags);
+	return allocate(hip_alloc_managed, 0, pointer, size,
+			flags | HIP_TAG_MANAGED);
 }
 
 /* Like HIP, this ignores the flags that it does not know. */
@@ -228,7 +242,7 @@ hipError_t hipHostRegister(void *pointer, size_t size, unsigned int flags)
 		return hip_fail_as(hipErrorInvalidValue);
 
 	error = hip_result(kfdrt_pointer_set_tag(
-		pointer, hip_tag(device->index, flags) | HIP_TAG_REGISTERED));
+		pointer, hip_tag(device->index, flags | HIP_TAG_REGISTERED)));
 	if (error)
 		kfdrt_unregister(pointer);
 	return error;

@@ -72,6 +72,17 @@ hipError_t hip_range_known(const void *pointer, size_t size,
 	return error;
 }
 
+bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info)
+{
+	uint64_t tag;
+	int device;
+
+	return info->kind == KFDRT_MEMORY_MANAGED ||
+	       (info->kind == KFDRT_MEMORY_PINNED &&
+		hip_tag_find(info->base, &tag, &device) &&
+		tag & HIP_TAG_MANAGED);
+}
+
 static hipMemoryType type_of(const struct kfdrt_pointer_info *info)
 {
 	switch (info->kind) {
@@ -79,10 +90,9 @@ static hipMemoryType type_of(const struct kfdrt_pointer_info *info)
 		return hipMemoryTypeUnregistered;
 	case KFDRT_MEMORY_DEVICE:
 		return hipMemoryTypeDevice;
-	case KFDRT_MEMORY_MANAGED:
-		return hipMemoryTypeManaged;
 	default:
-		return hipMemoryTypeHost;
+		return hip_pointer_is_managed(info) ? hipMemoryTypeManaged
+						    : hipMemoryTypeHost;
 	}
 }
 

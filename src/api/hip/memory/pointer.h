@@ -4,9 +4,13 @@
 
 #include "kfdrt.h"
 #include <kfdrt/hip.h>
+#include <stdbool.h>
 
 /* Anything that libkfdrt does not know, NULL included, is pageable. */
 void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info);
+
+/* Whether it is managed memory, or pinned memory that stands in for some. */
+bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info);
 
 /* Refuse a range that is null, empty or overruns its allocation. */
 hipError_t hip_range_check(const void *pointer, size_t size,

@@ -12,14 +12,15 @@
 
 /* The low 32 bits are the flags, as the program gave them. */
 #define HIP_TAG_REGISTERED ((uint64_t)1 << 32)
-/* The top 31 bits are the owner: "HIP", and the device that was current. */
-#define HIP_TAG_OWNER_SHIFT 33
+#define HIP_TAG_MANAGED ((uint64_t)1 << 33)
+/* The top 30 bits are the owner: "HIP", and the device that was current. */
+#define HIP_TAG_OWNER_SHIFT 34
 #define HIP_TAG_OWNER_MASK (UINT64_MAX << HIP_TAG_OWNER_SHIFT)
 #define HIP_TAG_FIRST_OWNER ((uint64_t)0x484950 << 7)
 
-static inline uint64_t hip_tag(int device, unsigned int flags)
+static inline uint64_t hip_tag(int device, uint64_t bits)
 {
-	return (HIP_TAG_FIRST_OWNER + device) << HIP_TAG_OWNER_SHIFT | flags;
+	return (HIP_TAG_FIRST_OWNER + device) << HIP_TAG_OWNER_SHIFT | bits;
 }
 
 /* Return: whether memory of HIP's starts at @base. */

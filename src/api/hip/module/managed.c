@@ -3,6 +3,7 @@
 
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
+#include "hip/memory/alloc.h"
 #include "hip/memory/pointer.h"
 
 #include <stdlib.h>
@@ -127,8 +128,8 @@ static hipError_t create(const struct hip_device *device, kfdrt_module *module,
 	variable->next = *list;
 	*list = variable;
 
-	hipError_t error = hip_result(kfdrt_alloc_managed(
-		device->native, size, 0, &variable->memory));
+	hipError_t error = hip_result(
+		hip_alloc_managed(device->native, size, 0, &variable->memory));
 
 	if (!error)
 		error = copy_now(device, variable->memory, initial, size, 0);

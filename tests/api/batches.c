@@ -125,8 +125,8 @@ START_TEST(large_sdma_batch_is_one_doorbell_on_each_engine)
 START_TEST(every_pair_of_kinds_copies)
 {
 	for (enum kind from = DEVICE; from < KIND_COUNT; from++) {
-		struct batch batch =
-			shuffled_batch(_i % KIND_COUNT, from, 40, 9000);
+		struct batch batch = shuffled_batch(_i % KIND_COUNT,
+						    rig_usable(from), 40, 9000);
 
 		OK(kfdrt_copy_batch(stream, batch.copies, batch.count,
 				    engines[_i / KIND_COUNT], NULL));

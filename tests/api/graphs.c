@@ -30,7 +30,8 @@ static struct scene new_scene(void)
 {
 	return (struct scene){ rig_alloc(DEVICE, SIZE, 1),
 			       rig_alloc(PINNED, SIZE, 2),
-			       rig_alloc(MANAGED, 3 * SIZE, 3), rig_word() };
+			       rig_alloc(rig_usable(MANAGED), 3 * SIZE, 3),
+			       rig_word() };
 }
 
 static void mix_all(void *bytes)
@@ -104,7 +105,8 @@ START_TEST(every_kind_of_node_does_what_its_call_does)
 	SAME(replayed.managed, direct.managed, SIZE);
 	ck_assert_uint_eq(*replayed.word, 5);
 	OK(kfdrt_range_info(replayed.managed, SIZE, &info, sizeof(info)));
-	ck_assert_int_eq(info.last_prefetch, 0);
+	ck_assert_int_eq(info.last_prefetch,
+			 harness_has_svm() ? 0 : KFDRT_NOWHERE);
 }
 
 /* The graph has two roots and two leaves, on different engines. */

@@ -279,6 +279,8 @@ START_TEST(a_wait_that_has_begun_is_not_cancelled)
 /* None of these may be cancelled, though each reaches a cancellation point. */
 static int manage_while_cancelled(void *unused)
 {
+	__typeof__(kfdrt_alloc_host) *allocate =
+		harness_has_svm() ? kfdrt_alloc_managed : kfdrt_alloc_host;
 	const struct kfdrt_work *work =
 		work_copy(scene.device, scene.pageable, SIZE, 0);
 	struct kfdrt_pointer_info info;
@@ -291,7 +293,7 @@ static int manage_while_cancelled(void *unused)
 	OK(kfdrt_free(memory));
 	OK(kfdrt_alloc_host(gpu, MIB, KFDRT_ALLOC_HUGE, &memory));
 	OK(kfdrt_free(memory));
-	OK(kfdrt_alloc_managed(gpu, MIB, 0, &memory));
+	OK(allocate(gpu, MIB, 0, &memory));
 	OK(kfdrt_advise(memory, MIB, KFDRT_ADVISE_READ_MOSTLY, 0));
 	OK(kfdrt_pointer_info(memory, &info, sizeof(info)));
 	OK(kfdrt_free(memory));

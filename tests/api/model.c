@@ -50,8 +50,8 @@ static void set_up(struct program *program, kfdrt_stream *default_stream)
 					  KFDRT_STREAM_TIMESTAMPS };
 
 	for (int i = 0; i < MODEL_BUFFERS; i++)
-		program->buffers[i] =
-			new_buffer(program, i < KIND_COUNT ? i : DEVICE, i);
+		program->buffers[i] = new_buffer(
+			program, i < KIND_COUNT ? rig_usable(i) : DEVICE, i);
 	for (size_t i = 0; i < COUNT(constants); i++)
 		program->constants[i] = new_buffer(program, constants[i], 0);
 	for (int i = 0; i < MODEL_PLAIN_STREAMS; i++) {
@@ -175,6 +175,7 @@ int main(int argc, char **argv)
 		"--board mi300x-smallbar --gpus 2 --hostile 8",
 		"--board mi300x --hostile 9 --inject no-atomics",
 		"--board mi300x --gpus 2 --hostile 10 --inject kfd-version:minor=14",
+		"--board mi300a --gpus 2 --hostile 11 --inject no-svm",
 		NULL,
 	};
 

@@ -121,6 +121,11 @@ static void copy_aside(kfdrt_device *device, void *dst, const void *src,
 	kfdrt_stream_destroy(aside);
 }
 
+enum kind rig_usable(enum kind kind)
+{
+	return kind == MANAGED && !harness_has_svm() ? PINNED : kind;
+}
+
 uint8_t *rig_alloc_on(kfdrt_device *device, enum kind kind, size_t size,
 		      uint64_t seed)
 {
@@ -131,6 +136,8 @@ uint8_t *rig_alloc_on(kfdrt_device *device, enum kind kind, size_t size,
 	};
 	void *memory, *content;
 
+	if (kind == MANAGED)
+		harness_need_svm();
 	if (kind == PINNED)
 		OK(kfdrt_alloc_host(device, size, 0, &memory));
 	else if (kind == MANAGED)

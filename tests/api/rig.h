@@ -60,7 +60,11 @@ enum kind {
 extern const uint32_t engines[3];
 #define GPU_ENGINES 2
 
-/* Memory that holds harness_fill()'s sequence for @seed, until rig_close(). */
+/* Return: @kind, but PINNED for MANAGED where the kernel has no SVM. */
+enum kind rig_usable(enum kind kind);
+
+/* Memory that holds harness_fill()'s sequence for @seed, until rig_close().
+ * A kind that the kernel lacks skips the test. */
 uint8_t *rig_alloc_on(kfdrt_device *device, enum kind kind, size_t size,
 		      uint64_t seed);
 uint8_t *rig_alloc(enum kind kind, size_t size, uint64_t seed);

@@ -49,6 +49,7 @@ int main(int argc, char **argv)
 		"--board mi300x --gpus 8 --hostile 2",
 		"--board mi300x-cpx --gpus 64 --stats /dev/null",
 		"--board mi300a",
+		"--board mi300x --inject no-svm",
 		NULL,
 	};
 

@@ -16,7 +16,7 @@ static uint64_t tag_of(const void *memory)
 
 static uint8_t *tagged(enum kind kind, uint64_t tag)
 {
-	uint8_t *memory = rig_alloc(kind, SIZE, 1);
+	uint8_t *memory = rig_alloc(rig_usable(kind), SIZE, 1);
 
 	OK(kfdrt_pointer_set_tag(memory, tag));
 	return memory;
@@ -34,7 +34,7 @@ START_TEST(a_tag_belongs_to_one_allocation)
 {
 	for (size_t i = 0; i < COUNT(kinds); i++) {
 		uint8_t *memory = tagged(kinds[i], 5),
-			*other = rig_alloc(kinds[i], SIZE, 2);
+			*other = rig_alloc(rig_usable(kinds[i]), SIZE, 2);
 		uint64_t tag;
 
 		OK(kfdrt_pointer_set_tag(memory, UINT64_MAX));
@@ -46,7 +46,8 @@ START_TEST(a_tag_belongs_to_one_allocation)
 		OK(release_memory(memory));
 		FAILS(kfdrt_pointer_tag(memory, &tag), -ENOENT);
 		FAILS(kfdrt_pointer_set_tag(memory, 1), -ENOENT);
-		ck_assert_uint_eq(tag_of(rig_alloc(kinds[i], SIZE, 3)), 0);
+		ck_assert_uint_eq(
+			tag_of(rig_alloc(rig_usable(kinds[i]), SIZE, 3)), 0);
 	}
 }
 

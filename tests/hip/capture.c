@@ -4,6 +4,9 @@
 #include <pthread.h>
 
 #define SIZE 4096
+/* The batched prefetches and discards, among the calls below. */
+#define FIRST_SVM_CALL 3
+#define LAST_SVM_CALL 5
 #define RULED_OUT_CALLS 8
 
 static char *managed, *registered, *pageable;
@@ -68,6 +71,9 @@ START_TEST(only_a_relaxed_capture_allows_these_calls)
 	for (int which = 0; which < RULED_OUT_CALLS; which++) {
 		bool relaxed = _i == hipStreamCaptureModeRelaxed;
 
+		if (relaxed && which >= FIRST_SVM_CALL &&
+		    which <= LAST_SVM_CALL && !harness_has_svm())
+			continue;
 		OK(hipStreamBeginCapture(stream, _i));
 		EXPECT(ruled_out_call(which),
 		       relaxed ? hipSuccess : hipErrorStreamCaptureUnsupported);

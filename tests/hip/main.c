@@ -25,6 +25,7 @@ int main(int argc, char **argv)
 	static const char *const machines[] = {
 		"--board mi300a --gpus 2 --xnack",
 		"--board mi300x --gpus 2 --hostile 1",
+		"--board mi300x --inject no-svm",
 		NULL,
 	};
 

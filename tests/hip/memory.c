@@ -133,6 +133,7 @@ START_TEST(read_only_pages_serve_as_a_source)
 	char *memory = buffer(PAGEABLE, SIZE, 1),
 	     *device = buffer(DEVICE, SIZE, 0);
 
+	harness_need_svm();
 	ck_assert_int_eq(mprotect(memory, SIZE, PROT_READ), 0);
 	OK(hipHostRegister(memory, SIZE, hipHostRegisterReadOnly));
 	OK(hipMemcpyHtoD(device, memory, SIZE));

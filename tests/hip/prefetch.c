@@ -87,6 +87,7 @@ START_TEST(a_bad_entry_moves_and_discards_nothing)
 				   buffer(REGISTERED, SIZE, 0) };
 	struct call call = good;
 
+	harness_need_svm();
 	for (size_t i = 0; i < COUNT(pointers); i++) {
 		call.pointers[2] = pointers[i];
 		INVALID(submit(prefetchers[_i], call));
@@ -110,6 +111,7 @@ START_TEST(each_run_goes_to_its_location)
 {
 	struct call call = make_call();
 
+	harness_need_svm();
 	call.runs = 2;
 	call.starts[1] = 2;
 	call.locations[0].id = device_count() - 1;
@@ -128,6 +130,7 @@ START_TEST(any_other_location_is_the_host)
 {
 	struct call call = make_call();
 
+	harness_need_svm();
 	call.runs = 3;
 	call.locations[0] = (hipMemLocation){ hipMemLocationTypeInvalid, 0 };
 	call.locations[1] = (hipMemLocation){ hipMemLocationTypeHostNuma, 999 };
@@ -172,6 +175,10 @@ START_TEST(a_single_prefetch_takes_the_null_stream_and_any_known_memory)
 	EXPECT(hipMemPrefetchAsync(managed, SIZE, device_count(), stream),
 	       hipErrorInvalidDevice);
 	OK(hipMemPrefetchAsync(managed, SIZE, 0, stream));
+	if (!harness_has_svm()) {
+		ck_assert_int_eq(last_prefetch(managed), hipInvalidDeviceId);
+		return;
+	}
 	ck_assert_int_eq(last_prefetch(managed), 0);
 	OK(hipMemPrefetchAsync(managed, SIZE, hipCpuDeviceId, stream));
 	ck_assert_int_eq(last_prefetch(managed), hipCpuDeviceId);
@@ -183,6 +190,7 @@ START_TEST(a_discard_checks_its_arguments)
 	discarder *f = discarders[_i];
 	struct call c = make_call();
 
+	harness_need_svm();
 	INVALID(f(NULL, c.sizes, 3, 0, stream));
 	INVALID(f(c.pointers, NULL, 3, 0, stream));
 	INVALID(f(c.pointers, c.sizes, 0, 0, stream));
@@ -205,6 +213,7 @@ START_TEST(discarded_memory_stays_usable_and_its_neighbours_whole)
 	hipError_t error = hipMemDiscardBatchAsync(
 		(void *[]){ memory + 100 }, (size_t[]){ SIZE }, 1, 0, stream);
 
+	harness_need_svm();
 	if (_i != MANAGED && _i != PINNED && !xnack) {
 		INVALID(error);
 		return;
@@ -227,9 +236,8 @@ START_TEST(without_hmm_the_two_calls_fail_differently)
 
 	harness_inject("no-svm");
 	ck_assert_int_eq(attribute(hipDeviceAttributeManagedMemory), 0);
-	EXPECT(hipMallocManaged(&memory, SIZE, hipMemAttachGlobal),
-	       hipErrorNotSupported);
-	memory = buffer(PINNED, SIZE, 0);
+	memory = buffer(MANAGED, SIZE, 0);
+	OK(hipMemPrefetchAsync(memory, SIZE, 0, hipStreamPerThread));
 	INVALID(hipMemPrefetchBatchAsync(&memory, &size, 1, &host, &start, 1, 0,
 					 hipStreamPerThread));
 	ck_assert_ptr_nonnull(strstr(kfdrt_hip_last_error(), "HMM"));

@@ -153,6 +153,7 @@ void fail_late(hipStream_t failing)
 {
 	char *managed = buffer(MANAGED, PAGE, 0);
 
+	harness_need_svm();
 	stall(failing);
 	OK(hipMemPrefetchAsync(managed, PAGE, 0, failing));
 	OK(hipStreamWriteValue32(failing, (void *)gate, 2, 0));

@@ -31,8 +31,9 @@ START_TEST(every_kind_and_size)
 				  KFDRT_MEMORY_DEVICE);
 		expect_allocation(pinned_memory(size, 0), size,
 				  KFDRT_MEMORY_PINNED);
-		expect_allocation(managed_memory(size), size,
-				  KFDRT_MEMORY_MANAGED);
+		if (harness_has_svm())
+			expect_allocation(managed_memory(size), size,
+					  KFDRT_MEMORY_MANAGED);
 	}
 }
 END_TEST

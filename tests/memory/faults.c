@@ -30,7 +30,7 @@ END_TEST
 START_TEST(a_copy_refuses_what_is_not_the_process_s)
 {
 	char *stale[] = { device_memory(64, 0), device_memory(MIB, 0),
-			  pinned_memory(64, 0), managed_memory(64) };
+			  pinned_memory(64, 0), managed_or_pinned(64) };
 	char *target = pinned_memory(MIB, 0);
 	char *pages = map_pages(2 * PAGE);
 

@@ -114,6 +114,13 @@ START_TEST(read_only_pages_need_the_flag)
 
 	harness_fill(pages, 4 * PAGE, 1);
 	ck_assert_int_eq(mprotect(pages, 4 * PAGE, PROT_READ), 0);
+	if (!harness_has_svm()) {
+		ck_assert_int_eq(register_with(pages, PAGE, read_only),
+				 -ENOTSUP);
+		ck_cause("CONFIG_HSA_AMD_SVM");
+		ck_cause("writable");
+		return;
+	}
 	/* The second round meets the SVM range that the first one left. */
 	for (int round = 0; round < 2; round++) {
 		ck_assert_int_eq(kfdrt_register(pages + 5, 3 * PAGE, NULL, 0),

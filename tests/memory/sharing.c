@@ -27,7 +27,7 @@ static void store_from(kfdrt_device *gpu, void *target)
 START_TEST(host_memory_follows_to_a_later_gpu)
 {
 	char *memory[] = { pinned_memory(8, 0), pinned_memory(MIB, 0),
-			   managed_memory(8), map_pages(PAGE),
+			   managed_or_pinned(8), map_pages(PAGE),
 			   map_pages(PAGE) };
 
 	/* With XNACK the last is an SVM range, and the one before a userptr. */
@@ -131,7 +131,7 @@ END_TEST
 
 START_TEST(a_child_reads_and_the_parent_goes_on)
 {
-	char *memory[] = { pinned_memory(PAGE, 0), managed_memory(PAGE),
+	char *memory[] = { pinned_memory(PAGE, 0), managed_or_pinned(PAGE),
 			   map_pages(PAGE) };
 	void *pointer;
 	pid_t child;

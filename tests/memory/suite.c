@@ -88,8 +88,15 @@ char *managed_memory(size_t size)
 {
 	void *pointer;
 
+	harness_need_svm();
 	ck_ok(kfdrt_alloc_managed(device, size, 0, &pointer));
 	return pointer;
+}
+
+char *managed_or_pinned(size_t size)
+{
+	return harness_has_svm() ? managed_memory(size)
+				 : pinned_memory(size, 0);
 }
 
 char *map_pages(size_t size)
@@ -177,6 +184,7 @@ int main(int argc, char **argv)
 		"--board mi300a --gpus 4",
 		"--board mi300x --gpus 4 --xnack",
 		"--board mi300x-smallbar --gpus 2",
+		"--board mi300x --gpus 2 --inject no-svm",
 		NULL,
 	};
 

@@ -25,7 +25,11 @@ void finish(void);
 
 char *device_memory(size_t size, uint32_t flags);
 char *pinned_memory(size_t size, uint32_t flags);
+
+/* Where the kernel has no SVM, the first skips the test and the second gives
+ * pinned memory. */
 char *managed_memory(size_t size);
+char *managed_or_pinned(size_t size);
 
 /* Sparse, page-aligned memory of the test's own. */
 char *map_pages(size_t size);

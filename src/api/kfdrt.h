@@ -116,7 +116,7 @@ void kfdrt_trim(void);
 /* ---- Devices ---- */
 
 /**
- * Count the usable GPUs, after ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES.
+ * Count the usable GPUs, after the *_VISIBLE_DEVICES variables of ROCr and HIP.
  * With none, the call fails and the cause says why.
  */
 int kfdrt_device_count(int *count);
@@ -141,11 +141,12 @@ struct kfdrt_device_info {
 	int32_t numa_node;
 	uint32_t pci_domain, pci_bus, pci_device, pci_function, pci_device_id;
 	uint32_t xccs, compute_units, waves_per_unit;
-	uint32_t lds_bytes, l2_bytes;
+	uint32_t lds_bytes, l2_bytes; /* L2: as KFD lists it, or 0 */
 	uint32_t clock_mhz, memory_clock_mhz, memory_bus_bits;
 	uint32_t sdma_host_engines; /* numbered from 0 */
 	uint32_t sdma_peer_engines; /* numbered after the host engines */
 	uint32_t firmware, sdma_firmware;
+	uint32_t asic_revision;
 };
 
 /** Describe a GPU, which need not be open. */
@@ -194,12 +195,18 @@ int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer);
 #define KFDRT_ALLOC_SHAREABLE 0x04 /* device memory for kfdrt_export() */
 #define KFDRT_ALLOC_STRICT 0x08 /* fail rather than spill to another socket */
 #define KFDRT_ALLOC_HUGE 0x10 /* host memory in huge pages */
+/* Place pinned memory by the calling thread's NUMA policy, if it has one. */
+#define KFDRT_ALLOC_USER_POLICY 0x20
 
 /* Allocations are aligned to 256 bytes at least, and are not cleared. */
 int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
 		       void **pointer);
 
-/** Pinned host memory near @device, which every open GPU can touch. */
+/**
+ * Pinned host memory near @device, which every open GPU can touch. From 2 MiB
+ * up it is made of ordinary pages, and so serves O_DIRECT and RDMA. A forked
+ * child shares it, unless it is KFDRT_ALLOC_HUGE or KFDRT_ALLOC_STRICT.
+ */
 int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,
 		     void **pointer);
 

@@ -48,6 +48,22 @@ bool cache_create(struct gpu *gpu)
 	return true;
 }
 
+void cache_destroy(struct gpu *gpu)
+{
+	if (!gpu->caches)
+		return;
+	for (unsigned i = 0; i < GPU_MAX_XCCS; i++) {
+		struct xcc *xcc = &gpu->caches->xccs[i];
+
+		lines_free(&xcc->vector);
+		lines_free(&xcc->scalar);
+		lines_free(&xcc->noncoherent);
+		lines_free(&xcc->dirty);
+	}
+	lines_free(&gpu->caches->released);
+	free(gpu->caches);
+}
+
 struct drain {
 	struct lines *lines;
 	uint32_t next;

@@ -35,6 +35,9 @@ struct cache_access {
 /** Give @gpu its caches, if it has none yet. Return: false without memory. */
 bool cache_create(struct gpu *gpu);
 
+/** Free the caches. Stores that they still hold are lost. */
+void cache_destroy(struct gpu *gpu);
+
 void cache_read(const struct cache_access *access, uint8_t *data);
 void cache_write(const struct cache_access *access, const uint8_t *data);
 

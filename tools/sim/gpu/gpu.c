@@ -1,7 +1,10 @@
 /* The process's hardware and its GPUs: set-up, switches, the clock and fork. */
+#include "../isa/isa.h"
+#include "cache.h"
 #include "hdp.h"
 #include "hw.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -50,6 +53,26 @@ struct gpu *gpu_create(const struct gpu_config *config)
 	hw.gpus = gpu;
 	hw_unlock();
 	return gpu;
+}
+
+void gpu_destroy(struct gpu *gpu)
+{
+	struct gpu **link = &hw.gpus;
+
+	gpu_unmap(gpu, 0, UINT64_MAX);
+	hw_lock();
+	while (hw.delivering) {
+		hw_unlock();
+		sched_yield();
+		hw_lock();
+	}
+	while (*link != gpu)
+		link = &(*link)->next;
+	*link = gpu->next;
+	hw_unlock();
+	cache_destroy(gpu);
+	isa_code_destroy(gpu->code);
+	free(gpu);
 }
 
 void gpu_set_xnack(struct gpu *gpu, bool on)
@@ -103,6 +126,7 @@ void gpu_fork_child(void)
 	}
 	hw.running = NULL;
 	hw.upcoming = NULL;
+	hw.delivering = false;
 	hdp_forget();
 	hw_forget_reports();
 	hw_forget_thread();

@@ -1,5 +1,6 @@
 /*
- * The simulated gfx942 hardware, as the simulated kernel drives it.
+ * The simulated gfx942 hardware, as a kernel drives it: the simulator's own, or
+ * Linux through the emulated PCI device.
  *
  * The kernel's side owns everything that Linux owns: memory and its lifetime,
  * ioctl rules, doorbell and MMIO pages, events, the process's signal handlers,
@@ -61,7 +62,18 @@ enum gpu_error {
 	GPU_ERROR_PACKET_VENDOR = 23,
 };
 
-/* @owner is gpu_config.owner. Every hook must be set. */
+struct gpu_range;
+
+enum gpu_walk {
+	GPU_WALK_MAPPED,
+	GPU_WALK_FAULT,
+	GPU_WALK_RETRY, /* The queue waits, and the walk is repeated later. */
+};
+
+/*
+ * @owner is gpu_config.owner. Set either miss or walk, and all the others but
+ * reset, which only an injection calls.
+ */
 struct gpu_hooks {
 	/*
 	 * With XNACK on, an access met no mapping or too weak a one. Map the
@@ -85,6 +97,15 @@ struct gpu_hooks {
 			    enum gpu_error error);
 	/* An injected reset: all queues of this GPU have stopped for good. */
 	void (*reset)(void *owner);
+	/*
+	 * For page tables that lie in memory. The mappings of this side are
+	 * then only a TLB, which gpu_unmap() flushes. Fill @range with a
+	 * mapping that allows @access, or else set @access->present. Unlike the
+	 * other hooks it runs under this side's lock, and may call nothing
+	 * here but gpu_clock().
+	 */
+	enum gpu_walk (*walk)(void *owner, struct gpu_vm_fault *access,
+			      struct gpu_range *range);
 };
 
 struct gpu_options {
@@ -137,6 +158,12 @@ struct gpu_config {
 
 /** One small allocation. Return: NULL if memory is short. */
 struct gpu *gpu_create(const struct gpu_config *config);
+
+/**
+ * Free a GPU that has no queue left. No hook names its owner after this, so do
+ * not call it from a hook, or with a lock that hooks take.
+ */
+void gpu_destroy(struct gpu *gpu);
 
 /** Whether a miss calls the miss hook (XNACK on) or faults (the default). */
 void gpu_set_xnack(struct gpu *gpu, bool on);
@@ -227,6 +254,7 @@ struct gpu_queue_config {
 	uint64_t read_pointer;
 	uint64_t write_pointer;
 	uint64_t ring_size; /* Bytes, a power of two. */
+	uint64_t start; /* 0, or what gpu_queue_preempt() gave. */
 	/*
 	 * The doorbell to poll, in a mapping that outlives the queue; this side
 	 * presets it. NULL if stores are trapped and given to gpu_queue_ring().
@@ -244,6 +272,12 @@ void gpu_queue_destroy(struct gpu_queue *queue);
 /** UPDATE_QUEUE: a queue that is not @active keeps its work but runs none. */
 void gpu_queue_update(struct gpu_queue *queue, uint64_t ring,
 		      uint64_t ring_size, bool active);
+
+/**
+ * Stop the queue, as gpu_queue_update() does. Return: whether it holds no work.
+ * A new queue that starts at *@read can then take its place.
+ */
+bool gpu_queue_preempt(struct gpu_queue *queue, uint64_t *read);
 
 /** A trapped doorbell store, counted here. Safe in the trap's handler. */
 void gpu_queue_ring(struct gpu_queue *queue, uint64_t value);

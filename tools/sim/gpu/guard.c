@@ -34,6 +34,14 @@ _Noreturn void hw_abort(void)
 	siglongjmp(innermost->jump, 1);
 }
 
+struct landing *hw_swap_landing(struct landing *landing)
+{
+	struct landing *old = innermost;
+
+	innermost = landing;
+	return old;
+}
+
 bool gpu_handle_signal(int signal, siginfo_t *info, void *context)
 {
 	/* No mapping lies in the first page: that is a bug of our own. */

@@ -82,6 +82,10 @@ struct gpu_queue {
 	const char *client; /* Who is accessing memory, for a fault. */
 	bool active;
 	bool failed;
+	/* An AQL packet's error, until the host lets its exception follow. */
+	enum gpu_error rejection;
+	bool has_work; /* As its last step left it. */
+	struct fiber *parked; /* Its step, waiting for a page; malloc's. */
 	bool explained_trap;
 	bool destroyed; /* While its step was inside the miss hook. */
 };
@@ -95,6 +99,7 @@ struct hw {
 	struct gpu_queue *upcoming; /* Whose step is next in this round. */
 	uint64_t now; /* When this round began. */
 	bool kicked; /* This round follows a gpu_kick(). */
+	bool delivering; /* Hooks are running. */
 	unsigned injections;
 };
 
@@ -140,6 +145,16 @@ uint64_t hw_back_off(uint64_t waited);
  */
 bool hw_guard(void (*run)(void *), void *argument, void **vanished);
 _Noreturn void hw_abort(void);
+/** Set where hw_abort() lands, on a change of stacks. Return: the old place. */
+struct landing *hw_swap_landing(struct landing *landing);
+
+/* fiber.c */
+typedef enum hw_progress hw_step_function(struct gpu_queue *queue);
+/** Call @step on a stack of its own, or go on with the queue's parked step. */
+enum hw_progress hw_step_in_fiber(struct gpu_queue *queue,
+				  hw_step_function *step);
+/** From such a step: let other queues run until this one's next turn. */
+void hw_park(struct gpu_queue *queue);
 
 /* report.c: hooks are called by hw_deliver(), between steps. */
 void hw_interrupt(struct gpu_queue *queue, uint32_t event_id, unsigned id_bits);
@@ -152,6 +167,8 @@ void hw_explain(const struct gpu_queue *queue, const char *reason);
 _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 		       const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
+/** Stop the queue for good, and send KFD the exception. */
+void hw_raise(struct gpu_queue *queue, enum gpu_error error);
 void hw_deliver(void);
 void hw_forget_reports(void);
 void hw_trace(const struct gpu_queue *queue, const char *name,

@@ -76,3 +76,9 @@ void line_overlay(const struct line *line, uint8_t *bytes)
 	overlay_half((uint64_t)(line->held >> 64), line->bytes + 64,
 		     bytes + 64);
 }
+
+void lines_free(struct lines *lines)
+{
+	free(lines->pool);
+	free(lines->slots);
+}

@@ -31,6 +31,7 @@ struct line *lines_find(const struct lines *lines, const uint8_t *host);
 struct line *lines_get(struct lines *lines, uint8_t *host);
 
 void lines_clear(struct lines *lines);
+void lines_free(struct lines *lines);
 
 /** The mask of @size bytes, at least one, from @offset. */
 static inline line_mask line_mask_of(size_t offset, size_t size)

@@ -161,9 +161,36 @@ static bool retry(struct gpu_queue *queue, uint64_t address,
 	return mapped;
 }
 
+static const struct gpu_range *walk(struct gpu_queue *queue, uint64_t address,
+				    enum gpu_access access)
+{
+	struct gpu_vm_fault fault = { address, access, false, queue->client };
+	struct gpu *gpu = queue->gpu;
+	const struct gpu_range *cached = hw_find(gpu, address);
+	struct gpu_range range;
+	enum gpu_walk result;
+
+	if (cached && cached->access & access)
+		return cached;
+	while ((result = hw.options.hooks.walk(gpu->config.owner, &fault,
+					       &range)) == GPU_WALK_RETRY) {
+		hw_count(gpu, GPU_COUNT_RETRY_FAULTS, 1);
+		hw_park(queue);
+	}
+	if (result == GPU_WALK_MAPPED) {
+		unmap(gpu, range.address, range.size);
+		if (!insert(gpu, &range))
+			return hw_find(gpu, address);
+	}
+	hw_vm_fault(queue, address, access, fault.present);
+	return NULL;
+}
+
 const struct gpu_range *hw_translate(struct gpu_queue *queue, uint64_t address,
 				     enum gpu_access access)
 {
+	if (hw.options.hooks.walk)
+		return walk(queue, address, access);
 	for (unsigned tries = 0; !queue->destroyed; tries++) {
 		const struct gpu_range *range = hw_find(queue->gpu, address);
 		bool present = range;

@@ -8,7 +8,7 @@
 const struct gpu_range *hw_find(struct gpu *gpu, uint64_t address);
 
 /**
- * The same for an access: a miss is retried under XNACK, which drops the lock.
+ * The same for an access. Any mapping may change while a miss is retried.
  * Return: NULL, with the fault posted, if the step must end.
  */
 const struct gpu_range *hw_translate(struct gpu_queue *queue, uint64_t address,

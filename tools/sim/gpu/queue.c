@@ -24,6 +24,7 @@ int gpu_queue_create(struct gpu *gpu, const struct gpu_queue_config *config,
 	made->gpu = gpu;
 	made->engine = engine;
 	made->config = *config;
+	made->read = made->limit = config->start;
 	made->active = true;
 	__atomic_store_n(doorbell_of(made), DOORBELL_SILENT, __ATOMIC_RELAXED);
 
@@ -49,6 +50,7 @@ void hw_free_queue(struct gpu_queue *queue)
 {
 	if (queue->engine->release)
 		queue->engine->release(queue);
+	free(queue->parked);
 	free(queue);
 }
 
@@ -80,6 +82,18 @@ void gpu_queue_update(struct gpu_queue *queue, uint64_t ring,
 	queue->active = active;
 	hw_unlock();
 	gpu_kick();
+}
+
+bool gpu_queue_preempt(struct gpu_queue *queue, uint64_t *read)
+{
+	hw_lock();
+	queue->active = false;
+	*read = queue->read;
+
+	bool empty = !queue->has_work;
+
+	hw_unlock();
+	return empty;
 }
 
 UNSANITIZED void gpu_queue_ring(struct gpu_queue *queue, uint64_t value)

@@ -117,6 +117,7 @@ static enum hw_progress step_queue(struct gpu_queue *queue)
 	queue->client = queue->engine->name;
 	hw_guard(call_engine, &step, &vanished);
 	hw.running = NULL;
+	queue->has_work = step.progress != HW_IDLE;
 
 	if (queue->destroyed)
 		hw_free_queue(queue);
@@ -155,7 +156,9 @@ static void visit(struct gpu_queue *queue, struct round *round)
 	round->must_poll |= hw.options.hostile || queue->config.doorbell;
 	hdp_poll(queue->gpu);
 
-	enum hw_progress progress = step_queue(queue);
+	enum hw_progress progress =
+		hw.options.hooks.walk ? hw_step_in_fiber(queue, step_queue)
+				      : step_queue(queue);
 
 	round->busy |= progress == HW_BUSY;
 	round->must_poll |= progress == HW_STALLED;
@@ -176,7 +179,9 @@ static struct round run_round(bool kicked)
 		hw.upcoming = queue->next;
 		hide_accesses(true);
 		visit(queue, &round);
+		hw.delivering = true;
 		hw_deliver();
+		hw.delivering = false;
 		hide_accesses(false);
 		let_waiters_in();
 	}

@@ -179,6 +179,7 @@ bool isa_access_global(struct isa_wave *wave, uint64_t address, void *data,
 			memcpy(store ? host : data, store ? data : host, size);
 		return true;
 	}
+	isa_drop_spans(group);
 	if (store ? memory->write(context, address, data, size, access)
 		  : memory->read(context, address, data, size, access)) {
 		isa_fault(wave, address, access);
@@ -344,6 +345,7 @@ uint64_t isa_atomic_global(struct isa_wave *wave, uint64_t address,
 	group->counts.writes++;
 	if (span && holds(span, address, atomic->size))
 		return isa_atomic_apply(atomic, host_of(span, address));
+	isa_drop_spans(group);
 	if (group->dispatch->memory->atomic(group->place.context, address,
 					    atomic, access, &old))
 		isa_fault(wave, address, access);

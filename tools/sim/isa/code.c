@@ -13,6 +13,7 @@
 struct isa_code {
 	uint64_t generation;
 	size_t lines;
+	unsigned users; /* Groups that are inside isa_group_run(). */
 	struct isa_line *buckets[BUCKETS];
 };
 
@@ -50,10 +51,18 @@ void isa_code_invalidate(struct isa_code *code)
 	code->generation++;
 }
 
-void isa_code_trim(struct isa_code *code)
+void isa_code_enter(struct isa_group *group, struct isa_code *code)
 {
-	if (code->lines > MAX_LINES)
+	if (!code->users++ && code->lines > MAX_LINES)
 		drop_lines(code);
+	group->code = code;
+}
+
+void isa_code_leave(struct isa_group *group)
+{
+	if (group->code)
+		group->code->users--;
+	group->code = NULL;
 }
 
 static bool refresh(struct isa_wave *wave, struct isa_line *line)
@@ -61,6 +70,7 @@ static bool refresh(struct isa_wave *wave, struct isa_line *line)
 	struct isa_group *group = wave->group;
 	uint32_t words[ISA_LINE_WORDS];
 
+	isa_drop_spans(group);
 	if (group->dispatch->memory->read(group->place.context, line->address,
 					  words, sizeof(words), ISA_FETCH)) {
 		isa_fault(wave, line->address, ISA_FETCH);

@@ -21,7 +21,11 @@ struct isa_line *isa_code_line(struct isa_wave *wave, uint64_t pc);
 bool isa_code_decode(struct isa_wave *wave, struct isa_line *line,
 		     unsigned slot);
 
-/** Empty the cache if it has grown too large. No line may be in use. */
-void isa_code_trim(struct isa_code *code);
+/**
+ * Let @group use lines of @code until it leaves. A cache that has grown too
+ * large is emptied when no group is using it.
+ */
+void isa_code_enter(struct isa_group *group, struct isa_code *code);
+void isa_code_leave(struct isa_group *group);
 
 #endif

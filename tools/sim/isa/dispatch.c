@@ -3,7 +3,7 @@
  * "Kernel Descriptor" and "Initial Kernel Execution State" in LLVM's
  * AMDGPUUsage.
  */
-#include "wave.h"
+#include "code.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -178,6 +178,8 @@ void isa_group_destroy(struct isa_group *group)
 {
 	if (!group)
 		return;
+	/* It may be waiting inside a memory access that will never return. */
+	isa_code_leave(group);
 	for (unsigned i = 0; i < ISA_MAX_WAVES; i++)
 		free(group->waves[i]);
 	free(group->private_memory);

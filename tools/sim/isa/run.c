@@ -214,15 +214,10 @@ static bool take_turn(struct isa_wave *wave, uint64_t limit)
 	return state != ISA_WAVE_ASLEEP;
 }
 
-enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
-			      uint64_t budget)
+static enum isa_status run_waves(struct isa_group *group, uint64_t budget)
 {
 	unsigned idle = 0;
 
-	group->code = code;
-	group->counts = (struct isa_counts){ 0 };
-	group->span_count = 0;
-	isa_code_trim(code);
 	if (group->status == ISA_TRAP)
 		group->status = ISA_RUNNING;
 	while (group->status == ISA_RUNNING) {
@@ -242,6 +237,19 @@ enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
 			idle++;
 	}
 	return group->status;
+}
+
+enum isa_status isa_group_run(struct isa_group *group, struct isa_code *code,
+			      uint64_t budget)
+{
+	group->counts = (struct isa_counts){ 0 };
+	isa_drop_spans(group);
+	isa_code_enter(group, code);
+
+	enum isa_status status = run_waves(group, budget);
+
+	isa_code_leave(group);
+	return status;
 }
 
 const struct isa_stop *isa_group_stop(const struct isa_group *group)

@@ -170,4 +170,10 @@ void isa_loads_record(struct isa_wave *wave, const struct isa_insn *insn);
 
 isa_run_fn isa_run_waitcnt;
 
+/* Call before a read, write or atomic callback, during which pages may move. */
+static inline void isa_drop_spans(struct isa_group *group)
+{
+	group->span_count = 0;
+}
+
 #endif

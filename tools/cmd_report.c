@@ -6,6 +6,7 @@
 #include "common/system.h"
 #include "common/text.h"
 #include "decode/dump.h"
+#include "report/topology.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -24,6 +25,7 @@
 struct report {
 	const char *path;
 	const char *gpus, *skip, *timeout; /* passed to the self-test */
+	const char *topology, *unpack;
 	uint64_t limit; /* seconds for each part */
 	bool json, small;
 
@@ -234,6 +236,74 @@ static void gather_bench(struct report *report)
 	gather(report, &part);
 }
 
+/* Return: its records, none if it failed, which the caller frees. */
+static char *capture_topology(const struct report *report)
+{
+	struct child child = { .run = topology_capture,
+			       .timeout = (double)report->limit,
+			       .capture = true };
+
+	child_run(&child);
+	fputs(child.errors, stderr);
+	if (child.status && !child.errors[0])
+		cli_fail("the capture of the topology %s", child.fate);
+	if (child.status)
+		child.output[0] = '\0';
+	free(child.errors);
+	return child.output;
+}
+
+/* It comes last because it is long, and is not for people to read. */
+static void attach_topology(struct report *report)
+{
+	char *records = capture_topology(report), *rest;
+
+	if (report->json) {
+		json_array(&report->writer, "topology");
+		for (char *record = strtok_r(records, "\n", &rest); record;
+		     record = strtok_r(NULL, "\n", &rest))
+			json_string(&report->writer, NULL, record);
+		json_end(&report->writer);
+	} else if (records[0]) {
+		fprintf(report->out,
+			"\n==== The topology, for kfdrt report --unpack FILE --topology DIR\n\n%s",
+			records);
+	}
+	free(records);
+}
+
+/* Return: the report less any NULs, which undoes UTF-16; or NULL. */
+static char *read_report(const char *path)
+{
+	size_t size, length = 0;
+	char *text;
+	int error = system_read_file(path, DUMP_MAX_BYTES, &text, &size);
+
+	if (error) {
+		cli_fail("%s: %s", path, strerror(-error));
+		return NULL;
+	}
+	for (size_t i = 0; i < size; i++)
+		if (text[i])
+			text[length++] = text[i];
+	text[length] = '\0';
+	return text;
+}
+
+static int write_topology(const struct report *report)
+{
+	char *text = report->unpack ? read_report(report->unpack)
+				    : capture_topology(report);
+	int status = EXIT_FAILURE;
+
+	if (text && (text[0] || report->unpack))
+		status = topology_unpack(
+			text, report->unpack ? report->unpack : "this machine",
+			report->topology);
+	free(text);
+	return status;
+}
+
 static void start_report(struct report *report)
 {
 	time_t now = time(NULL);
@@ -267,6 +337,7 @@ static void make_report(struct report *report)
 	gather(report, &part);
 	gather_selftest(report);
 	gather_bench(report);
+	attach_topology(report);
 	if (report->json) {
 		json_bool(&report->writer, "passed", !report->failures);
 		json_end(&report->writer);
@@ -289,18 +360,32 @@ int cmd_report(int argc, char **argv)
 		{ "timeout", "SECONDS", "as for selftest",
 		  .text = &report.timeout },
 		{ "small", NULL, "as for selftest", .flag = &report.small },
+		{ "topology", "DIR",
+		  "only write the KFD topology, as a new folder for sim",
+		  .text = &report.topology },
+		{ "unpack", "FILE",
+		  "take that topology from a report, not this machine",
+		  .text = &report.unpack },
 		{ 0 },
 	};
 	const struct cli_command command = {
 		.usage = "[OPTION]...",
 		.about =
-			"Gather info, doctor, selftest with its dumps, and a short benchmark into one file to send with a bug report. A part that fails, crashes or hangs is recorded, and the rest still run.",
+			"Gather info, doctor, selftest with its dumps, a short benchmark and the KFD topology into one file to send with a bug report. A part that fails, crashes or hangs is recorded, and the rest still run.",
 		.notes =
 			"Exit status: 0 if the report was written, whatever it says; otherwise 1.",
 		.options = options,
 	};
 
 	cli_parse(&command, argc, argv);
+	if (report.unpack && !report.topology)
+		cli_misuse("--unpack needs --topology DIR to write to");
+	if (report.topology && (report.path || report.json || report.gpus ||
+				report.skip || report.timeout || report.small))
+		cli_misuse(
+			"--topology writes no report, so it takes only --unpack and --limit");
+	if (report.topology)
+		return write_topology(&report);
 	if (report.path && !strcmp(report.path, "-"))
 		report.path = NULL;
 	report.out = report.path ? fopen(report.path, "we") : stdout;

@@ -1,7 +1,9 @@
 /* `kfdrt sim`: checks its options, puts them in the environment, and runs. */
 #include "kfdsim.h"
+#include "machine/capture.h"
 #include "machine/faults.h"
 #include "machine/machine.h"
+#include "machine/replay.h"
 #include "machine/shared.h"
 #include "machine/stats.h"
 
@@ -16,7 +18,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define EXIT_USAGE 2
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 #define CONTINUE (-1)
@@ -25,6 +26,7 @@
 struct request {
 	const char *board;
 	const char *gpus;
+	const char *topology;
 	const char *seed;
 	const char *stats;
 	const char *trace;
@@ -38,6 +40,7 @@ static const char usage[] =
 	"Run COMMAND on simulated GPUs, and exit as it does.\n\n"
 	"  --board NAME    mi300a by default; `list` lists the boards\n"
 	"  --gpus N        how many GPUs, or partitions; 1 by default\n"
+	"  --topology DIR  the machine of a captured KFD topology, not a board\n"
 	"  --xnack         start processes with XNACK on\n"
 	"  --hostile SEED  run work as late, reordered and stale as is allowed\n"
 	"  --inject FAULT  may be repeated; `list` lists the faults\n"
@@ -76,6 +79,9 @@ static int take_option(struct request *request, int option)
 	case 'g':
 		request->gpus = optarg;
 		return CONTINUE;
+	case 'T':
+		request->topology = optarg;
+		return CONTINUE;
 	case 'x':
 		request->xnack = true;
 		return CONTINUE;
@@ -107,6 +113,7 @@ static int parse(int argc, char **argv, struct request *request)
 	static const struct option options[] = {
 		{ "board", required_argument, NULL, 'b' },
 		{ "gpus", required_argument, NULL, 'g' },
+		{ "topology", required_argument, NULL, 'T' },
 		{ "xnack", no_argument, NULL, 'x' },
 		{ "hostile", required_argument, NULL, 'H' },
 		{ "inject", required_argument, NULL, 'i' },
@@ -130,11 +137,28 @@ static int parse(int argc, char **argv, struct request *request)
 	return status;
 }
 
-static bool is_valid(const struct request *request)
+/* A topology's path becomes that of its nodes, for every process to read. */
+static bool choose_machine(struct request *request)
+{
+	machine.xnack = request->xnack;
+	if (!request->topology)
+		return machine_choose(request->board, request->gpus);
+	if (request->board || request->gpus) {
+		fprintf(stderr,
+			"kfdsim: --%s conflicts with --topology, which gives the whole machine\n",
+			request->board ? "board" : "gpus");
+		return false;
+	}
+	request->topology = capture_find(request->topology);
+	replay_load(request->topology);
+	return true;
+}
+
+static bool is_valid(struct request *request)
 {
 	uint64_t seed;
 
-	if (!machine_choose(request->board, request->gpus))
+	if (!choose_machine(request))
 		return false;
 	if (request->seed && !parse_number(request->seed, &seed)) {
 		fprintf(stderr, "kfdsim: the seed '%s' is no number\n",
@@ -144,6 +168,8 @@ static bool is_valid(const struct request *request)
 	for (unsigned i = 0; i < request->fault_count; i++)
 		if (faults_arm(request->faults[i]))
 			return false;
+	if (request->topology)
+		replay_review();
 	return true;
 }
 
@@ -173,6 +199,7 @@ static bool export_request(const struct request *request, const char *preload)
 {
 	set_or_unset(ENV_BOARD, request->board);
 	set_or_unset(ENV_GPUS, request->gpus);
+	set_or_unset(ENV_TOPOLOGY, request->topology);
 	set_or_unset(ENV_HOSTILE, request->seed);
 	set_or_unset(ENV_XNACK, request->xnack ? "1" : NULL);
 	set_or_unset(ENV_STATS, request->stats ? "1" : NULL);

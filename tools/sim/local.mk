@@ -2,6 +2,9 @@
 sim_launcher_sources =
 sim_launcher_cppflags = -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 
+# The command captures the topologies that the library replays.
+kfdrt_SOURCES += tools/report/topology.c tools/report/topology.h
+
 EXTRA_DIST += tools/sim/kernel/.clang-format
 
 pkglib_LTLIBRARIES += tools/sim/libkfdsim.la
@@ -76,10 +79,14 @@ tools_sim_libkfdsim_la_SOURCES = \
 	tools/sim/machine/board.h \
 	tools/sim/machine/calls.c \
 	tools/sim/machine/calls.h \
+	tools/sim/machine/capture.c \
+	tools/sim/machine/capture.h \
 	tools/sim/machine/faults.c \
 	tools/sim/machine/faults.h \
 	tools/sim/machine/machine.c \
 	tools/sim/machine/machine.h \
+	tools/sim/machine/replay.c \
+	tools/sim/machine/replay.h \
 	tools/sim/machine/shared.c \
 	tools/sim/machine/shared.h \
 	tools/sim/machine/stats.c \

@@ -1,6 +1,7 @@
 check_PROGRAMS += tests/sim/kernel/test_kernel
 TESTS += tests/sim/kernel/test_kernel tests/sim/kernel/launcher.sh
-EXTRA_DIST += tests/sim/kernel/launcher.sh
+TESTS += tests/sim/kernel/topology.sh
+EXTRA_DIST += tests/sim/kernel/launcher.sh tests/sim/kernel/topology.sh
 tests_sim_kernel_test_kernel_SOURCES = \
 	tests/sim/kernel/boards.c \
 	tests/sim/kernel/doorbells.c \

@@ -9,7 +9,6 @@
 
 #define FLAG_ENABLED 0x1
 #define FLAG_NON_COHERENT 0x2
-#define FLAG_NO_ATOMICS 0xc
 
 #define WEIGHT_IN_SOCKET 13
 #define WEIGHT_XGMI 15
@@ -43,6 +42,12 @@ static uint32_t peer_engines(unsigned from, unsigned to)
 		return all;
 	engine = nearest[from][to] >> (engines == 6);
 	return engine < HOST_SDMA_ENGINES ? all : 1u << engine;
+}
+
+static bool share_hive(unsigned gpu, unsigned peer)
+{
+	return machine.gpu[gpu].hive_id &&
+	       machine.gpu[gpu].hive_id == machine.gpu[peer].hive_id;
 }
 
 static void describe_peers(unsigned from, unsigned to, struct link *link)
@@ -80,7 +85,7 @@ static bool describe_host(unsigned cpu, unsigned gpu, bool from_cpu,
 		if (from_cpu)
 			link->flags |= FLAG_NON_COHERENT;
 		if (faults.no_atomics)
-			link->flags |= FLAG_NO_ATOMICS;
+			link->flags |= LINK_NO_ATOMICS;
 	}
 	if (!direct) {
 		link->weight += WEIGHT_CPU_TO_CPU;
@@ -107,8 +112,10 @@ static bool describe(unsigned from, unsigned to, enum link_list list,
 	if (from < cpus) {
 		link->type = TYPE_CPU_TO_CPU;
 		link->weight = WEIGHT_CPU_TO_CPU;
-	} else {
+	} else if (share_hive(from - cpus, to - cpus)) {
 		describe_peers(from - cpus, to - cpus, link);
+	} else {
+		return false;
 	}
 	return from != to && list == LINKS_DIRECT;
 }

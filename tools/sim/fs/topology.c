@@ -1,18 +1,20 @@
-/* KFD's topology in sysfs. Linux: kfd_topology.c. */
+/*
+ * KFD's topology in sysfs. Linux: kfd_topology.c. Under --topology a file shows
+ * what was captured, and is made up as for a built-in board only if nothing
+ * was.
+ */
 #include "fs/links.h"
 #include "fs/tree.h"
+#include "machine/capture.h"
 #include "machine/faults.h"
 #include "machine/machine.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
-#define CAPABILITY_SVM (1u << 27)
 #define CACHE_DATA 0x9
 #define CACHE_INSTRUCTIONS 0xa
-#define HEAP_SYSTEM 0
-#define HEAP_PUBLIC 1
-#define HEAP_PRIVATE 2
 
 struct property {
 	const char *name;
@@ -31,6 +33,40 @@ static void print_properties(struct text *text, const struct property *list,
 	for (size_t i = 0; i < count; i++)
 		text_print(text, "%s %" PRIu64 "\n", list[i].name,
 			   list[i].value);
+}
+
+#define SHOW_CAPTURED(text, ...)                                              \
+	({                                                                    \
+		struct captured file;                                         \
+		bool found =                                                  \
+			machine.captured && capture_read(&file, __VA_ARGS__); \
+		if (found)                                                    \
+			text_print(text, "%s", file.text);                    \
+		found;                                                        \
+	})
+
+/* Return: the captured node's count @key, or @fallback if it is made up. */
+static unsigned captured_count(unsigned node, const char *key,
+			       unsigned fallback)
+{
+	struct captured file;
+
+	if (!machine.captured || !capture_read(&file, "%u/properties", node))
+		return fallback;
+	return capture_get(&file, key, 0, UINT32_MAX);
+}
+
+static void set_property(struct text *text, const char *key, unsigned value)
+{
+	const struct text old = *text;
+	const char *at = capture_value(old.bytes, key);
+
+	if (at) {
+		text->length = at - old.bytes;
+		text_print(text, "%u%s", value, strchr(at, '\n'));
+	} else if (value) {
+		text_print(text, "%s %u\n", key, value);
+	}
 }
 
 static bool is_gpu(unsigned node)
@@ -95,7 +131,37 @@ static unsigned find_cache(unsigned node, unsigned index, struct cache *cache)
 
 static unsigned cache_count(unsigned node)
 {
-	return find_cache(node, 0, &(struct cache){ 0 });
+	return captured_count(node, "caches_count",
+			      find_cache(node, 0, &(struct cache){ 0 }));
+}
+
+static const char *list_name(enum link_list list)
+{
+	return list == LINKS_DIRECT ? "io_links" : "p2p_links";
+}
+
+static bool has_captured_links(unsigned node, enum link_list list)
+{
+	return machine.captured &&
+	       capture_exists("%u/%s/0", node, list_name(list));
+}
+
+/* Links that the node counts, but that were not captured, are all made up. */
+static unsigned link_count(unsigned node, enum link_list list)
+{
+	unsigned made_up = links_count(node, list);
+	unsigned count = captured_count(
+		node,
+		list == LINKS_DIRECT ? "io_links_count" : "p2p_links_count",
+		made_up);
+
+	return !count || has_captured_links(node, list) ? count : made_up;
+}
+
+static bool has_bank(const unsigned *numbers)
+{
+	return has_node(numbers) &&
+	       numbers[1] < captured_count(numbers[0], "mem_banks_count", 1);
 }
 
 static bool has_cache(const unsigned *numbers)
@@ -106,13 +172,13 @@ static bool has_cache(const unsigned *numbers)
 static bool has_io_link(const unsigned *numbers)
 {
 	return has_node(numbers) &&
-	       numbers[1] < links_count(numbers[0], LINKS_DIRECT);
+	       numbers[1] < link_count(numbers[0], LINKS_DIRECT);
 }
 
 static bool has_p2p_link(const unsigned *numbers)
 {
 	return has_node(numbers) &&
-	       numbers[1] < links_count(numbers[0], LINKS_INDIRECT);
+	       numbers[1] < link_count(numbers[0], LINKS_INDIRECT);
 }
 
 static bool show_gpu_id(struct text *text, const unsigned *numbers)
@@ -126,7 +192,9 @@ static bool show_gpu_id(struct text *text, const unsigned *numbers)
 
 static bool show_name(struct text *text, const unsigned *numbers)
 {
-	text_print(text, "%s\n", is_gpu(numbers[0]) ? "ip discovery" : "");
+	if (!SHOW_CAPTURED(text, "%u/name", numbers[0]))
+		text_print(text, "%s\n",
+			   is_gpu(numbers[0]) ? "ip discovery" : "");
 	return is_readable(numbers[0]);
 }
 
@@ -137,9 +205,7 @@ static uint32_t first_simd(unsigned node)
 
 static uint64_t hive_id(unsigned node)
 {
-	bool in_hive = machine.board->apu || (is_gpu(node) && machine.gpus > 1);
-
-	return in_hive ? UINT64_C(0x6b66647369) : 0;
+	return is_gpu(node) || machine.board->apu ? gpu_of(node)->hive_id : 0;
 }
 
 /* Linux 6.12 gives the package's. In 7.2 a partition has its first XCC's. */
@@ -194,6 +260,15 @@ static bool show_node(struct text *text, const unsigned *numbers)
 	unsigned node = numbers[0];
 	bool gpu = is_gpu(node);
 
+	if (SHOW_CAPTURED(text, "%u/properties", node)) {
+		set_property(text, "io_links_count",
+			     link_count(node, LINKS_DIRECT));
+		set_property(text, "p2p_links_count",
+			     link_count(node, LINKS_INDIRECT));
+		set_property(text, "drm_render_minor",
+			     gpu ? gpu_of(node)->render_minor : 0);
+		return is_readable(node);
+	}
 	PRINT_PROPERTIES(
 		text, { "cpu_cores_count", gpu ? 0 : cores },
 		{ "simd_count",
@@ -224,6 +299,9 @@ static bool show_bank(struct text *text, const unsigned *numbers)
 	unsigned heap = machine.board->small_bar ? HEAP_PRIVATE : HEAP_PUBLIC;
 	bool gpu = is_gpu(numbers[0]);
 
+	if (SHOW_CAPTURED(text, "%u/mem_banks/%u/properties", numbers[0],
+			  numbers[1]))
+		return is_readable(numbers[0]);
 	PRINT_PROPERTIES(
 		text, { "heap_type", gpu ? heap : HEAP_SYSTEM },
 		{ "size_in_bytes",
@@ -237,9 +315,21 @@ static bool show_bank(struct text *text, const unsigned *numbers)
 
 static bool show_cache(struct text *text, const unsigned *numbers)
 {
+	unsigned node = numbers[0], count = cache_count(node);
 	struct cache cache;
+	unsigned own = find_cache(node, 0, &cache);
 
-	find_cache(numbers[0], numbers[1], &cache);
+	if (SHOW_CAPTURED(text, "%u/caches/%u/properties", node, numbers[1]))
+		return is_readable(node);
+	/*
+	 * The L2 and L3 stay last, however many caches a captured node counts.
+	 * If the last was captured, only L1s are missing, as in a report.
+	 */
+	if (numbers[1] + own >= count)
+		find_cache(node, numbers[1] + own - count, &cache);
+	if (cache.level > 1 && machine.captured &&
+	    capture_exists("%u/caches/%u", node, count - 1))
+		find_cache(node, 0, &cache);
 	PRINT_PROPERTIES(text, { "processor_id_low", first_simd(numbers[0]) },
 			 { "level", cache.level }, { "size", cache.kib },
 			 { "cache_line_size", cache.line },
@@ -255,6 +345,10 @@ static bool show_link(struct text *text, const unsigned *numbers,
 	unsigned from = numbers[0];
 	struct link link = { 0 };
 
+	if (has_captured_links(from, list))
+		return SHOW_CAPTURED(text, "%u/%s/%u/properties", from,
+				     list_name(list), numbers[1]) &&
+		       is_readable(from);
 	links_get(from, list, numbers[1], &link);
 	PRINT_PROPERTIES(text, { "type", link.type }, { "version_major", 0 },
 			 { "version_minor", 0 }, { "node_from", from },
@@ -280,6 +374,23 @@ static bool show_p2p_link(struct text *text, const unsigned *numbers)
 	return show_link(text, numbers, LINKS_INDIRECT);
 }
 
+static bool show_generation(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	if (!SHOW_CAPTURED(text, "../generation_id"))
+		text_print(text, "1\n");
+	return true;
+}
+
+static bool show_system(struct text *text, const unsigned *numbers)
+{
+	(void)numbers;
+	if (!SHOW_CAPTURED(text, "../system_properties"))
+		PRINT_PROPERTIES(text, { "platform_oem", 0 },
+				 { "platform_id", 0 }, { "platform_rev", 0 });
+	return true;
+}
+
 #define KFD "/sys/devices/virtual/kfd/kfd"
 #define NODE KFD "/topology/nodes/#"
 #define FOLDER(path, test) { path, ENTRY_FOLDER, .exists = (test) }
@@ -290,13 +401,13 @@ const struct entry topology_entries[] = {
 	SHOWN(NODE "/gpu_id", has_node, show_gpu_id),
 	SHOWN(NODE "/properties", has_node, show_node),
 	SHOWN(NODE "/name", has_node, show_name),
-	SHOWN(NODE "/mem_banks/0/properties", has_node, show_bank),
+	SHOWN(NODE "/mem_banks/#/properties", has_bank, show_bank),
 	SHOWN(NODE "/io_links/#/properties", has_io_link, show_io_link),
 	SHOWN(NODE "/p2p_links/#/properties", has_p2p_link, show_p2p_link),
 	SHOWN(NODE "/caches/#/properties", has_cache, show_cache),
 	FOLDER(NODE, has_node),
 	FOLDER(NODE "/mem_banks", has_node),
-	FOLDER(NODE "/mem_banks/0", has_node),
+	FOLDER(NODE "/mem_banks/#", has_bank),
 	FOLDER(NODE "/io_links", has_node),
 	FOLDER(NODE "/io_links/#", has_io_link),
 	FOLDER(NODE "/p2p_links", has_node),
@@ -309,8 +420,7 @@ const struct entry topology_entries[] = {
 	FOLDER("/sys/devices/virtual/kfd", NULL),
 	FOLDER("/sys/class/kfd", NULL),
 	{ "/sys/class/kfd/kfd", ENTRY_LINK, .constant = KFD },
-	{ KFD "/topology/generation_id", ENTRY_FILE, .constant = "1\n" },
-	{ KFD "/topology/system_properties", ENTRY_FILE,
-	  .constant = "platform_oem 0\nplatform_id 0\nplatform_rev 0\n" },
+	SHOWN(KFD "/topology/generation_id", NULL, show_generation),
+	SHOWN(KFD "/topology/system_properties", NULL, show_system),
 	{ 0 },
 };

@@ -72,6 +72,18 @@ const struct board *board_find(const char *name)
 	return NULL;
 }
 
+uint64_t board_partition_memory(const struct board *board, unsigned partition)
+{
+	/* amdgpu keeps this much back, at the end of VRAM. */
+	const uint64_t reserved = 16 * MIB;
+	unsigned sharers = board->partitions / board->memory_partitions;
+	uint64_t size = board->package_memory / board->memory_partitions;
+
+	if (partition / sharers == board->memory_partitions - 1)
+		size -= reserved;
+	return board->apu ? 0 : size / sharers & ~(PAGE - 1);
+}
+
 /* Linux: kfd_queue_ctx_save_restore_size(). */
 struct save_area board_save_area(const struct board *board)
 {
@@ -86,5 +98,9 @@ struct save_area board_save_area(const struct board *board)
 	area.size =
 		area.control_stack +
 		board->cus_per_xcc * (vgprs + sgprs + lds + hardware_registers);
+	if (board->cwsr_size && board->ctl_stack_size) {
+		area.size = board->cwsr_size;
+		area.control_stack = board->ctl_stack_size;
+	}
 	return area;
 }

@@ -41,6 +41,9 @@ struct board {
 	uint64_t package_memory;
 	/* An APU's GPU may take this much of it: a share of TTM's limit. */
 	uint64_t package_pool;
+	/* What a captured machine demands for context saves; otherwise 0. */
+	uint32_t cwsr_size;
+	uint32_t ctl_stack_size;
 	bool apu;
 	bool small_bar;
 	bool virtual_function;
@@ -58,6 +61,9 @@ extern const struct board boards[];
 
 const struct board *board_find(const char *name);
 struct save_area board_save_area(const struct board *board);
+
+/** Return: the VRAM of a partition; 0 on an APU, where TTM's limit decides. */
+uint64_t board_partition_memory(const struct board *board, unsigned partition);
 
 static inline uint64_t align_up(uint64_t value, uint64_t power_of_two)
 {

@@ -154,6 +154,14 @@ enum setting {
 	CLEAR,
 };
 
+/* A captured topology has its own answer to these. */
+static bool changes_topology(enum setting setting)
+{
+	return setting == SYSTEM_MEMORY || setting == TTM_LIMIT ||
+	       setting == GPU_MEMORY || setting == NO_ATOMICS ||
+	       setting == NO_SVM || setting == PARTITION_IDS;
+}
+
 static int arm_setting(const struct fault *fault, const int64_t *values)
 {
 	switch (fault->variant) {
@@ -368,6 +376,13 @@ int faults_arm(const char *text)
 	if (!fault || length >= MAX_FAULT_TEXT) {
 		fprintf(stderr, "kfdsim: no fault '%s'; try --inject list\n",
 			text);
+		return -EINVAL;
+	}
+	if (machine.captured && fault->arm == arm_setting &&
+	    changes_topology(fault->variant)) {
+		fprintf(stderr,
+			"kfdsim: %s conflicts with --topology; edit the captured files instead\n",
+			name);
 		return -EINVAL;
 	}
 	for (int key = 0; key < KEY_COUNT; key++)

@@ -1,6 +1,7 @@
 #include "machine/machine.h"
 
 #include "machine/faults.h"
+#include "machine/replay.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -13,11 +14,8 @@
 
 /* A package has eight render nodes, however many partitions it runs. */
 #define MINORS_PER_PACKAGE 8
-#define FIRST_GPU_ID 20011
 #define GPU_ID_STEP 613
-
-/* amdgpu keeps this much back, at the end of VRAM. */
-#define RESERVED_VRAM (16 * MIB)
+#define HIVE_ID UINT64_C(0x6b66647369)
 
 struct machine machine;
 
@@ -29,16 +27,6 @@ bool parse_number(const char *text, uint64_t *value)
 	errno = 0;
 	*value = strtoull(text, &end, base);
 	return isdigit((unsigned char)*text) && !*end && !errno;
-}
-
-static uint64_t partition_memory(const struct board *board, unsigned partition)
-{
-	unsigned sharers = board->partitions / board->memory_partitions;
-	uint64_t size = board->package_memory / board->memory_partitions;
-
-	if (partition / sharers == board->memory_partitions - 1)
-		size -= RESERVED_VRAM;
-	return size / sharers & ~(PAGE - 1);
 }
 
 static struct machine_gpu place_gpu(const struct board *board, unsigned index)
@@ -57,7 +45,8 @@ static struct machine_gpu place_gpu(const struct board *board, unsigned index)
 				package * MINORS_PER_PACKAGE + partition,
 		.pci_domain = board->apu ? package : 0,
 		.pci_location = (board->apu ? 0x02 : 0xe1 + 2 * package) << 8,
-		.memory = board->apu ? 0 : partition_memory(board, partition),
+		.memory = board_partition_memory(board, partition),
+		.hive_id = board->apu || machine.gpus > 1 ? HIVE_ID : 0,
 	};
 }
 
@@ -78,6 +67,7 @@ bool machine_choose(const char *name, const char *gpus)
 			board->name, limit, gpus);
 		return false;
 	}
+	machine.captured = false;
 	machine.board = board;
 	machine.gpus = count;
 	for (unsigned gpu = 0; gpu < count; gpu++)
@@ -86,7 +76,7 @@ bool machine_choose(const char *name, const char *gpus)
 	machine.cpus = board->apu ? machine.packages : 2;
 	machine.system_memory =
 		board->apu ? machine.packages * board->package_memory
-			   : 2048 * GIB;
+			   : HOST_MEMORY;
 	machine.ttm_limit = board->apu ? machine.packages * board->package_pool
 				       : machine.system_memory / 2;
 	return true;
@@ -131,12 +121,16 @@ static void load(void)
 {
 	const char *seed = getenv(ENV_HOSTILE);
 	const char *trace = getenv(ENV_TRACE);
+	const char *topology = getenv(ENV_TOPOLOGY);
 
 	machine.xnack = is_set(ENV_XNACK);
 	machine.stats = is_set(ENV_STATS);
 	machine.explain = is_set(ENV_EXPLAIN);
 	machine.hostile = seed && parse_number(seed, &machine.seed);
-	if (!machine_choose(getenv(ENV_BOARD), getenv(ENV_GPUS)) ||
+	if (topology)
+		replay_load(topology);
+	if ((!topology &&
+	     !machine_choose(getenv(ENV_BOARD), getenv(ENV_GPUS))) ||
 	    !arm_faults(getenv(ENV_INJECT)) || (trace && !open_trace(trace)))
 		_exit(EXIT_FAILURE);
 }

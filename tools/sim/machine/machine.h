@@ -11,6 +11,7 @@
 
 #define ENV_BOARD "KFDSIM_BOARD"
 #define ENV_GPUS "KFDSIM_GPUS"
+#define ENV_TOPOLOGY "KFDSIM_TOPOLOGY" /* A capture's nodes folder. */
 #define ENV_XNACK "KFDSIM_XNACK"
 #define ENV_HOSTILE "KFDSIM_HOSTILE"
 #define ENV_INJECT "KFDSIM_INJECT" /* Faults, with a space after each. */
@@ -19,7 +20,20 @@
 #define ENV_TRACE "KFDSIM_TRACE"
 #define ENV_SHARED "KFDSIM_SHARED"
 
+#define EXIT_USAGE 2
+
+#define FIRST_GPU_ID 20011
 #define FIRST_RENDER_MINOR 128
+#define MAX_RENDER_MINOR 1023
+#define MAX_CACHES 1024 /* Of one node. */
+#define HOST_MEMORY (2048 * GIB) /* Beside discrete GPUs. */
+
+/* Values in the topology's files. Linux: kfd_sysfs.h and kfd_crat.h. */
+#define CAPABILITY_SVM (1u << 27)
+#define HEAP_SYSTEM 0
+#define HEAP_PUBLIC 1
+#define HEAP_PRIVATE 2
+#define LINK_NO_ATOMICS 0xc
 
 /* A KFD node with SIMDs: a whole package, or one of its partitions. */
 struct machine_gpu {
@@ -31,6 +45,7 @@ struct machine_gpu {
 	unsigned render_minor;
 	uint32_t pci_domain;
 	uint32_t pci_location; /* The package's bus, device and function. */
+	uint64_t hive_id; /* 0 if it has no xGMI peers. */
 	uint64_t memory; /* 0 for a share of TTM's limit, as on an APU. */
 };
 
@@ -43,6 +58,7 @@ struct machine {
 	unsigned cpus; /* CPU nodes, which the topology lists first. */
 	uint64_t system_memory;
 	uint64_t ttm_limit;
+	bool captured; /* It comes from --topology. */
 	bool xnack;
 	bool hostile;
 	bool stats;

@@ -173,7 +173,7 @@ START_TEST(strict_placement_does_not_spill)
 			 -ENOMEM);
 	ck_cause("spill to another socket");
 	/* Now KFD would grant it, but others have filled the socket. */
-	harness_inject("busy-memory:gpu=2,mib=97280");
+	harness_inject("busy-memory:gpu=2,mib=81920");
 	ck_assert_int_eq(kfdrt_alloc_device(socket, 2 * GIB, KFDRT_ALLOC_STRICT,
 					    &pointer),
 			 -ENOMEM);

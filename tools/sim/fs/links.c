@@ -112,6 +112,7 @@ static bool describe(unsigned from, unsigned to, enum link_list list,
 	if (from < cpus) {
 		link->type = TYPE_CPU_TO_CPU;
 		link->weight = WEIGHT_CPU_TO_CPU;
+		link->flags = 0;
 	} else if (share_hive(from - cpus, to - cpus)) {
 		describe_peers(from - cpus, to - cpus, link);
 	} else {

@@ -12,6 +12,7 @@ int cmd_explain(int argc, char **argv);
 int cmd_decode(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_sim(int argc, char **argv);
+int cmd_vm(int argc, char **argv);
 
 /* Run the subcommand that argv[0] names. Return: its exit status. */
 int run_command(int argc, char **argv);

@@ -143,6 +143,7 @@ int cli_parse(const struct cli_command *command, int argc, char **argv)
 	struct option longs[CLI_MAX_OPTIONS + 2] = { { .name = "help",
 						       .val = 'h' } };
 	const struct cli_option *options = command->options;
+	const char *shorts = command->operands_end_options ? "+:h" : ":h";
 	int code;
 
 	command_name = argv[0];
@@ -154,7 +155,7 @@ int cli_parse(const struct cli_command *command, int argc, char **argv)
 			.val = FIRST_CODE + i,
 		};
 	optind = 0;
-	while ((code = getopt_long(argc, argv, ":h", longs, NULL)) != -1) {
+	while ((code = getopt_long(argc, argv, shorts, longs, NULL)) != -1) {
 		if (code == 'h')
 			print_help(command);
 		if (code < FIRST_CODE)

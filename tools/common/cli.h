@@ -34,6 +34,7 @@ struct cli_command {
 	const char *notes; /* printed below them, or NULL */
 	const struct cli_option *options;
 	int min_operands, max_operands;
+	bool operands_end_options; /* as when they are a command to run */
 };
 
 /*

@@ -1,0 +1,108 @@
+#!/bin/busybox sh
+# shellcheck shell=dash
+# The guest's first process. It loads the modules, mounts the host's files, and
+# makes way for the agent. The launcher has put this run's facts in $job.
+
+job=/run/kfdrt-vm
+share=trans=virtio,version=9p2000.L,msize=512000,cache=loose
+
+# The last line is CONSOLE_END, at which the launcher stops the machine.
+fail() {
+	echo "$*"
+	echo "<0>kfdrt-vm: end" >/dev/kmsg
+	sleep 1000000
+}
+
+must() {
+	"$@" || fail "This failed in the guest: $*"
+}
+
+# Set $text to all of one of the job's files.
+# shellcheck disable=SC3045 # BusyBox has -d.
+read_job() {
+	IFS='' read -rd '' text <"$job/$1"
+}
+
+load_modules() {
+	local module options word
+	read -r words </proc/cmdline
+	for word in $words; do
+		case $word in
+		amdgpu.*) options="$options ${word#amdgpu.}" ;;
+		esac
+	done
+	for module in /modules/*.ko; do
+		case $module in
+		*-amdgpu.ko) insmod "$module" "$options" ;;
+		*) [ ! -e "$module" ] || must insmod "$module" ;;
+		esac
+	done
+}
+
+# Real firmware gives each package a PCI bus of its own, near its memory.
+place_packages() {
+	local address node
+	while read -r address node; do
+		echo "$node" >"/sys/bus/pci/devices/$address/numa_node"
+	done <$job/nodes
+}
+
+check_gpus() {
+	local file id found=0
+	for file in /sys/class/kfd/kfd/topology/nodes/*/gpu_id; do
+		[ -e "$file" ] && read -r id <"$file" && [ "$id" != 0 ] &&
+			found=$((found + 1))
+	done
+	read_job gpus
+	[ $found -lt "$text" ] || return 0
+	dmesg | grep -iE 'amdgpu|kfd |kfd:|drm' | grep -vi 'command line' | tail -n 30
+	fail "amdgpu brought up $found of $text GPUs."
+}
+
+# shadow FOLDER [LOWER]: the host's files, under writes that stay in memory.
+shadow() {
+	local lower="${2-/host$1}" layer="/layers/${1##*/}$((layers += 1))"
+	[ -d "$lower" ] && [ ! -L "$lower" ] || return 0
+	mkdir -p -m 1777 "$layer/upper" "$layer/work"
+	must mount -t overlay overlay "/host$1" \
+		-o "lowerdir=$lower,upperdir=$layer/upper,workdir=$layer/work"
+}
+
+mount_host() {
+	must mount -t 9p -o ro,$share host /host
+	must mount -t tmpfs -o size=90% layers /layers
+	shadow /tmp
+	shadow /var/tmp
+	shadow /run
+	[ ! -d /host/dev/shm ] || mount -o bind /host/dev/shm /shm
+	mkdir /dev/shm /dev/pts
+	ln -s /proc/self/fd /dev/fd
+	ln -s fd/0 /dev/stdin
+	ln -s fd/1 /dev/stdout
+	ln -s fd/2 /dev/stderr
+	must mount -t devtmpfs dev /host/dev
+	shadow /dev/shm /shm
+	must mount -t devpts -o ptmxmode=666 devpts /host/dev/pts
+	must mount -t proc proc /host/proc
+	must mount -t sysfs sysfs /host/sys
+	mount -t debugfs debugfs /host/sys/kernel/debug
+	mount -t tracefs tracefs /host/sys/kernel/tracing
+	mount -t cgroup2 cgroup2 /host/sys/fs/cgroup
+	must cp -a $job /host/run
+	read_job folder
+	[ "$text" = / ] || must mount -t 9p -o $share folder "/host$text"
+}
+
+/bin/busybox --install -s /bin
+mkdir -p /proc /sys /host /layers /shm
+mount -t devtmpfs dev /dev
+must mount -t proc proc /proc
+must mount -t sysfs sysfs /sys
+place_packages
+load_modules
+check_gpus
+chmod 666 /dev/kfd /dev/dri/renderD*
+mount_host
+ip link set lo up
+read_job agent
+exec switch_root /host "$text" --guest-agent

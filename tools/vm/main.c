@@ -1,0 +1,66 @@
+/* The program behind `kfdrt vm`. In the guest, it runs again as the agent. */
+#include "common/cli.h"
+#include "vm/guest/agent.h"
+#include "vm/run.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifdef __x86_64__
+#define HOST_IS_X86_64 true
+#else
+#define HOST_IS_X86_64 false
+#endif
+
+/* Otherwise a socket of ours would take the number of a closed stream. */
+static void fill_standard_streams(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDWR);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
+}
+
+static _Noreturn void end_like(int status)
+{
+	sigset_t fatal;
+
+	if (WIFEXITED(status))
+		_exit(WEXITSTATUS(status));
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
+	signal(WTERMSIG(status), SIG_DFL);
+	sigemptyset(&fatal);
+	sigaddset(&fatal, WTERMSIG(status));
+	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+	raise(WTERMSIG(status));
+	_exit(128 + WTERMSIG(status));
+}
+
+int main(int argc, char **argv)
+{
+	static char name[] = "vm";
+	static struct vm_options options;
+	struct parts parts;
+
+	if (getpid() == 1 && argc == 2 && !strcmp(argv[1], AGENT_OPTION))
+		agent_main();
+	fill_standard_streams();
+	signal(SIGCHLD, SIG_DFL);
+	argv[0] = name;
+	options_parse(&options, argc, argv);
+	if (!HOST_IS_X86_64) {
+		cli_fail(
+			"the guest is x86-64, and cannot run this machine's programs");
+		_exit(EXIT_MACHINE);
+	}
+	if (!cache_prepare(&options, &parts))
+		_exit(EXIT_MACHINE);
+	end_like(options.fetch_only ? 0 : run_machine(&options, &parts));
+}

@@ -14,7 +14,6 @@
 #include <stdio.h>
 
 #define FIRST_AGE 1
-#define WAVE_PAGE_FAULT 0x10 /* in a queue's error word */
 #define MEMORY_EVENT_GRACE_MS 250
 
 enum {
@@ -38,7 +37,7 @@ static KFDRT_PER_PROCESS struct {
 	/* Written under the lock. */
 	_Atomic uint64_t
 		stopped; /* KFD will never run our queues there again */
-	LIST_HEAD(, kfdrt_error_word) words;
+	LIST_HEAD(, kfdrt_queue_error) queues;
 } state;
 
 KFDRT_PER_PROCESS _Atomic uint64_t kfdrt_faulted; /* likewise */
@@ -219,63 +218,31 @@ static void record_reset_locked(const struct kfd_reset *reset)
 			reset->memory_lost ? ", and its memory is lost" : "");
 }
 
-/* Codes: enum kfd_dbg_trap_exception_code. Code n is bit n - 1 of the word. */
-static const char *queue_error_reason(uint64_t bits)
+static void record_halt_locked(const struct kfdrt_queue_error *error,
+			       struct kfdrt_halt halt)
 {
-	switch (__builtin_ctzll(bits) + 1) {
-	case 1:
-		return "a wave aborted (abort, assert or __builtin_trap)";
-	case 2:
-		return "a wave trapped";
-	case 3:
-		return "a wave had a math error";
-	case 4:
-		return "a wave met an illegal instruction";
-	case 5:
-		return "a wave had a memory violation";
-	case 6:
-		return "a wave used an address outside every aperture, or a misaligned atomic";
-	case 16:
-		return "a dispatch has bad dimensions";
-	case 17:
-		return "a dispatch asks for too much LDS";
-	case 18:
-		return "a dispatch has a bad code address";
-	case 20:
-		return "a packet is of an unsupported format";
-	case 21:
-		return "a dispatch has a bad workgroup size";
-	case 22:
-		return "a dispatch needs too many registers";
-	case 23:
-		return "a vendor packet is unsupported";
-	case 30:
-		return "it could not be preempted";
-	default:
-		return "the error is unknown";
-	}
+	record_locked(error->gpu, -EIO, 0,
+		      "GPU %d stopped AQL queue %u: %s (%s %#" PRIx64 ")",
+		      error->gpu, error->queue_id, halt.cause,
+		      halt.bits ? "error bits" : "queue_inactive_signal",
+		      halt.bits ? halt.bits : halt.inactive);
 }
 
 /* Return: whether it passed over a page fault that is not recorded yet. */
 static bool record_queue_errors_locked(bool with_page_faults)
 {
 	bool passed_over = false;
-	struct kfdrt_error_word *word;
+	struct kfdrt_queue_error *error;
 
-	LIST_FOREACH(word, &state.words, link) {
-		uint64_t bits = word->bits;
+	LIST_FOREACH(error, &state.queues, link) {
+		struct kfdrt_halt halt = kfdrt_queue_error_answer(error);
 
-		if (!bits || kfdrt_faulted & bit_u64(word->gpu))
+		if (!halt.cause || kfdrt_faulted & bit_u64(error->gpu))
 			continue;
-		if (bits & WAVE_PAGE_FAULT && !with_page_faults)
+		if (kfdrt_halt_is_page_fault(halt) && !with_page_faults)
 			passed_over = true;
 		else
-			record_locked(
-				word->gpu, -EIO, 0,
-				"GPU %d stopped AQL queue %u: %s (error bits %#" PRIx64
-				")",
-				word->gpu, word->queue_id,
-				queue_error_reason(bits), bits);
+			record_halt_locked(error, halt);
 	}
 	return passed_over;
 }
@@ -352,17 +319,17 @@ int kfdrt_event_sleep(uint64_t *age, uint32_t timeout_ms)
 	return *age != before;
 }
 
-void kfdrt_events_watch(struct kfdrt_error_word *word)
+void kfdrt_events_watch(struct kfdrt_queue_error *error)
 {
 	kfdrt_lock(&lock, LOCK_FAULTS);
-	LIST_INSERT_HEAD(&state.words, word, link);
+	LIST_INSERT_HEAD(&state.queues, error, link);
 	kfdrt_unlock(&lock);
 }
 
-void kfdrt_events_unwatch(struct kfdrt_error_word *word)
+void kfdrt_events_unwatch(struct kfdrt_queue_error *error)
 {
 	kfdrt_lock(&lock, LOCK_FAULTS);
-	LIST_REMOVE(word, link);
+	LIST_REMOVE(error, link);
 	kfdrt_unlock(&lock);
 }
 

@@ -6,9 +6,9 @@
 #define KFDRT_KFD_EVENTS_H
 
 #include "kfd/gpu.h"
+#include "kfd/queue_error.h"
 
 #include <stdatomic.h>
-#include <sys/queue.h>
 
 /* Where a packet writes the event's id before it interrupts. Every open GPU has
  * the mailbox mapped. */
@@ -58,15 +58,8 @@ int kfdrt_events_start(struct kfdrt_gpu *gpu);
 /* Forget the faults that ended with their queues. */
 void kfdrt_events_close(void);
 
-/* Where KFD reports an AQL queue's packet and wave errors. */
-struct kfdrt_error_word {
-	_Atomic uint64_t bits;
-	int gpu;
-	uint32_t queue_id;
-	LIST_ENTRY(kfdrt_error_word) link;
-};
-
-void kfdrt_events_watch(struct kfdrt_error_word *word);
-void kfdrt_events_unwatch(struct kfdrt_error_word *word);
+/* Have an AQL queue's errors answered and recorded whenever a sleep ends. */
+void kfdrt_events_watch(struct kfdrt_queue_error *error);
+void kfdrt_events_unwatch(struct kfdrt_queue_error *error);
 
 #endif

@@ -20,11 +20,10 @@
 
 struct kfdrt_save_area {
 	struct kfdrt_buffer *buffer;
-	struct kfdrt_error_word error;
+	struct kfdrt_queue_error error;
 };
 
-#define WAVE_ERRORS 0x3f /* in a queue's error word */
-#define TRAP_DRAIN_NS (100 * MILLISECOND)
+#define EXCEPTION_DRAIN_NS (100 * MILLISECOND)
 
 /* It also keeps a queue's id from being reused while a destroy is retried. */
 static KFDRT_PER_PROCESS pthread_mutex_t lock;
@@ -68,6 +67,7 @@ static int create_save_area(struct kfdrt_hwqueue *queue,
 	args->ctx_save_restore_address = (uintptr_t)area->buffer->address;
 	args->ctx_save_restore_size = sizes.context;
 	args->ctl_stack_size = sizes.control_stack;
+	area->error.signal = queue->inactive;
 	queue->save_area = area;
 	return 0;
 }
@@ -170,10 +170,10 @@ static int create_locked(struct kfdrt_hwqueue *queue,
 }
 
 /*
- * Each wave that traps sends an interrupt, which names its queue by doorbell.
- * KFD does not drain them as it destroys the queue, and would charge those that
- * are left to the next queue that gets the doorbell. Return with the lock held,
- * once none is left on @gpu.
+ * Each wave that traps, and each rejected packet, sends an interrupt that names
+ * its queue by doorbell. KFD does not drain them as it destroys the queue, and
+ * would charge those that are left to the next queue that gets the doorbell.
+ * Return with the lock held, once none is left on @gpu.
  */
 static void lock_when_drained(const struct kfdrt_gpu *gpu)
 {
@@ -225,14 +225,22 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 	return error;
 }
 
+struct kfdrt_halt kfdrt_hwqueue_halt(const struct kfdrt_hwqueue *queue)
+{
+	if (!queue->save_area)
+		return (struct kfdrt_halt){ 0 };
+	return kfdrt_queue_error_read(&queue->save_area->error);
+}
+
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue)
 {
 	if (!queue || !queue->doorbell)
 		return;
 	kfdrt_lock(&lock, LOCK_HWQUEUE);
 	destroy_locked(queue);
-	if (queue->save_area && queue->save_area->error.bits & WAVE_ERRORS)
-		drained_at[queue->gpu->index] = kfdrt_now() + TRAP_DRAIN_NS;
+	if (kfdrt_hwqueue_halt(queue).cause)
+		drained_at[queue->gpu->index] =
+			kfdrt_now() + EXCEPTION_DRAIN_NS;
 	kfdrt_unlock(&lock);
 	queue->doorbell = NULL;
 	if (queue->save_area)

@@ -3,6 +3,7 @@
 #define KFDRT_KFD_HWQUEUE_H
 
 #include "kfd/buffer.h"
+#include "kfd/queue_error.h"
 
 #define KFDRT_AQL_ENGINE (-1)
 
@@ -14,6 +15,7 @@ struct kfdrt_hwqueue {
 	int engine; /* KFDRT_AQL_ENGINE, or an SDMA engine's number */
 	struct kfdrt_buffer *ring;
 	uint64_t *write_pointer, *read_pointer;
+	int64_t *inactive; /* the value of AQL's queue_inactive_signal */
 
 	uint32_t id;
 	uint64_t *doorbell;
@@ -22,11 +24,14 @@ struct kfdrt_hwqueue {
 
 /*
  * Thread-safe. Before KFD 1.17 @engine only chooses between a host and a peer
- * engine. Creation sleeps for up to 100 ms if a queue on which a wave trapped
- * has just been destroyed. -ENOSPC: KFD grants no more queues.
+ * engine. Creation sleeps for up to 100 ms if a queue that had halted has just
+ * been destroyed. -ENOSPC: KFD grants no more queues.
  */
 int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue);
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);
+
+/* Why the queue has halted, if it has. SDMA queues never tell. */
+struct kfdrt_halt kfdrt_hwqueue_halt(const struct kfdrt_hwqueue *queue);
 
 /* Take an idle queue off the hardware and put it back, so that firmware reads
  * its descriptor again. */

@@ -33,6 +33,14 @@ void kfdrt_aql_log(const struct kfdrt_queue *queue,
 	kfdrt_log_dwords(label, packet->dwords, ARRAY_SIZE(packet->dwords));
 }
 
+/* Whenever firmware changes @signal, it is to wake the sleepers. */
+static void reset_with_mailbox(struct kfdrt_signal *signal, int64_t value)
+{
+	kfdrt_signal_reset(signal, value);
+	signal->amd.mailbox = kfdrt_event_mailbox();
+	signal->amd.event_id = kfdrt_event_id();
+}
+
 void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 {
 	const struct kfdrt_gpu *gpu = queue->hw.gpu;
@@ -44,10 +52,8 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	for (uint32_t i = 0; i < packets; i++)
 		slots[i].dwords[0] = AQL_INVALID;
 
-	kfdrt_signal_reset(&page->inactive, 0);
-	kfdrt_signal_reset(&page->waker, INT64_MAX);
-	page->waker.amd.mailbox = kfdrt_event_mailbox();
-	page->waker.amd.event_id = kfdrt_event_id();
+	reset_with_mailbox(&page->inactive, 0);
+	reset_with_mailbox(&page->waker, INT64_MAX);
 	page->descriptor = (struct amd_queue){
 		.features = AMD_QUEUE_FEATURE_DISPATCH,
 		.ring = (uintptr_t)slots,
@@ -64,6 +70,7 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	};
 	queue->hw.write_pointer = &page->descriptor.write_index;
 	queue->hw.read_pointer = &page->descriptor.read_index;
+	queue->hw.inactive = &page->inactive.amd.value;
 }
 
 void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue)

@@ -19,14 +19,19 @@ static void remove_file(void)
 }
 
 /* Run a shell command in which $1 is the file. */
-static void check_file(const char *script)
+static bool file_passes(const char *script)
 {
 	char command[1024];
 
 	snprintf(command, sizeof(command), "set -- %s; { %s; } >/dev/null",
 		 path, script);
 	unsetenv("LD_PRELOAD");
-	ck_assert_msg(system(command) == 0, "failed: %s", script);
+	return system(command) == 0;
+}
+
+static void check_file(const char *script)
+{
+	ck_assert_msg(file_passes(script), "failed: %s", script);
 }
 
 static void copy_on_both_engines(void)
@@ -75,6 +80,27 @@ START_TEST(a_hang_leaves_a_dump_that_decodes)
 	FAILS(kfdrt_dump("/nonexistent/dump"), -ENOENT);
 }
 
+/* KFD's exception shows that the driver has cleared queue_inactive_signal. */
+START_TEST(a_dump_tells_why_a_packet_was_rejected)
+{
+	kfdrt_stream *own = rig_stream(KFDRT_STREAM_EXCLUSIVE);
+	const uint32_t packet[16] = { 0x77 };
+
+	OK(kfdrt_submit_aql(own, packet, 1));
+	FAILS(kfdrt_stream_wait(own, 10000 * MILLISECOND), -EIO);
+	for (int tries = 0; tries < 1000; tries++) {
+		OK(kfdrt_dump(path));
+		if (file_passes("grep '^halt .* exceptions=0x80000' $1"))
+			break;
+		usleep(10000);
+	}
+	check_file(
+		TOP_BUILDDIR
+		"/kfdrt decode --json $1 | jq -e '.queues[0] | .state == \"stopped\" and "
+		".halt == {inactive: \"0x20\", exceptions: \"0x80000\", cause: \"a packet is of an unsupported format\"} and "
+		"(.verdict | test(\"^halted at .*UNKNOWN.*unsupported format\"))'");
+}
+
 void add_diagnostic_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "diagnostics");
@@ -83,4 +109,7 @@ void add_diagnostic_tests(Suite *suite)
 	tcase_add_test(tests, the_log_has_ioctls_and_packets);
 	tcase_add_test(tests, the_trace_has_every_copy_across_a_reopening);
 	tcase_add_test(tests, a_hang_leaves_a_dump_that_decodes);
+	/* A board's GPU might have to be reset afterwards. */
+	if (harness_simulated())
+		tcase_add_test(tests, a_dump_tells_why_a_packet_was_rejected);
 }

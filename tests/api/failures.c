@@ -130,13 +130,34 @@ START_TEST(a_write_to_a_freed_buffer_names_it)
 	CAUSE_HAS("freed");
 }
 
+/* Dispatches of one work-item, with no code and at most one other fault. */
+#define DISPATCH 0x00011502, 0x00010001, 1, 1, 1, 1
+static const struct {
+	uint32_t packet[16];
+	const char *cause;
+} bad_packets[] = {
+	{ { DISPATCH }, "bad code address (queue_inactive_signal 0x8)" },
+	{ { 0x77 }, "unsupported format (queue_inactive_signal 0x20)" },
+	{ { 0x00070000 }, "vendor packet is unsupported" },
+	{ { 0x00001502 }, "bad dimensions" },
+	{ { 0x00011502, 0x00010401, 1, 1, 1, 1 }, "bad workgroup size" },
+	{ { DISPATCH, [7] = 65537 }, "too much LDS" },
+	{ { DISPATCH, [6] = 16 }, "more scratch than the queue has" },
+};
+
 START_TEST(a_bad_packet_is_reported_and_a_reopening_clears_it)
 {
-	kfdrt_stream *own = rig_stream(KFDRT_STREAM_EXCLUSIVE);
-	const uint32_t packet[16] = { 0x77 };
+	kfdrt_stream *own =
+		rig_stream(KFDRT_STREAM_EXCLUSIVE |
+			   (_i % 2 ? KFDRT_STREAM_SPIN : KFDRT_STREAM_SLEEP));
 
-	OK(kfdrt_submit_aql(own, packet, 1));
-	FAILS(kfdrt_stream_wait(own, KFDRT_FOREVER), -EIO);
+	OK(kfdrt_submit_aql(own, bad_packets[_i / 2].packet, 1));
+	FAILS(kfdrt_stream_wait(own, 10000 * MILLISECOND), -EIO);
+	CAUSE_HAS(bad_packets[_i / 2].cause);
+	/* Only the interrupt wakes a sleeper at once. It is not repeated, as it
+	 * would be if a request for scratch were cleared without being met. */
+	usleep(20000);
+	ck_assert_uint_eq(harness_stat("interrupts", HARNESS_ALL_GPUS), 1);
 	rig_reopen();
 	SAME(rig_alloc(DEVICE, MIB, 1), rig_alloc(PAGEABLE, MIB, 1), MIB);
 }
@@ -366,8 +387,9 @@ void add_failure_tests(Suite *suite)
 	tcase_add_test(tests, a_dead_engine_is_named_and_can_be_left_out);
 	tcase_add_loop_test(tests, a_fault_fails_every_pending_point, 0, 4);
 	tcase_add_test(tests, a_write_to_a_freed_buffer_names_it);
-	tcase_add_test(tests,
-		       a_bad_packet_is_reported_and_a_reopening_clears_it);
+	tcase_add_loop_test(tests,
+			    a_bad_packet_is_reported_and_a_reopening_clears_it,
+			    0, 2 * COUNT(bad_packets));
 	tcase_add_test(tests, without_sdma_queues_only_a_forced_copy_fails);
 	tcase_add_loop_test(tests, a_failed_mapping_reaches_the_next_wait, 0,
 			    2);

@@ -37,6 +37,11 @@ static int create(struct rig *rig, int engine)
 	rig->queue.write_pointer = &words[7];
 	rig->queue.read_pointer = &words[16];
 	words[17] = 128;
+	/* Its queue_inactive_signal follows it. */
+	words[24] = (uintptr_t)&words[32];
+	words[34] = kfdrt_event_mailbox();
+	words[35] = kfdrt_event_id();
+	rig->queue.inactive = (int64_t *)&words[33];
 	if (engine == KFDRT_AQL_ENGINE)
 		for (size_t at = 0; at < rig->queue.ring->size; at += 64)
 			((char *)rig->queue.ring->address)[at] = AQL_INVALID;

@@ -89,6 +89,13 @@ static const struct example damages[] = {
 	  .json = ".error_line == 20 and .queues[0].state == 'waiting'" },
 	{ "decode_edited 5s/read=1/read=9/ --force --json", 1,
 	  .json = ".queues[0].state == 'corrupt'" },
+	/* A halt overrules the verdict that the packets alone would give. */
+	{ "decode_edited '5a halt queue=0 inactive=0x100 exceptions=0 cause=no such packet' --force",
+	  1,
+	  .says = "Queue 0 (GPU 0, AQL) halted at or near the BARRIER_VALUE at byte 131200: no such packet (queue_inactive_signal 0x100, error bits 0x0)" },
+	{ "decode_edited '5a halt queue=4 inactive=0 exceptions=1 cause=abort' --force --json",
+	  1,
+	  .json = ".queues[0].state == 'waiting' and (.queues[4] | .state == 'stopped' and .packets[0].stop and .halt.exceptions == '0x1')" },
 	{ "decode_edited '2s/timed/\\x1b[2J\\xff/' --force", 1,
 	  .says = "Reason ?[2J? out" },
 	{ "kfdrt decode absent", 1, .says = "absent: No such file" },

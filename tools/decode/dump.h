@@ -36,6 +36,13 @@ struct dump_queue {
 	size_t first_word, words; /* in the dump's array */
 };
 
+struct dump_halt {
+	uint64_t queue;
+	uint64_t inactive; /* what firmware wrote to queue_inactive_signal */
+	uint64_t exceptions; /* KFD's bits */
+	const char *cause;
+};
+
 struct dump_stream {
 	uint64_t number;
 	int64_t gpu;
@@ -60,11 +67,11 @@ struct dump_list {
 	size_t count;
 };
 
-/* Its strings point into @text. Streams, signals and ranges are sorted. */
+/* Its strings point into @text. The lists from @halts on are sorted. */
 struct dump {
 	char *text;
 	const char *reason;
-	struct dump_list gpus, faults, queues, streams, signals, ranges;
+	struct dump_list gpus, faults, queues, halts, streams, signals, ranges;
 	struct dump_list words; /* uint32_t */
 
 	bool found; /* the first line of a dump of our version was there */
@@ -88,6 +95,7 @@ void dump_free(struct dump *dump);
 /* ---- lookup.c. Each returns NULL if there is none. ---- */
 
 void dump_index(struct dump *dump);
+const struct dump_halt *dump_halt(const struct dump *dump, uint64_t queue);
 const struct dump_stream *dump_stream(const struct dump *dump, int64_t number);
 const struct dump_signal *dump_signal_at(const struct dump *dump,
 					 uint64_t address);

@@ -10,7 +10,8 @@
 /* Allocations lie in buffer objects, and nothing nests much deeper. */
 #define MAX_NESTING 8
 
-/* One search serves the three lists, by the number that starts each item. */
+/* One search serves the four lists, by the number that starts each item. */
+static_assert(offsetof(struct dump_halt, queue) == 0, "the sort key");
 static_assert(offsetof(struct dump_stream, number) == 0, "the sort key");
 static_assert(offsetof(struct dump_signal, address) == 0, "the sort key");
 static_assert(offsetof(struct dump_range, start) == 0, "the sort key");
@@ -71,11 +72,20 @@ void dump_index(struct dump *dump)
 {
 	struct dump_range *ranges = dump->ranges.items;
 
+	sort(&dump->halts, sizeof(struct dump_halt), compare_keys);
 	sort(&dump->streams, sizeof(struct dump_stream), compare_keys);
 	sort(&dump->signals, sizeof(struct dump_signal), compare_keys);
 	sort(&dump->ranges, sizeof(struct dump_range), compare_ranges);
 	for (size_t i = 1; i < dump->ranges.count; i++)
 		ranges[i].outer = covering(&ranges[i - 1], ranges[i].start);
+}
+
+const struct dump_halt *dump_halt(const struct dump *dump, uint64_t queue)
+{
+	const struct dump_halt *halt =
+		search(&dump->halts, sizeof(*halt), queue);
+
+	return halt && halt->queue == queue ? halt : NULL;
 }
 
 const struct dump_stream *dump_stream(const struct dump *dump, int64_t number)

@@ -63,6 +63,13 @@ static const struct key queue_keys[] = {
 	KEY(dump_queue, size, UNSIGNED),   KEY(dump_queue, read, UNSIGNED),
 	KEY(dump_queue, write, UNSIGNED),  { 0 },
 };
+static const struct key halt_keys[] = {
+	KEY(dump_halt, queue, UNSIGNED),
+	KEY(dump_halt, inactive, UNSIGNED),
+	KEY(dump_halt, exceptions, UNSIGNED),
+	KEY(dump_halt, cause, REST_OF_LINE),
+	{ 0 },
+};
 static const struct key stream_keys[] = {
 	KEY(dump_stream, number, UNSIGNED),
 	KEY(dump_stream, gpu, SIGNED),
@@ -102,8 +109,9 @@ static const struct record {
 	size_t size;
 	size_t list; /* its offset in the dump */
 } records[] = {
-	LISTED(gpu, gpus),	 LISTED(fault, faults),	  LISTED(queue, queues),
-	LISTED(stream, streams), LISTED(signal, signals), LISTED(range, ranges),
+	LISTED(gpu, gpus),     LISTED(fault, faults),	LISTED(queue, queues),
+	LISTED(halt, halts),   LISTED(stream, streams), LISTED(signal, signals),
+	LISTED(range, ranges),
 };
 
 struct parser {

@@ -105,9 +105,31 @@ static void judge_drained(struct verdict *verdict,
 	    stream->completed, stream->published);
 }
 
+/* The read pointer may lag behind a wave's packet, or have passed it. */
+static void judge_halt(struct verdict *verdict, const struct dump_halt *halt,
+		       const struct surroundings *around)
+{
+	const struct packet *packet =
+		around->at.name ? &around->at : &around->before;
+
+	verdict->state = "stopped";
+	SAY(verdict, "halted");
+	if (packet->name) {
+		mark(verdict, "stopped", around->passed - !around->at.name);
+		SAY(verdict, " at or near the %s%s at byte %" PRIu64,
+		    packet->name, packet->understood ? "" : " packet",
+		    packet->at);
+	}
+	SAY(verdict,
+	    ": %.200s (queue_inactive_signal 0x%" PRIx64
+	    ", error bits 0x%" PRIx64 ").",
+	    halt->cause, halt->inactive, halt->exceptions);
+}
+
 struct verdict judge_queue(const struct dump *dump,
 			   const struct dump_queue *queue)
 {
+	const struct dump_halt *halt = dump_halt(dump, queue->number);
 	struct surroundings around = { .passed = 0 };
 	struct verdict verdict = { .state = "idle" };
 
@@ -119,6 +141,8 @@ struct verdict judge_queue(const struct dump *dump,
 		    "has pointers that cannot both be right: it has read %" PRIu64
 		    " bytes of %" PRIu64 ", in a ring of %" PRIu64 ".",
 		    queue->read, queue->write, queue->size);
+	} else if (halt) {
+		judge_halt(&verdict, halt, &around);
 	} else if (around.before.wait == WAIT_UNMET &&
 		   !strcmp(queue->kind, "aql")) {
 		/* The packet processor may move on when it takes a packet. */

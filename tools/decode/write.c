@@ -53,6 +53,17 @@ static void write_packet(struct json *json, const struct dump *dump,
 	json_end(json);
 }
 
+static void write_halt(struct json *json, const struct dump_halt *halt)
+{
+	if (!halt)
+		return;
+	json_object(json, "halt");
+	json_hex(json, "inactive", halt->inactive);
+	json_hex(json, "exceptions", halt->exceptions);
+	json_string(json, "cause", halt->cause);
+	json_end(json);
+}
+
 static void write_queue(struct json *json, const struct dump *dump,
 			const struct dump_queue *queue)
 {
@@ -72,6 +83,7 @@ static void write_queue(struct json *json, const struct dump *dump,
 	json_uint(json, "write", queue->write);
 	json_string(json, "state", verdict.state);
 	json_string(json, "verdict", verdict.text);
+	write_halt(json, dump_halt(dump, queue->number));
 	json_array(json, "packets");
 	for (size_t i = 0; packet_next(&reader, &packet); i++)
 		write_packet(json, dump, &packet,

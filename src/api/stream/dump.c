@@ -92,6 +92,17 @@ static uint64_t first_position(const struct kfdrt_queue *queue, uint64_t read)
 	return first;
 }
 
+static void put_halt(struct dump *dump, const struct kfdrt_queue *queue)
+{
+	struct kfdrt_halt halt = kfdrt_hwqueue_halt(&queue->hw);
+
+	if (halt.cause)
+		put_line(dump,
+			 "halt queue=%u inactive=0x%" PRIx64
+			 " exceptions=0x%" PRIx64 " cause=%s",
+			 queue->number, halt.inactive, halt.bits, halt.cause);
+}
+
 static void put_queue(void *context, struct kfdrt_queue *queue)
 {
 	struct dump *dump = context;
@@ -108,6 +119,7 @@ static void put_queue(void *context, struct kfdrt_queue *queue)
 		kfdrt_queue_is_aql(queue) ? "aql" : "sdma", queue->hw.engine,
 		queue->hw.id, (void *)queue->ring, queue->size, read,
 		queue->rung);
+	put_halt(dump, queue);
 	for (uint64_t at = first_position(queue, sane_read); at < end;) {
 		char words[LINE_DWORDS * 9 + 1];
 		uint64_t start = at;

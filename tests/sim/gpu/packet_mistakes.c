@@ -182,18 +182,19 @@ END_TEST
 static const struct {
 	unsigned word;
 	uint32_t value;
-	unsigned code;
+	unsigned code; /* KFD's, of the exception. */
+	unsigned inactive; /* The firmware's, in queue_inactive_signal. */
 	const char *message;
 } bad_dispatches[] = {
-	{ 0, 0x00000002, 16, "0 dimensions" },
-	{ 0, 0x00010602, 19, "reserved fence scope" },
-	{ 0, 0x00010004, 20, "unknown packet type 4" },
-	{ 0, 0x00070000, 23, "unknown vendor packet" },
-	{ 1, 0x00010401, 21, "1025 work-items" },
-	{ 4, 2, 16, "grid 2 and workgroup 1 along y" },
-	{ 7, 65537, 17, "65537 bytes of LDS" },
-	{ 8, 32, 18, "not 64-aligned" },
-	{ 10, 8, 19, "not 16-aligned" },
+	{ 0, 0x00000002, 16, 2, "0 dimensions" },
+	{ 0, 0x00010602, 19, 32, "reserved fence scope" },
+	{ 0, 0x00010004, 20, 32, "unknown packet type 4" },
+	{ 0, 0x00070000, 23, 256, "unknown vendor packet" },
+	{ 1, 0x00010401, 21, 64, "1025 work-items" },
+	{ 4, 2, 16, 2, "grid 2 and workgroup 1 along y" },
+	{ 7, 65537, 17, 4, "65537 bytes of LDS" },
+	{ 8, 32, 18, 8, "not 64-aligned" },
+	{ 10, 8, 19, 32, "not 16-aligned" },
 };
 
 START_TEST(malformed_aql_packet)
@@ -204,6 +205,27 @@ START_TEST(malformed_aql_packet)
 	packet.words[bad_dispatches[_i].word] = bad_dispatches[_i].value;
 	send(&queue, packet);
 	rig_expect_error(bad_dispatches[_i].message);
+	rig_await(queue.error_word, 1ull << (bad_dispatches[_i].code - 1));
+}
+END_TEST
+
+START_TEST(queue_inactive_signal_not_cleared)
+{
+	uint32_t event = rig_event(KFD_IOC_EVENT_SIGNAL);
+	struct amd_signal *inactive = rig_signal(0);
+	union packet packet = some_dispatch();
+	struct queue queue = aql_queue();
+
+	inactive->mailbox = ADDRESS(rig_mailbox(event));
+	inactive->event_id = event;
+	queue.pointers->inactive_signal = ADDRESS(inactive);
+	packet.words[bad_dispatches[_i].word] = bad_dispatches[_i].value;
+	send(&queue, packet);
+	ck_assert(rig_wait_event(event, NULL, EVENT_PATIENCE_MS));
+	ck_assert_uint_eq(peek(&inactive->value), bad_dispatches[_i].inactive);
+	rig_sleep(SETTLE_MS);
+	ck_assert_uint_eq(peek(queue.error_word), 0);
+	poke(&inactive->value, 0);
 	rig_await(queue.error_word, 1ull << (bad_dispatches[_i].code - 1));
 }
 END_TEST
@@ -345,6 +367,8 @@ void add_packet_mistakes(Suite *suite)
 	tcase_add_test(tests, hidden_argument_not_filled);
 	tcase_add_test(tests, missing_s_waitcnt);
 	tcase_add_loop_test(tests, malformed_aql_packet, 0,
+			    COUNT(bad_dispatches));
+	tcase_add_loop_test(tests, queue_inactive_signal_not_cleared, 0,
 			    COUNT(bad_dispatches));
 	tcase_add_loop_test(tests, malformed_sdma_packet, 0, COUNT(bad_sdma));
 	tcase_add_test(tests, sub_window_field_overflows);

@@ -115,6 +115,26 @@ bool amd_queue_has_scratch(struct gpu_queue *queue, uint32_t lane_bytes)
 	return true;
 }
 
+enum amd_queue_request amd_queue_rejection(enum gpu_error error)
+{
+	switch (error) {
+	case GPU_ERROR_DISPATCH_DIMENSIONS:
+		return AMD_QUEUE_BAD_DIMENSIONS;
+	case GPU_ERROR_DISPATCH_GROUP_SEGMENT:
+		return AMD_QUEUE_BAD_GROUP_SEGMENT;
+	case GPU_ERROR_DISPATCH_CODE:
+		return AMD_QUEUE_BAD_CODE;
+	case GPU_ERROR_DISPATCH_WORKGROUP_SIZE:
+		return AMD_QUEUE_BAD_WORKGROUP_SIZE;
+	case GPU_ERROR_DISPATCH_REGISTERS:
+		return AMD_QUEUE_BAD_REGISTERS;
+	case GPU_ERROR_PACKET_VENDOR:
+		return AMD_QUEUE_BAD_VENDOR_FORMAT;
+	default:
+		return AMD_QUEUE_BAD_FORMAT;
+	}
+}
+
 uint64_t amd_queue_ask_host(struct gpu_queue *queue,
 			    enum amd_queue_request request)
 {
@@ -122,8 +142,7 @@ uint64_t amd_queue_ask_host(struct gpu_queue *queue,
 						   AMD_QUEUE_INACTIVE_SIGNAL);
 
 	if (!signal)
-		hw_fail(queue, GPU_ERROR_PACKET_UNSUPPORTED,
-			"the kernel needs more scratch than the queue has, and there is no queue_inactive_signal to ask for it by");
+		return 0;
 
 	struct mailbox mailbox = mailbox_of(queue, signal);
 

@@ -1,5 +1,4 @@
-/* The firmware's use of amd_queue_t and amd_signal_t: completion and scratch.
- */
+/* The firmware's use of amd_queue_t and amd_signal_t. */
 #ifndef KFDSIM_GPU_AMD_QUEUE_H
 #define KFDSIM_GPU_AMD_QUEUE_H
 
@@ -25,15 +24,31 @@ int64_t amd_signal_value(struct gpu_queue *queue, uint64_t signal);
 void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
 			uint64_t start_time);
 
-/* What the firmware asks of the host through queue_inactive_signal. */
+/*
+ * What the firmware tells the host through queue_inactive_signal. The values
+ * are those that ROCr's DynamicQueueEventsHandler() decodes.
+ */
 enum amd_queue_request {
 	AMD_QUEUE_NEEDS_SCRATCH = 1,
+	AMD_QUEUE_BAD_DIMENSIONS = 2,
+	AMD_QUEUE_BAD_GROUP_SEGMENT = 4,
+	AMD_QUEUE_BAD_CODE = 8,
+	AMD_QUEUE_BAD_FORMAT = 32,
+	AMD_QUEUE_BAD_WORKGROUP_SIZE = 64,
+	AMD_QUEUE_BAD_REGISTERS = 128,
+	AMD_QUEUE_BAD_VENDOR_FORMAT = 256,
 	AMD_QUEUE_RETURNS_SCRATCH = 512,
 };
 
+/** How the firmware words the error of a packet that it has rejected. */
+enum amd_queue_request amd_queue_rejection(enum gpu_error error);
+
 bool amd_queue_has_scratch(struct gpu_queue *queue, uint32_t lane_bytes);
 
-/** Return: the signal, which the host sets to 0 when it has done as asked. */
+/**
+ * Return: the signal, which the host sets to 0 to let the queue go on, or 0 if
+ * the queue has none.
+ */
 uint64_t amd_queue_ask_host(struct gpu_queue *queue,
 			    enum amd_queue_request request);
 

@@ -32,6 +32,7 @@ struct aql_queue {
 	/* Launch nothing until the host has set this signal to 0. */
 	uint64_t host_signal;
 	bool return_scratch;
+	bool rejection_told;
 };
 
 static uint64_t slot_count(const struct gpu_queue *queue)
@@ -139,6 +140,9 @@ static bool launch_dispatch(struct aql_queue *aql)
 			return false;
 		aql->host_signal =
 			amd_queue_ask_host(queue, AMD_QUEUE_NEEDS_SCRATCH);
+		if (!aql->host_signal)
+			hw_fail(queue, GPU_ERROR_PACKET_UNSUPPORTED,
+				"the kernel needs more scratch than the queue has, and there is no queue_inactive_signal to ask for it by");
 		return true;
 	}
 	hw_inject_at_packet(queue);
@@ -267,6 +271,13 @@ static bool finish_holding_packet(struct aql_queue *aql)
 	return true;
 }
 
+static bool host_has_answered(struct aql_queue *aql)
+{
+	if (aql->host_signal && !amd_signal_value(&aql->base, aql->host_signal))
+		aql->host_signal = 0;
+	return !aql->host_signal;
+}
+
 /* Return: whether the scratch handshakes with the host are over. */
 static bool host_is_ready(struct aql_queue *aql)
 {
@@ -277,9 +288,7 @@ static bool host_is_ready(struct aql_queue *aql)
 		aql->host_signal = amd_queue_ask_host(
 			&aql->base, AMD_QUEUE_RETURNS_SCRATCH);
 	}
-	if (aql->host_signal && !amd_signal_value(&aql->base, aql->host_signal))
-		aql->host_signal = 0;
-	return !aql->host_signal;
+	return host_has_answered(aql);
 }
 
 /* Return: whether the packet at the read pointer got anywhere. */
@@ -336,11 +345,32 @@ static bool launch_some(struct aql_queue *aql, uint64_t *work)
 	return launched;
 }
 
+/*
+ * A rejected packet's error goes to queue_inactive_signal, and KFD hears of it
+ * only once the host has cleared that. A queue with no such signal cannot wait.
+ */
+static enum hw_progress report_rejection(struct aql_queue *aql)
+{
+	struct gpu_queue *queue = &aql->base;
+
+	if (aql->checked && !aql->rejection_told) {
+		aql->host_signal = amd_queue_ask_host(
+			queue, amd_queue_rejection(queue->rejection));
+		aql->rejection_told = true;
+	}
+	if (!host_has_answered(aql))
+		return HW_STALLED;
+	hw_raise(queue, queue->rejection);
+	return HW_BUSY;
+}
+
 static enum hw_progress step(struct gpu_queue *queue)
 {
 	struct aql_queue *aql = (struct aql_queue *)queue;
 	bool moved = false;
 
+	if (queue->rejection)
+		return report_rejection(aql);
 	if (find_work(aql)) {
 		if (hw_maybe_delay(queue, 2))
 			return HW_BUSY;

@@ -97,6 +97,21 @@ void hw_explain(const struct gpu_queue *queue, const char *reason)
 		queue->read, reason);
 }
 
+void hw_raise(struct gpu_queue *queue, enum gpu_error error)
+{
+	queue->failed = true;
+	post(queue->gpu, (struct report){ .kind = QUEUE_ERROR,
+					  .id = queue->config.id,
+					  .detail = error });
+}
+
+/* The AQL processor tells the host of a packet's error before it tells KFD. */
+static bool is_rejection(const struct gpu_queue *queue, enum gpu_error error)
+{
+	return queue->config.type == GPU_QUEUE_AQL &&
+	       error >= GPU_ERROR_DISPATCH_DIMENSIONS && !queue->rejection;
+}
+
 _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 		       const char *format, ...)
 {
@@ -108,11 +123,11 @@ _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 	va_end(arguments);
 	hw_explain(queue, reason);
 
-	queue->failed = true;
 	hw_count(queue->gpu, GPU_COUNT_QUEUE_ERRORS, 1);
-	post(queue->gpu, (struct report){ .kind = QUEUE_ERROR,
-					  .id = queue->config.id,
-					  .detail = error });
+	if (is_rejection(queue, error))
+		queue->rejection = error;
+	else
+		hw_raise(queue, error);
 	hw_abort();
 }
 

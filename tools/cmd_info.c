@@ -141,6 +141,7 @@ static void write_gpu(struct json *json, int index,
 	json_uint(json, "memory_bytes", gpu->memory_bytes);
 	json_uint(json, "memory_clock_mhz", gpu->memory_clock_mhz);
 	json_uint(json, "memory_bus_bits", gpu->memory_bus_bits);
+	json_uint(json, "asic_revision", gpu->asic_revision);
 	json_uint(json, "xccs", gpu->xccs);
 	json_uint(json, "compute_units", gpu->compute_units);
 	json_uint(json, "waves_per_unit", gpu->waves_per_unit);

@@ -11,9 +11,6 @@ struct kfdrt_arch {
 	/* EF_AMDGPU_MACH of its own code objects, and of its family's. */
 	uint8_t elf_mach, elf_generic_mach;
 
-	/* Of one XCC. The topology tells it only among hundreds of caches. */
-	uint32_t l2_bytes;
-
 	/* The rate of timestamps, for a driver that does not give it. */
 	uint32_t counter_khz;
 
@@ -27,7 +24,6 @@ static const struct kfdrt_arch kfdrt_archs[] = {
 		.gfx_target_version = 90402,
 		.elf_mach = 0x4c,
 		.elf_generic_mach = 0x5f,
-		.l2_bytes = 4 * MIB,
 		.counter_khz = 100000,
 		/* Vector, scalar and hardware registers. */
 		.saved_register_bytes = 0x80000 + 0x4000 + 0x1000,

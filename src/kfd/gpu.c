@@ -20,15 +20,15 @@
 	"another runtime in this process, such as ROCr under ROCm's HIP, already drives the GPU, and KFD allows only one"
 
 /* What is known of the link from one GPU to another. */
-#define LINK_READ ((uint64_t)1 << 32)
-#define LINK_EXISTS ((uint64_t)1 << 33)
+#define LINK_ABSENT 1
+#define LINK_EXISTS 2
 
 static KFDRT_PER_PROCESS pthread_rwlock_t gpus_lock;
 /* A thread's shares may nest, and only the outermost takes the lock. */
 static _Thread_local unsigned int lock_depth;
 
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
-static _Atomic uint64_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
+static _Atomic uint8_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
 
 /* KFD keeps a process's VMs and modes until it exits, so only @open is reset by
  * a close. */
@@ -311,37 +311,25 @@ void kfdrt_kfd_close(void)
 	process.open = 0;
 }
 
-/* Return: the recommended engines, under the LINK_ bits. */
-static uint64_t link_to(const struct kfdrt_gpu *gpu,
-			const struct kfdrt_gpu *peer)
+static bool has_link(const struct kfdrt_gpu *gpu, const struct kfdrt_gpu *peer)
 {
-	_Atomic uint64_t *known = &links[gpu->index][peer->index];
-	uint64_t value = atomic_load_explicit(known, memory_order_relaxed);
-	struct kfdrt_io_link link;
+	_Atomic uint8_t *known = &links[gpu->index][peer->index];
+	uint8_t value = atomic_load_explicit(known, memory_order_relaxed);
 
-	if (likely(value))
-		return value;
-	link = kfdrt_inventory_link(gpu->node, peer->node);
-	value = LINK_READ | (link.type ? LINK_EXISTS : 0) |
-		link.recommended_sdma_engine_id_mask;
-	atomic_store_explicit(known, value, memory_order_relaxed);
-	return value;
+	if (unlikely(!value)) {
+		value = kfdrt_inventory_link(gpu->node, peer->node).type
+				? LINK_EXISTS
+				: LINK_ABSENT;
+		atomic_store_explicit(known, value, memory_order_relaxed);
+	}
+	return value == LINK_EXISTS;
 }
 
 bool kfdrt_gpu_reaches(const struct kfdrt_gpu *gpu,
 		       const struct kfdrt_gpu *peer)
 {
 	return gpu == peer || kfdrt_nodes_same_hive(gpu->node, peer->node) ||
-	       link_to(gpu, peer) & LINK_EXISTS;
-}
-
-uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,
-				const struct kfdrt_gpu *peer)
-{
-	uint64_t present =
-		bit_u64(gpu->sdma_host_engines + gpu->sdma_peer_engines) - 1;
-
-	return gpu == peer ? 0 : (uint32_t)(link_to(gpu, peer) & present);
+	       has_link(gpu, peer);
 }
 
 int kfdrt_gpu_available(const struct kfdrt_gpu *gpu, uint64_t *bytes)

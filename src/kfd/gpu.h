@@ -84,10 +84,6 @@ bool kfdrt_gpu_reaches(const struct kfdrt_gpu *gpu,
 /* The device memory that KFD would still grant. */
 int kfdrt_gpu_available(const struct kfdrt_gpu *gpu, uint64_t *bytes);
 
-/* The SDMA engines of @gpu that KFD recommends towards @peer; 0 if none. */
-uint32_t kfdrt_gpu_peer_engines(const struct kfdrt_gpu *gpu,
-				const struct kfdrt_gpu *peer);
-
 /* Whether the CPU can write device memory and then flush it to the GPU. */
 bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu);
 

@@ -21,7 +21,7 @@ static KFDRT_PER_PROCESS pthread_mutex_t lock;
 /* The GPUs that can be opened, of any kind: what the variables choose from. */
 static struct kfdrt_node candidates[MAX_CANDIDATES];
 
-static struct kfdrt_drm_facts drm_facts[KFD_MAX_GPUS];
+static struct kfdrt_description descriptions[KFD_MAX_GPUS];
 
 static KFDRT_PER_PROCESS struct {
 	uint32_t next_node;
@@ -100,11 +100,22 @@ static void admit(struct kfdrt_node *node)
 		state.visible[state.count++] = node;
 }
 
+static int fail_hidden(const char *name, const char *list, uint64_t unique_id)
+{
+	if (!list[0])
+		return kfdrt_fail(-ENODEV, "%s is empty, which hides every GPU",
+				  name);
+	return kfdrt_fail(
+		-ENODEV,
+		"%s is \"%.200s\", which selects none of the GPUs; use indices from 0, or UUIDs such as GPU-%016llx",
+		name, list, (unsigned long long)unique_id);
+}
+
 /* Keep those of @nodes that the variable @name lists, in its order. */
 static size_t filter(const char *name, enum kfdrt_list_rules rules,
 		     struct kfdrt_node **nodes, size_t count)
 {
-	const char *list = getenv(name);
+	const char *list = name ? getenv(name) : NULL;
 	struct kfdrt_node *before[MAX_CANDIDATES];
 	uint64_t unique_ids[MAX_CANDIDATES] = { 0 };
 	size_t chosen[MAX_CANDIDATES];
@@ -121,22 +132,21 @@ static size_t filter(const char *name, enum kfdrt_list_rules rules,
 		nodes[i] = before[chosen[i]];
 	if (!kept) {
 		state.refusal = 0;
-		pass_over(kfdrt_fail(
-			-ENODEV,
-			"%s is \"%.200s\", which selects none of the GPUs; use indices from 0, or UUIDs such as GPU-%016llx",
-			name, list, (unsigned long long)unique_ids[0]));
+		pass_over(fail_hidden(name, list, unique_ids[0]));
 	}
 	return kept;
 }
 
-/* HIP takes CUDA's variable where its own is not set. */
+/* HIP takes CUDA's variable where its own is not set. Return: NULL for none. */
 static const char *hip_variable(void)
 {
-	const char *cuda = getenv("CUDA_VISIBLE_DEVICES");
+	static const char *const names[] = { "HIP_VISIBLE_DEVICES",
+					     "CUDA_VISIBLE_DEVICES" };
 
-	return !getenv("HIP_VISIBLE_DEVICES") && cuda && cuda[0]
-		       ? "CUDA_VISIBLE_DEVICES"
-		       : "HIP_VISIBLE_DEVICES";
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (kfdrt_visible_hip_applies(getenv(names[i])))
+			return names[i];
+	return NULL;
 }
 
 static int discover_listed(const char *first_list)
@@ -186,7 +196,7 @@ static int discover(size_t wanted)
 	if (state.complete || state.count >= wanted)
 		return 0;
 	kfdrt_save_cause(&saved);
-	if (!list)
+	if (!list && hip_variable())
 		list = getenv(hip_variable());
 	error = list && !state.count ? discover_listed(list)
 				     : discover_in_order(wanted);
@@ -252,17 +262,29 @@ int kfdrt_inventory_node(int index, const struct kfdrt_node **node)
 	return error;
 }
 
-int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts)
+static int describe(const struct kfdrt_node *node,
+		    struct kfdrt_description *description)
+{
+	struct kfdrt_saved_cause saved;
+	int error;
+
+	kfdrt_save_cause(&saved);
+	error = kfdrt_read_l2_bytes(node, &description->l2_bytes);
+	if (!error)
+		error = kfdrt_drm_describe(node, &description->drm);
+	return kfdrt_restore_cause(&saved, error);
+}
+
+int kfdrt_inventory_describe(int index, struct kfdrt_description *description)
 {
 	int error = 0;
 
 	kfdrt_lock(&lock, LOCK_INVENTORY);
 	if (!(state.described & bit_u64(index)))
-		error = kfdrt_drm_describe(state.visible[index],
-					   &drm_facts[index]);
+		error = describe(state.visible[index], &descriptions[index]);
 	if (!error) {
 		state.described |= bit_u64(index);
-		*facts = drm_facts[index];
+		*description = descriptions[index];
 	}
 	kfdrt_unlock(&lock);
 	return error;
@@ -281,6 +303,20 @@ struct kfdrt_io_link kfdrt_inventory_link(const struct kfdrt_node *node,
 			return link;
 	}
 	return (struct kfdrt_io_link){ 0 };
+}
+
+uint32_t kfdrt_inventory_dedicated_engines(const struct kfdrt_node *node)
+{
+	uint32_t engines = 0;
+
+	for (uint32_t i = 0; i < min_u64(node->io_links_count, MAX_LINKS);
+	     i++) {
+		struct kfdrt_io_link link;
+
+		if (!kfdrt_read_link(node, i, &link))
+			engines |= kfdrt_link_dedicated_engine(&link);
+	}
+	return engines;
 }
 
 uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node)

@@ -16,8 +16,14 @@ int kfdrt_inventory_count(int *count);
 /* The node of GPU @index, with its details. It lasts as long as the process. */
 int kfdrt_inventory_node(int index, const struct kfdrt_node **node);
 
-/* What libdrm says of a GPU whose node has been asked for. */
-int kfdrt_inventory_facts(int index, struct kfdrt_drm_facts *facts);
+/* What describing a GPU needs, and opening it does not. */
+struct kfdrt_description {
+	struct kfdrt_drm_facts drm;
+	uint32_t l2_bytes;
+};
+
+/* For a GPU whose node has been asked for. */
+int kfdrt_inventory_describe(int index, struct kfdrt_description *description);
 
 /* Bit i: GPU i's memory is within the reach of @node. */
 uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node);
@@ -36,5 +42,9 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count);
 /* The link from @node to @peer; all zeros if there is none. */
 struct kfdrt_io_link kfdrt_inventory_link(const struct kfdrt_node *node,
 					  const struct kfdrt_node *peer);
+
+/* The SDMA engines that KFD has dedicated to one or another of @node's links.
+ */
+uint32_t kfdrt_inventory_dedicated_engines(const struct kfdrt_node *node);
 
 #endif

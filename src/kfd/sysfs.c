@@ -175,6 +175,29 @@ int kfdrt_read_node_details(struct kfdrt_node *node)
 	return error;
 }
 
+/* KFD lists hundreds of caches, in order of level, so this reads from the end.
+ */
+int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes)
+{
+	*bytes = 0;
+	for (uint32_t i = node->caches_count; i--;) {
+		struct kfdrt_cache cache;
+		struct file file;
+		int error =
+			load(&file, "%u/caches/%u/properties", node->number, i);
+
+		if (!error)
+			error = blame(&file,
+				      kfdrt_parse_cache(file.text, file.length,
+							&cache));
+		if (error || cache.level < 2)
+			return error == -ENOENT ? 0 : error;
+		if (cache.level == 2)
+			*bytes += cache.size * KIB;
+	}
+	return 0;
+}
+
 static void describe_group(const char *path, char *text, size_t size)
 {
 	struct group entry, *group = NULL;

@@ -29,6 +29,9 @@ int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id);
 /* Add a GPU's id, memory, link to the host and NUMA node. */
 int kfdrt_read_node_details(struct kfdrt_node *node);
 
+/* The sum of the node's L2 caches, as ROCr gives it; 0 if KFD lists none. */
+int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes);
+
 /* Link @index, below io_links_count + p2p_links_count. */
 int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
 		    struct kfdrt_io_link *link);

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define MAX_PARTITION_XCCS 4
+
 struct key {
 	char name[32];
 	uint16_t offset, size;
@@ -22,6 +24,7 @@ static const struct key node_keys[] = {
 	NODE_KEY(cpu_cores_count),
 	NODE_KEY(simd_count),
 	NODE_KEY(mem_banks_count),
+	NODE_KEY(caches_count),
 	NODE_KEY(io_links_count),
 	NODE_KEY(p2p_links_count),
 	NODE_KEY(max_waves_per_simd),
@@ -53,6 +56,7 @@ static const struct key link_keys[] = {
 	KEY(kfdrt_io_link, type),
 	KEY(kfdrt_io_link, node_to),
 	KEY(kfdrt_io_link, weight),
+	KEY(kfdrt_io_link, min_bandwidth),
 	KEY(kfdrt_io_link, max_bandwidth),
 	KEY(kfdrt_io_link, flags),
 	KEY(kfdrt_io_link, recommended_sdma_engine_id_mask),
@@ -63,6 +67,11 @@ static const struct key bank_keys[] = {
 	KEY(kfdrt_bank, heap_type),
 	KEY(kfdrt_bank, width),
 	KEY(kfdrt_bank, mem_clk_max),
+};
+
+static const struct key cache_keys[] = {
+	KEY(kfdrt_cache, level),
+	KEY(kfdrt_cache, size),
 };
 
 static bool is_blank(char c)
@@ -153,11 +162,26 @@ int kfdrt_parse_bank(const char *text, size_t length, struct kfdrt_bank *bank)
 	return parse(text, length, bank_keys, ARRAY_SIZE(bank_keys), bank);
 }
 
+int kfdrt_parse_cache(const char *text, size_t length,
+		      struct kfdrt_cache *cache)
+{
+	*cache = (struct kfdrt_cache){ 0 };
+	return parse(text, length, cache_keys, ARRAY_SIZE(cache_keys), cache);
+}
+
 int kfdrt_parse_number(const char *text, size_t length, uint32_t *value)
 {
 	if (!parse_value(text, text + length, value, sizeof(*value)))
 		return kfdrt_fail(-EINVAL, "it is not a number of 32 bits");
 	return 0;
+}
+
+/* Where KFD has no recommendation it lists every engine that could serve. */
+uint32_t kfdrt_link_dedicated_engine(const struct kfdrt_io_link *link)
+{
+	uint32_t mask = link->recommended_sdma_engine_id_mask;
+
+	return mask & (mask - 1) ? 0 : mask;
 }
 
 void kfdrt_node_arch(const struct kfdrt_node *node, char text[16])
@@ -168,6 +192,7 @@ void kfdrt_node_arch(const struct kfdrt_node *node, char text[16])
 		 version % 100);
 }
 
+/* Where libdrm's amdgpu.ids has a name, this is the same one. */
 const char *kfdrt_node_name(const struct kfdrt_node *node)
 {
 	switch (node->device_id) {
@@ -176,9 +201,17 @@ const char *kfdrt_node_name(const struct kfdrt_node *node)
 	case 0x74a1:
 		return "AMD Instinct MI300X";
 	case 0x74a2:
+	case 0x74b6:
 		return "AMD Instinct MI308X";
 	case 0x74a5:
 		return "AMD Instinct MI325X";
+	case 0x74a8:
+		return "AMD Instinct MI308X HF";
+	case 0x74a9:
+	case 0x74bd:
+		return "AMD Instinct MI300X HF";
+	case 0x74b4:
+		return "AMD Instinct MI300A VF";
 	case 0x74b5:
 		return "AMD Instinct MI300X VF";
 	case 0x74b9:
@@ -253,10 +286,15 @@ bool kfdrt_node_host_atomics(const struct kfdrt_node *node, bool integrated)
 bool kfdrt_nodes_same_gpu(const struct kfdrt_node *a,
 			  const struct kfdrt_node *b)
 {
-	/* A partition's number takes the place of the PCI function. */
+	/*
+	 * A partition's number takes the place of the PCI function. unique_id
+	 * is no guide: Linux 6.12 gives partitions the same one, and 7.2 does
+	 * not.
+	 */
+	uint32_t function = a->num_xcc <= MAX_PARTITION_XCCS ? 7 : 0;
+
 	return a->domain == b->domain &&
-	       a->location_id >> 3 == b->location_id >> 3 &&
-	       a->unique_id == b->unique_id;
+	       (a->location_id | function) == (b->location_id | function);
 }
 
 bool kfdrt_nodes_same_hive(const struct kfdrt_node *a,

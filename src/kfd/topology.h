@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define KFD_CAPABILITY_ASIC_REVISION(capability) ((capability) >> 22 & 0xf)
 #define KFD_CAPABILITY_SRAMECC (1u << 26)
 #define KFD_CAPABILITY_SVM (1u << 27)
 
@@ -25,8 +26,13 @@ struct kfdrt_bank {
 	uint32_t heap_type, width, mem_clk_max;
 };
 
+struct kfdrt_cache {
+	uint32_t level;
+	uint32_t size; /* KiB */
+};
+
 struct kfdrt_io_link {
-	uint32_t type, node_to, weight, max_bandwidth, flags;
+	uint32_t type, node_to, weight, min_bandwidth, max_bandwidth, flags;
 	uint32_t recommended_sdma_engine_id_mask;
 };
 
@@ -35,7 +41,7 @@ struct kfdrt_node {
 	/* From the file "properties", under its names. */
 	uint64_t hive_id, unique_id;
 	uint32_t cpu_cores_count, simd_count;
-	uint32_t mem_banks_count, io_links_count, p2p_links_count;
+	uint32_t mem_banks_count, caches_count, io_links_count, p2p_links_count;
 	uint32_t max_waves_per_simd, lds_size_in_kb;
 	uint32_t array_count, simd_arrays_per_engine, simd_per_cu;
 	uint32_t max_slots_scratch_cu, gfx_target_version;
@@ -58,9 +64,14 @@ int kfdrt_parse_node(const char *text, size_t length, struct kfdrt_node *node);
 int kfdrt_parse_link(const char *text, size_t length,
 		     struct kfdrt_io_link *link);
 int kfdrt_parse_bank(const char *text, size_t length, struct kfdrt_bank *bank);
+int kfdrt_parse_cache(const char *text, size_t length,
+		      struct kfdrt_cache *cache);
 
 /* A file that holds one number. */
 int kfdrt_parse_number(const char *text, size_t length, uint32_t *value);
+
+/* The SDMA engine that KFD recommends for @link, as a mask, or 0. */
+uint32_t kfdrt_link_dedicated_engine(const struct kfdrt_io_link *link);
 
 /* "gfx942". */
 void kfdrt_node_arch(const struct kfdrt_node *node, char text[16]);

@@ -1,19 +1,28 @@
-/* The lists in ROCR_VISIBLE_DEVICES and HIP_VISIBLE_DEVICES. Pure functions. */
+/*
+ * The lists in the *_VISIBLE_DEVICES variables, as ROCr's amd_filter_device.cpp
+ * and CLR's rocdevice.cpp read them. Pure functions.
+ */
 #ifndef KFDRT_KFD_VISIBLE_H
 #define KFDRT_KFD_VISIBLE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* How the two differ: a repeat ends ROCr's list, and HIP passes over it. */
+/* A repeat ends ROCr's list, and HIP passes over it. HIP is strict about
+ * spelling, and ROCr is not. */
 enum kfdrt_list_rules {
 	LIST_ROCR,
 	LIST_HIP,
 };
 
+/* Whether HIP heeds a variable with this value, or NULL. It heeds an empty one,
+ * which hides every GPU, but not one that holds only a pair of quotes. */
+bool kfdrt_visible_hip_applies(const char *list);
+
 /*
  * Choose among @count GPUs by a list of positions and "GPU-" UUIDs, which may
- * be cut short while they stay unique. The first bad item ends the list.
+ * be cut short. The first bad item ends the list.
  *
  * Return: how many positions were stored in @chosen, at most @count.
  */

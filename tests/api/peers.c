@@ -1,6 +1,8 @@
 /* Several GPUs. On a machine with one, the loops here run once. */
 #include "api/suites.h"
 
+#include <stdio.h>
+
 #define SIZE (16 * KIB)
 
 static kfdrt_device *devices[KFDRT_MAX_DEVICES];
@@ -121,6 +123,46 @@ START_TEST(peer_copies_leave_the_host_engines_alone)
 	}
 }
 
+/* Return: a bit for each SDMA engine of GPU 0 that has copied since @counts. */
+static uint32_t engines_used(uint64_t counts[16])
+{
+	uint32_t used = 0;
+
+	for (int engine = 0; engine < 16; engine++) {
+		uint64_t before = counts[engine];
+		char name[32];
+
+		snprintf(name, sizeof(name), "sdma%d_copies", engine);
+		counts[engine] = harness_stat(name, 0);
+		used |= (uint32_t)(counts[engine] != before) << engine;
+	}
+	return used;
+}
+
+START_TEST(peers_share_no_engine_while_there_are_enough)
+{
+	uint32_t pool = gpu_info.sdma_peer_engines ? gpu_info.sdma_peer_engines
+						   : gpu_info.sdma_host_engines;
+	uint8_t *src = rig_alloc(DEVICE, SIZE, 1);
+	uint64_t counts[16] = { 0 };
+	uint32_t taken = 0;
+
+	if (count < 3)
+		harness_skip("it needs three GPUs");
+	for (int i = 1; i < count && i <= (int)pool; i++) {
+		uint8_t *dst = rig_alloc_on(devices[i], DEVICE, SIZE, 2);
+		uint32_t used;
+
+		engines_used(counts);
+		OK(kfdrt_copy(stream, dst, src, SIZE, KFDRT_COPY_SDMA));
+		rig_sync(stream);
+		used = engines_used(counts);
+		ck_assert_uint_ne(used, 0);
+		ck_assert_uint_eq(used & taken, 0);
+		taken |= used;
+	}
+}
+
 START_TEST(without_peer_engines_the_shader_copies_to_a_peer)
 {
 	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1);
@@ -162,4 +204,7 @@ void add_peer_tests(Suite *suite)
 	tcase_add_loop_test(tests, peer_copies_leave_the_host_engines_alone, 0,
 			    2);
 	tcase_add_test(tests, without_peer_engines_the_shader_copies_to_a_peer);
+	if (harness_simulated())
+		tcase_add_test(tests,
+			       peers_share_no_engine_while_there_are_enough);
 }

@@ -141,6 +141,40 @@ START_TEST(properties_agree_with_the_native_facts)
 }
 END_TEST
 
+/* Attributes are given by number, to check the header's against HIP's too. */
+START_TEST(properties_are_those_of_amds_hip)
+{
+	static const int refused[] = { 21, 33, 55, 64, 86, 96, 10001, 10023 };
+	hipDeviceProp_t p;
+	void *pointer;
+	int value;
+
+	OK(hipGetDeviceProperties(&p, 0));
+	ck_assert_int_eq(p.clockInstructionRate, 1000000);
+	ck_assert_int_eq(p.asyncEngineCount, 8);
+	ck_assert_int_eq(p.maxGridSize[1], 65535);
+	ck_assert_int_eq(p.maxGridSize[2], 65535);
+	ck_assert_int_eq(p.ECCEnabled, 0);
+	ck_assert_int_eq(p.unifiedAddressing, p.integrated);
+	ck_assert_int_eq(attribute(hipDeviceAttributeUnifiedAddressing), 1);
+	ck_assert_int_eq(attribute(62), p.pciDeviceID);
+	ck_assert_int_eq(attribute(70), p.l2CacheSize);
+	ck_assert_int_eq(attribute(79), 256);
+	ck_assert_int_eq(attribute(10012), p.asicRevision);
+	for (size_t i = 0; i < COUNT(refused); i++)
+		INVALID(hipDeviceGetAttribute(&value, refused[i], 0));
+	for (int hdp = 10005; hdp <= 10006; hdp++) {
+		memset(&pointer, 0xff, sizeof(pointer));
+		OK(hipDeviceGetAttribute((int *)&pointer, hdp, 0));
+		ck_assert_ptr_null(pointer);
+	}
+	if (!harness_simulated())
+		return;
+	ck_assert_int_eq(p.asicRevision, 1);
+	ck_assert_int_eq(p.l2CacheSize, (p.integrated ? 24 : 4) << 20);
+}
+END_TEST
+
 START_TEST(a_pci_address_leads_back_to_its_device)
 {
 	char id[16];
@@ -260,6 +294,7 @@ void add_device_tests(Suite *suite)
 		       the_last_error_outlasts_success_and_is_the_threads_own);
 	tcase_add_test(group, amd_log_level_prints_the_cause);
 	tcase_add_test(group, properties_agree_with_the_native_facts);
+	tcase_add_test(group, properties_are_those_of_amds_hip);
 	tcase_add_test(group, a_pci_address_leads_back_to_its_device);
 	tcase_add_test(group, peer_access_is_switched_once);
 	tcase_add_test(group, a_reset_releases_what_the_device_held);

@@ -68,9 +68,12 @@ END_TEST
 START_TEST(a_compiled_program_starts_without_a_gpu)
 {
 	static char hide[] = "HIP_VISIBLE_DEVICES=-1";
+	static char empty[] = "CUDA_VISIBLE_DEVICES=";
 
 	ck_assert_int_eq(exit_status(programs[0], hide), 2);
 	unsetenv("HIP_VISIBLE_DEVICES");
+	ck_assert_int_eq(exit_status(programs[0], empty), 2);
+	unsetenv("CUDA_VISIBLE_DEVICES");
 }
 END_TEST
 

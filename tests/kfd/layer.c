@@ -13,7 +13,7 @@ static Suite *make_suite(void)
 int main(int argc, char **argv)
 {
 	static const char *const machines[] = {
-		"--board mi300a --gpus 4", "--board mi300a-tpx",
+		"--board mi300a --gpus 4", "--board mi300a-tpx --gpus 6",
 		"--board mi300x",	   "--board mi300x-cpx --gpus 64",
 		"--board mi300x-vf",	   "--board mi300x-smallbar",
 		"--board mi210",	   NULL,

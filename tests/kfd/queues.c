@@ -214,7 +214,7 @@ END_TEST
 /* Check's assertions write to a file, so this thread makes none. */
 static void *work_while_cancelled(void *finished)
 {
-	struct kfdrt_drm_facts facts;
+	struct kfdrt_description facts;
 	struct kfdrt_gpu *gpu;
 	uint64_t age = 0;
 	int count;
@@ -223,7 +223,7 @@ static void *work_while_cancelled(void *finished)
 	kfdrt_nap(MICROSECOND);
 	if (!kfdrt_options_set("log", "/dev/null") &&
 	    !kfdrt_inventory_count(&count) && !kfdrt_gpu_open(0, &gpu) &&
-	    !kfdrt_inventory_facts(0, &facts) && !kfdrt_acquire_all_gpus() &&
+	    !kfdrt_inventory_describe(0, &facts) && !kfdrt_acquire_all_gpus() &&
 	    kfdrt_event_sleep(&age, 1) >= 0) {
 		kfdrt_kfd_close();
 		*(bool *)finished = true;
@@ -275,6 +275,29 @@ START_TEST(hears_of_a_reset)
 }
 END_TEST
 
+/* The second socket has the first one's bus address, in another domain. */
+START_TEST(a_reset_stops_every_partition_of_its_gpu)
+{
+	uint64_t age = 0;
+	struct rig rig;
+
+	if (_i)
+		harness_inject("partition-ids");
+	for (int index = 0; index < 6; index++)
+		open_gpu(index);
+	ck_assert_int_eq(open_gpu(0)->node->unique_id !=
+				 open_gpu(1)->node->unique_id,
+			 _i);
+	ck_ok(create(&rig, 0));
+	harness_inject("reset");
+	fence_and_trap(&rig, kfdrt_event_mailbox());
+	for (int i = 0; i < 10 && !kfdrt_faulted_gpus(); i++)
+		ck_assert_int_ge(kfdrt_event_sleep(&age, PATIENCE_MS / 10), 0);
+	ck_assert_uint_eq(kfdrt_stopped_gpus(), 0x7);
+	destroy(&rig);
+}
+END_TEST
+
 START_TEST(a_queue_error_ends_at_a_close)
 {
 	struct rig rig;
@@ -303,6 +326,9 @@ void add_queue_tests(Suite *suite)
 	tcase_add_test(tests, one_interrupt_wakes_every_age);
 	tcase_add_test(tests, a_wake_reaches_early_and_late_sleepers);
 	tcase_add_test(tests, nothing_is_a_cancellation_point);
+	if (machine_is("mi300a-tpx --gpus 6"))
+		tcase_add_loop_test(
+			tests, a_reset_stops_every_partition_of_its_gpu, 0, 2);
 	if (!machine_is("mi300a --gpus 4"))
 		return;
 	tcase_add_loop_test(tests, creates_under_other_rules, 14, 20);

@@ -170,13 +170,56 @@ START_TEST(honours_both_lists)
 }
 END_TEST
 
+static const char *const variables[] = { "ROCR_VISIBLE_DEVICES",
+					 "HIP_VISIBLE_DEVICES",
+					 "CUDA_VISIBLE_DEVICES" };
+
 START_TEST(names_a_list_that_hides_all)
 {
-	const char *name = _i ? "HIP_VISIBLE_DEVICES" : "ROCR_VISIBLE_DEVICES";
-
-	setenv(name, _i ? "" : "9", 1);
+	setenv(variables[_i / 2], _i % 2 ? "" : "9", 1);
 	expect_refusal(-ENODEV);
-	ck_cause(name);
+	ck_cause(variables[_i / 2]);
+	ck_cause(_i % 2 ? "is empty" : "is \"9\"");
+}
+END_TEST
+
+/* NULL leaves a variable unset. The machine has four GPUs. */
+static const struct {
+	const char *hip, *cuda;
+	int count;
+} pairs[] = {
+	{ NULL, "1,2", 2 }, { "0", "1,2", 1 },	  { "0", "", 1 },
+	{ "", "1,2", 0 },   { "\"\"", "1,2", 2 }, { NULL, "\"\"", 4 },
+	{ NULL, NULL, 4 },
+};
+
+START_TEST(takes_cudas_list_only_without_hips)
+{
+	int count;
+
+	setenv("GPU_DEVICE_ORDINAL", "0", 1);
+	if (pairs[_i].hip)
+		setenv("HIP_VISIBLE_DEVICES", pairs[_i].hip, 1);
+	if (pairs[_i].cuda)
+		setenv("CUDA_VISIBLE_DEVICES", pairs[_i].cuda, 1);
+	ck_assert_int_eq(kfdrt_inventory_count(&count),
+			 pairs[_i].count ? 0 : -ENODEV);
+	ck_assert_int_eq(count, pairs[_i].count);
+}
+END_TEST
+
+START_TEST(a_partitions_uuid_selects_a_gpu)
+{
+	bool distinct = _i % 2;
+	char uuid[32];
+
+	if (distinct)
+		harness_inject("partition-ids");
+	snprintf(uuid, sizeof(uuid), "GPU-%016" PRIx64, nth_gpu(10).unique_id);
+	setenv(variables[_i / 2], uuid, 1);
+	ck_assert_int_eq(count_gpus(), 1);
+	ck_assert_uint_eq(open_gpu(0)->node->number,
+			  nth_gpu(distinct ? 10 : 8).number);
 }
 END_TEST
 
@@ -318,7 +361,7 @@ START_TEST(shares_buffers_with_later_gpus)
 	ck_ok(kfdrt_buffer_create(open_gpu(0), 1, BUFFER_EVERY_GPU, "a test",
 				  &shared));
 	ck_assert_uint_eq(harness_stat("live_mappings", 3), 0);
-	ck_assert_uint_ne(kfdrt_gpu_peer_engines(open_gpu(0), open_gpu(3)), 0);
+	ck_assert(kfdrt_gpu_reaches(open_gpu(0), open_gpu(3)));
 	/* The other is the event page. */
 	ck_assert_uint_eq(harness_stat("live_mappings", 3), 2);
 	ck_assert_uint_eq(harness_stat("live_mappings", 1), 0);
@@ -345,13 +388,19 @@ void add_startup_tests(Suite *suite)
 		tcase_add_test(tests, opening_costs_the_same_everywhere);
 		tcase_add_test(tests, flushes_where_it_can);
 	}
+	if (machine_is("mi300x-cpx --gpus 64"))
+		tcase_add_loop_test(tests, a_partitions_uuid_selects_a_gpu, 0,
+				    2 * ARRAY_SIZE(variables));
 	if (!machine_is("mi300a --gpus 4"))
 		return;
 	tcase_add_test(tests, refuses_an_old_kfd);
 	tcase_add_loop_test(tests, explains_a_denied_file, 0, 2);
 	tcase_add_loop_test(tests, uses_the_one_allowed_gpu, 0, 2);
 	tcase_add_test(tests, honours_both_lists);
-	tcase_add_loop_test(tests, names_a_list_that_hides_all, 0, 2);
+	tcase_add_loop_test(tests, names_a_list_that_hides_all, 0,
+			    2 * ARRAY_SIZE(variables));
+	tcase_add_loop_test(tests, takes_cudas_list_only_without_hips, 0,
+			    ARRAY_SIZE(pairs));
 	tcase_add_loop_test(tests, any_ioctl_of_an_open_may_fail, 1, 13);
 	tcase_add_loop_test(tests, retries_what_was_interrupted, 0, 2);
 	tcase_add_test(tests, gives_up_in_the_end);

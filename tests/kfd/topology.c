@@ -115,15 +115,24 @@ static const struct {
 } lists[] = {
 	{ "", "", "" },
 	{ "2,0", "20", "20" },
-	{ " 1 , 3,", "13", "13" },
+	{ "1,3,", "13", "13" },
+	{ " 1 , 3", "13", "" },
+	{ "1, 3", "13", "1" },
+	{ "2,01,0x3,+0", "2130", "2" },
+	{ "\"2,0\"", "", "20" },
+	{ " \"2\" ", "", "2" },
+	{ "\"2", "", "" },
+	{ "4294967296", "", "" },
 	{ "1,1,2", "1", "12" },
 	{ "0,4,1", "0", "0" },
 	{ "0,-1,1", "0", "0" },
 	{ "0,,1", "0", "0" },
 	{ "99999999999999999999", "", "" },
 	{ "GPU-abcd000000000001,1", "01", "01" },
-	{ "gpu-ABCE,GPU-0", "23", "23" },
-	{ "GPU-abc", "", "" }, /* not unique */
+	{ "GPU-abce,GPU-0", "23", "23" },
+	{ "gpu-ABCE", "2", "" },
+	{ "GPU-abc", "", "0" }, /* not unique */
+	{ "GPU-XX", "", "1" }, /* what ROCr calls a GPU with no id */
 	{ "GPU-abcd0000000000011", "", "" },
 	{ "GPU-0000000000000000", "", "" }, /* 0 is no id */
 };
@@ -145,6 +154,43 @@ START_TEST(chooses_visible_gpus)
 {
 	expect_choice(lists[_i].list, LIST_ROCR, lists[_i].rocr);
 	expect_choice(lists[_i].list, LIST_HIP, lists[_i].hip);
+}
+END_TEST
+
+START_TEST(names_every_product)
+{
+	static const uint16_t ids[] = { 0x74a0, 0x74a1, 0x74a2, 0x74a5,
+					0x74a8, 0x74a9, 0x74b4, 0x74b5,
+					0x74b6, 0x74b9, 0x74bd };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		struct kfdrt_node node = { .device_id = ids[i] };
+
+		ck_assert_mem_eq(kfdrt_node_name(&node), "AMD Instinct MI3",
+				 16);
+	}
+}
+END_TEST
+
+static const struct {
+	const char *a, *b;
+	bool same;
+} packages[] = {
+	{ "num_xcc 2\nunique_id 1", "num_xcc 2\nunique_id 2\nlocation_id 2",
+	  true },
+	{ "num_xcc 2", "num_xcc 2\ndomain 1", false },
+	{ "num_xcc 2", "num_xcc 2\nlocation_id 8", false },
+	{ "", "", true },
+	/* Whole GPUs that a virtual machine has as functions of one device. */
+	{ "", "location_id 1", false },
+};
+
+START_TEST(finds_the_partitions_of_a_gpu)
+{
+	struct kfdrt_node a = changed(packages[_i].a),
+			  b = changed(packages[_i].b);
+
+	ck_assert_int_eq(kfdrt_nodes_same_gpu(&a, &b), packages[_i].same);
 }
 END_TEST
 
@@ -181,6 +227,9 @@ int main(void)
 			    ARRAY_SIZE(refusals));
 	tcase_add_loop_test(tests, sizes_the_save_area, 0, ARRAY_SIZE(areas));
 	tcase_add_loop_test(tests, chooses_visible_gpus, 0, ARRAY_SIZE(lists));
+	tcase_add_test(tests, names_every_product);
+	tcase_add_loop_test(tests, finds_the_partitions_of_a_gpu, 0,
+			    ARRAY_SIZE(packages));
 	tcase_add_test(tests, survives_damage);
 	suite_add_tcase(suite, tests);
 	return harness_run(suite);

@@ -7,6 +7,12 @@ static const struct example listings[] = {
 	{ "on '--board mi300x-cpx --gpus 64' info --json", 0,
 	  .json = "(.gpus | length) == 64 and .gpus[63].xccs == 1 and "
 		  "(.gpus[5].peers | length) == 63 and .error == null" },
+	{ "on '' info --json", 0,
+	  .json = ".gpus[0] | .l2_bytes == 25165824 and .asic_revision == 1" },
+	{ "on '--board mi308x' info --json", 0,
+	  .json = ".gpus[0].l2_bytes == 4194304" },
+	{ "export CUDA_VISIBLE_DEVICES=; on '' info --json", 1,
+	  .json = ".gpus == [] and (.error | test('CUDA_VISIBLE_DEVICES is empty'))" },
 	{ "KFDRT_WAIT=spin kfdrt info --options", 0,
 	  .says = "KFDRT_WAIT spin" },
 	{ "export KFDRT_WAIT=nap; on '' info", 1,

@@ -25,12 +25,31 @@ static bool sets_option(const char *setting)
 	return false;
 }
 
+static bool chooses_gpus(const char *setting)
+{
+	return sets(setting, "ROCR_VISIBLE_DEVICES") ||
+	       sets(setting, "HIP_VISIBLE_DEVICES") ||
+	       sets(setting, "CUDA_VISIBLE_DEVICES");
+}
+
 static void check_setting(struct doctor *doctor, const char *setting)
 {
-	if (sets(setting, "ROCR_VISIBLE_DEVICES") ||
-	    sets(setting, "HIP_VISIBLE_DEVICES"))
+	if (sets(setting, "CUDA_VISIBLE_DEVICES") &&
+	    getenv("HIP_VISIBLE_DEVICES"))
 		finding(doctor, "environment", LEVEL_NOTE,
-			"Unset it to see every GPU.", "%s", setting);
+			"Set only one of the two.",
+			"%s yields to HIP_VISIBLE_DEVICES", setting);
+	else if (chooses_gpus(setting))
+		finding(doctor, "environment", LEVEL_NOTE,
+			"Unset it to see every GPU.", "%s%s", setting,
+			strchr(setting, '=')[1]
+				? ""
+				: " is empty, which hides every GPU");
+	else if (sets(setting, "GPU_DEVICE_ORDINAL"))
+		finding(doctor, "environment", LEVEL_NOTE,
+			"Choose GPUs with ROCR_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES.",
+			"%s is for OpenCL; kfdrt ignores it, as HIP does",
+			setting);
 	else if (sets_option(setting))
 		finding(doctor, "environment", LEVEL_OK, NULL, "%s", setting);
 	else if (!strncmp(setting, "KFDRT_", strlen("KFDRT_")))
@@ -48,7 +67,9 @@ static void check_library(struct doctor *doctor)
 
 	if (kfdrt_device_count(&count) || kfdrt_open(0, &device)) {
 		finding(doctor, "library", LEVEL_ERROR,
-			"Set KFDRT_LOG=- to see each ioctl, and read `sudo dmesg | grep -E 'amdgpu|kfd'`.",
+			strstr(kfdrt_last_error(), "_VISIBLE_DEVICES")
+				? "Correct that variable, or unset it. If a job scheduler has emptied it, ask the scheduler for a GPU."
+				: "Set KFDRT_LOG=- to see each ioctl, and read `sudo dmesg | grep -E 'amdgpu|kfd'`.",
 			"the library does not start: %s", kfdrt_last_error());
 		return;
 	}

@@ -1,8 +1,6 @@
 /* Counting and describing GPUs. */
 #include "api/device/handle.h"
 #include "base/options.h"
-#include "kfd/arch.h"
-#include "kfd/drm.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
 #include "kfd/xnack.h"
@@ -58,7 +56,6 @@ static struct kfdrt_device_info describe(const struct kfdrt_node *node)
 		.compute_units = node->simd_count / node->simd_per_cu,
 		.waves_per_unit = node->max_waves_per_simd * node->simd_per_cu,
 		.lds_bytes = node->lds_size_in_kb * KIB,
-		.l2_bytes = kfdrt_arch_of(node->gfx_target_version)->l2_bytes,
 		.clock_mhz = node->max_engine_clk_fcompute,
 		.memory_clock_mhz = node->memory.mem_clk_max,
 		.memory_bus_bits = node->memory.width,
@@ -66,6 +63,7 @@ static struct kfdrt_device_info describe(const struct kfdrt_node *node)
 		.sdma_peer_engines = node->num_sdma_xgmi_engines,
 		.firmware = node->fw_version,
 		.sdma_firmware = node->sdma_fw_version,
+		.asic_revision = KFD_CAPABILITY_ASIC_REVISION(node->capability),
 	};
 }
 
@@ -74,7 +72,7 @@ int kfdrt_device_info(int index, struct kfdrt_device_info *info,
 {
 	const struct kfdrt_node *node;
 	struct kfdrt_device_info ours;
-	struct kfdrt_drm_facts facts;
+	struct kfdrt_description facts;
 	bool xnack;
 	int error = kfdrt_options_load();
 
@@ -83,17 +81,18 @@ int kfdrt_device_info(int index, struct kfdrt_device_info *info,
 	if (!error)
 		error = kfdrt_inventory_node(index, &node);
 	if (!error)
-		error = kfdrt_inventory_facts(index, &facts);
+		error = kfdrt_inventory_describe(index, &facts);
 	if (!error)
 		error = kfdrt_xnack_predict(&xnack);
 	if (error)
 		return error;
 
 	ours = describe(node);
-	memcpy(ours.name, facts.name, sizeof(ours.name));
+	memcpy(ours.name, facts.drm.name, sizeof(ours.name));
 	kfdrt_node_arch(node, ours.arch);
-	ours.timestamp_hz = facts.timestamp_hz;
-	ours.flags = device_flags(node, facts.integrated, xnack);
+	ours.timestamp_hz = facts.drm.timestamp_hz;
+	ours.l2_bytes = facts.l2_bytes;
+	ours.flags = device_flags(node, facts.drm.integrated, xnack);
 	kfdrt_copy_out(info, info_size, &ours, sizeof(ours));
 	return 0;
 }

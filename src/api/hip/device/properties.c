@@ -17,10 +17,9 @@
 #define REGISTERS_PER_THREAD 512
 #define ALIGNMENT 256
 
-/* The ends of the two runs of attribute numbers in HIP 7.15. */
-#define LAST_COMMON_ATTRIBUTE 95
-#define FIRST_AMD_ATTRIBUTE 10000
-#define LAST_AMD_ATTRIBUTE 10022
+/* AMD's HIP gives these figures for any GPU. */
+#define INSTRUCTION_CLOCK_KHZ 1000000
+#define ASYNC_ENGINES 8
 
 static bool has(const struct kfdrt_device_info *info, uint32_t feature)
 {
@@ -30,20 +29,22 @@ static bool has(const struct kfdrt_device_info *info, uint32_t feature)
 static void fill_identity(hipDeviceProp_t *p,
 			  const struct kfdrt_device_info *info)
 {
-	char id[sizeof(p->uuid.bytes) + 1];
+	char id[sizeof(p->uuid.bytes) + 1] = "XX";
 
 	snprintf(p->name, sizeof(p->name), "%s", info->name);
 	snprintf(p->gcnArchName, sizeof(p->gcnArchName), "%s:sramecc%c:xnack%c",
 		 info->arch, has(info, KFDRT_DEVICE_SRAMECC) ? '+' : '-',
 		 has(info, KFDRT_DEVICE_XNACK) ? '+' : '-');
 	/* The digits that follow "GPU-" in ROCR_VISIBLE_DEVICES. */
-	snprintf(id, sizeof(id), "%016" PRIx64, info->unique_id);
+	if (info->unique_id)
+		snprintf(id, sizeof(id), "%016" PRIx64, info->unique_id);
 	memcpy(p->uuid.bytes, id, sizeof(p->uuid.bytes));
 	p->major = 9;
 	p->minor = 4;
+	p->asicRevision = (int)info->asic_revision;
 	p->pciDomainID = (int)info->pci_domain;
 	p->pciBusID = (int)info->pci_bus;
-	p->pciDeviceID = (int)info->pci_device;
+	p->pciDeviceID = p->multiGpuBoardGroupID = (int)info->pci_device;
 }
 
 static void fill_compute(hipDeviceProp_t *p,
@@ -54,7 +55,7 @@ static void fill_compute(hipDeviceProp_t *p,
 	p->maxThreadsPerBlock = MAX_BLOCK;
 	for (int i = 0; i < 3; i++) {
 		p->maxThreadsDim[i] = MAX_BLOCK;
-		p->maxGridSize[i] = i ? UINT16_MAX + 1 : INT_MAX;
+		p->maxGridSize[i] = i ? UINT16_MAX : INT_MAX;
 	}
 	p->maxBlocksPerMultiProcessor = (int)info->waves_per_unit;
 	p->maxThreadsPerMultiProcessor = (int)info->waves_per_unit * WAVE;
@@ -63,7 +64,7 @@ static void fill_compute(hipDeviceProp_t *p,
 	p->sharedMemPerMultiprocessor = info->lds_bytes;
 	p->maxSharedMemoryPerMultiProcessor = info->lds_bytes;
 	p->clockRate = (int)info->clock_mhz * 1000;
-	p->clockInstructionRate = p->clockRate;
+	p->clockInstructionRate = INSTRUCTION_CLOCK_KHZ;
 	p->concurrentKernels = 1;
 	p->arch = (hipDeviceArch_t){
 		.hasGlobalInt32Atomics = 1,
@@ -90,22 +91,23 @@ static void fill_memory(hipDeviceProp_t *p,
 	p->totalGlobalMem = info->memory_bytes;
 	p->totalConstMem = p->memPitch = INT_MAX;
 	p->textureAlignment = p->texturePitchAlignment = ALIGNMENT;
+	p->surfaceAlignment = ALIGNMENT;
 	p->memoryClockRate = (int)info->memory_clock_mhz * 1000;
 	p->memoryBusWidth = (int)info->memory_bus_bits;
-	p->l2CacheSize = (int)info->l2_bytes;
+	p->l2CacheSize = p->persistingL2CacheMaxSize = (int)info->l2_bytes;
 	p->globalL1CacheSupported = p->localL1CacheSupported = 1;
-	p->ECCEnabled = has(info, KFDRT_DEVICE_SRAMECC);
-	p->asyncEngineCount =
-		(int)(info->sdma_host_engines + info->sdma_peer_engines);
-	p->deviceOverlap = p->asyncEngineCount > 0;
+	p->asyncEngineCount = ASYNC_ENGINES;
+	p->deviceOverlap = 1;
 	p->integrated = p->directManagedMemAccessFromHost = integrated;
+	/* That is HIP's meaning of this field. Its attribute is always 1. */
+	p->unifiedAddressing = integrated;
 	p->isLargeBar = has(info, KFDRT_DEVICE_LARGE_BAR);
 	p->hostNativeAtomicSupported = has(info, KFDRT_DEVICE_HOST_ATOMICS);
 	p->managedMemory = has(info, KFDRT_DEVICE_MANAGED);
 	p->concurrentManagedAccess = p->managedMemory;
 	p->pageableMemoryAccess = has(info, KFDRT_DEVICE_XNACK);
-	/* All memory has one address, on a discrete GPU too. */
-	p->unifiedAddressing = p->canUseHostPointerForRegisteredMem = 1;
+	/* Unlike in HIP, that holds on a discrete GPU too. */
+	p->canUseHostPointerForRegisteredMem = 1;
 	p->canMapHostMemory = p->hostRegisterSupported = 1;
 }
 
@@ -134,6 +136,7 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 
 /* clang-format off */
 #define ATTRIBUTES(X) \
+	X(AsicRevision, p->asicRevision) \
 	X(AsyncEngineCount, p->asyncEngineCount) \
 	X(CanMapHostMemory, p->canMapHostMemory) \
 	X(CanUseHostPointerForRegisteredMem, \
@@ -147,7 +150,6 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(ConcurrentManagedAccess, p->concurrentManagedAccess) \
 	X(DeviceOverlap, p->deviceOverlap) \
 	X(DirectManagedMemAccessFromHost, p->directManagedMemAccessFromHost) \
-	X(EccEnabled, p->ECCEnabled) \
 	X(FineGrainSupport, 1) \
 	X(GlobalL1CacheSupported, p->globalL1CacheSupported) \
 	X(HostNativeAtomicSupported, p->hostNativeAtomicSupported) \
@@ -176,6 +178,7 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(MaxThreadsPerMultiProcessor, p->maxThreadsPerMultiProcessor) \
 	X(MemoryBusWidth, p->memoryBusWidth) \
 	X(MemoryClockRate, p->memoryClockRate) \
+	X(MultiGpuBoardGroupID, p->multiGpuBoardGroupID) \
 	X(MultiprocessorCount, p->multiProcessorCount) \
 	X(NumberOfXccs, info->xccs) \
 	X(PageableMemoryAccess, p->pageableMemoryAccess) \
@@ -183,14 +186,16 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(PciChipId, info->pci_device_id) \
 	X(PciDeviceId, p->pciDeviceID) \
 	X(PciDomainId, p->pciDomainID) \
+	X(PersistingL2CacheMaxSize, p->persistingL2CacheMaxSize) \
 	X(PhysicalMultiProcessorCount, info->compute_units) \
 	X(SharedMemPerBlockOptin, p->sharedMemPerBlockOptin) \
 	X(SharedMemPerMultiprocessor, p->sharedMemPerMultiprocessor) \
+	X(SurfaceAlignment, p->surfaceAlignment) \
 	X(TextureAlignment, p->textureAlignment) \
 	X(TexturePitchAlignment, p->texturePitchAlignment) \
 	X(TotalConstantMemory, p->totalConstMem) \
 	X(TotalGlobalMem, p->totalGlobalMem) \
-	X(UnifiedAddressing, p->unifiedAddressing) \
+	X(UnifiedAddressing, 1) \
 	X(WallClockRate, info->timestamp_hz / 1000) \
 	X(WarpSize, p->warpSize)
 /* clang-format on */
@@ -211,10 +216,29 @@ static int64_t read_attribute(hipDeviceAttribute_t attribute,
 	return 0;
 }
 
+/*
+ * The runs of attribute numbers that HIP 7.15 answers. It refuses the clock
+ * instruction rate too, though it has the property.
+ */
+static bool is_attribute(unsigned int number)
+{
+	static const unsigned int runs[][2] = {
+		{ 0, 20 },	  { 22, 32 },	    { 39, 39 },
+		{ 41, 44 },	  { 49, 51 },	    { 53, 53 },
+		{ 56, 63 },	  { 65, 76 },	    { 78, 79 },
+		{ 81, 85 },	  { 87, 95 },	    { 10000, 10000 },
+		{ 10002, 10002 }, { 10005, 10022 },
+	};
+
+	for (size_t i = 0; i < sizeof(runs) / sizeof(runs[0]); i++)
+		if (number >= runs[i][0] && number <= runs[i][1])
+			return true;
+	return false;
+}
+
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute,
 				 int index)
 {
-	unsigned int number = attribute;
 	struct kfdrt_device_info info;
 	hipDeviceProp_t properties;
 
@@ -225,9 +249,14 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute,
 
 	if (error)
 		return error;
-	if (number > LAST_COMMON_ATTRIBUTE &&
-	    (number < FIRST_AMD_ATTRIBUTE || number > LAST_AMD_ATTRIBUTE))
+	if (!is_attribute(attribute))
 		return hip_invalid("%d is no device attribute", attribute);
+	/* For these two, @value points to a pointer. No register is offered. */
+	if (attribute == hipDeviceAttributeHdpMemFlushCntl ||
+	    attribute == hipDeviceAttributeHdpRegFlushCntl) {
+		memset(value, 0, sizeof(unsigned int *));
+		return hipSuccess;
+	}
 
 	int64_t wide = read_attribute(attribute, &properties, &info);
 

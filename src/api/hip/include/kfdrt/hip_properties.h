@@ -84,7 +84,7 @@ typedef struct hipDeviceProp_tR0600 {
 	int isLargeBar, asicRevision;
 } hipDeviceProp_t;
 
-/* The numbers left out describe features that are absent, and read 0. */
+/* The numbers left out read 0, or are refused where HIP refuses them. */
 typedef enum hipDeviceAttribute_t {
 	hipDeviceAttributeEccEnabled = 0,
 	hipDeviceAttributeAsyncEngineCount = 2,
@@ -118,18 +118,21 @@ typedef enum hipDeviceAttribute_t {
 	hipDeviceAttributeMemoryBusWidth = 59,
 	hipDeviceAttributeMemoryClockRate = 60,
 	hipDeviceAttributeComputeCapabilityMinor = 61,
+	hipDeviceAttributeMultiGpuBoardGroupID = 62,
 	hipDeviceAttributeMultiprocessorCount = 63,
 	hipDeviceAttributePageableMemoryAccess = 65,
 	hipDeviceAttributePageableMemoryAccessUsesHostPageTables = 66,
 	hipDeviceAttributePciBusId = 67,
 	hipDeviceAttributePciDeviceId = 68,
 	hipDeviceAttributePciDomainId = 69,
+	hipDeviceAttributePersistingL2CacheMaxSize = 70,
 	hipDeviceAttributeMaxRegistersPerBlock = 71,
 	hipDeviceAttributeMaxRegistersPerMultiprocessor = 72,
 	hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
 	hipDeviceAttributeSharedMemPerBlockOptin = 75,
 	hipDeviceAttributeSharedMemPerMultiprocessor = 76,
 	hipDeviceAttributeStreamPrioritiesSupported = 78,
+	hipDeviceAttributeSurfaceAlignment = 79,
 	hipDeviceAttributeTextureAlignment = 81,
 	hipDeviceAttributeTexturePitchAlignment = 82,
 	hipDeviceAttributeTotalConstantMemory = 83,
@@ -142,7 +145,10 @@ typedef enum hipDeviceAttribute_t {
 	hipDeviceAttributeHostNumaId = 92,
 	hipDeviceAttributeClockInstructionRate = 10000,
 	hipDeviceAttributeMaxSharedMemoryPerMultiprocessor = 10002,
+	hipDeviceAttributeHdpMemFlushCntl = 10005,
+	hipDeviceAttributeHdpRegFlushCntl = 10006,
 	hipDeviceAttributeIsLargeBar = 10011,
+	hipDeviceAttributeAsicRevision = 10012,
 	hipDeviceAttributeCanUseStreamWaitValue = 10013,
 	hipDeviceAttributeImageSupport = 10014,
 	hipDeviceAttributePhysicalMultiProcessorCount = 10015,

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Capturing a topology and replaying it. The trees come from simulated boards.
-# A machine's options are split into words on purpose.
-# shellcheck disable=SC2086
+# A machine's options are split into words, and scripts are quoted, on purpose.
+# shellcheck disable=SC2016,SC2086
 set -u
 work=$(mktemp -d) || exit 1
 trap 'rm -rf "$work"' EXIT

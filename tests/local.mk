@@ -28,5 +28,6 @@ include tests/queues/local.mk
 include tests/hip/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk
+include tests/vm/local.mk
 include tests/bench/local.mk
 include tests/install/local.mk

@@ -12,7 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define EXIT_SKIP 77
 #define MAX_WORDS 32
 #define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
 #define GFX942 90402
@@ -55,7 +54,7 @@ int harness_run(Suite *suite)
 	printf("%d passed, %d failed, %d skipped\n", passed, failed, *skipped);
 	if (failed)
 		return EXIT_FAILURE;
-	return passed ? EXIT_SUCCESS : EXIT_SKIP;
+	return passed ? EXIT_SUCCESS : HARNESS_EXIT_SKIP;
 }
 
 /* Check has no skips. It takes a test that exits with 0 to have passed. */
@@ -70,7 +69,7 @@ void harness_skip(const char *format, ...)
 	dprintf(STDOUT_FILENO, "skipped %s: %s\n", tcase_name(), reason);
 	++*skipped;
 	/* With CK_FORK=no this ends the whole run, which has not passed. */
-	_exit(getpid() == runner_pid ? EXIT_SKIP : EXIT_SUCCESS);
+	_exit(getpid() == runner_pid ? HARNESS_EXIT_SKIP : EXIT_SUCCESS);
 }
 
 static int run_simulated(char *program, const char *machine)
@@ -160,12 +159,12 @@ int harness_main(char **argv, Suite *(*make)(void), const char *const *machines)
 	     machines++, left--) {
 		int status = run_simulated(argv[0], *machines);
 
-		ran |= status != EXIT_SKIP;
-		failed |= status != EXIT_SKIP && status != EXIT_SUCCESS;
+		ran |= status != HARNESS_EXIT_SKIP;
+		failed |= status != HARNESS_EXIT_SKIP && status != EXIT_SUCCESS;
 	}
 	if (failed)
 		return EXIT_FAILURE;
-	return ran ? EXIT_SUCCESS : EXIT_SKIP;
+	return ran ? EXIT_SUCCESS : HARNESS_EXIT_SKIP;
 }
 
 bool harness_simulated(void)

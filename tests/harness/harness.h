@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #define HARNESS_ALL_GPUS (-1)
+#define HARNESS_EXIT_SKIP 77
 
 /** Run @suite in this process's environment. Return: an exit status. */
 int harness_run(Suite *suite);

@@ -239,7 +239,7 @@ static const char *shortage_advice(const struct kfdrt_gpu *gpu, uint32_t flags)
 {
 	if (flags & BUFFER_DEVICE && !gpu->integrated)
 		return "the GPU's memory is full";
-	return "memory is full, or the ttm.pages_limit that all processes share is reached";
+	return "memory is full, or the ttm.pages_limit that all processes share is reached (the module is amdttm in AMD's DKMS driver)";
 }
 
 int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,

@@ -13,6 +13,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/inventory.c src/kfd/inventory.h \
 	src/kfd/ioctl.c src/kfd/ioctl.h \
 	src/kfd/numa.c src/kfd/numa.h \
+	src/kfd/pages.c src/kfd/pages.h \
 	src/kfd/queue_error.c src/kfd/queue_error.h \
 	src/kfd/space.c src/kfd/space.h \
 	src/kfd/svm.c src/kfd/svm.h \

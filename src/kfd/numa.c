@@ -2,43 +2,36 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "kfd/pages.h"
 #include "kfd/sysfs.h"
 
 #include <inttypes.h>
 #include <linux/mempolicy.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #define NUMA_PATH "/sys/devices/system/node"
 #define MAX_NODES 1024
-
-static uint64_t meminfo_bytes(const char *text, const char *key)
-{
-	const char *line = strstr(text, key);
-
-	return line ? strtoull(line + strlen(key), NULL, 10) * KIB : 0;
-}
+#define WEIGHTED_INTERLEAVE 6 /* since Linux 6.9 */
 
 int kfdrt_numa_check_room(int node, uint64_t size)
 {
-	char path[64], text[KFDRT_PAGE];
-	ssize_t length;
+	char path[64];
 	uint64_t room;
+	int error;
 
 	snprintf(path, sizeof(path), NUMA_PATH "/node%d/meminfo", node);
-	length = kfdrt_read_text(path, text, sizeof(text));
-	/* A kernel without NUMA has nowhere to spill to. */
-	if (length == -ENOENT)
-		return 0;
-	if (length < 0)
-		return kfdrt_fail(-ENOTSUP,
-				  "strict placement has to read %s: %s", path,
-				  kfdrt_errno_text((int)length).text);
 	/* The page cache does not count: the kernel would sooner spill than
 	 * reclaim it. */
-	room = meminfo_bytes(text, "MemFree:");
+	error = kfdrt_read_meminfo(path, "MemFree:", &room);
+	/* A kernel without NUMA has nowhere to spill to. */
+	if (error == -ENOENT)
+		return 0;
+	if (error)
+		return kfdrt_fail(-ENOTSUP,
+				  "strict placement has to read %s: %s", path,
+				  kfdrt_errno_text(error).text);
 	if (size <= room)
 		return 0;
 	return kfdrt_fail(
@@ -77,6 +70,23 @@ int kfdrt_numa_bind(uint64_t start, uint64_t size, int node, bool strict)
 		-ENOTSUP,
 		"strict placement needs mbind to NUMA node %d, which failed: %s; a container needs CAP_SYS_NICE and that node in its cpuset",
 		node, kfdrt_errno_text(error).text);
+}
+
+bool kfdrt_numa_follow_thread(uint64_t start, uint64_t size, bool *interleaved)
+{
+	uint64_t mask[MAX_NODES / 64] = { 0 };
+	int mode;
+
+	if (syscall(SYS_get_mempolicy, &mode, mask, (long)MAX_NODES + 1, NULL,
+		    0L) ||
+	    mode == MPOL_DEFAULT)
+		return false;
+	*interleaved = (mode & ~MPOL_MODE_FLAGS) == MPOL_INTERLEAVE ||
+		       (mode & ~MPOL_MODE_FLAGS) == WEIGHTED_INTERLEAVE;
+	/* Should this fail, the thread's own faults follow the policy still. */
+	syscall(SYS_mbind, start, size, (long)mode, mask, (long)MAX_NODES + 1,
+		0L);
+	return true;
 }
 
 int kfdrt_numa_node_of(uint64_t address)

@@ -11,6 +11,10 @@ int kfdrt_numa_check_room(int node, uint64_t size);
 /* Have untouched pages come from @node. Only a @strict binding can fail. */
 int kfdrt_numa_bind(uint64_t start, uint64_t size, int node, bool strict);
 
+/* Have them follow the calling thread's policy, whoever touches them.
+ * Return: whether it has one. */
+bool kfdrt_numa_follow_thread(uint64_t start, uint64_t size, bool *interleaved);
+
 /* The node of a page, or -1 if it is absent or the kernel does not tell. */
 int kfdrt_numa_node_of(uint64_t address);
 

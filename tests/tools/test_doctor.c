@@ -49,7 +49,7 @@ static const struct example copied_machines[] = {
 	{ "doctor_after 'put "
 	  "/sys/module/amdttm/parameters/pages_limit 16777216'",
 	  0, .json = "problems == 'ttm-limit:note'",
-	  .says = "64 GiB of the 128 GiB|amdttm.pages_limit=33554432" },
+	  .says = "amdttm.pages_limit lets|64 GiB of the 128 GiB|amdttm.pages_limit=33554432" },
 	{ "doctor_after \"put /proc/self/limits 'Max address space "
 	  "4294967296 0'; put /proc/sys/vm/max_map_count 1000; put "
 	  "/proc/sys/vm/overcommit_memory 2\"",

@@ -61,7 +61,7 @@ static void check_cgroup(struct doctor *doctor)
 			"a cgroup limits memory to %s", text_bytes(limit).text);
 	else
 		finding(doctor, "memory-cgroup", LEVEL_NOTE,
-			"Device and pinned allocations escape that limit. To keep a job within its share, set KFDRT_MEMORY_LIMIT.",
+			"Device memory, and pinned allocations below 2 MiB, escape that limit. To keep a job within its share, set KFDRT_MEMORY_LIMIT.",
 			"a cgroup limits memory to %s", text_bytes(limit).text);
 }
 
@@ -89,8 +89,9 @@ static void check_ttm(struct doctor *doctor)
 		 " %s.page_pool_size=%" PRIu64 ".",
 		 module, total / PAGE_BYTES, module, total / PAGE_BYTES);
 	finding(doctor, "ttm-limit", tight ? LEVEL_NOTE : LEVEL_OK,
-		tight ? advice : NULL, "%s memory may take %s of the %s here",
-		doctor->mi300a ? "device and pinned" : "pinned",
+		tight ? advice : NULL,
+		"%s.pages_limit lets %ssmall pinned buffers take %s of the %s here",
+		module, doctor->mi300a ? "device memory and " : "",
 		text_bytes(pages * PAGE_BYTES).text, text_bytes(total).text);
 }
 

@@ -2,9 +2,11 @@
 #include "api/device/device.h"
 #include "api/memory/allocation.h"
 #include "api/memory/peers.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "kfd/cause.h"
 #include "kfd/numa.h"
+#include "kfd/pages.h"
 #include "kfd/svm.h"
 #include "kfd/sysfs.h"
 
@@ -12,9 +14,14 @@
 #include <sys/mman.h>
 
 #define THP_PATH "/sys/kernel/mm/transparent_hugepage/enabled"
+#define PINNED_PURPOSE "pinned memory"
 
 #define CACHE_FLAGS (KFDRT_ALLOC_UNCACHED | KFDRT_ALLOC_COHERENT)
 #define PLACE_FLAGS (KFDRT_ALLOC_STRICT | KFDRT_ALLOC_HUGE)
+
+/* After Linux moves one page, KFD looks up all of its userptr's pages again,
+ * with the queues stopped. This bounds that time. */
+#define SHARED_PIECE_BYTES GIB
 
 /* One allocation in the making. */
 struct order {
@@ -114,23 +121,52 @@ static bool use_pool(uint64_t bytes, const char *purpose,
 	return !error;
 }
 
-/* Give the allocation anonymous memory, from the pool of huge pages if @pool.
- */
+static int reserve_pages(struct order *order, const char *purpose)
+{
+	return kfdrt_space_reserve(page_bytes(order), 0,
+				   guarded() ? SPACE_GUARD : 0, purpose,
+				   &order->allocation->pages);
+}
+
+static int fail_to_commit(const struct order *order)
+{
+	return kfdrt_fail(-ENOMEM, "cannot commit %" PRIu64 " bytes of %s: %s",
+			  page_bytes(order), order->allocation->pages->purpose,
+			  kfdrt_errno_text(-errno).text);
+}
+
+/* Say which NUMA nodes the allocation's pages are to come from. That also keeps
+ * NUMA balancing off them. */
+static int place_pages(const struct order *order, bool *interleaved)
+{
+	uint64_t start = order->allocation->pages->start;
+
+	*interleaved = false;
+	if (order->flags & KFDRT_ALLOC_USER_POLICY &&
+	    kfdrt_numa_follow_thread(start, page_bytes(order), interleaved))
+		return 0;
+	return kfdrt_numa_bind(start, page_bytes(order),
+			       order->gpu->node->numa_node,
+			       order->flags & KFDRT_ALLOC_STRICT);
+}
+
+/* Give the allocation private memory, from the pool of huge pages if @pool. */
 static int use_pages(struct order *order, bool pool, const char *purpose)
 {
 	struct kfdrt_space **pages = &order->allocation->pages;
 	bool strict = order->flags & KFDRT_ALLOC_STRICT;
-	int node = order->gpu->node->numa_node;
 	uint64_t bytes = page_bytes(order);
+	bool interleaved;
 	int error = 0;
 
 	/* The pool's reservations know nothing of nodes, nor of guard pages. */
-	pool = pool && !strict && !guarded() && use_pool(bytes, purpose, pages);
+	pool = pool && !strict && !(order->flags & KFDRT_ALLOC_USER_POLICY) &&
+	       !guarded() && use_pool(bytes, purpose, pages);
 	if (strict)
-		error = kfdrt_numa_check_room(node, bytes);
+		error = kfdrt_numa_check_room(order->gpu->node->numa_node,
+					      bytes);
 	if (!error && !pool)
-		error = kfdrt_space_reserve(
-			bytes, 0, guarded() ? SPACE_GUARD : 0, purpose, pages);
+		error = reserve_pages(order, purpose);
 	if (error)
 		return error;
 
@@ -138,14 +174,12 @@ static int use_pages(struct order *order, bool pool, const char *purpose)
 
 	order->address = start + offset_within(order, bytes);
 	if (mprotect((void *)start, bytes, PROT_READ | PROT_WRITE))
-		return kfdrt_fail(
-			-ENOMEM, "cannot commit %" PRIu64 " bytes of %s: %s",
-			bytes, purpose, kfdrt_errno_text(-errno).text);
+		return fail_to_commit(order);
 	if (order->flags & KFDRT_ALLOC_HUGE && !pool)
 		error = ask_for_huge_pages((void *)start, bytes);
 	if (!error &&
 	    (strict || order->allocation->region.kind == KFDRT_MEMORY_PINNED))
-		error = kfdrt_numa_bind(start, bytes, node, strict);
+		error = place_pages(order, &interleaved);
 	return error;
 }
 
@@ -178,35 +212,120 @@ static int back_device(struct order *order)
 		     : use_object(order, BUFFER_DEVICE, "device memory");
 }
 
-static int back_host(struct order *order)
+static int pin_pages(struct order *order, uint64_t piece_bytes)
 {
-	static const char purpose[] = "pinned memory";
-	struct kfdrt_pin_request request = {
-		.piece_bytes = PIECE_DEFAULT_BYTES,
+	uint64_t start = order->allocation->pages->start;
+	const struct kfdrt_pin_request request = {
+		.start = start,
+		.end = start + page_bytes(order),
+		.piece_bytes = piece_bytes,
 		.flags = (order->flags & KFDRT_ALLOC_UNCACHED ? PIECE_UNCACHED
 							      : 0) |
 			 (order->flags & KFDRT_ALLOC_COHERENT ? PIECE_COHERENT
 							      : 0),
 	};
-	int error;
 
-	/* Page migration, which stops the queues, spares the kernel's pages.
-	 * But their size and node are not ours to choose. */
-	if (!(order->flags & PLACE_FLAGS))
-		return use_object(order, BUFFER_EVERY_GPU | BO_INHERITED,
-				  purpose);
+	return kfdrt_pin_take(&order->allocation->pin, &request);
+}
 
-	error = kfdrt_allocation_charge(order->allocation, page_bytes(order));
+static int pin_private_pages(struct order *order)
+{
+	uint64_t bytes = page_bytes(order);
+	int error = kfdrt_allocation_charge(order->allocation, bytes);
+
 	if (!error)
 		error = use_pages(order, order->flags & KFDRT_ALLOC_HUGE,
-				  purpose);
+				  PINNED_PURPOSE);
 	if (error)
 		return error;
-	request.start = order->allocation->pages->start;
-	request.end = request.start + page_bytes(order);
 	/* A fork would write-protect the pages, and that stops the queues. */
-	madvise((void *)request.start, page_bytes(order), MADV_DONTFORK);
-	return kfdrt_pin_take(&order->allocation->pin, &request);
+	madvise((void *)order->allocation->pages->start, bytes, MADV_DONTFORK);
+	return pin_pages(order, PIECE_DEFAULT_BYTES);
+}
+
+static int use_shared_pages(struct order *order)
+{
+	uint64_t start = order->allocation->pages->start;
+	uint64_t bytes = page_bytes(order);
+	bool interleaved;
+	int error;
+
+	order->address = start + offset_within(order, bytes);
+	if (mmap((void *)start, bytes, PROT_READ | PROT_WRITE,
+		 MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1,
+		 0) == MAP_FAILED)
+		return fail_to_commit(order);
+	/* A core dump leaves buffer objects out too. */
+	madvise((void *)start, bytes, MADV_DONTDUMP);
+	madvise((void *)start, bytes, MADV_HUGEPAGE);
+	error = place_pages(order, &interleaved);
+	if (error)
+		return error;
+	/* KFD checks a userptr against its limit before it takes any page, so
+	 * in one piece too large a request fails without emptying the machine.
+	 */
+	if (!kfdrt_pages_available(bytes))
+		return pin_pages(order, bytes);
+	/* The first pages of all huge ones would be interleaved to one node. */
+	if (!interleaved)
+		kfdrt_pages_make_huge(start, bytes);
+	return pin_pages(order, SHARED_PIECE_BYTES);
+}
+
+/* A fork hands shared pages on as they are, so the queues do not stop. */
+static int pin_shared_pages(struct order *order)
+{
+	struct kfdrt_allocation *allocation = order->allocation;
+	int error = kfdrt_allocation_charge(allocation, page_bytes(order));
+
+	if (!error)
+		error = reserve_pages(order, PINNED_PURPOSE);
+	if (!error)
+		error = use_shared_pages(order);
+	if (error) {
+		kfdrt_space_release(allocation->pages);
+		allocation->pages = NULL;
+	}
+	return error;
+}
+
+static int pin_object(struct order *order)
+{
+	return use_object(order, BUFFER_EVERY_GPU | BO_INHERITED,
+			  PINNED_PURPOSE);
+}
+
+/*
+ * Linux never moves the pages of a buffer object, which would stop the queues.
+ * But they count against TTM's limit, and O_DIRECT and RDMA refuse them. So
+ * small allocations prefer an object and large ones pages, and each makes do
+ * with the other.
+ */
+static int back_host(struct order *order)
+{
+	bool large = order->size >= KFD_HUGE_PAGE;
+	struct kfdrt_saved_cause saved;
+	int error;
+
+	if (order->flags & KFDRT_ALLOC_STRICT &&
+	    order->flags & KFDRT_ALLOC_USER_POLICY)
+		return kfdrt_fail(-EINVAL, "flags %#x contradict each other",
+				  order->flags);
+	if (order->flags & PLACE_FLAGS)
+		return pin_private_pages(order);
+	if (order->flags & KFDRT_ALLOC_USER_POLICY)
+		return pin_shared_pages(order);
+
+	kfdrt_save_cause(&saved);
+	error = large ? pin_shared_pages(order) : pin_object(order);
+	if (!error || (!large && error != -ENOMEM))
+		return error;
+	if (kfdrt_logging())
+		kfdrt_log("pinned memory falls back to %s: %s",
+			  large ? "a buffer object" : "a userptr",
+			  kfdrt_error_text());
+	return kfdrt_restore_cause(&saved, large ? pin_object(order)
+						 : pin_shared_pages(order));
 }
 
 static int back_managed(struct order *order)
@@ -354,8 +473,9 @@ int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,
 {
 	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
-	int error =
-		check_order(&order, device, CACHE_FLAGS | PLACE_FLAGS, pointer);
+	int error = check_order(
+		&order, device,
+		CACHE_FLAGS | PLACE_FLAGS | KFDRT_ALLOC_USER_POLICY, pointer);
 
 	return error ? error
 		     : fulfil(&order, KFDRT_MEMORY_PINNED, back_host, pointer);

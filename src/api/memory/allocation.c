@@ -102,8 +102,9 @@ int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,
 int kfdrt_allocation_charge(struct kfdrt_allocation *allocation, uint64_t bytes)
 {
 	uint64_t limit = kfdrt_option(OPTION_MEMORY_LIMIT);
-	uint64_t used = charged;
+	uint64_t used = charged -= allocation->charged;
 
+	allocation->charged = 0;
 	do {
 		if (limit && (bytes > limit || used > limit - bytes))
 			return kfdrt_fail(

@@ -43,7 +43,8 @@ kfdrt_allocation_of(const struct kfdrt_region *region)
 int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,
 			 struct kfdrt_allocation **allocation);
 
-/* Count @bytes against the option memory_limit, until it is destroyed. */
+/* Count @bytes against the option memory_limit, until it is destroyed. This
+ * replaces an earlier charge. */
 int kfdrt_allocation_charge(struct kfdrt_allocation *allocation,
 			    uint64_t bytes);
 uint64_t kfdrt_charged_bytes(void);

@@ -9,6 +9,10 @@
 
 #include <sys/mman.h>
 
+#ifndef MADV_COLLAPSE
+#define MADV_COLLAPSE 25
+#endif
+
 enum effect {
 	PAGES_MOVE,
 	PAGES_VANISH,
@@ -179,6 +183,10 @@ int kernel_madvise(void *address, size_t size, int advice)
 	bool inheritance = advice == MADV_DONTFORK || advice == MADV_DOFORK;
 	int result;
 
+	/* A simulated machine has more memory than its host, so pages stay
+	 * untouched, and Linux answers as it did before 6.1. */
+	if (advice == MADV_COLLAPSE)
+		return libc_result(-EINVAL);
 	if (!inheritance && !drops_pages(advice))
 		return REAL(madvise)(address, size, advice);
 	kernel_lock();

@@ -78,6 +78,32 @@ START_TEST(allocation_is_checked)
 }
 END_TEST
 
+START_TEST(host_memory_gets_no_more_coherence_than_in_hip)
+{
+	static const struct {
+		unsigned int hip;
+		uint32_t native;
+	} flags[] = {
+		{ hipHostMallocDefault, 0 },
+		{ hipHostMallocMapped | hipHostMallocCoherent, 0 },
+		{ hipHostMallocNonCoherent, 0 },
+		{ hipHostMallocUncached, KFDRT_ALLOC_UNCACHED },
+		{ hipHostMallocNumaUser, KFDRT_ALLOC_USER_POLICY },
+	};
+
+	for (size_t i = 0; i < sizeof(flags) / sizeof(flags[0]); i++) {
+		struct kfdrt_pointer_info info;
+		void *memory;
+
+		OK(hipHostMalloc(&memory, SIZE, flags[i].hip));
+		ck_assert_int_eq(
+			kfdrt_pointer_info(memory, &info, sizeof(info)), 0);
+		ck_assert_uint_eq(info.flags, flags[i].native);
+		OK(hipHostFree(memory));
+	}
+}
+END_TEST
+
 START_TEST(pitched_allocations_hold_their_rows)
 {
 	hipPitchedPtr box;
@@ -237,6 +263,7 @@ void add_memory_tests(Suite *suite)
 
 	tcase_add_loop_test(group, pointers_are_described, 0, KINDS);
 	tcase_add_test(group, allocation_is_checked);
+	tcase_add_test(group, host_memory_gets_no_more_coherence_than_in_hip);
 	tcase_add_test(group, pitched_allocations_hold_their_rows);
 	tcase_add_test(group, a_free_waits_for_the_whole_device);
 	tcase_add_test(group, registration_is_checked);

@@ -139,20 +139,22 @@ hipError_t hipMallocManaged(void **pointer, size_t size, unsigned int flags)
 			flags | HIP_TAG_MANAGED);
 }
 
-/* Like HIP, this ignores the flags that it does not know. */
+/* Like HIP, this ignores the flags that it does not know. Plain pinned memory
+ * is what HIP calls coherent: KFDRT_ALLOC_COHERENT asks for more, and would
+ * keep another socket's pages out of an MI300A's caches. */
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags)
 {
 	unsigned int caching =
 		flags & (hipHostMallocUncached | hipHostMallocCoherent |
 			 hipHostMallocNonCoherent);
-	uint32_t native_flags = KFDRT_ALLOC_COHERENT;
+	uint32_t native_flags = 0;
 
 	if (caching & (caching - 1))
 		return hip_invalid("host memory flags %#x are at odds", flags);
 	if (caching == hipHostMallocUncached)
-		native_flags = KFDRT_ALLOC_UNCACHED;
-	else if (caching == hipHostMallocNonCoherent)
-		native_flags = 0;
+		native_flags |= KFDRT_ALLOC_UNCACHED;
+	if (flags & hipHostMallocNumaUser)
+		native_flags |= KFDRT_ALLOC_USER_POLICY;
 	return allocate(kfdrt_alloc_host, native_flags, pointer, size, flags);
 }
 

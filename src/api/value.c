@@ -1,5 +1,6 @@
 /* Writes of, and waits on, a word of memory. */
 #include "api/cmdbuf/dispatch.h"
+#include "api/memory/managed.h"
 #include "api/work.h"
 #include "kernels/copy.h"
 
@@ -111,8 +112,13 @@ static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
 				  " are not an aligned word of 4 or 8",
 				  width, address);
 	*cpu = !region || region->traits & REGION_CPU;
-	if (!region && kfdrt_kfd_xnack())
-		return kfdrt_pageable_check(address, width);
+	if (!region && kfdrt_kfd_xnack()) {
+		error = kfdrt_pageable_check(address, width);
+		return error || cmdbuf->target.dry
+			       ? error
+			       : kfdrt_keep_in_place(gpu, address,
+						     address + width);
+	}
 	if (!region || region->traits & REGION_LAZY ||
 	    width > region->end - address)
 		return kfdrt_fail(-EINVAL,

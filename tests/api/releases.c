@@ -233,7 +233,7 @@ START_TEST(a_registration_outlives_a_pageable_copy_around_it)
 	flag = rig_stall(_i % 2 ? rig_stream(0) : stream);
 	before = userptr_bytes();
 	OK(kfdrt_copy(stream, device, host, size, KFDRT_COPY_SHADER));
-	/* With XNACK the shader needs no pin. */
+	/* With XNACK nothing is pinned. */
 	while (_i % 2 && !(gpu_info.flags & KFDRT_DEVICE_XNACK) &&
 	       userptr_bytes() == before)
 		usleep(100);
@@ -281,7 +281,7 @@ START_TEST(no_shader_faults_on_a_page_of_a_registration)
 	OK(kfdrt_copy(stream, dst, src, size, KFDRT_COPY_SHADER));
 	rig_sync(stream);
 	ck_assert_uint_eq(rig_count().staged_bytes,
-			  gpu_info.flags & KFDRT_DEVICE_XNACK ? 0 : size);
+			  rig_copies_in_place() ? 0 : size);
 }
 
 void add_release_tests(Suite *suite)

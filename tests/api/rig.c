@@ -88,6 +88,12 @@ int rig_gpu_count(void)
 	return waitpid(child, &count, 0) == child ? WEXITSTATUS(count) : 0;
 }
 
+bool rig_copies_in_place(void)
+{
+	return gpu_info.flags & KFDRT_DEVICE_XNACK &&
+	       gpu_info.flags & KFDRT_DEVICE_INTEGRATED;
+}
+
 bool rig_full_size(void)
 {
 	return getenv("TEST_FULL") != NULL;

@@ -46,6 +46,9 @@ int rig_gpu_count(void);
 /* Whether to run the large cases at their full size: TEST_FULL=1. */
 bool rig_full_size(void);
 
+/* Whether a shader copies pageable memory where it lies: an APU, with XNACK. */
+bool rig_copies_in_place(void);
+
 enum kind {
 	DEVICE,
 	PINNED,

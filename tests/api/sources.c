@@ -128,7 +128,7 @@ START_TEST(laghos_shape_pins_nothing_and_holds_little)
 	SAME(back, expected, size);
 }
 
-START_TEST(xnack_needs_no_staging)
+START_TEST(an_apu_with_xnack_needs_no_staging)
 {
 	uint8_t *src = rig_alloc(PAGEABLE, SIZE, 1),
 		*dst = rig_alloc(DEVICE, SIZE, 2);
@@ -137,7 +137,7 @@ START_TEST(xnack_needs_no_staging)
 	OK(kfdrt_copy(stream, dst, src, SIZE, KFDRT_COPY_SHADER));
 	rig_sync(stream);
 	ck_assert_uint_eq(rig_count().staged_bytes,
-			  gpu_info.flags & KFDRT_DEVICE_XNACK ? 0 : SIZE);
+			  rig_copies_in_place() ? 0 : SIZE);
 	SAME(dst, src, SIZE);
 }
 
@@ -151,7 +151,11 @@ START_TEST(a_large_pageable_entry_is_pinned_for_its_copy_only)
 	rig_count();
 	OK(kfdrt_copy(stream, dst, src, size, KFDRT_COPY_SHADER));
 	rig_sync(stream);
-	ck_assert_uint_eq(rig_count().staged_bytes, 0);
+	ck_assert_uint_eq(rig_count().staged_bytes,
+			  gpu_info.flags & KFDRT_DEVICE_XNACK &&
+					  !rig_copies_in_place()
+				  ? size
+				  : 0);
 	if (harness_simulated())
 		ck_assert_uint_eq(
 			harness_stat("live_userptr_bytes", HARNESS_ALL_GPUS),
@@ -244,7 +248,7 @@ void add_source_tests(Suite *suite)
 			    COUNT(engines));
 	tcase_add_loop_test(tests, laghos_shape_pins_nothing_and_holds_little,
 			    0, COUNT(engines));
-	tcase_add_test(tests, xnack_needs_no_staging);
+	tcase_add_test(tests, an_apu_with_xnack_needs_no_staging);
 	tcase_add_test(tests, a_stalled_stream_pins_nothing);
 	tcase_add_test(tests,
 		       a_large_pageable_entry_is_pinned_for_its_copy_only);

@@ -7,8 +7,11 @@ tests_memory_suite_SOURCES = \
 	tests/memory/failures.c \
 	tests/memory/faults.c \
 	tests/memory/lazy.c \
+	tests/memory/linux.c tests/memory/linux.h \
 	tests/memory/managed.c \
 	tests/memory/map.c \
+	tests/memory/pageable.c \
+	tests/memory/pinned.c \
 	tests/memory/register.c \
 	tests/memory/sharing.c \
 	tests/memory/suite.c \

@@ -169,6 +169,8 @@ static Suite *make_suite(void)
 
 	add_map_tests(suite);
 	add_alloc_tests(suite);
+	add_pinned_tests(suite);
+	add_pageable_tests(suite);
 	add_register_tests(suite);
 	add_lazy_tests(suite);
 	add_managed_tests(suite);

@@ -51,6 +51,8 @@ void add_fault_tests(Suite *suite);
 void add_lazy_tests(Suite *suite);
 void add_managed_tests(Suite *suite);
 void add_map_tests(Suite *suite);
+void add_pageable_tests(Suite *suite);
+void add_pinned_tests(Suite *suite);
 void add_register_tests(Suite *suite);
 void add_sharing_tests(Suite *suite);
 

@@ -153,7 +153,9 @@ static int encode_moves(struct kfdrt_cmdbuf *cmdbuf,
 		cmdbuf->needs_idle && batch.all_cpu &&
 		kfdrt_is_cpu_sized(&plan.policy, batch.bytes);
 	runs_later = !(cmdbuf->needs_idle && runs_in_caller(&plan, &batch));
-	plan.may_pin = runs_later && !request->prepared &&
+	/* With XNACK a kernel may fault on the same pages at any time, and KFD
+	 * serves no fault on a userptr that is being mapped or unmapped. */
+	plan.may_pin = runs_later && !request->prepared && !kfdrt_kfd_xnack() &&
 		       !kfdrt_option(OPTION_STAGE_PAGEABLE);
 	if (runs_later)
 		error = kfdrt_encode_snapshots(&plan, &batch);

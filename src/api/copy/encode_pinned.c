@@ -2,6 +2,7 @@
  * time. If that fails, the part goes as a small one would. */
 #include "api/copy/encode.h"
 #include "api/memory/pieces.h"
+#include "kfd/pages.h"
 
 #include <stdlib.h>
 
@@ -37,11 +38,26 @@ bool kfdrt_should_pin(const struct kfdrt_plan *plan,
 		       KFDRT_COPY_CPU;
 }
 
+static int check_source(struct kfdrt_pin_request *request)
+{
+	struct kfdrt_vma vma = { 0 };
+
+	if (kfdrt_meets_writable_file(request->start, request->end, &vma))
+		return kfdrt_fail(-EACCES,
+				  "pinning would write to a mapped file");
+	if (!vma.writable && vma.start <= request->start)
+		request->flags |= PIECE_SVM;
+	return 0;
+}
+
 static int pin(void *argument)
 {
 	struct pinning *pinning = argument;
+	int error = 0;
 
-	return kfdrt_pin_take(&pinning->pin, &pinning->request);
+	if (pinning->request.flags & PIECE_READ_ONLY)
+		error = check_source(&pinning->request);
+	return error ? error : kfdrt_pin_take(&pinning->pin, &pinning->request);
 }
 
 static int unpin(void *argument)
@@ -83,6 +99,8 @@ static int run(const void *body, struct kfdrt_executor *executor)
 		.piece_bytes = PIECE_DEFAULT_BYTES,
 		.flags = PIECE_ANY_PAGES | PIECE_NO_WAIT,
 	};
+	if (side == SRC && !(move.flags & KFDRT_COPY_SWAP))
+		pinning->request.flags |= PIECE_READ_ONLY;
 	if (!executor->run(executor, label, pin, pinning))
 		move.ends[side].place = PLACE_HOST;
 	move.route = kfdrt_move_route(&plan->policy, &move);

@@ -1,5 +1,8 @@
 #include "api/copy/resolve.h"
 
+#include "api/memory/managed.h"
+#include "kfd/pages.h"
+
 #include <inttypes.h>
 
 #define READ_ORDERS (KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_READ_ANY_TIME)
@@ -10,6 +13,9 @@
 	 COPY_KNOWN | 0x1fu << COPY_ENGINE_SHIFT)
 #define MAX_BATCH_BYTES ((uint64_t)1 << 60)
 
+/* From this size on, a source is worth a look at the process's mappings. */
+#define FILE_CHECK_BYTES MIB
+
 struct resolver {
 	struct kfdrt_cmdbuf *cmdbuf;
 	bool prepared;
@@ -18,8 +24,9 @@ struct resolver {
 	/* By side: pageable pages that were found to exist. */
 	struct checked_pages {
 		uint64_t start, end;
-		bool may_fault;
+		bool may_fault, in_place;
 	} checked[2];
+	struct kfdrt_vma source_vma;
 };
 
 static int check_entry_flags(uint32_t flags, uint32_t known)
@@ -55,12 +62,41 @@ static bool is_indirect(const struct kfdrt_move *move, enum kfdrt_side side)
 					  : KFDRT_COPY_INDIRECT_SRC);
 }
 
+static bool is_written(const struct kfdrt_move *move, enum kfdrt_side side)
+{
+	return (side == DST || move->flags & KFDRT_COPY_SWAP) &&
+	       !is_indirect(move, side);
+}
+
+/* Only a shader follows a slot, and an indirect copy is staged in one piece. */
+static bool must_fault(const struct kfdrt_move *move, enum kfdrt_side side,
+		       const struct checked_pages *pages, uint64_t span)
+{
+	if (is_indirect(move, side))
+		return kfdrt_kfd_xnack();
+	return move->flags & COPY_INDIRECT && pages->may_fault &&
+	       span > kfdrt_option(OPTION_PENDING_CAP);
+}
+
+/* A discrete GPU's page fault moves the page into VRAM, and any GPU's writes to
+ * a mapped file. */
+static bool should_fault(struct resolver *resolver,
+			 const struct kfdrt_move *move, enum kfdrt_side side,
+			 uint64_t address, uint64_t span)
+{
+	return resolver->checked[side].may_fault &&
+	       resolver->cmdbuf->target.device->gpu->integrated &&
+	       (span < FILE_CHECK_BYTES || is_written(move, side) ||
+		!kfdrt_meets_writable_file(address, address + span,
+					   &resolver->source_vma));
+}
+
 static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 			    enum kfdrt_side side, uint64_t address,
 			    uint64_t span)
 {
+	const struct kfdrt_cmdbuf *cmdbuf = resolver->cmdbuf;
 	struct checked_pages *pages = &resolver->checked[side];
-	bool faults;
 
 	if (address < pages->start || address + span > pages->end) {
 		int error = kfdrt_pageable_check(address, span);
@@ -73,16 +109,22 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 		 * unmapped, as that of a registration may be at any time. */
 		pages->may_fault =
 			kfdrt_kfd_xnack() &&
+			!kfdrt_option(OPTION_STAGE_PAGEABLE) &&
 			!kfdrt_range_is_claimed(pages->start, pages->end);
+		pages->in_place = false;
 	}
-	faults = is_indirect(move, side)
-			 ? kfdrt_kfd_xnack()
-			 : pages->may_fault &&
-				   !kfdrt_option(OPTION_STAGE_PAGEABLE);
 	move->ends[side] =
-		(struct kfdrt_end){ faults ? PLACE_FAULTING : PLACE_PAGEABLE,
-				    KFDRT_HOST, true };
-	return 0;
+		(struct kfdrt_end){ PLACE_FAULTING, KFDRT_HOST, true };
+	if (!must_fault(move, side, pages, span)) {
+		if (!should_fault(resolver, move, side, address, span))
+			move->ends[side].place = PLACE_PAGEABLE;
+		return 0;
+	}
+	if (pages->in_place || cmdbuf->target.dry)
+		return 0;
+	pages->in_place = true;
+	return kfdrt_keep_in_place(cmdbuf->target.device->gpu, pages->start,
+				   pages->end);
 }
 
 /* Gather the traits of the regions that an operand runs through. It may cross
@@ -119,14 +161,12 @@ static int resolve_known(const struct resolver *resolver,
 			 struct kfdrt_move *move, enum kfdrt_side side,
 			 uint64_t end)
 {
-	bool written = (side == DST || move->flags & KFDRT_COPY_SWAP) &&
-		       !is_indirect(move, side);
 	unsigned int traits;
 	int error = cross_regions(resolver, move->regions[side], end, &traits);
 
 	if (error)
 		return error;
-	if (written && traits & REGION_READ_ONLY)
+	if (traits & REGION_READ_ONLY && is_written(move, side))
 		return kfdrt_fail(-EINVAL, "it is registered as read-only");
 	if (traits & REGION_LAZY &&
 	    (move->flags & COPY_INDIRECT || resolver->prepared))

@@ -73,6 +73,17 @@ int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 	return error;
 }
 
+int kfdrt_keep_in_place(const struct kfdrt_gpu *gpu, uint64_t start,
+			uint64_t end)
+{
+	struct kfdrt_svm_request request = { 0 };
+
+	if (gpu->integrated)
+		return 0;
+	kfdrt_svm_add(&request, KFD_SVM_ACCESS_IN_PLACE, gpu->gpu_id);
+	return kfdrt_managed_set(&request, start, end);
+}
+
 /* Whether KFD keeps the attributes, as it does for all that can move. */
 static bool is_svm(const struct kfdrt_region *region)
 {

@@ -18,4 +18,9 @@ int kfdrt_managed_location(int location, uint32_t *kfd_location);
 int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 		      uint64_t end);
 
+/* Have @gpu's page faults on pageable memory map it where it is. A discrete GPU
+ * would otherwise move it into VRAM, with up to 2 MiB round it. */
+int kfdrt_keep_in_place(const struct kfdrt_gpu *gpu, uint64_t start,
+			uint64_t end);
+
 #endif

@@ -19,7 +19,8 @@
 struct kfdrt_piece {
 	uint64_t start, end;
 	size_t holders; /* 0 while it is being mapped or unmapped */
-	bool wanted; /* gone, by a caller that it sticks out from */
+	bool read_only;
+	bool wanted; /* gone, by a caller that cannot share it */
 	bool abandoned;
 	struct kfdrt_bo *userptr; /* NULL for an SVM range */
 	LIST_ENTRY(kfdrt_piece) link; /* among those */
@@ -125,6 +126,8 @@ static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
 				(flags & PIECE_COHERENT ? BO_COHERENT : 0);
 	struct kfdrt_saved_cause saved;
 
+	if (flags & PIECE_SVM)
+		return map_svm(piece, flags);
 	kfdrt_save_cause(&saved);
 	int error = kfdrt_bo_wrap(piece->start, piece->end - piece->start,
 				  object_flags, &piece->userptr);
@@ -153,7 +156,10 @@ static int create_locked(uint64_t start, uint64_t end, uint32_t flags,
 	int error;
 
 	if (piece)
-		*piece = (struct kfdrt_piece){ .start = start, .end = end };
+		*piece = (struct kfdrt_piece){ .start = start,
+					       .end = end,
+					       .read_only = flags &
+							    PIECE_READ_ONLY };
 	if (!piece || !tsearch(piece, &tree, compare)) {
 		free(piece);
 		return kfdrt_fail_memory();
@@ -178,6 +184,7 @@ static bool can_share(const struct kfdrt_piece *piece,
 {
 	return piece->start >= align_down(request->start, KFDRT_PAGE) &&
 	       piece->end <= align_up(request->end, KFDRT_PAGE) &&
+	       (!piece->read_only || request->flags & PIECE_READ_ONLY) &&
 	       !(piece->wanted && request->flags & PIECE_NO_WAIT);
 }
 
@@ -276,7 +283,8 @@ static int take_next(struct kfdrt_pin *pin,
 	 */
 	if (*at < request->start || *at >= whole_end) {
 		limit = *at + KFDRT_PAGE;
-		flags = PIECE_UNCACHED | (flags & PIECE_ANY_PAGES);
+		flags = PIECE_UNCACHED |
+			(flags & (PIECE_ANY_PAGES | PIECE_SVM));
 	}
 	if (!error)
 		error = take_piece(request, *at, limit, flags, &piece);

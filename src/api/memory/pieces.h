@@ -6,7 +6,8 @@
  *
  * A piece is shared only if it lies within the caller's pages, since the rest
  * could be unmapped under it. Registrations never overlap, so one that sticks
- * out belongs to a copy that is running, and will go by itself.
+ * out belongs to a copy that is running, and will go by itself. A read-only
+ * piece is shared only with those who read.
  */
 #ifndef KFDRT_API_MEMORY_PIECES_H
 #define KFDRT_API_MEMORY_PIECES_H
@@ -22,7 +23,9 @@
 #define PIECE_UNCACHED 0x2
 #define PIECE_COHERENT 0x4
 #define PIECE_ANY_PAGES 0x8 /* take pages that the CPU cannot write too */
-#define PIECE_NO_WAIT 0x10 /* fail with -EBUSY if a piece sticks out */
+#define PIECE_NO_WAIT 0x10 /* fail with -EBUSY if a piece cannot be shared */
+/* The CPU cannot write the pages. KFD would log its refusal of each userptr. */
+#define PIECE_SVM 0x20
 
 /* The pieces that one user holds. Start from zeros. */
 struct kfdrt_pin {

@@ -5,7 +5,6 @@
 #include "kfd/machine.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static const char *const machines[] = {
 	"--board mi300a --gpus 4",
@@ -32,8 +31,8 @@ static const uint32_t expected[][7] = {
 
 static const uint32_t *expected_here(void)
 {
-	for (size_t i = 0; harness_simulated() && machines[i]; i++)
-		if (!strcmp(getenv("TEST_MACHINE"), machines[i]))
+	for (size_t i = 0; machines[i]; i++)
+		if (machine_is(machines[i]))
 			return expected[i];
 	harness_skip("it needs one of its own simulated machines");
 }

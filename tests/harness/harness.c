@@ -113,8 +113,8 @@ static uint64_t node_property(const char *path, const char *name)
 	return value;
 }
 
-/* A property of the first gfx942 in KFD's topology, or 0 if there is none. */
-static uint64_t gpu_property(const char *name)
+/* A property of the @nth gfx942 in KFD's topology, or 0 if there is none. */
+static uint64_t gpu_property(int nth, const char *name)
 {
 	for (int node = 0;; node++) {
 		char path[128];
@@ -122,7 +122,8 @@ static uint64_t gpu_property(const char *name)
 		snprintf(path, sizeof(path), NODES "/%d/properties", node);
 		if (access(path, F_OK))
 			return 0;
-		if (node_property(path, "gfx_target_version") == GFX942)
+		if (node_property(path, "gfx_target_version") == GFX942 &&
+		    !nth--)
 			return node_property(path, name);
 	}
 }
@@ -130,12 +131,18 @@ static uint64_t gpu_property(const char *name)
 /* A workstation's AMD GPU brings /dev/kfd too, but cannot run the tests. */
 static bool has_gfx942(void)
 {
-	return !access("/dev/kfd", F_OK) && gpu_property("gfx_target_version");
+	return !access("/dev/kfd", F_OK) &&
+	       gpu_property(0, "gfx_target_version");
+}
+
+bool harness_has_peers(void)
+{
+	return gpu_property(1, "gfx_target_version");
 }
 
 bool harness_has_svm(void)
 {
-	return gpu_property("capability") & CAPABILITY_SVM;
+	return gpu_property(0, "capability") & CAPABILITY_SVM;
 }
 
 void harness_need_svm(void)

@@ -34,6 +34,9 @@ bool harness_simulated(void);
 _Noreturn void harness_skip(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 
+/** Whether KFD has a second GPU. This does not open /dev/kfd. */
+bool harness_has_peers(void);
+
 /** Whether KFD has shared virtual memory. This does not open /dev/kfd. */
 bool harness_has_svm(void);
 

@@ -282,9 +282,10 @@ void add_managed_tests(Suite *suite)
 	tcase_add_test(tests, discard_drops_a_page_that_two_ranges_cover);
 	tcase_add_loop_test(tests, advice_reads_back, 0, 2);
 	tcase_add_test(tests, pageable_memory_needs_xnack);
-	if (!machine_is("--gpus"))
+	if (harness_has_peers())
+		tcase_add_test(tests, prefetches_to_several_places);
+	if (!harness_simulated())
 		return;
 	tcase_add_loop_test(tests, shuffled_neighbours_are_one_call, 0, 2);
-	tcase_add_test(tests, prefetches_to_several_places);
 	tcase_add_test(tests, a_late_failure_reaches_one_wait);
 }

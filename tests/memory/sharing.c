@@ -180,7 +180,7 @@ void add_sharing_tests(Suite *suite)
 	tcase_add_test(tests, a_child_reads_and_the_parent_goes_on);
 	tcase_add_test(tests, a_close_forgets_everything);
 #ifdef HAVE_GPU_CC
-	if (!machine_is("--gpus"))
+	if (!harness_has_peers())
 		return;
 	tcase_add_test(tests, host_memory_follows_to_a_later_gpu);
 	tcase_add_test(tests, a_peer_gets_present_and_future_memory);

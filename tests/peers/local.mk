@@ -3,7 +3,7 @@
 EXTRA_PROGRAMS += tests/peers/rocr tests/peers/hip
 CLEANFILES += tests/peers/rocr tests/peers/hip
 EXTRA_DIST += tests/peers/check-peers tests/peers/install-rocm \
-	tests/peers/shapes.awk
+	tests/peers/on-board tests/peers/shapes.awk
 
 peer_sources = tests/peers/peer.c tests/peers/peer.h
 tests_peers_rocr_SOURCES = tests/peers/rocr.c tests/peers/rocr_api.h \

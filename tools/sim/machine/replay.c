@@ -135,9 +135,9 @@ static void read_shape(const struct captured *file, unsigned node,
 		     HOST_SDMA_ENGINES);
 	capture_need(file, "num_sdma_queues_per_engine", QUEUES_PER_SDMA_ENGINE,
 		     QUEUES_PER_SDMA_ENGINE);
-	board->xgmi_engines =
-		capture_need(file, "num_sdma_xgmi_engines", 0,
-			     GPU_MAX_SDMA_ENGINES - HOST_SDMA_ENGINES);
+	board->xgmi_engines = capture_need(
+		file, "num_sdma_xgmi_engines", 0,
+		GPU_MAX_SDMA_ENGINES / board->partitions - HOST_SDMA_ENGINES);
 	board->cwsr_size = capture_get(file, "cwsr_size", 0, UINT32_MAX);
 	board->ctl_stack_size =
 		capture_get(file, "ctl_stack_size", 0, UINT32_MAX);

@@ -46,6 +46,8 @@ include tools/explain/local.mk
 include tools/sim/local.mk
 include tools/sim/gpu/local.mk
 include tools/sim/isa/local.mk
+include tools/vm/device/local.mk
+include tools/vm/local.mk
 include examples/local.mk
 include docs/local.mk
 include tests/local.mk

@@ -21,6 +21,8 @@ static const struct command {
 	{ "decode", "print the dump of a hang or fault", cmd_decode },
 	{ "report", "gather what a bug report needs in one file", cmd_report },
 	{ "sim", "run a command on simulated GPUs", cmd_sim },
+	{ "vm", "run a command on emulated GPUs and the real kernel driver",
+	  cmd_vm },
 };
 
 static void usage(FILE *out)

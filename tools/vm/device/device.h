@@ -1,6 +1,6 @@
 /*
- * The emulated MI300, as the launcher sees it. Each package is one PCI function,
- * which QEMU reaches through a vfio-user socket of its own.
+ * The emulated MI300, as the launcher sees it. Each package is one PCI
+ * function, which QEMU reaches through a vfio-user socket of its own.
  */
 #ifndef KFDRT_VM_DEVICE_H
 #define KFDRT_VM_DEVICE_H

@@ -65,6 +65,23 @@ static void check_cgroup(struct doctor *doctor)
 			"a cgroup limits memory to %s", text_bytes(limit).text);
 }
 
+/* In a container, /proc/meminfo may give the cgroup's share instead. */
+static uint64_t machine_memory(const struct doctor *doctor)
+{
+	static const char format[] = "/sys/devices/system/node/node%u/meminfo";
+	uint64_t nodes = 0, total;
+	char text[4096];
+
+	for (unsigned int node = 0;
+	     !read_text(doctor, path_of(format, node).text, text, sizeof(text));
+	     node++)
+		nodes +=
+			property(text, path_of("Node %u MemTotal:", node).text);
+	read_text(doctor, "/proc/meminfo", text, sizeof(text));
+	total = property(text, "MemTotal:");
+	return (nodes > total ? nodes : total) * 1024;
+}
+
 /* AMD's packaged driver has a TTM module of its own. */
 static void check_ttm(struct doctor *doctor)
 {
@@ -73,12 +90,10 @@ static void check_ttm(struct doctor *doctor)
 	struct path path =
 		path_of("/sys/module/%s/parameters/pages_limit", module);
 	uint64_t pages = read_number(doctor, path.text, 0);
-	char text[4096], advice[256];
-	uint64_t total;
+	uint64_t total = machine_memory(doctor);
+	char advice[256];
 	bool tight;
 
-	read_text(doctor, "/proc/meminfo", text, sizeof(text));
-	total = property(text, "MemTotal:") * 1024;
 	if (!pages || !total)
 		return;
 	if (pages > total / PAGE_BYTES)

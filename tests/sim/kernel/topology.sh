@@ -101,6 +101,9 @@ if kfdrt sim -- true 2>out; then
 	sort lines | diff - got || fail "the files are not those captured"
 fi
 
+capture '--gpus 4'
+expect 0 'take 376.3 GiB of' on '--topology clean' doctor --json
+
 echo 'Reports hold the same tree.'
 capture '--inject deny-kfd'
 replays clean

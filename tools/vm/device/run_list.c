@@ -60,6 +60,12 @@ static bool take_queue(struct list *list, struct queue_mapping *mapping)
 	return true;
 }
 
+/* The field holds bits 8 to 47, and the top one is the sign. */
+static uint64_t shader_address(uint64_t field)
+{
+	return (int64_t)(field << 24) >> 16;
+}
+
 static struct process_context take_context(struct list *list, unsigned xcc,
 					   uint8_t vmid)
 {
@@ -76,9 +82,8 @@ static struct process_context take_context(struct list *list, unsigned xcc,
 			SH_MEM_CONFIG_RETRY_DISABLE),
 		.root = memory_load64(package,
 				      at + MAP_PROCESS_PAGE_TABLE_BASE),
-		.trap_memory =
-			memory_load64(package, at + MAP_PROCESS_SQ_SHADER_TMA)
-			<< 8,
+		.trap_memory = shader_address(
+			memory_load64(package, at + MAP_PROCESS_SQ_SHADER_TMA)),
 	};
 }
 

@@ -23,7 +23,7 @@ static void try_node(const char *text, size_t size)
 		abort();
 }
 
-static void try_list(const char *text, size_t size)
+static void try_list(const char *text, size_t size, enum kfdrt_list_rules rules)
 {
 	static const uint64_t unique_ids[] = { 0xab, 0, 0xabc0000000000000, 7 };
 	size_t chosen[4];
@@ -32,7 +32,7 @@ static void try_list(const char *text, size_t size)
 
 	if (!list)
 		return;
-	count = kfdrt_visible_choose(list, LIST_HIP, unique_ids, 4, chosen);
+	count = kfdrt_visible_choose(list, rules, unique_ids, 4, chosen);
 	for (size_t i = 0; i < count; i++)
 		if (chosen[i] >= 4 || chosen[i] >= kfdrt_visible_reach(list))
 			abort();
@@ -43,13 +43,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *text = (const char *)data;
 	struct kfdrt_io_link link;
+	struct kfdrt_cache cache;
 	struct kfdrt_bank bank;
 	uint32_t number;
 
 	try_node(text, size);
 	kfdrt_parse_link(text, size, &link);
 	kfdrt_parse_bank(text, size, &bank);
+	kfdrt_parse_cache(text, size, &cache);
 	kfdrt_parse_number(text, size, &number);
-	try_list(text, size);
+	try_list(text, size, LIST_ROCR);
+	try_list(text, size, LIST_HIP);
 	return 0;
 }

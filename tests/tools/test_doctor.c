@@ -110,6 +110,11 @@ static const struct example simulated_machines[] = {
 	  .json = "levels('cgroup') == 'error'" },
 	{ "export KFDRT_SAVE=on KFDRT_WAIT=nap; on '' doctor", 1,
 	  .says = "KFDRT_SAVE is not one of|KFDRT_WAIT is \"nap\"" },
+	{ "export CUDA_VISIBLE_DEVICES= GPU_DEVICE_ORDINAL=0; on '' doctor", 1,
+	  .says = "CUDA_VISIBLE_DEVICES= is empty|ask the scheduler for a GPU|"
+		  "GPU_DEVICE_ORDINAL=0 is for OpenCL" },
+	{ "export CUDA_VISIBLE_DEVICES= HIP_VISIBLE_DEVICES=0; on '' doctor", 0,
+	  .says = "yields to HIP_VISIBLE_DEVICES|sees 1 GPU" },
 };
 
 EXAMPLE_TEST(simulated_machine)

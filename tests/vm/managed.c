@@ -61,14 +61,16 @@ START_TEST(a_prefetch_moves_pages_to_vram_and_they_come_back)
 	}
 }
 
-START_TEST(a_gpu_fault_moves_pages_to_where_they_are_preferred)
+/* With no preference, they go to the GPU that faults. */
+START_TEST(a_gpu_fault_moves_pages_to_vram)
 {
 	uint8_t *memory, *expected;
 
 	guest_use_xnack();
 	memory = rig_alloc(MANAGED, SIZE, 1);
 	expected = rig_read(memory, SIZE);
-	OK(kfdrt_advise(memory, SIZE, KFDRT_ADVISE_PREFER, 0));
+	OK(kfdrt_advise(memory, SIZE, KFDRT_ADVISE_PREFER,
+			_i ? 0 : KFDRT_NOWHERE));
 	for (uint32_t round = 0; round < 2; round++) {
 		expect_location(memory, SIZE, KFDRT_HOST);
 		OK(work_submit(stream, work_mix(gpu, memory, MIXED, round)));
@@ -137,8 +139,7 @@ void add_managed_tests(Suite *suite)
 
 	tcase_add_loop_test(
 		tests, a_prefetch_moves_pages_to_vram_and_they_come_back, 0, 4);
-	tcase_add_test(tests,
-		       a_gpu_fault_moves_pages_to_where_they_are_preferred);
+	tcase_add_loop_test(tests, a_gpu_fault_moves_pages_to_vram, 0, 2);
 	tcase_add_loop_test(tests, a_cpu_fault_moves_pages_under_a_pending_copy,
 			    0, 2 * GPU_ENGINES);
 	tcase_add_test(tests, a_child_reads_pages_that_were_in_vram);

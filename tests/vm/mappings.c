@@ -19,6 +19,14 @@ static uint8_t *map_pages(size_t size, uint64_t seed)
 	return pages;
 }
 
+/* Unlike munmap(), this keeps the addresses from being used again. */
+static void unmap_and_reserve(void *pages, size_t size)
+{
+	ck_assert_ptr_eq(mmap(pages, size, PROT_NONE,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+			 pages);
+}
+
 /* A fork makes private pages copy-on-write. The GPU has to follow the parent's
  * copies of them, and leave the child's alone. */
 START_TEST(a_fork_leaves_pending_copies_with_the_parent)
@@ -66,7 +74,7 @@ START_TEST(unmapping_other_pages_disturbs_no_copy)
 	 * a registration that its owner forgot. */
 	OK(munmap(read, SIZE));
 	OK(munmap(pages, SIZE));
-	OK(munmap(idle, 2 * SIZE));
+	unmap_and_reserve(idle, 2 * SIZE);
 	PENDING(stream);
 	rig_release(flag);
 	rig_sync(stream);
@@ -88,10 +96,7 @@ START_TEST(unmapping_a_pending_copys_pages_fails_the_wait)
 	rig_sync(stream);
 	flag = rig_stall_by(stream, BY_VALUE);
 	OK(kfdrt_copy(stream, dst, src, SIZE, engines[_i]));
-	/* Unlike munmap(), this keeps the address from being used again. */
-	ck_assert_ptr_eq(mmap(dst, SIZE, PROT_NONE,
-			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
-			 dst);
+	unmap_and_reserve(dst, SIZE);
 	rig_release(flag);
 	FAILS(kfdrt_stream_wait(stream, 60000 * MILLISECOND), -EFAULT);
 	CAUSE_HAS("registered");

@@ -18,14 +18,13 @@
 
 static const enum kind kinds[] = { REGISTERED, LAZY, MANAGED };
 
-/* Small pages, which a collapse has to replace. */
+/* Its pages stay small until collapse() replaces them. */
 static uint8_t *new_span(enum kind kind, uint64_t seed)
 {
 	uint8_t *memory;
 
 	OK(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
 	memory = rig_alloc(kind, 2 * SPAN, 0);
-	OK(prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0));
 	memory += -(uintptr_t)memory % SPAN;
 	harness_fill(memory, SIZE, seed);
 	return memory;
@@ -36,9 +35,11 @@ static bool collapse(uint8_t *span)
 	uint64_t before, after;
 
 	guest_frames(span, 1, &before);
+	OK(prctl(PR_SET_THP_DISABLE, 0, 0, 0, 0));
 	/* It gives up on a page that the driver is looking at. */
 	while (madvise(span, SPAN, MADV_COLLAPSE))
 		FAILS(errno, EAGAIN);
+	OK(prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0));
 	guest_frames(span, 1, &after);
 	return after != before;
 }
@@ -139,12 +140,43 @@ START_TEST(pages_move_under_running_copies)
 	background_start(&mover, keep_moving, &churn);
 	for (int round = 0; round < 10 || churn.moves < 10; round++) {
 		harness_fill(src, SIZE, round);
+		/* The last round's check may have left it clean; see below. */
+		memset(dst, 0, SIZE);
 		copy_through(dst, device, src);
 		rig_sync(stream);
 		HOLDS(dst, round, SIZE);
 	}
 	churn.over = true;
 	OK(background_finish(&mover));
+}
+
+/* Wait until the pages have left the page tables. */
+static void page_out(uint8_t *span)
+{
+	while (guest_resident(span, SIZE))
+		OK(madvise(span, SIZE, MADV_PAGEOUT));
+}
+
+/*
+ * A read brings a page back from swap writable but clean, and amdgpu never
+ * marks a page dirty. Unless someone does, reclaim drops what the GPU writes to
+ * it.
+ */
+START_TEST(a_page_that_was_read_from_swap_keeps_what_the_gpu_writes)
+{
+	const struct kfdrt_register_options options = {
+		.flags = _i ? KFDRT_REGISTER_LAZY : 0
+	};
+	uint8_t *dst = new_span(PAGEABLE, 1), *src = rig_alloc(DEVICE, SIZE, 2);
+
+	page_out(dst);
+	HOLDS(dst, 1, SIZE);
+	OK(kfdrt_register(dst, SIZE, &options, sizeof(options)));
+	OK(kfdrt_copy(stream, dst, src, SIZE, KFDRT_COPY_SDMA));
+	rig_sync(stream);
+	OK(kfdrt_unregister(dst));
+	page_out(dst);
+	HOLDS(dst, 2, SIZE);
 }
 
 void add_migration_tests(Suite *suite)
@@ -156,4 +188,7 @@ void add_migration_tests(Suite *suite)
 			    COUNT(movers) * COUNT(kinds));
 	tcase_add_loop_test(tests, pages_move_under_running_copies, 0,
 			    (COUNT(movers) - 1) * COUNT(kinds));
+	tcase_add_loop_test(
+		tests, a_page_that_was_read_from_swap_keeps_what_the_gpu_writes,
+		0, 2);
 }

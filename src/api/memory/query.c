@@ -8,9 +8,13 @@
 #include "kfd/numa.h"
 #include "kfd/topology.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+#define PAGEMAP_SWAPPED bit_u64(62)
 
 /* How far past a buffer an address is still taken for an overrun of it. */
 #define OVERRUN_REACH KFD_HUGE_PAGE
@@ -292,8 +296,37 @@ int kfdrt_pointer_tag(const void *pointer, uint64_t *tag)
 		   : kfdrt_fail(-EINVAL, "tag is NULL");
 }
 
-/* A page that the CPU lacks is untouched, or in a discrete GPU's memory. KFD
- * tells only where it was last sent. */
+/* Such a page has a swap entry, yet counts as resident. */
+static bool is_in_vram(const void *pointer)
+{
+	KFDRT_NO_CANCEL;
+	uint64_t page = (uintptr_t)pointer / KFDRT_PAGE, entry = 0;
+	int fd = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+	unsigned char resident = 0;
+
+	if (fd < 0)
+		return false;
+	if (pread(fd, &entry, sizeof(entry), page * sizeof(entry)) > 0 &&
+	    entry & PAGEMAP_SWAPPED)
+		mincore((void *)(page * KFDRT_PAGE), 1, &resident);
+	close(fd);
+	return resident & 1;
+}
+
+/* A fault takes a page to the preferred GPU, or else to the one that faulted.
+ */
+static int fault_target(const struct kfdrt_range_info *range)
+{
+	uint64_t gpus = kfdrt_open_gpus();
+
+	if (range->preferred >= 0)
+		return range->preferred;
+	return gpus & (gpus - 1) ? KFDRT_NOWHERE : __builtin_ctzll(gpus);
+}
+
+/* A page that the CPU lacks is untouched, swapped out, or in a discrete GPU's
+ * memory. KFD tells only where it was last sent, and not where a fault took it.
+ */
 static int locate_absent(const void *pointer, int *location)
 {
 	struct kfdrt_range_info range;
@@ -302,6 +335,8 @@ static int locate_absent(const void *pointer, int *location)
 	if (!error && range.last_prefetch >= 0 &&
 	    !kfdrt_gpu_at(range.last_prefetch)->integrated)
 		*location = range.last_prefetch;
+	else if (!error && kfdrt_kfd_xnack() && is_in_vram(pointer))
+		*location = fault_target(&range);
 	return error;
 }
 

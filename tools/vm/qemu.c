@@ -21,12 +21,21 @@
 
 /*
  * An oops ends the machine at once. The checks of timers and of lockups are off
- * because a busy host stalls an emulated CPU for seconds.
+ * because a busy host stalls an emulated CPU for seconds. The rest saves time.
  */
-#define KERNEL_OPTIONS                                            \
-	"console=ttyS0 oops=panic panic=-1 printk.devkmsg=on "    \
-	"mitigations=off no_timer_check tsc=reliable nowatchdog " \
-	"hostname=kfdrt-vm firmware_class.path=" JOB_FOLDER
+#define KERNEL_OPTIONS                                                      \
+	"console=ttyS0 printk.devkmsg=on oops=panic panic=-1 "              \
+	"hostname=kfdrt-vm firmware_class.path=" JOB_FOLDER " "             \
+	"no_timer_check tsc=reliable nowatchdog "                           \
+	"mitigations=off init_on_alloc=0 cryptomgr.notests"
+
+/*
+ * Eight BARs of 256 GiB need wide physical addresses. QEMU runs string
+ * instructions a byte at a time, so the CPU must not claim that they are fast.
+ */
+#define CPU                           \
+	"max,phys-bits=46,la57=off," \
+	"erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
 
 struct words {
 	const char *word[MAX_WORDS];
@@ -169,8 +178,7 @@ void qemu_exec(const struct vm_options *options, const struct parts *parts,
 	add(&words, "-accel", "tcg");
 	/* Linux grants no PCIe atomics below a root port of QEMU's q35. */
 	add(&words, "-machine", "pc");
-	/* Eight BARs of 256 GiB need wide addresses, but not five levels. */
-	add(&words, "-cpu", "max,phys-bits=46,la57=off");
+	add(&words, "-cpu", CPU);
 	add(&words, "-kernel", parts->kernel);
 	add(&words, "-initrd", host_path(files->initramfs));
 	add(&words, "-append", kernel_command_line(options));

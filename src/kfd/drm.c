@@ -1,6 +1,7 @@
 #include "kfd/drm.h"
 
 #include "base/lock.h"
+#include "base/util.h"
 #include "kfd/arch.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
@@ -14,6 +15,25 @@
 #ifndef AMDGPU_IDS_PATH
 #define AMDGPU_IDS_PATH "/usr/share/libdrm/amdgpu.ids"
 #endif
+
+/* Older kernels wait for the clear, and some of them acquire only a VM in which
+ * nothing was ever mapped. */
+#define KFD_MINOR_FENCE_PAGE_TABLES 17
+
+/* Any address will do but the lowest, which the kernel reserves. */
+#define FENCE_ADDRESS (2 * MIB)
+
+static int ask(int fd, const struct kfdrt_node *node, unsigned long request,
+	       void *args)
+{
+	int error = kfdrt_ioctl_on(fd, request, args);
+
+	if (error)
+		return kfdrt_ioctl_fail(error, request,
+					"on node %u (renderD%u)", node->number,
+					node->drm_render_minor);
+	return 0;
+}
 
 static void fill(struct kfdrt_drm_facts *facts, const struct kfdrt_node *node,
 		 const struct drm_amdgpu_info_device *info, const char *name)
@@ -35,14 +55,11 @@ int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
 		.return_size = sizeof(info),
 		.query = AMDGPU_INFO_DEV_INFO,
 	};
-	int error = kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_INFO, &args);
+	int error = ask(fd, node, DRM_IOCTL_AMDGPU_INFO, &args);
 
-	if (error)
-		return kfdrt_ioctl_fail(error, DRM_IOCTL_AMDGPU_INFO,
-					"on node %u (renderD%u)", node->number,
-					node->drm_render_minor);
-	fill(facts, node, &info, kfdrt_node_name(node));
-	return 0;
+	if (!error)
+		fill(facts, node, &info, kfdrt_node_name(node));
+	return error;
 }
 
 static bool ask_libdrm(int fd, const struct kfdrt_node *node,
@@ -84,4 +101,40 @@ int kfdrt_drm_describe(const struct kfdrt_node *node,
 		error = kfdrt_drm_query(fd, node, facts);
 	close(fd);
 	return error;
+}
+
+/*
+ * Closing a mapped buffer queues an unmapping behind the clear, and leaves its
+ * fence on the buffer. An always-valid buffer shares its fences with the root
+ * page directory, and this one is of a kind that ACQUIRE_VM waits for.
+ */
+int kfdrt_drm_fence_page_tables(int fd, const struct kfdrt_node *node)
+{
+	union drm_amdgpu_gem_create
+		create = { .in = {
+				   .bo_size = KFDRT_PAGE,
+				   .domains = AMDGPU_GEM_DOMAIN_GTT,
+				   .domain_flags =
+					   AMDGPU_GEM_CREATE_VM_ALWAYS_VALID,
+			   } };
+	struct drm_amdgpu_gem_va map = {
+		.operation = AMDGPU_VA_OP_MAP,
+		.flags = AMDGPU_VM_PAGE_READABLE,
+		.va_address = FENCE_ADDRESS,
+		.map_size = KFDRT_PAGE,
+	};
+	int error;
+
+	if (kfdrt_kfd_version().minor_version < KFD_MINOR_FENCE_PAGE_TABLES)
+		return 0;
+	error = ask(fd, node, DRM_IOCTL_AMDGPU_GEM_CREATE, &create);
+	if (error)
+		return error;
+	map.handle = create.out.handle;
+	/* After an error the caller closes the file, and so the buffer. */
+	error = ask(fd, node, DRM_IOCTL_AMDGPU_GEM_VA, &map);
+	if (error)
+		return error;
+	return ask(fd, node, DRM_IOCTL_GEM_CLOSE,
+		   &(struct drm_gem_close){ .handle = map.handle });
 }

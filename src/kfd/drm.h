@@ -1,4 +1,4 @@
-/* The facts of a GPU that only its render node tells. */
+/* What is asked of a GPU's render node rather than of KFD. */
 #ifndef KFDRT_KFD_DRM_H
 #define KFDRT_KFD_DRM_H
 
@@ -17,5 +17,9 @@ int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
 /* Ask libdrm_amdgpu, which knows the product's name but is slower. */
 int kfdrt_drm_describe(const struct kfdrt_node *node,
 		       struct kfdrt_drm_facts *facts);
+
+/* Make ACQUIRE_VM on @fd wait until the kernel has cleared the file's new page
+ * tables, which Linux 7.2 fails to do. See docs/kernel-notes.md. */
+int kfdrt_drm_fence_page_tables(int fd, const struct kfdrt_node *node);
 
 #endif

@@ -201,6 +201,8 @@ static int acquire_node(int index, const struct kfdrt_node *node)
 		error = read_apertures(gpu);
 	}
 	if (!error)
+		error = kfdrt_drm_fence_page_tables(gpu->render_fd, node);
+	if (!error)
 		error = acquire_vm(gpu);
 	if (error)
 		close(gpu->render_fd);

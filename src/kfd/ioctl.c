@@ -8,6 +8,7 @@
 #include "kfd/gpu.h"
 #include "kfd/sysfs.h"
 
+#include <amdgpu_drm.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -22,13 +23,16 @@ static int kfd = -1;
 static struct kfd_version version;
 static KFDRT_PER_PROCESS _Atomic uint64_t count;
 
-#define NAME(request) { _IOC_NR(KFD_##request), #request }
+/* A request's type and number, without the size, which varies for SVM. */
+#define CODE(request) ((uint16_t)(request))
+#define NAME(request) { CODE(KFD_##request), #request }
+#define RENDER_NAME(request) { CODE(DRM_IOCTL_##request), #request }
 
 static const char *request_name(unsigned long request)
 {
 	static const struct {
-		uint8_t number;
-		char name[27];
+		uint16_t code;
+		char name[26];
 	} names[] = {
 		NAME(GET_VERSION),
 		NAME(CREATE_QUEUE),
@@ -52,13 +56,16 @@ static const char *request_name(unsigned long request)
 		NAME(AVAILABLE_MEMORY),
 		NAME(EXPORT_DMABUF),
 		NAME(RUNTIME_ENABLE),
+		RENDER_NAME(AMDGPU_INFO),
+		RENDER_NAME(AMDGPU_GEM_CREATE),
+		RENDER_NAME(AMDGPU_GEM_VA),
+		RENDER_NAME(GEM_CLOSE),
 	};
 
-	if (_IOC_TYPE(request) == 'K')
-		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-			if (names[i].number == _IOC_NR(request))
-				return names[i].name;
-	return "AMDGPU_INFO";
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (names[i].code == CODE(request))
+			return names[i].name;
+	return "unknown";
 }
 
 static void log_request(unsigned long request, const void *args, int error)

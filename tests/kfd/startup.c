@@ -227,8 +227,8 @@ END_TEST
 START_TEST(opening_costs_the_same_everywhere)
 {
 	open_gpu(count_gpus() - 1);
-	ck_assert_uint_eq(counter("ioctls"), 12);
-	ck_assert_uint_eq(kfdrt_kfd_ioctl_count(), 12);
+	ck_assert_uint_eq(counter("ioctls"), 15);
+	ck_assert_uint_eq(kfdrt_kfd_ioctl_count(), 15);
 }
 END_TEST
 
@@ -401,7 +401,7 @@ void add_startup_tests(Suite *suite)
 			    2 * ARRAY_SIZE(variables));
 	tcase_add_loop_test(tests, takes_cudas_list_only_without_hips, 0,
 			    ARRAY_SIZE(pairs));
-	tcase_add_loop_test(tests, any_ioctl_of_an_open_may_fail, 1, 13);
+	tcase_add_loop_test(tests, any_ioctl_of_an_open_may_fail, 1, 16);
 	tcase_add_loop_test(tests, retries_what_was_interrupted, 0, 2);
 	tcase_add_test(tests, gives_up_in_the_end);
 	tcase_add_test(tests, sets_xnack_between_sessions);

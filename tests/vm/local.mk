@@ -11,6 +11,7 @@ tests_vm_suite_SOURCES = \
 	tests/vm/migration.c \
 	tests/vm/pressure.c \
 	tests/vm/processes.c \
+	tests/vm/start_up.c \
 	tests/vm/suite.c tests/vm/suites.h
 tests_vm_suite_CPPFLAGS = $(api_test_cppflags) -I$(srcdir)/tools $(DRM_CFLAGS)
 tests_vm_suite_LDFLAGS = $(api_test_ldflags)

@@ -13,6 +13,7 @@ int main(void)
 		return HARNESS_EXIT_SKIP;
 	}
 	suite = suite_create("vm");
+	add_start_up_tests(suite);
 	add_managed_tests(suite);
 	add_migration_tests(suite);
 	add_mapping_tests(suite);

@@ -10,5 +10,6 @@ void add_mapping_tests(Suite *suite);
 void add_migration_tests(Suite *suite);
 void add_pressure_tests(Suite *suite);
 void add_process_tests(Suite *suite);
+void add_start_up_tests(Suite *suite);
 
 #endif

@@ -98,6 +98,17 @@ static void hide_from_ftrace(char *module, size_t size)
 		module[size - 1] = '\0';
 }
 
+/*
+ * Only a reset of the PCI function works without the power controller. Its
+ * number in enum amd_reset_method grew by one when link resets were added.
+ */
+static const char *pci_reset_method(const char *module, size_t size)
+{
+	static const char symbol[] = "amdgpu_device_link_reset";
+
+	return memmem(module, size, symbol, sizeof(symbol)) ? "6" : "5";
+}
+
 static void add_modules(int archive, const char *folder, bool ftrace)
 {
 	glob_t modules = { 0 };
@@ -110,8 +121,12 @@ static void add_modules(int archive, const char *folder, bool ftrace)
 		size_t size;
 		char *module = read_file(modules.gl_pathv[i], &size);
 
-		if (!ftrace && strstr(name, "-amdgpu.ko"))
-			hide_from_ftrace(module, size);
+		if (strstr(name, "-amdgpu.ko")) {
+			add_text(archive, JOB_FOLDER "/reset_method",
+				 pci_reset_method(module, size));
+			if (!ftrace)
+				hide_from_ftrace(module, size);
+		}
 		add(archive, host_format("/modules%s", name), S_IFREG | 0644,
 		    module, size);
 		free(module);
@@ -176,8 +191,8 @@ int initramfs_build(const struct vm_options *options, const struct parts *parts)
 	add_folder(archive, "/bin");
 	add_copy(archive, "/bin/busybox", parts->busybox);
 	add_text(archive, "/init", embedded_init);
-	add_modules(archive, parts->modules, options->ftrace);
 	add_job(archive, options);
+	add_modules(archive, parts->modules, options->ftrace);
 	add(archive, "/TRAILER!!!", 0, NULL, 0);
 	return archive;
 }

@@ -30,3 +30,6 @@ $(filter %-embedded.$(OBJEXT),$(tools_vm_kfdrt_vm_OBJECTS)): $(vm_embedded)
 
 # `kfdrt vm --help`, and so the manual, needs it.
 EXTRA_kfdrt_DEPENDENCIES = tools/vm/kfdrt-vm$(EXEEXT)
+
+TESTS += tests/tools/vm.sh
+EXTRA_DIST += tests/tools/vm.sh tests/tools/vm_prelude.sh tests/vm/launcher.sh

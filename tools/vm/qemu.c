@@ -23,17 +23,17 @@
  * An oops ends the machine at once. The checks of timers and of lockups are off
  * because a busy host stalls an emulated CPU for seconds. The rest saves time.
  */
-#define KERNEL_OPTIONS                                                      \
-	"console=ttyS0 printk.devkmsg=on oops=panic panic=-1 "              \
-	"hostname=kfdrt-vm firmware_class.path=" JOB_FOLDER " "             \
-	"no_timer_check tsc=reliable nowatchdog "                           \
+#define KERNEL_OPTIONS                                          \
+	"console=ttyS0 printk.devkmsg=on oops=panic panic=-1 "  \
+	"hostname=kfdrt-vm firmware_class.path=" JOB_FOLDER " " \
+	"no_timer_check tsc=reliable nowatchdog "               \
 	"mitigations=off init_on_alloc=0 cryptomgr.notests"
 
 /*
  * Eight BARs of 256 GiB need wide physical addresses. QEMU runs string
  * instructions a byte at a time, so the CPU must not claim that they are fast.
  */
-#define CPU                           \
+#define CPU                          \
 	"max,phys-bits=46,la57=off," \
 	"erms=off,fsrm=off,fzrm=off,fsrs=off,fsrc=off"
 

@@ -47,6 +47,14 @@ place_packages() {
 	done <$job/nodes
 }
 
+# amdgpu refuses this method as an option while it loads, but takes it later.
+choose_reset() {
+	local parameter=/sys/module/amdgpu/parameters/reset_method method
+	read -r method <$parameter
+	[ "$method" != -1 ] || [ ! -e $job/reset_method ] ||
+		cat $job/reset_method >$parameter
+}
+
 check_gpus() {
 	local file id found=0
 	for file in /sys/class/kfd/kfd/topology/nodes/*/gpu_id; do
@@ -101,6 +109,7 @@ must mount -t sysfs sysfs /sys
 place_packages
 load_modules
 check_gpus
+choose_reset
 chmod 666 /dev/kfd /dev/dri/renderD*
 mount_host
 ip link set lo up

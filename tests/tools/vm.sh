@@ -71,6 +71,9 @@ expect 2 'no VRAM of its own' --vram 8G -- true
 expect 2 '--memory is "4096"' --memory 4096 -- true
 expect 2 'need --cpus 2' --gpus 2 --cpus 1 -- true
 expect 2 'needs --memory 2G' --gpus 2 --memory 1G -- true
+expect 2 'two packages or more' --hive -- true
+expect 2 'choose one' --gpus 2 --hive --no-hive -- true
+expect 2 '6.12 oopses' --gpus 2 --hive --kernel 6.12 -- true
 expect 2 'no path: 7.x' --kernel 7.x -- true
 expect 2 'use NAME=VALUE' --module-options 'a=1 b' -- true
 expect 2 'at most 500' --kernel-options "$(printf %0501d 0)" -- true
@@ -188,6 +191,16 @@ expect 125 'QEMU failed, with exit status 1' --kernel 6.12 --xnack \
 	--module-options ' a=1  b=2,3' --kernel-options 'c d=4' true --help
 grep -q ' amdgpu.noretry=0 amdgpu.a=1 amdgpu.b=2,3 c d=4$' arguments ||
 	fail "the options are not on the kernel's command line"
+
+# machine ARGUMENT...: how many packages, and whether they are a hive.
+machine() {
+	"$KFDRT_COMMAND" vm --kernel 6.12 "$@" -- true 2>/dev/null || :
+	echo "$(grep -c vfio-user-pci arguments) $(grep -c fw_load_type=0 arguments)"
+}
+equal "9 partitions are a hive of 2" '2 1' "$(machine --board mi300x-cpx --gpus 9)"
+grep -q user_partt_mode=4 arguments || fail "amdgpu is not told of CPX"
+equal "--no-hive" '8 0' "$(machine --board mi300x --gpus 8 --no-hive)"
+equal "MI300A is no hive on 6.12" '4 0' "$(machine --gpus 4)"
 expect 125 'none/log: No such file' --kernel 6.12 --console none/log -- true
 expect 125 'none/log: No such file' --kernel 6.12 --trace none/log -- true
 

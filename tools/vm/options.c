@@ -75,6 +75,21 @@ static void choose_board(struct device_options *device, const char *name,
 		cli_misuse("cannot emulate this %s: %s", name, refusal);
 }
 
+/* Real machines of several packages are always a hive. */
+static void choose_hive(struct vm_options *options, bool no_hive)
+{
+	struct device_options *device = &options->device;
+	bool oopses = device->board->apu && !strcmp(options->kernel, "6.12");
+
+	if (device->hive && no_hive)
+		cli_misuse("choose one of --hive and --no-hive");
+	if (device->hive && oopses)
+		cli_misuse("Linux 6.12 oopses in a hive of %s that has no "
+			   "security processor; use " DEFAULT_KERNEL,
+			   device->board->name);
+	device->hive = device->packages > 1 && !no_hive && !oopses;
+}
+
 static void size_machine(struct vm_options *options)
 {
 	const struct device_options *device = &options->device;
@@ -143,6 +158,7 @@ void options_parse(struct vm_options *options, int argc, char **argv)
 	struct device_options *device = &options->device;
 	const char *board = boards[0].name, *seed = NULL;
 	uint64_t gpus = 1, sdma_delay = 0;
+	bool no_hive = false;
 	const struct cli_option table[] = {
 		{ "board", "NAME", "mi300a by default; `list` lists the boards",
 		  .text = &board },
@@ -150,8 +166,10 @@ void options_parse(struct vm_options *options, int argc, char **argv)
 		  "how many GPUs, or partitions, rounded up to whole packages; "
 		  "1 by default",
 		  .number = &gpus, .min = 1, .max = MAX_GPUS },
-		{ "hive", NULL, "join the packages by xGMI",
+		{ "hive", NULL,
+		  "join the packages by xGMI, as is the default where it works",
 		  .flag = &device->hive },
+		{ "no-hive", NULL, "leave them apart", .flag = &no_hive },
 		{ "vram", "SIZE", "of each package; 16G by default",
 		  .number = &device->vram_size, .min = GIB },
 		{ "memory", "SIZE",
@@ -226,6 +244,7 @@ void options_parse(struct vm_options *options, int argc, char **argv)
 	device->trace = options->trace;
 	device->sdma_delay_ms = sdma_delay;
 	choose_board(device, board, gpus);
+	choose_hive(options, no_hive);
 	size_machine(options);
 	check_texts(options);
 	options->kernel = resolve_kernel(options->kernel);

@@ -17,7 +17,13 @@
  * Keep the common, GMC, IH, GFX and SDMA blocks. The security processor, the
  * power controller and the video engines are not emulated, and RAS needs them.
  */
-#define MODULE_OPTIONS "ip_block_mask=0x67 ras_enable=0"
+#define BLOCKS "ip_block_mask=0x67 ras_enable=0"
+
+/*
+ * A hive asks the security processor for its ids, unless firmware is loaded
+ * directly. That block is then not listed, so the same five have other bits.
+ */
+#define BLOCKS_IN_HIVE "fw_load_type=0 ip_block_mask=0x1f ras_enable=0"
 
 /*
  * An oops ends the machine at once. The checks of timers and of lockups are off
@@ -60,6 +66,17 @@ static void print_module_options(FILE *line, const char *text)
 	}
 }
 
+/* Left to itself, amdgpu picks a mode whatever the device is set to. */
+static void print_partition_mode(FILE *line, const struct board *board)
+{
+	static const char *const modes[] = { "SPX", "DPX", "TPX", "QPX",
+					     "CPX" };
+
+	for (size_t i = 0; i < COUNT_OF(modes); i++)
+		if (!strcmp(board->partition_mode, modes[i]))
+			fprintf(line, " amdgpu.user_partt_mode=%zu", i);
+}
+
 static char *kernel_command_line(const struct vm_options *options)
 {
 	const struct device_options *device = &options->device;
@@ -73,7 +90,8 @@ static char *kernel_command_line(const struct vm_options *options)
 	if (device->board->apu)
 		fprintf(line, " memmap=%#x$%#x",
 			device->packages * RESERVED_SIZE, RESERVED_BASE);
-	print_module_options(line, MODULE_OPTIONS);
+	print_module_options(line, device->hive ? BLOCKS_IN_HIVE : BLOCKS);
+	print_partition_mode(line, device->board);
 	print_module_options(line, options->xnack ? "noretry=0" : "");
 	print_module_options(line, options->module_options);
 	fprintf(line, " %s", options->kernel_options);

@@ -66,6 +66,8 @@ static const struct example copied_machines[] = {
 	  .json = "problems == 'huge-pages:warning numa-balancing:warning "
 		  "compaction:warning iommu:warning'",
 	  .says = "never|numa_balancing=0|amd_iommu=off" },
+	{ "doctor_after 'echo SwapTotal: 1024 kB >>root/proc/meminfo'", 0,
+	  .json = "problems == 'swap:warning'", .says = "swapoff" },
 	{ "doctor_after 'sed -i s/29856/29857/ "
 	  "root$nodes/1/properties; put "
 	  "/sys/kernel/iommu_groups/0/type DMA-FQ'",

@@ -1,4 +1,4 @@
-/* The host settings of AMD's "Instinct MI300A system optimization" guide. */
+/* Swap, and the settings of AMD's "Instinct MI300A system optimization". */
 #include "doctor/doctor.h"
 
 #include <string.h>
@@ -53,6 +53,17 @@ static void check_compaction(struct doctor *doctor)
 			"memory compaction is off");
 }
 
+static void check_swap(struct doctor *doctor)
+{
+	char text[4096];
+
+	if (!read_text(doctor, "/proc/meminfo", text, sizeof(text)) &&
+	    property(text, "SwapTotal:"))
+		finding(doctor, "swap", LEVEL_WARNING,
+			"Linux can lose what a GPU writes to a registered or managed page that has been swapped out. Run `sudo swapoff -a`, or mlock() such memory.",
+			"swap is on");
+}
+
 static void check_iommu(struct doctor *doctor)
 {
 	DIR *folder = opendir(rooted(doctor, IOMMU_GROUPS).text);
@@ -85,5 +96,6 @@ void check_host(struct doctor *doctor)
 	check_huge_pages(doctor);
 	check_numa_balancing(doctor);
 	check_compaction(doctor);
+	check_swap(doctor);
 	check_iommu(doctor);
 }

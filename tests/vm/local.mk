@@ -3,6 +3,7 @@ if HAVE_GPU_CC
 EXTRA_PROGRAMS += tests/vm/suite
 CLEANFILES += tests/vm/suite
 tests_vm_suite_SOURCES = \
+	tests/vm/device.c \
 	tests/vm/faults.c \
 	tests/vm/gpus.c \
 	tests/vm/guest.c tests/vm/guest.h \
@@ -41,3 +42,5 @@ EXTRA_DIST += tests/vm/check-vm tests/vm/run-suites
 
 clean-local:
 	rm -rf tests/vm/logs
+
+include tests/device/local.mk

@@ -21,5 +21,6 @@ int main(void)
 	add_fault_tests(suite);
 	add_pressure_tests(suite);
 	add_gpu_tests(suite);
+	add_device_tests(suite);
 	return harness_run(suite);
 }

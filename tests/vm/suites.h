@@ -3,6 +3,7 @@
 
 #include "vm/guest.h"
 
+void add_device_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_gpu_tests(Suite *suite);
 void add_managed_tests(Suite *suite);

@@ -50,8 +50,7 @@ static void preset_registers(struct package *package)
 		(board->apu ? PACKAGE_APU : PACKAGE_OAM) << 2 | package->index
 									<< 8;
 	for (unsigned i = 0; i < xccs; i++)
-		registers[i * DIE_STRIDE + CP_HYP_XCP_CTL] =
-			board->xccs << 3 | i % board->xccs;
+		registers[i * DIE_STRIDE + CP_HYP_XCP_CTL] = xccs << 3 | i;
 	for (unsigned i = 0; i < xccs * SDMA_ENGINES_PER_XCC; i++)
 		registers[SDMA_BASE + i * SDMA_STRIDE + SDMA_STATUS_REG] =
 			SDMA_IDLE;

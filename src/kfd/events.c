@@ -180,42 +180,34 @@ static void record_memory_fault_locked(const struct kfd_memory_fault *fault)
 }
 
 /*
- * A reset takes all partitions of a GPU, and may take its hive. The event keeps
- * only the last node's id, so one that is not ours stands for its whole hive.
+ * Linux resets all partitions of a GPU, and all GPUs of a hive, together. The
+ * event keeps only the last node's id, and a reset of one queue looks the same,
+ * so the whole hive fails: the other choice is a wait that never ends.
  */
-static uint64_t reset_victims(uint32_t gpu_id)
-{
-	int named = kfdrt_gpu_index_of(gpu_id);
-	struct kfdrt_node node;
-	uint64_t victims = 0;
-
-	if (named >= 0)
-		node = *kfdrt_gpu_at(named)->node;
-	else if (!kfdrt_inventory_find(gpu_id, &node))
-		return 0;
-	for_each_gpu(index, kfdrt_acquired_gpus()) {
-		const struct kfdrt_node *ours = kfdrt_gpu_at(index)->node;
-
-		if (kfdrt_nodes_same_gpu(ours, &node) ||
-		    (named < 0 && kfdrt_nodes_same_hive(ours, &node)))
-			victims |= bit_u64(index);
-	}
-	return victims;
-}
-
 static void record_reset_locked(const struct kfd_reset *reset)
 {
-	uint64_t victims = reset_victims(reset->gpu_id);
+	int found = kfdrt_gpu_index_of(reset->gpu_id);
+	struct kfdrt_node named;
 
-	state.stopped |= victims;
-	for_each_gpu(index, victims)
+	if (found >= 0)
+		named = *kfdrt_gpu_at(found)->node;
+	else if (!kfdrt_inventory_find(reset->gpu_id, &named))
+		return;
+	for_each_gpu(index, kfdrt_acquired_gpus()) {
+		const struct kfdrt_node *ours = kfdrt_gpu_at(index)->node;
+		bool same = kfdrt_nodes_same_gpu(ours, &named);
+
+		if (!same && !kfdrt_nodes_same_hive(ours, &named))
+			continue;
+		state.stopped |= bit_u64(index);
 		record_locked(
 			index, -EIO, 0,
-			"GPU %d was reset after %s%s; see the kernel's log",
-			(int)index,
+			"%sGPU %d was reset after %s%s; see the kernel's log",
+			same ? "" : "a GPU in the hive of ", (int)index,
 			reset->reset_cause == KFD_RESET_BY_ECC ? "an ECC error"
 							       : "a hang",
 			reset->memory_lost ? ", and its memory is lost" : "");
+	}
 }
 
 static void record_halt_locked(const struct kfdrt_queue_error *error,

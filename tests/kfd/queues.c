@@ -276,7 +276,7 @@ START_TEST(hears_of_a_reset)
 END_TEST
 
 /* The second socket has the first one's bus address, in another domain. */
-START_TEST(a_reset_stops_every_partition_of_its_gpu)
+START_TEST(a_reset_stops_its_gpus_partitions_and_its_hive)
 {
 	uint64_t age = 0;
 	struct rig rig;
@@ -293,7 +293,11 @@ START_TEST(a_reset_stops_every_partition_of_its_gpu)
 	fence_and_trap(&rig, kfdrt_event_mailbox());
 	for (int i = 0; i < 10 && !kfdrt_faulted_gpus(); i++)
 		ck_assert_int_ge(kfdrt_event_sleep(&age, PATIENCE_MS / 10), 0);
-	ck_assert_uint_eq(kfdrt_stopped_gpus(), 0x7);
+	ck_assert_uint_eq(kfdrt_stopped_gpus(), 0x3f);
+	for (int index = 0; index < 6; index++)
+		ck_assert_int_eq(
+			!!strstr(kfdrt_gpu_fault(index)->cause, "hive"),
+			index >= 3);
 	destroy(&rig);
 }
 END_TEST
@@ -328,7 +332,8 @@ void add_queue_tests(Suite *suite)
 	tcase_add_test(tests, nothing_is_a_cancellation_point);
 	if (machine_is("mi300a-tpx --gpus 6"))
 		tcase_add_loop_test(
-			tests, a_reset_stops_every_partition_of_its_gpu, 0, 2);
+			tests, a_reset_stops_its_gpus_partitions_and_its_hive,
+			0, 2);
 	if (!machine_is("mi300a --gpus 4"))
 		return;
 	tcase_add_loop_test(tests, creates_under_other_rules, 14, 20);

@@ -1,4 +1,4 @@
-/* KFD's interface: the system's header, and what Linux 6.12 has beyond 6.1. */
+/* KFD's interface: the system's header, and what Linux 7.2 has beyond 6.1. */
 #ifndef KFDSIM_KERNEL_ABI_H
 #define KFDSIM_KERNEL_ABI_H
 
@@ -60,7 +60,7 @@ struct abi_create_queue {
 	uint32_t ctx_save_restore_size;
 	uint32_t ctl_stack_size;
 	uint32_t sdma_engine_id;
-	uint32_t pad;
+	uint32_t metadata_ring_size; /* Padding before KFD 1.22. */
 };
 static_assert(sizeof(struct abi_create_queue) == 96, "KFD 1.17");
 
@@ -103,5 +103,7 @@ static_assert(offsetof(struct abi_save_header, error_address) == 24, "layout");
 #define ABI_IOC_CREATE_QUEUE AMDKFD_IOWR(0x02, struct abi_create_queue)
 #define ABI_IOC_EXPORT_DMABUF AMDKFD_IOWR(0x24, struct abi_export_dmabuf)
 #define ABI_IOC_RUNTIME_ENABLE AMDKFD_IOWR(0x25, struct abi_runtime_enable)
+#define ABI_IOC_CREATE_PROCESS AMDKFD_IO(0x27)
+#define ABI_IOC_PROFILER AMDKFD_IOWR(0x28, uint32_t[4])
 
 #endif

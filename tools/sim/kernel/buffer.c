@@ -29,14 +29,19 @@ static uint64_t room(uint64_t limit, uint64_t used)
 	return limit > used ? limit - used : 0;
 }
 
-static uint64_t vram_room(unsigned gpu)
+static uint64_t vram_room(unsigned gpu, uint64_t used)
 {
 	uint64_t total = machine_system_memory() +
 			 machine.gpus * machine_gpu_memory(gpu);
 	uint64_t page_tables = max_u64(total >> 14, 8 * MIB);
 
-	return room(machine_gpu_memory(gpu),
-		    page_tables + stats_get(STAT_LIVE_VRAM_BYTES, (int)gpu));
+	return room(machine_gpu_memory(gpu), page_tables + used);
+}
+
+/* AVAILABLE_MEMORY counts each buffer in these, though the limit does not. */
+static uint64_t vram_granule(void)
+{
+	return machine.board->apu ? PAGE : 2 * MIB;
 }
 
 static bool uses_ttm(uint32_t flags)
@@ -56,10 +61,16 @@ static void account(unsigned gpu, int64_t size, uint32_t flags)
 		process->system_used += size;
 	if (uses_ttm(flags))
 		process->ttm_used += size;
-	if (flags & ABI_ALLOC_VRAM)
+	if (flags & ABI_ALLOC_VRAM) {
+		int64_t rounded =
+			(int64_t)align_up(llabs(size), vram_granule());
+
+		process->devices[gpu].vram_rounded +=
+			size < 0 ? -rounded : rounded;
 		stats_add(STAT_LIVE_VRAM_BYTES, (int)gpu, size);
-	else if (flags & ABI_ALLOC_GTT)
+	} else if (flags & ABI_ALLOC_GTT) {
 		stats_add(STAT_LIVE_GTT_BYTES, (int)gpu, size);
+	}
 }
 
 /* Linux: amdgpu_amdkfd_reserve_mem_limit(). */
@@ -73,7 +84,9 @@ int limits_charge(unsigned gpu, uint64_t size, uint32_t flags)
 	else if (uses_ttm(flags) &&
 		 size > room(machine_ttm_limit(), process->ttm_used))
 		limit = "TTM's page limit";
-	else if ((flags & ABI_ALLOC_VRAM) && size > vram_room(gpu))
+	else if ((flags & ABI_ALLOC_VRAM) &&
+		 size > vram_room(gpu,
+				  stats_get(STAT_LIVE_VRAM_BYTES, (int)gpu)))
 		limit = "the GPU's memory";
 	if (limit)
 		return refuse(ENOMEM, "%" PRIu64 " more bytes exceed %s", size,
@@ -91,10 +104,10 @@ uint64_t limits_available(unsigned gpu)
 {
 	uint64_t system = min_u64(room(system_limit(), process->system_used),
 				  room(machine_ttm_limit(), process->ttm_used));
+	uint64_t vram = vram_room(gpu, process->devices[gpu].vram_rounded);
 
-	if (!machine.board->apu)
-		return vram_room(gpu) & ~(2 * MIB - 1);
-	return min_u64(system, vram_room(gpu)) & ~(PAGE - 1);
+	return (machine.board->apu ? min_u64(system, vram) : vram) &
+	       ~(vram_granule() - 1);
 }
 
 static int open_arena(void)

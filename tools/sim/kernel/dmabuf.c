@@ -33,9 +33,10 @@ static mode_t mode_of(const struct buffer *buffer)
 	return mode;
 }
 
+/* The mode has no room for WRITABLE, so another process assumes it. */
 static uint32_t flags_of(mode_t mode)
 {
-	uint32_t flags = 0;
+	uint32_t flags = ABI_ALLOC_WRITABLE;
 
 	for (size_t i = 0; i < COUNT_OF(mode_flags); i++)
 		if (mode & mode_flags[i].mode)
@@ -222,9 +223,9 @@ int ioctl_get_dmabuf_info(void *data)
 	if (error)
 		return error;
 	args->size = buffer_size(buffer);
+	/* Linux adds PUBLIC only once the CPU has touched it, which is not seen
+	 * here. */
 	args->flags = buffer_is_vram(buffer) ? ABI_ALLOC_VRAM : ABI_ALLOC_GTT;
-	if (buffer_is_vram(buffer) && !machine.board->small_bar)
-		args->flags |= ABI_ALLOC_PUBLIC;
 
 	/* GTT belongs to no partition, and then KFD names its first GPU. */
 	if ((buffer->flags & ABI_ALLOC_VRAM) || !process->visible)

@@ -3,11 +3,13 @@
 
 #include "kernel/dmabuf.h"
 #include "kernel/user.h"
+#include "machine/faults.h"
 
 #include <libdrm/amdgpu_drm.h>
 #include <string.h>
 
 #define DRM_MINOR_LINUX_6_12 61
+#define DRM_MINOR_LINUX_7_2 64
 #define REGISTER_GB_ADDR_CONFIG 0x263e
 
 static const unsigned requests[CALL_COUNT] = {
@@ -46,7 +48,9 @@ static int copy_field(char *to, __kernel_size_t *room, const char *text)
 static int get_version(struct drm_version *version)
 {
 	version->version_major = 3;
-	version->version_minor = DRM_MINOR_LINUX_6_12;
+	version->version_minor = kfd_at_least(KFD_MINOR_LINUX_7_2)
+					 ? DRM_MINOR_LINUX_7_2
+					 : DRM_MINOR_LINUX_6_12;
 	version->version_patchlevel = 0;
 	if (copy_field(version->name, &version->name_len, "amdgpu") ||
 	    copy_field(version->date, &version->date_len, "0") ||
@@ -99,7 +103,7 @@ static int describe_device(const struct drm_amdgpu_info *info, int gpu)
 		.wave_front_size = 64,
 		.num_cu_per_sh = 10,
 		.high_va_offset = -GPU_VA_END,
-		.high_va_max = -(4 * MIB),
+		.high_va_max = -(4 * MIB + 64 * KIB),
 	};
 
 	return reply(info, &device, sizeof(device));

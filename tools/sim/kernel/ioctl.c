@@ -65,6 +65,8 @@ static const struct handler {
 	HANDLER(AMDKFD_IOC_AVAILABLE_MEMORY, ioctl_available_memory, 9),
 	HANDLER(ABI_IOC_EXPORT_DMABUF, ioctl_export_dmabuf, 12),
 	HANDLER(ABI_IOC_RUNTIME_ENABLE, ioctl_runtime_enable, 13),
+	HANDLER(ABI_IOC_CREATE_PROCESS, NULL, 19),
+	HANDLER(ABI_IOC_PROFILER, NULL, 23),
 };
 
 /* One ioctl, with its arguments copied in. */

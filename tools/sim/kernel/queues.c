@@ -44,6 +44,7 @@ struct queue {
 	unsigned engine;
 	int slot; /* Its place on the SDMA engine, or -1. */
 	unsigned doorbell;
+	uint32_t metadata_size; /* Follows the ring, in the same buffer. */
 	uint64_t save_area;
 	struct span svm_save_area;
 	struct gpu_mapping *held[HELD_COUNT];
@@ -74,6 +75,9 @@ static int check_arguments(struct abi_create_queue *args)
 
 	if (error)
 		return error;
+	if (kfd_at_least(KFD_MINOR_METADATA_RING) &&
+	    args->metadata_ring_size & (args->metadata_ring_size - 1))
+		return refuse(EINVAL, "metadata_ring_size is no power of two");
 	if ((args->read_pointer_address | args->write_pointer_address |
 	     args->eop_buffer_address | args->ctx_save_restore_address) >=
 	    USER_ADDRESS_END)
@@ -164,6 +168,14 @@ static int hold_compute_buffers(struct queue *queue,
 		    total);
 }
 
+/* Linux 7.2 rounds a new ring up to pages, so none escapes find_exact(). */
+static uint64_t ring_extent(const struct queue *queue, uint32_t ring_size)
+{
+	uint64_t size = (uint64_t)ring_size + queue->metadata_size;
+
+	return kfd_at_least(KFD_MINOR_LINUX_7_2) ? align_up(size, PAGE) : size;
+}
+
 /* Before Linux 6.12 nothing was checked, and a bad buffer faulted later. */
 static int hold_buffers(struct queue *queue,
 			const struct abi_create_queue *args)
@@ -179,7 +191,7 @@ static int hold_buffers(struct queue *queue,
 			     args->read_pointer_address, PAGE);
 	if (!error)
 		error = hold(queue, HELD_RING, args->ring_base_address,
-			     args->ring_size);
+			     ring_extent(queue, args->ring_size));
 	if (!error && !queue->sdma)
 		error = hold_compute_buffers(queue, args);
 	return error;
@@ -363,6 +375,8 @@ int ioctl_create_queue(void *data)
 		.slot = -1,
 		.save_area = args->ctx_save_restore_address,
 	};
+	if (!queue->sdma && kfd_at_least(KFD_MINOR_METADATA_RING))
+		queue->metadata_size = args->metadata_ring_size;
 	error = hold_buffers(queue, args);
 	if (!error)
 		error = place(queue, args);
@@ -402,7 +416,8 @@ int ioctl_update_queue(void *data)
 	if (!queue)
 		return refuse(EFAULT, "no queue %u", args->queue_id);
 	if (ring && kfd_at_least(KFD_MINOR_LINUX_6_12) &&
-	    hold(queue, HELD_RING, ring, args->ring_size))
+	    hold(queue, HELD_RING, ring,
+		 (uint64_t)args->ring_size + queue->metadata_size))
 		return -EFAULT;
 	gpu_queue_update(queue->hardware, ring_base(ring), args->ring_size,
 			 ring && (args->queue_percentage & 0xff));

@@ -30,8 +30,8 @@ static const struct field *const fields[CALL_COUNT] = {
 	       F(read_pointer_address), F(queue_percentage), F(queue_priority),
 	       F(eop_buffer_address), F(eop_buffer_size),
 	       F(ctx_save_restore_address), F(ctx_save_restore_size),
-	       F(ctl_stack_size), F(sdma_engine_id), F(pad), F(queue_id),
-	       F(doorbell_offset)),
+	       F(ctl_stack_size), F(sdma_engine_id), F(metadata_ring_size),
+	       F(queue_id), F(doorbell_offset)),
 #undef TYPE
 #define TYPE struct kfd_ioctl_destroy_queue_args
 	FIELDS(_IOC_NR(AMDKFD_IOC_DESTROY_QUEUE), F(queue_id)),

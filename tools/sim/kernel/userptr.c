@@ -10,6 +10,13 @@ static struct span pages_of(const struct allocation *allocation)
 	return (struct span){ start, start + allocation->size };
 }
 
+/* Linux: hmm_vma_walk_test() and hmm_vma_fault(). */
+static int write_error(const struct span *pages)
+{
+	return user_is_accessible(pages->start, pages->end, false) ? EPERM
+								   : EFAULT;
+}
+
 int userptr_take_pages(const struct allocation *allocation)
 {
 	struct span pages = pages_of(allocation);
@@ -28,7 +35,7 @@ int userptr_take_pages(const struct allocation *allocation)
 			       "the range at %#" PRIx64 " maps a device",
 			       pages.start);
 	else if (!user_is_accessible(pages.start, pages.end, true))
-		error = refuse(EPERM,
+		error = refuse(write_error(&pages),
 			       "the range at %#" PRIx64 " is not all writable, "
 			       "and userptr pages are always faulted for write",
 			       pages.start);

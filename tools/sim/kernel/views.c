@@ -5,6 +5,7 @@
 #include "kernel/events.h"
 #include "kernel/mmio.h"
 #include "libc/real.h"
+#include "machine/faults.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -69,13 +70,18 @@ static int prepare_dmabuf(const struct mmap_request *request, uint64_t size,
 	if (error)
 		return error;
 	view->base = -request->offset;
-	if ((request->flags & MAP_SHARED) &&
-	    request->offset <= buffer_size(view->buffer) &&
-	    size <= buffer_size(view->buffer) - request->offset)
-		return 0;
-	buffer_put(view->buffer);
-	return refuse(EINVAL,
-		      "a dma-buf is mapped shared, and within its size");
+	if (!(request->flags & MAP_SHARED) ||
+	    request->offset > buffer_size(view->buffer) ||
+	    size > buffer_size(view->buffer) - request->offset)
+		error = refuse(
+			EINVAL,
+			"a dma-buf is mapped shared, and within its size");
+	else if ((request->protection & PROT_WRITE) &&
+		 !(view->buffer->flags & ABI_ALLOC_WRITABLE))
+		error = refuse(EACCES, "the buffer was not allocated WRITABLE");
+	if (error)
+		buffer_put(view->buffer);
+	return error;
 }
 
 int view_prepare(const struct mmap_request *request, const struct handle *file,
@@ -91,6 +97,9 @@ int view_prepare(const struct mmap_request *request, const struct handle *file,
 		return prepare_dmabuf(request, size, view);
 	if (file->kind == HANDLE_RENDER)
 		error = find_gem_object(request, size, file, &view->buffer);
+	else if (file->kind == HANDLE_KFD && file->value != process->token &&
+		 kfd_at_least(KFD_MINOR_LINUX_7_2))
+		error = refuse(EBADF, "another process opened this descriptor");
 	else if (file->kind == HANDLE_KFD && process->visible)
 		error = find_kfd_page(request, size, &view->buffer);
 	else

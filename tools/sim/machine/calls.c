@@ -42,6 +42,8 @@ static const char *const names[CALL_COUNT] = {
 	"export_dmabuf",
 	"runtime_enable",
 	"dbg_trap",
+	"create_process",
+	[0x28] = "profiler",
 	[CALL_DRM_VERSION] = "drm_version",
 	[CALL_DRM_GET_CAP] = "drm_get_cap",
 	[CALL_DRM_GEM_CLOSE] = "drm_gem_close",

@@ -5,7 +5,7 @@
 /* A KFD ioctl is known by its own number. DRM's follow. */
 enum call {
 	CALL_UNKNOWN,
-	CALL_KFD_END = 0x27,
+	CALL_KFD_END = 0x29,
 	CALL_DRM_VERSION = CALL_KFD_END,
 	CALL_DRM_GET_CAP,
 	CALL_DRM_GEM_CLOSE,

@@ -13,6 +13,7 @@
 #define KFD_MINOR_DEFAULT 17
 #define KFD_MINOR_EVENT_AGE 14
 #define KFD_MINOR_LINUX_6_12 17
+#define KFD_MINOR_METADATA_RING 22
 #define KFD_MINOR_LINUX_7_2 23
 
 /* What is read without the kernel's lock, on the way to a file. */

@@ -2,6 +2,8 @@
 #include "raw.h"
 
 #include <pthread.h>
+#include <signal.h>
+#include <sys/time.h>
 
 #define COMPLETE KFD_IOC_WAIT_RESULT_COMPLETE
 #define TIMEOUT KFD_IOC_WAIT_RESULT_TIMEOUT
@@ -12,10 +14,14 @@ static int act_on(unsigned long request, uint32_t id)
 	return raw_ioctl(request, &(struct kfd_ioctl_set_event_args){ id, 0 });
 }
 
-static void await_count(const char *counter, uint64_t count)
+/* A real kernel has no counters, and is given time instead. */
+static void await_first(const char *counter)
 {
-	while (harness_stat(counter, HARNESS_ALL_GPUS) < count)
-		usleep(200);
+	if (!harness_simulated())
+		sleep(1);
+	else
+		while (!harness_stat(counter, HARNESS_ALL_GPUS))
+			usleep(200);
 }
 
 START_TEST(the_event_page_is_32_kib_of_gtt_for_ever)
@@ -50,10 +56,6 @@ START_TEST(trap_15_a_shared_event_without_ages)
 	ck_assert_uint_eq(raw_wait(&aged, 0), COMPLETE);
 	ck_assert_uint_eq(aged.last_age, 2);
 	ck_assert_uint_eq(raw_wait(&aged, 0), TIMEOUT);
-
-	aged.last_age = 1;
-	harness_inject("kfd-version:minor=13");
-	ck_assert_uint_eq(raw_wait(&aged, 0), TIMEOUT);
 }
 END_TEST
 
@@ -77,7 +79,7 @@ END_TEST
 
 static void *destroy_when_awaited(void *id)
 {
-	await_count("event_sleeps", 1);
+	await_first("event_sleeps");
 	act_on(AMDKFD_IOC_DESTROY_EVENT, *(uint32_t *)id);
 	return NULL;
 }
@@ -120,7 +122,7 @@ START_TEST(trap_16_a_reset_sets_only_the_hardware_exception_event)
 						KFD_IOC_EVENT_MEMORY) };
 	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
 
-	harness_inject("reset");
+	raw_inject("reset");
 	raw_emit_fence(&queue, queue.fence.bytes, 1);
 	raw_submit(&queue);
 	ck_assert_uint_eq(raw_wait(&reset, FOREVER), COMPLETE);
@@ -148,10 +150,151 @@ START_TEST(trap_16_a_bad_packet_is_reported_only_to_an_enabled_runtime)
 	queue.ring[0] = 0x77;
 	__atomic_store_n(queue.write_pointer, 1, __ATOMIC_SEQ_CST);
 	*queue.doorbell = 0;
-	await_count("queue_errors", 1);
+	await_first("queue_errors");
 	ck_assert_uint_eq(raw_wait(&event, _i ? FOREVER : 20),
 			  _i ? COMPLETE : TIMEOUT);
 	ck_assert_int_eq(errors != 0, _i);
+}
+END_TEST
+
+START_TEST(an_old_kfd_has_no_ages)
+{
+	uint32_t id = raw_event(KFD_IOC_EVENT_SIGNAL);
+	struct abi_event_data aged = { .last_age = 1, .event_id = id };
+
+	raw_inject("kfd-version:minor=13");
+	ck_assert_int_eq(act_on(AMDKFD_IOC_SET_EVENT, id), 0);
+	ck_assert_uint_eq(raw_wait(&aged, 0), COMPLETE);
+	ck_assert_uint_eq(aged.last_age, 1);
+	ck_assert_uint_eq(raw_wait(&aged, 0), TIMEOUT);
+}
+END_TEST
+
+START_TEST(kfd_s_own_page_has_256_slots_until_it_is_mapped)
+{
+	struct kfd_ioctl_create_event_args args = { 0 };
+	const uint64_t *slots;
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), 0);
+	ck_assert_uint_eq(args.event_id, 1);
+	ck_assert_uint_eq(args.event_slot_index, 1);
+	ck_assert_uint_eq(args.event_trigger_data, 1);
+	ck_assert_uint_eq(args.event_page_offset,
+			  abi_mmap_offset(ABI_MMAP_EVENTS, 0));
+	while (raw_event(KFD_IOC_EVENT_SIGNAL) < 255)
+		;
+	args.event_page_offset = 0;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), ENOSPC);
+	slots = mmap(NULL, 8 * PAGE, PROT_READ, MAP_SHARED, raw_kfd,
+		     (off_t)abi_mmap_offset(ABI_MMAP_EVENTS, 0));
+	ck_assert_ptr_ne(slots, MAP_FAILED);
+	ck_assert_uint_eq(raw_event(KFD_IOC_EVENT_SIGNAL), 256);
+	ck_assert_uint_eq(slots[256], UINT64_MAX);
+}
+END_TEST
+
+START_TEST(ids_are_reused_and_checked)
+{
+	uint32_t id = raw_event(KFD_IOC_EVENT_SIGNAL);
+	struct abi_event_data gone = { .event_id = id };
+
+	ck_assert_uint_eq(raw_event(KFD_IOC_EVENT_MEMORY), 0x40000000);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_RESET_EVENT, 0x40000000), EINVAL);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_SET_EVENT, 0), EINVAL);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_DESTROY_EVENT, id), 0);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_DESTROY_EVENT, id), EINVAL);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_SET_EVENT, id), EINVAL);
+	ck_assert_uint_eq(raw_wait(&gone, 0), KFD_IOC_WAIT_RESULT_FAIL);
+	ck_assert_int_eq(errno, EINVAL);
+	ck_assert_uint_eq(raw_wait(NULL, 0), KFD_IOC_WAIT_RESULT_FAIL);
+	ck_assert_int_eq(errno, EFAULT);
+	ck_assert_uint_eq(raw_event(KFD_IOC_EVENT_SIGNAL), id);
+}
+END_TEST
+
+static uint32_t poll_events(struct abi_event_data *events, uint32_t count,
+			    bool all)
+{
+	struct kfd_ioctl_wait_events_args args = { (uint64_t)events, count,
+						   .wait_for_all = all };
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_WAIT_EVENTS, &args), 0);
+	return args.wait_result;
+}
+
+START_TEST(a_wait_is_for_any_or_all_and_consumes_what_it_sees)
+{
+	struct kfd_ioctl_create_event_args manual = { 0 };
+	struct abi_event_data events[2] = { 0 };
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &manual), 0);
+	events[0].event_id = manual.event_id;
+	events[1].event_id = raw_event(KFD_IOC_EVENT_SIGNAL);
+	ck_assert_uint_eq(poll_events(events, 0, false), COMPLETE);
+	act_on(AMDKFD_IOC_SET_EVENT, events[1].event_id);
+	ck_assert_uint_eq(poll_events(events, 2, true), TIMEOUT);
+	ck_assert_uint_eq(poll_events(events, 2, false), TIMEOUT);
+	act_on(AMDKFD_IOC_SET_EVENT, manual.event_id);
+	ck_assert_uint_eq(poll_events(events, 2, false), COMPLETE);
+	act_on(AMDKFD_IOC_SET_EVENT, events[1].event_id);
+	ck_assert_uint_eq(poll_events(events, 2, true), COMPLETE);
+	ck_assert_int_eq(act_on(AMDKFD_IOC_RESET_EVENT, manual.event_id), 0);
+	ck_assert_uint_eq(poll_events(events, 2, false), TIMEOUT);
+}
+END_TEST
+
+static void ignore(int number)
+{
+	(void)number;
+}
+
+/* Return: the errno of a wait of @milliseconds, under frequent signals. */
+static int wait_under_signals(uint32_t *milliseconds)
+{
+	struct abi_event_data event = { .event_id = raw_event(
+						KFD_IOC_EVENT_SIGNAL) };
+	struct kfd_ioctl_wait_events_args args = { (uint64_t)&event, 1,
+						   .timeout = *milliseconds };
+	struct sigaction action = { .sa_handler = ignore };
+	const struct timeval often = { .tv_usec = 50000 };
+	int error;
+
+	sigaction(SIGALRM, &action, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){ often, often }, NULL);
+	error = raw_ioctl(AMDKFD_IOC_WAIT_EVENTS, &args);
+	setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+	*milliseconds = args.timeout;
+	return error;
+}
+
+START_TEST(a_signal_ends_a_wait_and_leaves_the_rest_of_its_time)
+{
+	uint32_t milliseconds = 100000;
+
+	ck_assert_int_eq(wait_under_signals(&milliseconds), EINTR);
+	ck_assert_uint_le(milliseconds, 100000);
+	ck_assert_uint_gt(milliseconds, 0);
+}
+END_TEST
+
+START_TEST(a_vm_fault_stops_the_process_s_other_queues)
+{
+	struct abi_event_data fault = { .event_id = raw_event(
+						KFD_IOC_EVENT_MEMORY) };
+	struct raw_queue first = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	struct raw_queue second = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	char *absent = raw_pages(PAGE);
+
+	ck_assert(!raw_copy(&first, first.fence.bytes + 8, absent + 5, 1));
+	ck_assert_uint_eq(raw_wait(&fault, FOREVER), COMPLETE);
+	ck_assert_uint_eq(fault.memory.va, (uint64_t)absent);
+	ck_assert(fault.memory.failure.NotPresent);
+	ck_assert(!fault.memory.failure.ReadOnly);
+	raw_emit_fence(&second, second.fence.bytes, 1);
+	raw_submit(&second);
+	usleep(100000);
+	ck_assert_int_eq(second.fence.bytes[0], 0);
+	ck_assert_int_eq(raw_queue_destroy(&first), 0);
 }
 END_TEST
 
@@ -159,7 +302,7 @@ void add_event_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("events");
 
-	tcase_add_checked_fixture(tests, raw_open, NULL);
+	tcase_add_checked_fixture(tests, raw_start, NULL);
 	tcase_add_test(tests, the_event_page_is_32_kib_of_gtt_for_ever);
 	tcase_add_test(tests, trap_15_a_shared_event_without_ages);
 	tcase_add_test(tests, trap_15_a_trap_packet_without_the_mailbox_write);
@@ -171,5 +314,13 @@ void add_event_tests(Suite *suite)
 		tests,
 		trap_16_a_bad_packet_is_reported_only_to_an_enabled_runtime, 0,
 		2);
+	tcase_add_test(tests, an_old_kfd_has_no_ages);
+	tcase_add_test(tests, kfd_s_own_page_has_256_slots_until_it_is_mapped);
+	tcase_add_test(tests, ids_are_reused_and_checked);
+	tcase_add_test(tests,
+		       a_wait_is_for_any_or_all_and_consumes_what_it_sees);
+	tcase_add_test(tests,
+		       a_signal_ends_a_wait_and_leaves_the_rest_of_its_time);
+	tcase_add_test(tests, a_vm_fault_stops_the_process_s_other_queues);
 	suite_add_tcase(suite, tests);
 }

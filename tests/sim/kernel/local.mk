@@ -4,6 +4,7 @@ TESTS += tests/sim/kernel/topology.sh
 EXTRA_DIST += tests/sim/kernel/launcher.sh tests/sim/kernel/topology.sh
 tests_sim_kernel_test_kernel_SOURCES = \
 	tests/sim/kernel/boards.c \
+	tests/sim/kernel/dmabuf.c \
 	tests/sim/kernel/doorbells.c \
 	tests/sim/kernel/events.c \
 	tests/sim/kernel/main.c \
@@ -11,6 +12,7 @@ tests_sim_kernel_test_kernel_SOURCES = \
 	tests/sim/kernel/queues.c \
 	tests/sim/kernel/raw.c \
 	tests/sim/kernel/raw.h \
+	tests/sim/kernel/render.c \
 	tests/sim/kernel/setup.c \
 	tests/sim/kernel/svm.c
 tests_sim_kernel_test_kernel_CPPFLAGS = $(suite_cppflags) \

@@ -1,5 +1,6 @@
 #include "raw.h"
 
+#include <amdgpu_drm.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
 
@@ -35,14 +36,135 @@ uint64_t raw_property(unsigned node, const char *file, const char *name)
 	return value;
 }
 
+uint64_t raw_get(const char *name)
+{
+	return raw_property(raw_gpu.node, "properties", name);
+}
+
+bool raw_is_apu(void)
+{
+	struct drm_amdgpu_info_device device = { 0 };
+	struct drm_amdgpu_info args = { .return_pointer = (uint64_t)&device,
+					.return_size = sizeof(device),
+					.query = AMDGPU_INFO_DEV_INFO };
+
+	ck_assert_int_eq(raw_drm(raw_gpu.render, DRM_IOCTL_AMDGPU_INFO, &args),
+			 0);
+	return device.ids_flags & AMDGPU_IDS_FLAGS_FUSION;
+}
+
+unsigned raw_count_nodes(void)
+{
+	char path[64];
+
+	for (unsigned count = 0;; count++) {
+		snprintf(path, sizeof(path), RAW_NODES "/%u", count);
+		if (access(path, F_OK))
+			return count;
+	}
+}
+
+/* Return: 0 for a CPU, and for a GPU that a cgroup hides. */
+static uint32_t gpu_id_of(unsigned node)
+{
+	uint64_t id = raw_property(node, "gpu_id", NULL);
+
+	return id == RAW_ABSENT ? 0 : id;
+}
+
+unsigned raw_count_gpus(void)
+{
+	unsigned count = 0;
+
+	for (unsigned node = raw_count_nodes(); node--;)
+		count += gpu_id_of(node) != 0;
+	return count;
+}
+
 struct raw_gpu raw_find_gpu(unsigned index)
 {
-	unsigned node = 0;
+	unsigned nodes = raw_count_nodes(), before = index;
 
-	while (!raw_property(node, "gpu_id", NULL))
-		node++;
-	node += index;
-	return (struct raw_gpu){ node, raw_property(node, "gpu_id", NULL), -1 };
+	for (unsigned node = 0; node < nodes; node++)
+		if (gpu_id_of(node) && !before--)
+			return (struct raw_gpu){ node, gpu_id_of(node), -1 };
+	harness_skip("it needs %u GPUs", index + 1);
+}
+
+unsigned raw_kfd_minor(void)
+{
+	struct kfd_ioctl_get_version_args version;
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_VERSION, &version), 0);
+	return version.minor_version;
+}
+
+void raw_need_kfd(unsigned minor)
+{
+	if (raw_kfd_minor() < minor)
+		harness_skip("it needs KFD 1.%u", minor);
+}
+
+void raw_need_simulator(const char *reason)
+{
+	if (!harness_simulated())
+		harness_skip("%s", reason);
+}
+
+void raw_left_out(const char *counter)
+{
+	printf("%s: left out: only the simulator counts %s\n", tcase_name(),
+	       counter);
+	fflush(stdout);
+}
+
+void raw_inject(const char *fault)
+{
+	if (!harness_simulated())
+		harness_skip("only the simulator injects %s", fault);
+	harness_inject(fault);
+}
+
+int raw_drm(int render, unsigned long request, void *args)
+{
+	return ioctl(render, request, args) ? errno : 0;
+}
+
+int raw_gem_create(int render, uint64_t size, uint32_t *handle)
+{
+	union drm_amdgpu_gem_create args = { 0 };
+	int error;
+
+	args.in.bo_size = size;
+	args.in.domains = AMDGPU_GEM_DOMAIN_GTT;
+	args.in.domain_flags = AMDGPU_GEM_CREATE_VM_ALWAYS_VALID;
+	error = raw_drm(render, DRM_IOCTL_AMDGPU_GEM_CREATE, &args);
+	*handle = args.out.handle;
+	return error;
+}
+
+int raw_gem_map(int render, uint32_t handle, uint64_t address, uint64_t size)
+{
+	struct drm_amdgpu_gem_va args = { .handle = handle,
+					  .operation = AMDGPU_VA_OP_MAP,
+					  .flags = AMDGPU_VM_PAGE_READABLE,
+					  .va_address = address,
+					  .map_size = size };
+
+	return raw_drm(render, DRM_IOCTL_AMDGPU_GEM_VA, &args);
+}
+
+int raw_gem_close(int render, uint32_t handle)
+{
+	return raw_drm(render, DRM_IOCTL_GEM_CLOSE,
+		       &(struct drm_gem_close){ .handle = handle });
+}
+
+int raw_mmap_error(int fd, uint64_t size, int flags, uint64_t offset)
+{
+	void *bytes = mmap(NULL, size, PROT_READ, flags, fd, (off_t)offset);
+
+	return bytes == MAP_FAILED ? errno : 0;
 }
 
 /* Return: a descriptor, or -1. */
@@ -63,11 +185,23 @@ int raw_acquire(const struct raw_gpu *gpu, int render)
 	return raw_ioctl(AMDKFD_IOC_ACQUIRE_VM, &args);
 }
 
+/* Without this Linux 7.2 may lose the first mappings: docs/kernel-notes.md. */
+static void fence_page_tables(int render)
+{
+	uint32_t handle;
+
+	ck_assert_int_eq(raw_gem_create(render, PAGE, &handle), 0);
+	ck_assert_int_eq(raw_gem_map(render, handle, 2 * MIB, PAGE), 0);
+	ck_assert_int_eq(raw_gem_close(render, handle), 0);
+}
+
 struct raw_gpu raw_open_gpu(unsigned index)
 {
 	struct raw_gpu gpu = raw_find_gpu(index);
 
 	gpu.render = raw_open_render(&gpu);
+	if (raw_kfd_minor() >= RAW_LINUX_6_12)
+		fence_page_tables(gpu.render);
 	ck_assert_int_eq(raw_acquire(&gpu, gpu.render), 0);
 	return gpu;
 }
@@ -77,6 +211,19 @@ void raw_open(void)
 	raw_kfd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
 	ck_assert_int_ge(raw_kfd, 0);
 	raw_gpu = raw_open_gpu(0);
+}
+
+int raw_set_xnack(int on)
+{
+	return raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE,
+			 &(struct kfd_ioctl_set_xnack_mode_args){ on });
+}
+
+void raw_start(void)
+{
+	raw_open();
+	if (harness_has_svm())
+		ck_assert_int_eq(raw_set_xnack(0), 0);
 }
 
 char *raw_pages(uint64_t size)
@@ -132,6 +279,16 @@ int raw_free(const struct raw_buffer *buffer)
 	struct kfd_ioctl_free_memory_of_gpu_args args = { buffer->handle };
 
 	return raw_ioctl(AMDKFD_IOC_FREE_MEMORY_OF_GPU, &args);
+}
+
+int raw_export(const struct raw_buffer *buffer, int *fd)
+{
+	struct abi_export_dmabuf args = { buffer->handle, O_CLOEXEC | O_RDWR,
+					  0 };
+	int error = raw_ioctl(ABI_IOC_EXPORT_DMABUF, &args);
+
+	*fd = (int)args.dmabuf_fd;
+	return error;
 }
 
 struct raw_buffer raw_buffer(uint64_t size, uint32_t flags)
@@ -209,25 +366,36 @@ uint32_t raw_wait(struct abi_event_data *event, uint32_t milliseconds)
 	return args.wait_result;
 }
 
-/* gfx942's sizes, worked out by hand from kfd_queue_ctx_save_restore_size(). */
+static uint64_t cus_per_xcc(void)
+{
+	return raw_get("simd_count") / raw_get("simd_per_cu") /
+	       raw_get("num_xcc");
+}
+
+/* Sysfs leaves out the debugger's 32 bytes for each of a CU's 40 waves. */
+uint64_t raw_save_area_size(uint64_t xccs)
+{
+	uint64_t per_xcc = raw_get("cwsr_size") + cus_per_xcc() * 40 * 32;
+
+	return (per_xcc * xccs + PAGE - 1) / PAGE * PAGE;
+}
+
 static void prepare_compute(struct raw_queue *queue, char *descriptor)
 {
-	const uint32_t control_stack = 0x3000, per_xcc = 0x1621000,
-		       debug = 0xbe00;
-	uint64_t xccs = raw_property(raw_gpu.node, "properties", "num_xcc");
-	uint64_t size = ((per_xcc + debug) * xccs + PAGE - 1) / PAGE * PAGE;
+	uint64_t xccs = raw_get("num_xcc");
 	uint32_t *words = (uint32_t *)descriptor;
 
-	words[72 / 4] = 38 * xccs - 1;
+	raw_need_kfd(RAW_LINUX_6_12);
+	words[72 / 4] = cus_per_xcc() * xccs - 1;
 	words[76 / 4] = 31;
 	words[136 / 4] = 128;
 	words[180 / 4] = 2;
 	for (size_t packet = 0; packet < PAGE / 64; packet++)
 		queue->ring[packet * 16] = 1; /* INVALID */
-	queue->args.ctl_stack_size = control_stack;
-	queue->args.ctx_save_restore_size = per_xcc;
+	queue->args.ctl_stack_size = raw_get("ctl_stack_size");
+	queue->args.ctx_save_restore_size = raw_get("cwsr_size");
 	queue->args.ctx_save_restore_address =
-		(uint64_t)raw_buffer(size, RAW_GTT).bytes;
+		(uint64_t)raw_buffer(raw_save_area_size(xccs), RAW_GTT).bytes;
 }
 
 struct raw_queue raw_queue_prepare(uint32_t type)

@@ -23,6 +23,22 @@
 #define RAW_USERPTR (ABI_ALLOC_USERPTR | ABI_ALLOC_WRITABLE)
 #define RAW_NODES "/sys/class/kfd/kfd/topology/nodes"
 #define RAW_ABSENT UINT64_MAX
+#define RAW_NO_GPU 1 /* A gpu_id that no GPU has. */
+#define RAW_ENOTSUPP 524
+
+/* The minor versions of KFD in the kernels that these tests are held to. */
+#define RAW_LINUX_6_12 17
+#define RAW_LINUX_7_2 23
+
+/* Compare a counter of the simulator. A real kernel has none, and that is said.
+ */
+#define raw_check_counter(name, gpu, value)                                \
+	do {                                                               \
+		if (harness_simulated())                                   \
+			ck_assert_uint_eq(harness_stat(name, gpu), value); \
+		else                                                       \
+			raw_left_out(name);                                \
+	} while (0)
 
 struct raw_gpu {
 	unsigned node;
@@ -56,6 +72,23 @@ int raw_ioctl(unsigned long request, void *args);
 
 /** Return: RAW_ABSENT if the node's @file has no such property. */
 uint64_t raw_property(unsigned node, const char *file, const char *name);
+
+/** A property of raw_gpu. */
+uint64_t raw_get(const char *name);
+bool raw_is_apu(void);
+unsigned raw_count_nodes(void);
+unsigned raw_count_gpus(void);
+unsigned raw_kfd_minor(void);
+
+/* These skip the test, with a reason, on a machine that lacks what it needs. */
+void raw_need_kfd(unsigned minor);
+void raw_need_simulator(const char *reason);
+void raw_left_out(const char *counter);
+
+/** Arm a fault. On a real kernel the test ends here, as skipped. */
+void raw_inject(const char *fault);
+
+/** The test is skipped if the machine has too few GPUs. */
 struct raw_gpu raw_find_gpu(unsigned index);
 int raw_open_render(const struct raw_gpu *gpu);
 int raw_acquire(const struct raw_gpu *gpu, int render);
@@ -64,11 +97,25 @@ struct raw_gpu raw_open_gpu(unsigned index);
 /** Open /dev/kfd and GPU 0. */
 void raw_open(void);
 
+/** The same, with XNACK off whatever the machine's default. */
+void raw_start(void);
+int raw_set_xnack(int on);
+
+/* DRM's ioctls, on the render node @render. */
+int raw_drm(int render, unsigned long request, void *args);
+int raw_gem_create(int render, uint64_t size, uint32_t *handle);
+int raw_gem_map(int render, uint32_t handle, uint64_t address, uint64_t size);
+int raw_gem_close(int render, uint32_t handle);
+
+/** Return: the errno of a readable mmap(), or 0. */
+int raw_mmap_error(int fd, uint64_t size, int flags, uint64_t offset);
+
 char *raw_pages(uint64_t size);
 int raw_alloc(struct raw_buffer *buffer, uint32_t flags);
 int raw_map(const struct raw_buffer *buffer, uint32_t gpu_id);
 int raw_unmap(const struct raw_buffer *buffer, uint32_t gpu_id);
 int raw_free(const struct raw_buffer *buffer);
+int raw_export(const struct raw_buffer *buffer, int *fd);
 
 /** Allocated on GPU 0, and mapped there and on the CPU. */
 struct raw_buffer raw_buffer(uint64_t size, uint32_t flags);
@@ -85,6 +132,9 @@ struct raw_buffer raw_event_page(void);
 
 /** Return: the wait_result. */
 uint32_t raw_wait(struct abi_event_data *event, uint32_t milliseconds);
+
+/** The bytes of a compute queue's context-save area, for @xccs of its XCCs. */
+uint64_t raw_save_area_size(uint64_t xccs);
 
 /** Make the buffers, and arguments that are right. */
 struct raw_queue raw_queue_prepare(uint32_t type);
@@ -112,7 +162,9 @@ bool raw_copy(struct raw_queue *queue, void *to, const void *from,
 int raw_in_child(int (*body)(void));
 
 void add_setup_tests(Suite *suite);
+void add_render_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
+void add_dmabuf_tests(Suite *suite);
 void add_queue_tests(Suite *suite);
 void add_event_tests(Suite *suite);
 void add_svm_tests(Suite *suite);

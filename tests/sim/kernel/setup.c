@@ -1,11 +1,10 @@
 /* Opening, identity, fork, denied nodes and failing ioctls. */
 #include "raw.h"
 
-#include <amdgpu.h>
-#include <amdgpu_drm.h>
 #include <dirent.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <time.h>
 
 static int get_version(void)
 {
@@ -38,92 +37,122 @@ START_TEST(ioctls_go_by_number_whatever_their_size)
 	ck_assert_uint_eq(words[0], 1);
 	ck_assert_uint_eq(words[1], 9);
 	ck_assert_int_eq(raw_ioctl(_IOR('K', 1, words), words), 0);
-	ck_assert_uint_eq(words[1], 17);
+	ck_assert_uint_eq(words[1], raw_kfd_minor());
 	ck_assert_uint_eq(words[3], 0);
-	ck_assert_int_eq(raw_ioctl(_IOR('K', 0x27, words), words), ENOTTY);
+	ck_assert_int_eq(raw_ioctl(_IOR('K', 0, words), words), ENOTTY);
+	ck_assert_int_eq(raw_ioctl(_IOR('K', 0x70, words), words), ENOTTY);
 	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_VERSION, (void *)8), EFAULT);
 }
 END_TEST
 
 START_TEST(apertures_are_counted_and_bounded)
 {
-	struct kfd_process_device_apertures list[9];
-	struct kfd_ioctl_get_process_apertures_new_args args = { (uint64_t)list,
-								 9, 0 };
+	static struct kfd_process_device_apertures list[256];
+	struct kfd_ioctl_get_process_apertures_new_args args = {
+		(uint64_t)list, raw_count_nodes() + 1, 0
+	};
+	struct kfd_ioctl_get_process_apertures_args old = { 0 };
+	unsigned gpus = raw_count_gpus();
 
 	raw_open();
-	ck_assert_int_eq(count_gpus(), 4);
+	ck_assert_int_eq(count_gpus(), gpus);
 	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_PROCESS_APERTURES_NEW, &args),
 			 EINVAL);
-	args.num_of_nodes = 8;
+	args.num_of_nodes--;
 	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_PROCESS_APERTURES_NEW, &args),
 			 0);
-	ck_assert_uint_eq(args.num_of_nodes, 4);
+	ck_assert_uint_eq(args.num_of_nodes, gpus);
 	ck_assert_uint_eq(list[0].gpu_id, raw_gpu.id);
 	ck_assert_uint_eq(list[0].gpuvm_base, 0x10000);
-	ck_assert_uint_eq(list[3].scratch_base, UINT64_C(2) << 48);
+	ck_assert_uint_eq(list[0].gpuvm_limit, (UINT64_C(1) << 47) - 1);
+	ck_assert_uint_eq(list[0].lds_base, UINT64_C(1) << 48);
+	ck_assert_uint_eq(list[0].lds_limit, list[0].lds_base + UINT32_MAX);
+	ck_assert_uint_eq(list[gpus - 1].scratch_base, UINT64_C(2) << 48);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_PROCESS_APERTURES, &old), 0);
+	ck_assert_uint_eq(old.num_of_nodes, gpus < 7 ? gpus : 7);
+	ck_assert_mem_eq(old.process_apertures, list, sizeof(list[0]));
 }
 END_TEST
+
+static int set_policy(uint32_t gpu_id, uint32_t policy)
+{
+	return raw_ioctl(AMDKFD_IOC_SET_MEMORY_POLICY,
+			 &(struct kfd_ioctl_set_memory_policy_args){
+				 .gpu_id = gpu_id, .default_policy = policy });
+}
+
+static int set_scratch(uint32_t gpu_id)
+{
+	return raw_ioctl(AMDKFD_IOC_SET_SCRATCH_BACKING_VA,
+			 &(struct kfd_ioctl_set_scratch_backing_va_args){
+				 .gpu_id = gpu_id });
+}
+
+static int set_trap_handler(uint32_t gpu_id)
+{
+	return raw_ioctl(
+		AMDKFD_IOC_SET_TRAP_HANDLER,
+		&(struct kfd_ioctl_set_trap_handler_args){ .gpu_id = gpu_id });
+}
 
 START_TEST(nothing_works_before_acquire_vm)
 {
 	struct raw_buffer buffer = { raw_pages(PAGE), .size = PAGE };
-	struct raw_queue queue;
+	struct raw_queue queue = { .args.queue_type = KFD_IOC_QUEUE_TYPE_SDMA };
 
-	raw_open();
-	queue = raw_queue_prepare(KFD_IOC_QUEUE_TYPE_SDMA);
-	raw_gpu = raw_find_gpu(1);
+	raw_kfd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
+	raw_gpu = raw_find_gpu(0);
 	queue.args.gpu_id = raw_gpu.id;
 	ck_assert_int_eq(raw_alloc(&buffer, RAW_GTT), ENODEV);
-	ck_assert_int_eq(raw_map(&queue.fence, raw_gpu.id), ENODEV);
 	ck_assert_int_eq(raw_queue_create(&queue), ESRCH);
+	ck_assert_int_eq(set_policy(raw_gpu.id, 0), ESRCH);
+	ck_assert_int_eq(set_scratch(raw_gpu.id), ENODEV);
+	ck_assert_int_eq(set_trap_handler(raw_gpu.id), ESRCH);
 	ck_assert_int_eq(raw_acquire(&raw_gpu, raw_kfd), EINVAL);
+	ck_assert_int_eq(raw_acquire(&raw_gpu, -1), EINVAL);
 }
 END_TEST
 
+/* Linux: kfd_queue_ctx_save_restore_size(). */
 START_TEST(trap_3_requiring_cwsr_size_in_sysfs)
 {
-	unsigned node = raw_find_gpu(0).node;
+	uint64_t cus, stack;
 
-	ck_assert_uint_eq(raw_property(node, "properties", "cwsr_size"),
-			  0x1621000);
-	harness_inject("kfd-version:minor=16");
-	ck_assert_uint_eq(raw_property(node, "properties", "cwsr_size"),
-			  RAW_ABSENT);
+	raw_open();
+	raw_need_kfd(RAW_LINUX_6_12);
+	cus = raw_get("simd_count") / 4 / raw_get("num_xcc");
+	stack = (cus * 40 * 8 + 48 + PAGE - 1) / PAGE * PAGE;
+	ck_assert_uint_eq(raw_get("ctl_stack_size"), stack);
+	ck_assert_uint_eq(raw_get("cwsr_size"), stack + cus * 0x95000);
 }
 END_TEST
 
 START_TEST(trap_3_finding_an_apu_by_its_cores_or_local_memory)
 {
-	struct raw_gpu gpu = raw_find_gpu(0);
-	amdgpu_device_handle device;
-	struct amdgpu_gpu_info info;
-	uint32_t major, minor;
+	const uint64_t mi300a = 0x74a0;
 
-	ck_assert_uint_eq(
-		raw_property(gpu.node, "properties", "cpu_cores_count"), 0);
-	ck_assert_uint_eq(
-		raw_property(gpu.node, "properties", "local_mem_size"), 0);
-	ck_assert_int_eq(amdgpu_device_initialize(raw_open_render(&gpu), &major,
-						  &minor, &device),
-			 0);
-	ck_assert_int_eq(amdgpu_query_gpu_info(device, &info), 0);
-	ck_assert(info.ids_flags & AMDGPU_IDS_FLAGS_FUSION);
-	amdgpu_device_deinitialize(device);
+	raw_open();
+	ck_assert_uint_eq(raw_get("cpu_cores_count"), 0);
+	ck_assert_uint_eq(raw_get("local_mem_size"), 0);
+	ck_assert_int_eq(raw_is_apu(), raw_get("device_id") == mi300a);
 }
 END_TEST
 
 START_TEST(trap_18_xnack_or_runtime_enable_after_a_queue)
 {
-	struct kfd_ioctl_set_xnack_mode_args xnack = { 1 };
+	bool svm = harness_has_svm();
 	struct raw_queue queue;
 
 	raw_open();
 	queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
-	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &xnack), EBUSY);
+	ck_assert_int_eq(raw_set_xnack(1), svm ? EBUSY : EPERM);
+	ck_assert_int_eq(raw_set_xnack(-1), svm ? 0 : EPERM);
 	ck_assert_int_eq(enable_runtime(1), EEXIST);
 	ck_assert_int_eq(raw_queue_destroy(&queue), 0);
-	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &xnack), 0);
+	ck_assert_int_eq(raw_set_xnack(1), svm ? 0 : EPERM);
+	ck_assert_int_eq(enable_runtime(1), 0);
+	ck_assert_int_eq(enable_runtime(0), 0);
+	ck_assert_int_eq(enable_runtime(0), 0);
 	ck_assert_int_eq(enable_runtime(1), 0);
 }
 END_TEST
@@ -183,56 +212,65 @@ START_TEST(denied_nodes_say_why)
 {
 	struct raw_gpu first = raw_find_gpu(0), second = raw_find_gpu(1);
 
-	harness_inject("deny-render:except=1");
+	raw_inject("deny-render:except=1");
 	ck_assert_int_eq(raw_open_render(&first), -1);
 	ck_assert_int_eq(errno, EACCES);
 	ck_assert_int_ge(raw_open_render(&second), 0);
-	harness_inject("deny-kfd");
+	raw_inject("deny-kfd");
 	ck_assert_int_eq(open("/dev/kfd", O_RDWR), -1);
 	ck_assert_int_eq(errno, EACCES);
 	ck_assert_int_eq(access("/dev/kfd", F_OK), 0);
 	ck_assert_int_eq(access("/dev/kfd", W_OK), -1);
-	harness_inject("deny-kfd:errno=ENOENT");
+	raw_inject("deny-kfd:errno=ENOENT");
 	ck_assert_int_eq(stat("/dev/kfd", &(struct stat){ 0 }), -1);
 }
 END_TEST
 
 START_TEST(a_cgroup_lists_a_node_but_hides_it)
 {
-	struct raw_gpu hidden = raw_find_gpu(2);
-	char text[16];
+	struct raw_gpu hidden = raw_find_gpu(1);
+	unsigned gpus = raw_count_gpus();
+	char path[64], render[64], text[16];
 	int file;
 
-	harness_inject("deny-cgroup:gpu=2");
-	file = open(RAW_NODES "/6/gpu_id", O_RDONLY);
+	snprintf(path, sizeof(path), RAW_NODES "/%u/gpu_id", hidden.node);
+	snprintf(render, sizeof(render), "/dev/dri/renderD%u",
+		 (unsigned)raw_property(hidden.node, "properties",
+					"drm_render_minor"));
+	raw_inject("deny-cgroup:gpu=1");
+	file = open(path, O_RDONLY);
 	ck_assert_int_ge(file, 0);
 	ck_assert_int_eq(read(file, text, sizeof(text)), -1);
 	ck_assert_int_eq(errno, EPERM);
 	ck_assert_uint_eq(raw_property(hidden.node, "gpu_id", NULL),
 			  RAW_ABSENT);
-	ck_assert_int_eq(open("/dev/dri/renderD144", O_RDWR), -1);
+	ck_assert_int_eq(open(render, O_RDWR), -1);
 	ck_assert_int_eq(errno, EPERM);
 	raw_open();
-	ck_assert_int_eq(count_gpus(), 3);
+	ck_assert_int_eq(count_gpus(), gpus - 1);
 }
 END_TEST
 
 START_TEST(folders_can_be_listed_and_opened_from)
 {
+	struct raw_gpu gpu = raw_find_gpu(0);
 	DIR *nodes = opendir(RAW_NODES);
-	char text[16] = "";
-	int count = 0;
+	char path[32], text[16] = "";
+	const struct dirent *entry;
+	unsigned count = 0;
 
 	if (!nodes)
 		ck_abort_msg("no topology");
-	while (readdir(nodes))
-		count++;
-	ck_assert_int_eq(count, 8);
-	ck_assert_int_gt(read(openat(dirfd(nodes), "4/../5/gpu_id", O_RDONLY),
-			      text, sizeof(text) - 1),
+	while ((entry = readdir(nodes)))
+		count += entry->d_name[0] != '.';
+	ck_assert_uint_eq(count, raw_count_nodes());
+	snprintf(path, sizeof(path), "0/../%u/gpu_id", gpu.node);
+	ck_assert_int_gt(read(openat(dirfd(nodes), path, O_RDONLY), text,
+			      sizeof(text) - 1),
 			 0);
-	ck_assert_uint_eq(strtoul(text, NULL, 10), raw_find_gpu(1).id);
-	ck_assert_int_eq(openat(dirfd(nodes), "8", O_RDONLY), -1);
+	ck_assert_uint_eq(strtoul(text, NULL, 10), gpu.id);
+	snprintf(path, sizeof(path), "%u", count);
+	ck_assert_int_eq(openat(dirfd(nodes), path, O_RDONLY), -1);
 	ck_assert_int_eq(errno, ENOENT);
 	closedir(nodes);
 }
@@ -240,28 +278,156 @@ END_TEST
 
 START_TEST(the_nth_ioctl_fails_once)
 {
+	uint64_t before;
+
 	raw_open();
-	harness_inject("ioctl:name=get_version,nth=2,errno=EIO");
+	raw_inject("ioctl:name=get_version,nth=2,errno=EIO");
+	before = harness_stat("ioctl_get_version", HARNESS_ALL_GPUS);
 	count_gpus();
 	ck_assert_int_eq(get_version(), 0);
 	ck_assert_int_eq(get_version(), EIO);
 	ck_assert_int_eq(get_version(), 0);
-	harness_inject("eintr");
+	raw_inject("eintr");
 	for (int i = 0; i < 4; i++)
 		ck_assert_int_eq(get_version(), i % 2 ? 0 : EINTR);
-	harness_inject("clear");
+	raw_inject("clear");
 	ck_assert_int_eq(get_version(), 0);
-	ck_assert_uint_eq(harness_stat("injected_errors", HARNESS_ALL_GPUS), 3);
-	ck_assert_uint_eq(harness_stat("ioctl_get_version", HARNESS_ALL_GPUS),
-			  8);
+	raw_check_counter("injected_errors", HARNESS_ALL_GPUS, 3);
+	raw_check_counter("ioctl_get_version", HARNESS_ALL_GPUS, before + 8);
 }
 END_TEST
 
 START_TEST(an_old_kfd_lacks_newer_ioctls)
 {
-	harness_inject("kfd-version:minor=11");
+	raw_inject("kfd-version:minor=11");
 	raw_open();
 	ck_assert_int_eq(enable_runtime(1), ENOTTY);
+	ck_assert_uint_eq(raw_get("cwsr_size"), RAW_ABSENT);
+}
+END_TEST
+
+START_TEST(a_peer_needs_its_own_render_node_and_vm)
+{
+	struct raw_gpu peer = raw_find_gpu(1);
+	struct raw_buffer buffer;
+
+	raw_open();
+	buffer = raw_buffer(PAGE, RAW_GTT);
+	ck_assert_int_eq(raw_map(&buffer, peer.id), ENODEV);
+	ck_assert_int_eq(raw_acquire(&peer, raw_gpu.render), EINVAL);
+	raw_open_gpu(1);
+	ck_assert_int_eq(raw_map(&buffer, peer.id), 0);
+}
+END_TEST
+
+START_TEST(ioctls_come_and_go_with_the_version)
+{
+	const unsigned long create_process = _IO('K', 0x27);
+	const unsigned long profiler = _IOWR('K', 0x28, uint32_t[4]);
+	uint32_t no_operation[4] = { 99 };
+	unsigned minor;
+
+	raw_open();
+	minor = raw_kfd_minor();
+	ck_assert_int_eq(
+		raw_ioctl(AMDKFD_IOC_DBG_REGISTER_DEPRECATED, no_operation),
+		EPERM);
+	ck_assert_int_eq(raw_ioctl(profiler, no_operation) == ENOTTY,
+			 minor < 23);
+	ck_assert_int_eq(raw_ioctl(create_process, NULL) == ENOTTY, minor < 19);
+}
+END_TEST
+
+START_TEST(settings_name_a_gpu)
+{
+	struct kfd_ioctl_get_available_memory_args room = {
+		.gpu_id = RAW_NO_GPU
+	};
+	struct kfd_ioctl_get_tile_config_args tiles = { .gpu_id = RAW_NO_GPU };
+	struct raw_gpu none = { .id = RAW_NO_GPU };
+
+	raw_open();
+	ck_assert_int_eq(set_policy(raw_gpu.id, 1), 0);
+	ck_assert_int_eq(set_policy(raw_gpu.id, 2), EINVAL);
+	ck_assert_int_eq(set_policy(RAW_NO_GPU, 0), EINVAL);
+	ck_assert_int_eq(set_scratch(raw_gpu.id), 0);
+	ck_assert_int_eq(set_scratch(RAW_NO_GPU), EINVAL);
+	ck_assert_int_eq(set_trap_handler(raw_gpu.id), 0);
+	ck_assert_int_eq(set_trap_handler(RAW_NO_GPU), EINVAL);
+	ck_assert_int_eq(raw_acquire(&none, raw_gpu.render), EINVAL);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_AVAILABLE_MEMORY, &room), EINVAL);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_TILE_CONFIG, &tiles), EINVAL);
+	tiles.gpu_id = raw_gpu.id;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_TILE_CONFIG, &tiles), 0);
+}
+END_TEST
+
+static uint64_t nanoseconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+START_TEST(the_clocks_are_read_together)
+{
+	struct kfd_ioctl_get_clock_counters_args first, second;
+	uint64_t raw, boot;
+
+	raw_open();
+	first.gpu_id = second.gpu_id = raw_gpu.id;
+	raw = nanoseconds(CLOCK_MONOTONIC_RAW);
+	boot = nanoseconds(CLOCK_BOOTTIME);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_CLOCK_COUNTERS, &first), 0);
+	ck_assert_uint_ge(first.cpu_clock_counter, raw);
+	ck_assert_uint_le(first.cpu_clock_counter,
+			  nanoseconds(CLOCK_MONOTONIC_RAW));
+	ck_assert_uint_ge(first.system_clock_counter, boot);
+	ck_assert_uint_le(first.system_clock_counter,
+			  nanoseconds(CLOCK_BOOTTIME));
+	ck_assert_uint_eq(first.system_clock_freq, 1000000000);
+	usleep(1000);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_CLOCK_COUNTERS, &second), 0);
+	ck_assert_uint_gt(second.gpu_clock_counter, first.gpu_clock_counter);
+	second.gpu_id = RAW_NO_GPU;
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_CLOCK_COUNTERS, &second), 0);
+	ck_assert_uint_eq(second.gpu_clock_counter, 0);
+}
+END_TEST
+
+static int map_doorbells(void)
+{
+	return raw_mmap_error(raw_kfd, ABI_DOORBELL_SLICE, MAP_SHARED,
+			      abi_mmap_offset(ABI_MMAP_DOORBELL, raw_gpu.id));
+}
+
+START_TEST(kfd_s_pages_are_mapped_by_type_and_gpu)
+{
+	int in_child;
+
+	raw_open();
+	in_child = raw_kfd_minor() >= RAW_LINUX_7_2 ? EBADF : EINVAL;
+	ck_assert_int_eq(map_doorbells(), 0);
+	ck_assert_int_eq(raw_in_child(map_doorbells), in_child << 8);
+	ck_assert_int_eq(
+		raw_mmap_error(raw_kfd, 2 * PAGE, MAP_SHARED,
+			       abi_mmap_offset(ABI_MMAP_MMIO, raw_gpu.id)),
+		EINVAL);
+	ck_assert_int_eq(raw_mmap_error(raw_kfd, PAGE, MAP_SHARED,
+					abi_mmap_offset(ABI_MMAP_EVENTS, 0)),
+			 EINVAL);
+	raw_gpu.id = RAW_NO_GPU;
+	ck_assert_int_eq(map_doorbells(), ENODEV);
+}
+END_TEST
+
+START_TEST(the_topology_says_whether_there_is_svm)
+{
+	raw_start();
+	ck_assert_int_eq(raw_svm_set(raw_pages(PAGE), PAGE,
+				     KFD_IOCTL_SVM_ATTR_ACCESS, raw_gpu.id),
+			 harness_has_svm() ? 0 : EPERM);
 }
 END_TEST
 
@@ -284,5 +450,11 @@ void add_setup_tests(Suite *suite)
 	tcase_add_test(tests, folders_can_be_listed_and_opened_from);
 	tcase_add_test(tests, the_nth_ioctl_fails_once);
 	tcase_add_test(tests, an_old_kfd_lacks_newer_ioctls);
+	tcase_add_test(tests, a_peer_needs_its_own_render_node_and_vm);
+	tcase_add_test(tests, ioctls_come_and_go_with_the_version);
+	tcase_add_test(tests, settings_name_a_gpu);
+	tcase_add_test(tests, the_clocks_are_read_together);
+	tcase_add_test(tests, kfd_s_pages_are_mapped_by_type_and_gpu);
+	tcase_add_test(tests, the_topology_says_whether_there_is_svm);
 	suite_add_tcase(suite, tests);
 }

@@ -1,30 +1,40 @@
-/* SVM on an APU, with XNACK off and on. */
+/* SVM, with XNACK off and on. */
 #include "raw.h"
 
 #define ACCESS KFD_IOCTL_SVM_ATTR_ACCESS
 #define IN_PLACE KFD_IOCTL_SVM_ATTR_ACCESS_IN_PLACE
 #define PREFETCH KFD_IOCTL_SVM_ATTR_PREFETCH_LOC
 #define SET_FLAGS KFD_IOCTL_SVM_ATTR_SET_FLAGS
+#define PREFERRED KFD_IOCTL_SVM_ATTR_PREFERRED_LOC
+#define GRANULARITY KFD_IOCTL_SVM_ATTR_GRANULARITY
+#define UNDEFINED KFD_IOCTL_SVM_LOCATION_UNDEFINED
 #define SDMA KFD_IOC_QUEUE_TYPE_SDMA
-#define GPUS 4
+
+static void start_with_svm(void)
+{
+	harness_need_svm();
+	raw_start();
+}
 
 static void turn_xnack_on(void)
 {
-	struct kfd_ioctl_set_xnack_mode_args args = { 1 };
-
-	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_SET_XNACK_MODE, &args), 0);
+	ck_assert_int_eq(raw_set_xnack(1), 0);
 }
 
 static void acquire_the_other_gpus(void)
 {
-	for (unsigned i = 1; i < GPUS; i++)
+	for (unsigned i = raw_count_gpus() - 1; i; i--)
 		raw_open_gpu(i);
 }
 
-static uint64_t mapped_bytes(void)
+/* For the tests that leave a GPU's VM unacquired. */
+static void need_a_simulated_peer(void)
 {
-	return harness_stat("live_svm_mapped_bytes", 0);
+	raw_need_simulator("a real kernel may follow a null pointer here");
+	raw_find_gpu(1);
 }
+
+#define check_mapped(bytes) raw_check_counter("live_svm_mapped_bytes", 0, bytes)
 
 START_TEST(a_range_is_whole_pages_of_ordinary_memory)
 {
@@ -37,7 +47,7 @@ START_TEST(a_range_is_whole_pages_of_ordinary_memory)
 	ck_assert_int_eq(raw_svm_set(bytes + 8, PAGE, ACCESS, raw_gpu.id),
 			 EINVAL);
 	ck_assert_int_eq(raw_svm_set(bytes, 0, ACCESS, raw_gpu.id), EINVAL);
-	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, 1), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, RAW_NO_GPU), EINVAL);
 	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE, ACCESS, raw_gpu.id),
 			 EFAULT);
 	munmap(bytes + PAGE, PAGE);
@@ -58,7 +68,7 @@ START_TEST(trap_17_userptr_over_an_svm_range)
 	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE,
 				     KFD_IOCTL_SVM_ATTR_NO_ACCESS, raw_gpu.id),
 			 0);
-	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	check_mapped(PAGE);
 	ck_assert_int_eq(raw_alloc(&buffer, RAW_USERPTR), EADDRINUSE);
 	ck_assert_ptr_eq(mmap(buffer.bytes, PAGE, PROT_READ | PROT_WRITE,
 			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
@@ -91,10 +101,10 @@ START_TEST(with_xnack_a_miss_maps_2_mib_around_it)
 	granule[8] = 6;
 	ck_assert(raw_copy(&queue, granule, granule + 8, 1));
 	ck_assert_int_eq(granule[0], 6);
-	ck_assert_uint_eq(mapped_bytes(), 2 * MIB);
+	check_mapped(2 * MIB);
 	ck_assert_int_eq(raw_alloc(&near, RAW_USERPTR), EADDRINUSE);
 	munmap(granule, 2 * MIB);
-	ck_assert_uint_eq(harness_stat("live_svm_bytes", HARNESS_ALL_GPUS), 0);
+	raw_check_counter("live_svm_bytes", HARNESS_ALL_GPUS, 0);
 	mprotect(bytes, PAGE, PROT_READ);
 	ck_assert(!raw_copy(&queue, bytes, bytes + 8, 1));
 }
@@ -104,26 +114,30 @@ START_TEST(with_xnack_only_always_mapped_outlasts_an_invalidation)
 {
 	char *bytes = raw_pages(3 * PAGE);
 
+	raw_need_simulator("only the simulator shows a GPU's page tables");
+	if (!raw_is_apu())
+		harness_skip("on a discrete GPU a prefetch maps the range");
 	turn_xnack_on();
 	acquire_the_other_gpus();
 	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, IN_PLACE, raw_gpu.id), 0);
 	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, PREFETCH, raw_gpu.id), 0);
-	ck_assert_uint_eq(mapped_bytes(), 0);
+	check_mapped(0);
 	ck_assert_int_eq(raw_svm_set(bytes, 3 * PAGE, SET_FLAGS,
 				     KFD_IOCTL_SVM_FLAG_COHERENT),
 			 0);
-	ck_assert_uint_eq(mapped_bytes(), 3 * PAGE);
+	check_mapped(3 * PAGE);
 	ck_assert_int_eq(raw_svm_set(bytes + PAGE, PAGE, SET_FLAGS,
 				     ABI_SVM_ALWAYS_MAPPED),
 			 0);
 	ck_assert_int_eq(madvise(bytes, 3 * PAGE, MADV_DONTNEED), 0);
-	ck_assert_uint_eq(mapped_bytes(), PAGE);
-	ck_assert_uint_eq(harness_stat("evictions", HARNESS_ALL_GPUS), 1);
+	check_mapped(PAGE);
+	raw_check_counter("evictions", HARNESS_ALL_GPUS, 1);
 }
 END_TEST
 
 START_TEST(a_range_is_mapped_only_where_the_vm_is_acquired)
 {
+	need_a_simulated_peer();
 	turn_xnack_on();
 	ck_assert_int_eq(raw_svm_set(raw_pages(PAGE), PAGE, SET_FLAGS,
 				     ABI_SVM_ALWAYS_MAPPED),
@@ -136,10 +150,11 @@ START_TEST(a_miss_needs_the_vm_of_every_gpu)
 	char *bytes = raw_pages(PAGE);
 	struct raw_queue queue;
 
+	need_a_simulated_peer();
 	turn_xnack_on();
 	queue = raw_queue(SDMA);
 	ck_assert(!raw_copy(&queue, bytes, bytes + 8, 1));
-	ck_assert_uint_eq(harness_stat("refusals", HARNESS_ALL_GPUS), 1);
+	raw_check_counter("refusals", HARNESS_ALL_GPUS, 1);
 }
 END_TEST
 
@@ -147,12 +162,13 @@ START_TEST(no_access_keeps_munmap_from_clearing_the_gpu)
 {
 	char *bytes = raw_pages(2 * PAGE);
 
+	raw_need_simulator("only the simulator shows a GPU's page tables");
 	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, ACCESS, raw_gpu.id), 0);
 	ck_assert_int_eq(raw_svm_set(bytes, PAGE, KFD_IOCTL_SVM_ATTR_NO_ACCESS,
 				     raw_gpu.id),
 			 0);
 	munmap(bytes, 2 * PAGE);
-	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	check_mapped(PAGE);
 }
 END_TEST
 
@@ -174,21 +190,151 @@ START_TEST(a_query_gives_what_the_ranges_have_in_common)
 		0);
 	ck_assert_uint_eq(both[1], KFD_IOCTL_SVM_LOCATION_UNDEFINED);
 	ck_assert_uint_eq(both[2], KFD_IOCTL_SVM_ATTR_NO_ACCESS);
-	ck_assert_uint_eq(harness_stat("svm_calls", HARNESS_ALL_GPUS), 5);
+	raw_check_counter("svm_calls", HARNESS_ALL_GPUS, 5);
 }
 END_TEST
 
 START_TEST(mremap_leaves_no_range_behind)
 {
 	char *bytes = raw_pages(2 * PAGE);
+	struct raw_buffer first = { bytes, .size = PAGE };
+	struct raw_buffer second = { bytes + PAGE, .size = PAGE };
 
 	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, ACCESS, raw_gpu.id), 0);
 	ck_assert_ptr_eq(mremap(bytes, 2 * PAGE, PAGE, 0), bytes);
-	ck_assert_uint_eq(mapped_bytes(), PAGE);
+	check_mapped(PAGE);
+	ck_assert_int_eq(raw_alloc(&first, RAW_GTT), EADDRINUSE);
+	ck_assert_int_eq(raw_alloc(&second, RAW_GTT), 0);
 	ck_assert_ptr_ne(mremap(bytes, PAGE, PAGE,
 				MREMAP_MAYMOVE | MREMAP_FIXED, raw_pages(PAGE)),
 			 MAP_FAILED);
-	ck_assert_uint_eq(mapped_bytes(), 0);
+	check_mapped(0);
+	ck_assert_int_eq(raw_alloc(&first, RAW_GTT), 0);
+}
+END_TEST
+
+static uint32_t ask(const char *bytes, uint32_t type)
+{
+	uint32_t attribute[] = { type, raw_gpu.id };
+
+	ck_assert_int_eq(
+		raw_svm(KFD_IOCTL_SVM_OP_GET_ATTR, bytes, PAGE, 1, attribute),
+		0);
+	return attribute[type == ACCESS ? 0 : 1];
+}
+
+START_TEST(memory_without_a_range_has_the_defaults)
+{
+	const uint32_t flags =
+		KFD_IOCTL_SVM_FLAG_HOST_ACCESS | KFD_IOCTL_SVM_FLAG_COHERENT;
+	char *bytes = raw_pages(PAGE);
+
+	ck_assert_uint_eq(ask(bytes, PREFERRED), UNDEFINED);
+	ck_assert_uint_eq(ask(bytes, PREFETCH), UNDEFINED);
+	ck_assert_uint_eq(ask(bytes, SET_FLAGS), flags);
+	ck_assert_uint_eq(ask(bytes, KFD_IOCTL_SVM_ATTR_CLR_FLAGS), ~flags);
+	ck_assert_uint_eq(ask(bytes, GRANULARITY), 9);
+	ck_assert_uint_eq(ask(bytes, ACCESS), KFD_IOCTL_SVM_ATTR_NO_ACCESS);
+	turn_xnack_on();
+	ck_assert_uint_eq(ask(bytes, ACCESS), ACCESS);
+}
+END_TEST
+
+START_TEST(attributes_are_checked_and_kept)
+{
+	uint32_t in_place[] = { IN_PLACE, raw_gpu.id };
+	char *bytes = raw_pages(PAGE);
+
+	ck_assert_int_eq(raw_svm(2, bytes, PAGE, 1, in_place), EINVAL);
+	ck_assert_int_eq(
+		raw_svm(KFD_IOCTL_SVM_OP_GET_ATTR, bytes, PAGE, 1, in_place),
+		EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, GRANULARITY + 1, 0), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, PREFETCH, UNDEFINED), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, 0), EINVAL);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, PREFERRED, UNDEFINED), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, PREFERRED, raw_gpu.id), 0);
+	ck_assert_uint_eq(ask(bytes, PREFERRED), raw_gpu.id);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, GRANULARITY, 100), 0);
+	ck_assert_uint_eq(ask(bytes, GRANULARITY), 63);
+	munmap(bytes, PAGE);
+	in_place[0] = ACCESS;
+	ck_assert_int_eq(
+		raw_svm(KFD_IOCTL_SVM_OP_GET_ATTR, bytes, PAGE, 1, in_place),
+		EFAULT);
+}
+END_TEST
+
+START_TEST(a_prefetched_range_keeps_its_bytes)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(MIB);
+
+	bytes[8] = 7;
+	ck_assert_int_eq(raw_svm_set(bytes, MIB, ACCESS, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, MIB, PREFETCH, raw_gpu.id), 0);
+	ck_assert(raw_copy(&queue, bytes, bytes + 8, 1));
+	ck_assert_int_eq(bytes[0], 7);
+	ck_assert_uint_eq(ask(bytes, PREFETCH), raw_gpu.id);
+	ck_assert(raw_copy(&queue, bytes + 1, bytes, 1));
+	ck_assert_int_eq(bytes[1], 7);
+}
+END_TEST
+
+START_TEST(a_gpu_only_reads_read_only_pages)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(PAGE);
+
+	bytes[0] = 7;
+	mprotect(bytes, PAGE, PROT_READ);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert(raw_copy(&queue, queue.fence.bytes + 8, bytes, 1));
+	ck_assert_int_eq(queue.fence.bytes[8], 7);
+	ck_assert(!raw_copy(&queue, bytes + 1, bytes, 1));
+}
+END_TEST
+
+START_TEST(a_gpu_only_reads_a_range_that_is_flagged_so)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(PAGE);
+
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert(raw_copy(&queue, bytes + 1, bytes, 1));
+	ck_assert_int_eq(
+		raw_svm_set(bytes, PAGE, SET_FLAGS, KFD_IOCTL_SVM_FLAG_GPU_RO),
+		0);
+	ck_assert(raw_copy(&queue, queue.fence.bytes + 8, bytes, 1));
+	ck_assert(!raw_copy(&queue, bytes + 1, bytes, 1));
+}
+END_TEST
+
+START_TEST(a_range_may_be_a_file_s_pages_or_have_no_access)
+{
+	int file = memfd_create("shared", MFD_CLOEXEC);
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes;
+
+	ck_assert_int_eq(ftruncate(file, 2 * PAGE), 0);
+	bytes = mmap(NULL, 2 * PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, file,
+		     0);
+	bytes[0] = 7;
+	mprotect(bytes + PAGE, PAGE, PROT_NONE);
+	ck_assert_int_eq(raw_svm_set(bytes, 2 * PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert(raw_copy(&queue, bytes + 1, bytes, 1));
+	ck_assert_int_eq(bytes[1], 7);
+	ck_assert(!raw_copy(&queue, bytes, bytes + PAGE, 1));
+}
+END_TEST
+
+START_TEST(an_unmapped_userptr_is_no_obstacle)
+{
+	struct raw_buffer buffer = { raw_pages(PAGE), .size = PAGE };
+
+	ck_assert_int_eq(raw_alloc(&buffer, RAW_USERPTR), 0);
+	ck_assert_int_eq(raw_svm_set(buffer.bytes, PAGE, ACCESS, raw_gpu.id),
+			 0);
 }
 END_TEST
 
@@ -196,7 +342,7 @@ void add_svm_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("svm");
 
-	tcase_add_checked_fixture(tests, raw_open, NULL);
+	tcase_add_checked_fixture(tests, start_with_svm, NULL);
 	tcase_add_test(tests, a_range_is_whole_pages_of_ordinary_memory);
 	tcase_add_test(tests, trap_17_userptr_over_an_svm_range);
 	tcase_add_test(tests, trap_18_an_unregistered_pointer_with_xnack_off);
@@ -208,5 +354,12 @@ void add_svm_tests(Suite *suite)
 	tcase_add_test(tests, no_access_keeps_munmap_from_clearing_the_gpu);
 	tcase_add_test(tests, a_query_gives_what_the_ranges_have_in_common);
 	tcase_add_test(tests, mremap_leaves_no_range_behind);
+	tcase_add_test(tests, memory_without_a_range_has_the_defaults);
+	tcase_add_test(tests, attributes_are_checked_and_kept);
+	tcase_add_test(tests, a_prefetched_range_keeps_its_bytes);
+	tcase_add_test(tests, a_gpu_only_reads_read_only_pages);
+	tcase_add_test(tests, a_gpu_only_reads_a_range_that_is_flagged_so);
+	tcase_add_test(tests, a_range_may_be_a_file_s_pages_or_have_no_access);
+	tcase_add_test(tests, an_unmapped_userptr_is_no_obstacle);
 	suite_add_tcase(suite, tests);
 }

@@ -187,7 +187,7 @@ static void add_table(struct writer *writer, enum table table,
 static void add_ip_table(struct writer *writer, unsigned xccs)
 {
 	unsigned engines = xccs * SDMA_ENGINES_PER_XCC;
-	const unsigned instances[] = {
+	const uint8_t instances[] = {
 		[ONCE] = 1,
 		[EACH_XCC] = xccs,
 		[EACH_SDMA_ENGINE] = engines,

@@ -42,6 +42,7 @@ modules() {
 
 # kept ENTRY: its modules, in the order in which they load.
 kept() {
+	# shellcheck disable=SC2231 # The entry may be a pattern.
 	for file in "$cache"/$1/modules/*; do
 		printf '%s ' "${file##*/[0-9][0-9][0-9]-}"
 	done
@@ -209,6 +210,14 @@ expect 124 'boot did not end within the --timeout of 1 s' \
 	--kernel 6.12 --timeout 1 -- true
 ended "$(cat pid)" || fail "QEMU outlived the timeout"
 
+rm pid
+"$KFDRT_COMMAND" vm --kernel 6.12 -- true 2>out &
+eventually "QEMU starts" test -s pid
+kill -KILL "$(children $! | grep -vx "$(cat pid)")"
+wait $! && status=0 || status=$?
+equal "the device's death ends the run" 125 "$status"
+printed 'the emulated GPU died: Killed' || fail "it is not named: $(cat out)"
+
 for signal in 15 9; do
 	rm pid
 	"$KFDRT_COMMAND" vm --kernel 6.12 -- true &
@@ -217,7 +226,7 @@ for signal in 15 9; do
 	equal "a machine is two processes" 2 "$(echo "$family" | wc -l)"
 	kill -$signal $!
 	wait $! && status=0 || status=$?
-	equal "the launcher dies by signal $signal" $((128 + signal)) $status
+	equal "the launcher dies by signal $signal" $((128 + signal)) "$status"
 	# shellcheck disable=SC2086 # A list of words.
 	eventually "its processes end" ended $family
 done

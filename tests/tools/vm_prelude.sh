@@ -33,7 +33,7 @@ expect() {
 }
 
 printed() {
-	if [ -n "$1" ]; then grep -qe "$1" out; else [ ! -s out ]; fi
+	if [ -n "$1" ]; then grep -qse "$1" out; else [ ! -s out ]; fi
 }
 
 # eventually WHAT COMMAND...: it must succeed within five minutes.

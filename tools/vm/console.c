@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define CONTEXT_LINES 4
+
 /* How the kernel's reports of its own faults begin. */
 static const char *const complaints[] = {
 	"------------[ cut here ]",
@@ -46,6 +48,22 @@ static bool is_complaint(const char *message)
 	return false;
 }
 
+static void add_to_report(struct console *console, const char *line)
+{
+	if (console->report_lines < CONSOLE_REPORT_LINES)
+		memcpy(console->report[console->report_lines++], line,
+		       CONSOLE_LINE_SIZE);
+}
+
+/* The cause is often in the lines just before. */
+static void start_report(struct console *console)
+{
+	console->complained = true;
+	for (size_t i = console->lines - min_u64(console->lines, CONTEXT_LINES);
+	     i < console->lines; i++)
+		add_to_report(console, console->tail[i % CONSOLE_TAIL_LINES]);
+}
+
 static void take_line(struct console *console)
 {
 	char *line = console->line;
@@ -61,12 +79,12 @@ static void take_line(struct console *console)
 		fprintf(console->copy, "%s\n", line);
 	if (console->verbose)
 		fprintf(stderr, "%s\n", line);
+	if (!console->complained && is_complaint(message_of(line)))
+		start_report(console);
 	memcpy(console->tail[console->lines++ % CONSOLE_TAIL_LINES], line,
 	       CONSOLE_LINE_SIZE);
-	if (console->report_lines < CONSOLE_REPORT_LINES &&
-	    (console->report_lines || is_complaint(message_of(line))))
-		memcpy(console->report[console->report_lines++], line,
-		       CONSOLE_LINE_SIZE);
+	if (console->complained)
+		add_to_report(console, line);
 }
 
 bool console_read(struct console *console, int fd)

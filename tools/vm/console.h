@@ -23,7 +23,8 @@ struct console {
 	char tail[CONSOLE_TAIL_LINES][CONSOLE_LINE_SIZE];
 	size_t lines;
 
-	/* The first oops, BUG or warning, and the lines that follow it. */
+	/* The first oops, BUG or warning, and the lines around it. */
+	bool complained;
 	char report[CONSOLE_REPORT_LINES][CONSOLE_LINE_SIZE];
 	size_t report_lines;
 };

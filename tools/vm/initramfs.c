@@ -47,6 +47,14 @@ static void add_text(int archive, const char *path, const char *text)
 	add(archive, path, S_IFREG | 0755, text, strlen(text));
 }
 
+static void add_real_path(int archive, const char *path, const char *link)
+{
+	char real[PATH_MAX];
+
+	host_need(realpath(link, real) ? 0 : -1, link);
+	add_text(archive, path, real);
+}
+
 static char *read_file(const char *path, size_t *size)
 {
 	char *bytes;
@@ -161,12 +169,12 @@ static const char *numa_lines(const struct vm_options *options)
 static void add_job(int archive, const struct vm_options *options)
 {
 	const struct device_options *device = &options->device;
-	char agent[PATH_MAX];
 
-	host_need(realpath("/proc/self/exe", agent) ? 0 : -1, "/proc/self/exe");
 	add_folder(archive, "/run");
 	add_folder(archive, JOB_FOLDER);
-	add_text(archive, JOB_FOLDER "/agent", agent);
+	add_real_path(archive, JOB_FOLDER "/agent", "/proc/self/exe");
+	add_real_path(archive, JOB_FOLDER "/temporary",
+		      system_temporary_folder());
 	add_text(archive, JOB_FOLDER "/folder", options->folder);
 	add_text(archive, JOB_FOLDER "/nodes", numa_lines(options));
 	add_text(archive, JOB_FOLDER "/gpus",

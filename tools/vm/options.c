@@ -146,7 +146,7 @@ static char *current_folder(void)
 
 	if (!folder)
 		cli_misuse("cannot name the current folder: %m");
-	if (matches(folder, "^/(proc|sys|dev)(/|$)") &&
+	if (matches(folder, "^/run$|^/(proc|sys|dev)(/|$)") &&
 	    !matches(folder, "^/dev/shm(/|$)"))
 		cli_misuse("the guest has a %s of its own; start elsewhere",
 			   folder);

@@ -106,6 +106,15 @@ find_mirror() {
 		"Check the network, or name one with --mirror."
 }
 
+# read_lists ["URL SUITE"]...: of the release, its backports, and these.
+read_lists() {
+	for suite in "$mirror $release" "$mirror $release-backports" "$@"; do
+		echo "deb $signed $suite main"
+	done >"$work/apt/sources.list"
+	debian_apt get update --error-on=any >&2
+}
+
+# start_apt WHAT
 start_apt() {
 	[ ! -d "$work/apt" ] || return 0
 	command -v apt-get >/dev/null ||
@@ -129,13 +138,9 @@ start_apt() {
 	security='' signed=''
 	[ -n "$mirror" ] || find_mirror
 	[ ! -e $keyring ] || signed="[signed-by=$keyring]"
-	{
-		echo "deb $signed $mirror $release main"
-		echo "deb $signed $mirror $release-backports main"
-		[ -z "$security" ] ||
-			echo "deb $signed $security $release-security main"
-	} >"$work/apt/sources.list"
-	debian_apt get update --error-on=any >&2 ||
+	# A private mirror may have the security updates of only its own release.
+	{ [ -n "$security" ] && read_lists "$security $release-security"; } ||
+		read_lists ||
 		die "cannot read the package lists of Debian $release." \
 			"A first run needs the network, and Debian's keyring."
 }

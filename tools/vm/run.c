@@ -77,7 +77,7 @@ static void take_signal(struct run *run)
 		return;
 	number = info.ssi_signo;
 	if (number == SIGCHLD) {
-		run->over |= !vm_is_running(&run->vm);
+		vm_take_exit(&run->vm);
 		return;
 	}
 	if (run->started)
@@ -128,11 +128,8 @@ static void take_message(struct run *run)
 	const struct message *message = &run->inbox.message;
 	enum receipt receipt = channel_receive(run->vm.channel, &run->inbox);
 
-	if (receipt == RECEIVED_END) {
-		/* QEMU is ending, and SIGCHLD will follow. */
-		run->vm.channel = -1;
-		end_soon(run);
-	}
+	/* QEMU has ended, and all that the guest sent has been passed on. */
+	run->over |= receipt == RECEIVED_END;
 	if (receipt != RECEIVED_MESSAGE)
 		return;
 	switch (message->type) {
@@ -252,7 +249,7 @@ static int judge(struct run *run)
 		cli_fail("%s did not end within the --timeout of %" PRIu64 " s",
 			 run->started ? "the command" : "the boot",
 			 options->timeout);
-	if (run->console.report_lines || run->tainted)
+	if (run->console.complained || run->tainted)
 		return fail(run, EXIT_MACHINE,
 			    "the guest's kernel reported a fault");
 	if (run->timed_out && run->console.lines)

@@ -129,20 +129,19 @@ static bool is_running(struct vm_process *process, int flags)
 	return process->pid;
 }
 
-bool vm_is_running(struct vm *vm)
-{
-	return is_running(&vm->qemu, WNOHANG) &&
-	       is_running(&vm->device, WNOHANG);
-}
-
-/* Return: whether it had ended already. */
-static bool stop(struct vm_process *process)
+static void stop(struct vm_process *process)
 {
 	if (!is_running(process, WNOHANG))
-		return true;
+		return;
 	kill(process->pid, SIGKILL);
 	is_running(process, 0);
-	return false;
+	process->killed = process->status == W_EXITCODE(0, SIGKILL);
+}
+
+void vm_take_exit(struct vm *vm)
+{
+	if (!is_running(&vm->device, WNOHANG))
+		stop(&vm->qemu);
 }
 
 static bool succeeded(const struct vm_process *process, const char *name)
@@ -158,14 +157,17 @@ static bool succeeded(const struct vm_process *process, const char *name)
 
 bool vm_stop(struct vm *vm, const struct vm_options *options)
 {
-	bool sound = !stop(&vm->qemu) || succeeded(&vm->qemu, "QEMU");
+	bool sound;
 
+	stop(&vm->qemu);
+	sound = vm->qemu.killed || succeeded(&vm->qemu, "QEMU");
 	for (unsigned i = 0; i < options->device.packages; i++)
 		hang_up(vm->packages[i]);
 	for (int ms = 0;
 	     ms < DEVICE_GRACE_MS && is_running(&vm->device, WNOHANG); ms++)
 		usleep(1000);
-	if (!stop(&vm->device))
+	stop(&vm->device);
+	if (vm->device.killed)
 		cli_fail("the emulated GPU hangs");
 	else if (succeeded(&vm->device, "the emulated GPU"))
 		return sound;

@@ -8,6 +8,7 @@
 
 struct vm_process {
 	pid_t pid; /* 0 once it has ended. */
+	bool killed; /* By us. */
 	int status; /* As from waitpid(). */
 };
 
@@ -23,8 +24,8 @@ struct vm {
 void vm_start(struct vm *vm, const struct vm_options *options,
 	      const struct parts *parts);
 
-/* Collect the processes that have ended. Return: whether both still run. */
-bool vm_is_running(struct vm *vm);
+/* Call on SIGCHLD. If the device has ended, QEMU and its channel end too. */
+void vm_take_exit(struct vm *vm);
 
 /* End both. Return: false, having said so, if either had failed. */
 bool vm_stop(struct vm *vm, const struct vm_options *options);

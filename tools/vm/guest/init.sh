@@ -6,9 +6,11 @@
 job=/run/kfdrt-vm
 share=trans=virtio,version=9p2000.L,msize=512000,cache=loose
 
-# The last line is CONSOLE_END, at which the launcher stops the machine.
+# stty waits until the terminal has sent everything. CONSOLE_END follows, at
+# which the launcher stops the machine.
 fail() {
 	echo "$*"
+	stty onlcr
 	echo "<0>kfdrt-vm: end" >/dev/kmsg
 	sleep 1000000
 }
@@ -63,17 +65,17 @@ check_gpus() {
 	done
 	read_job gpus
 	[ $found -lt "$text" ] || return 0
-	dmesg | grep -iE 'amdgpu|kfd |kfd:|drm' | grep -vi 'command line' | tail -n 30
-	fail "amdgpu brought up $found of $text GPUs."
+	fail "amdgpu brought up $found of $text GPUs. --verbose shows all that it said."
 }
 
-# shadow FOLDER [LOWER]: the host's files, under writes that stay in memory.
+# shadow FOLDER [SOURCE]: the host's files, under writes that stay in memory.
 shadow() {
-	local lower="${2-/host$1}" layer="/layers/${1##*/}$((layers += 1))"
-	[ -d "$lower" ] && [ ! -L "$lower" ] || return 0
-	mkdir -p -m 1777 "$layer/upper" "$layer/work"
+	local source="${2-/host$1}" layer="/layers/$((layers += 1))"
+	[ -d "$source" ] && [ ! -L "$source" ] || return 0
+	mkdir -m 1777 "$layer" "$layer/lower" "$layer/upper" "$layer/work"
+	must mount -o bind "$source" "$layer/lower"
 	must mount -t overlay overlay "/host$1" \
-		-o "lowerdir=$lower,upperdir=$layer/upper,workdir=$layer/work"
+		-o "lowerdir=$layer/lower,upperdir=$layer/upper,workdir=$layer/work"
 }
 
 mount_host() {
@@ -82,6 +84,11 @@ mount_host() {
 	shadow /tmp
 	shadow /var/tmp
 	shadow /run
+	read_job temporary
+	case $text/ in
+	// | /tmp/* | /var/tmp/* | /run/* | /dev/*) ;;
+	*) shadow "$text" ;;
+	esac
 	[ ! -d /host/dev/shm ] || mount -o bind /host/dev/shm /shm
 	mkdir /dev/shm /dev/pts
 	ln -s /proc/self/fd /dev/fd

@@ -10,6 +10,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 
 #ifndef MADV_POPULATE_READ
 #define MADV_POPULATE_READ 22
@@ -119,6 +120,17 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 	return error;
 }
 
+/* A read brings a page back from swap writable but clean, and amdgpu never
+ * marks one dirty. Reclaim would then drop what the GPU has written. */
+static void dirty_pages(const struct kfdrt_piece *piece)
+{
+	struct sysinfo memory;
+
+	if (!sysinfo(&memory) && memory.freeswap < memory.totalswap)
+		madvise((void *)piece->start, piece->end - piece->start,
+			MADV_POPULATE_WRITE);
+}
+
 static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
 {
 	uint32_t object_flags = (flags & PIECE_READ_ONLY ? BO_READ_ONLY : 0) |
@@ -128,6 +140,8 @@ static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
 
 	if (flags & PIECE_SVM)
 		return map_svm(piece, flags);
+	if (!(flags & PIECE_READ_ONLY))
+		dirty_pages(piece);
 	kfdrt_save_cause(&saved);
 	int error = kfdrt_bo_wrap(piece->start, piece->end - piece->start,
 				  object_flags, &piece->userptr);

@@ -66,7 +66,9 @@ void harness_skip(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(reason, sizeof(reason), format, arguments);
 	va_end(arguments);
-	dprintf(STDOUT_FILENO, "skipped %s: %s\n", tcase_name(), reason);
+	/* A test has no name until its fixture has run. */
+	dprintf(STDOUT_FILENO, "skipped %s: %s\n",
+		tcase_name() ? tcase_name() : "a test", reason);
 	++*skipped;
 	/* With CK_FORK=no this ends the whole run, which has not passed. */
 	_exit(getpid() == runner_pid ? HARNESS_EXIT_SKIP : EXIT_SUCCESS);
@@ -198,7 +200,7 @@ void harness_inject(const char *fault)
 		ck_abort_msg("the simulator cannot inject %s", fault);
 }
 
-uint64_t harness_random(uint64_t *state)
+static inline uint64_t next_random(uint64_t *state)
 {
 	uint64_t z = *state += 0x9e3779b97f4a7c15;
 
@@ -207,13 +209,21 @@ uint64_t harness_random(uint64_t *state)
 	return z ^ z >> 31;
 }
 
+uint64_t harness_random(uint64_t *state)
+{
+	return next_random(state);
+}
+
+/* The loop makes no call, as each is slow on an emulated CPU. */
 void harness_fill(void *buffer, size_t size, uint64_t seed)
 {
-	for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
-		uint64_t word = harness_random(&seed);
-		size_t left = size - at;
+	uint64_t word = next_random(&seed);
+	char *at = buffer;
 
-		memcpy((char *)buffer + at, &word,
-		       left < sizeof(word) ? left : sizeof(word));
+	for (; size >= sizeof(word); at += sizeof(word), size -= sizeof(word)) {
+		memcpy(at, &word, sizeof(word));
+		word = next_random(&seed);
 	}
+	if (size)
+		memcpy(at, &word, size);
 }

@@ -91,6 +91,9 @@ START_TEST(unmapping_a_pending_copys_pages_fails_the_wait)
 	uint8_t *dst = map_pages(SIZE, 1), *src = rig_alloc(DEVICE, SIZE, 2);
 	uint32_t *flag;
 
+	if (gpu_info.kfd_minor < 23)
+		harness_skip(
+			"Linux 6.12 lets the GPU write to the freed pages");
 	OK(kfdrt_register(dst, SIZE, NULL, 0));
 	OK(kfdrt_copy(stream, dst, src, SIZE, engines[_i]));
 	rig_sync(stream);

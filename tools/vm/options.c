@@ -142,7 +142,7 @@ static void check_texts(const struct vm_options *options)
 
 static char *current_folder(void)
 {
-	char *folder = getcwd(NULL, 0);
+	char *folder = realpath(".", NULL);
 
 	if (!folder)
 		cli_misuse("cannot name the current folder: %m");

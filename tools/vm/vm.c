@@ -56,10 +56,10 @@ static void hang_up(int file)
 	struct sockaddr_un address = address_at(file, "");
 	int client = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0);
 
-	if (client < 0)
-		return;
-	(void)connect(client, (struct sockaddr *)&address, sizeof(address));
-	close(client);
+	/* This fails only if the device has ended, or has a client already. */
+	if (client >= 0 &&
+	    !connect(client, (struct sockaddr *)&address, sizeof(address)))
+		close(client);
 }
 
 static pid_t start_device(const struct vm_options *options, int *sockets)

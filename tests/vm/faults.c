@@ -59,7 +59,7 @@ static uint8_t *page_on_its_way(const uint8_t *content)
 	void *page =
 		mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE, fd, 0);
 
-	ck_assert_ptr_ne(page, MAP_FAILED);
+	ck_assert(fd >= 0 && page != MAP_FAILED);
 	ck_assert_int_eq(write(fd, content, PAGE), PAGE);
 	OK(fsync(fd));
 	OK(posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED));

@@ -23,7 +23,7 @@ static void open_all(void)
 START_TEST(bytes_go_round_every_gpu)
 {
 	const bool pull = _i / COUNT(engines);
-	uint8_t *buffers[KFDRT_MAX_DEVICES + 1], *expected;
+	uint8_t *buffers[KFDRT_MAX_DEVICES + 1] = { 0 }, *expected;
 
 	open_all();
 	for (int i = 0; i <= count; i++)

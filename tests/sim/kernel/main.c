@@ -9,15 +9,18 @@ static Suite *make_suite(void)
 	Suite *suite = suite_create("kernel");
 	const char *board = getenv("KFDSIM_BOARD");
 
-	if (harness_simulated() && getenv("KFDSIM_STATS")) {
+	if (!harness_simulated()) {
+		puts("left out: the simulator's boards and trapped doorbells");
+		fflush(stdout);
+	} else if (getenv("KFDSIM_STATS")) {
 		add_doorbell_tests(suite);
 		return suite;
-	}
-	if (harness_simulated() && board)
+	} else if (board) {
 		add_board_tests(suite, board);
-	/* The rest is for gfx942. */
-	if (harness_simulated() && board && !strcmp(board, "mi210"))
-		return suite;
+		/* The rest is for gfx942. */
+		if (!strcmp(board, "mi210"))
+			return suite;
+	}
 	add_setup_tests(suite);
 	add_render_tests(suite);
 	add_memory_tests(suite);

@@ -255,22 +255,23 @@ START_TEST(folders_can_be_listed_and_opened_from)
 {
 	struct raw_gpu gpu = raw_find_gpu(0);
 	DIR *nodes = opendir(RAW_NODES);
+	int folder = nodes ? dirfd(nodes) : -1;
 	char path[32], text[16] = "";
 	const struct dirent *entry;
 	unsigned count = 0;
 
-	if (!nodes)
+	if (folder < 0)
 		ck_abort_msg("no topology");
 	while ((entry = readdir(nodes)))
 		count += entry->d_name[0] != '.';
 	ck_assert_uint_eq(count, raw_count_nodes());
 	snprintf(path, sizeof(path), "0/../%u/gpu_id", gpu.node);
-	ck_assert_int_gt(read(openat(dirfd(nodes), path, O_RDONLY), text,
-			      sizeof(text) - 1),
-			 0);
+	ck_assert_int_gt(
+		read(openat(folder, path, O_RDONLY), text, sizeof(text) - 1),
+		0);
 	ck_assert_uint_eq(strtoul(text, NULL, 10), gpu.id);
 	snprintf(path, sizeof(path), "%u", count);
-	ck_assert_int_eq(openat(dirfd(nodes), path, O_RDONLY), -1);
+	ck_assert_int_eq(openat(folder, path, O_RDONLY), -1);
 	ck_assert_int_eq(errno, ENOENT);
 	closedir(nodes);
 }

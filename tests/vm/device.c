@@ -18,6 +18,7 @@ static int kernel_log;
 static void watch_kernel_log(void)
 {
 	kernel_log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	ck_assert_int_ge(kernel_log, 0);
 	ck_assert_int_ge(lseek(kernel_log, 0, SEEK_END), 0);
 }
 

@@ -23,18 +23,6 @@
 /* Any address will do but the lowest, which the kernel reserves. */
 #define FENCE_ADDRESS (2 * MIB)
 
-static int ask(int fd, const struct kfdrt_node *node, unsigned long request,
-	       void *args)
-{
-	int error = kfdrt_ioctl_on(fd, request, args);
-
-	if (error)
-		return kfdrt_ioctl_fail(error, request,
-					"on node %u (renderD%u)", node->number,
-					node->drm_render_minor);
-	return 0;
-}
-
 static void fill(struct kfdrt_drm_facts *facts, const struct kfdrt_node *node,
 		 const struct drm_amdgpu_info_device *info, const char *name)
 {
@@ -55,11 +43,14 @@ int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
 		.return_size = sizeof(info),
 		.query = AMDGPU_INFO_DEV_INFO,
 	};
-	int error = ask(fd, node, DRM_IOCTL_AMDGPU_INFO, &args);
+	int error = kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_INFO, &args);
 
-	if (!error)
-		fill(facts, node, &info, kfdrt_node_name(node));
-	return error;
+	if (error)
+		return kfdrt_ioctl_fail(error, DRM_IOCTL_AMDGPU_INFO,
+					"on node %u (renderD%u)", node->number,
+					node->drm_render_minor);
+	fill(facts, node, &info, kfdrt_node_name(node));
+	return 0;
 }
 
 static bool ask_libdrm(int fd, const struct kfdrt_node *node,
@@ -108,7 +99,7 @@ int kfdrt_drm_describe(const struct kfdrt_node *node,
  * fence on the buffer. An always-valid buffer shares its fences with the root
  * page directory, and this one is of a kind that ACQUIRE_VM waits for.
  */
-int kfdrt_drm_fence_page_tables(int fd, const struct kfdrt_node *node)
+void kfdrt_drm_fence_page_tables(int fd)
 {
 	union drm_amdgpu_gem_create
 		create = { .in = {
@@ -123,18 +114,14 @@ int kfdrt_drm_fence_page_tables(int fd, const struct kfdrt_node *node)
 		.va_address = FENCE_ADDRESS,
 		.map_size = KFDRT_PAGE,
 	};
-	int error;
 
-	if (kfdrt_kfd_version().minor_version < KFD_MINOR_FENCE_PAGE_TABLES)
-		return 0;
-	error = ask(fd, node, DRM_IOCTL_AMDGPU_GEM_CREATE, &create);
-	if (error)
-		return error;
+	if (kfdrt_kfd_version().minor_version < KFD_MINOR_FENCE_PAGE_TABLES ||
+	    kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_GEM_CREATE, &create))
+		return;
 	map.handle = create.out.handle;
-	/* After an error the caller closes the file, and so the buffer. */
-	error = ask(fd, node, DRM_IOCTL_AMDGPU_GEM_VA, &map);
-	if (error)
-		return error;
-	return ask(fd, node, DRM_IOCTL_GEM_CLOSE,
-		   &(struct drm_gem_close){ .handle = map.handle });
+	kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_GEM_VA, &map);
+	/* Left open, the buffer costs a page at an address that nothing uses.
+	 */
+	kfdrt_ioctl_on(fd, DRM_IOCTL_GEM_CLOSE,
+		       &(struct drm_gem_close){ .handle = map.handle });
 }

@@ -19,7 +19,8 @@ int kfdrt_drm_describe(const struct kfdrt_node *node,
 		       struct kfdrt_drm_facts *facts);
 
 /* Make ACQUIRE_VM on @fd wait until the kernel has cleared the file's new page
- * tables, which Linux 7.2 fails to do. See docs/kernel-notes.md. */
-int kfdrt_drm_fence_page_tables(int fd, const struct kfdrt_node *node);
+ * tables, which Linux 7.2 fails to do. See docs/kernel-notes.md. A sandbox or
+ * an emulator may refuse the calls; that is only logged, as every ioctl is. */
+void kfdrt_drm_fence_page_tables(int fd);
 
 #endif

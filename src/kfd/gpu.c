@@ -200,10 +200,10 @@ static int acquire_node(int index, const struct kfdrt_node *node)
 		describe(gpu, &facts);
 		error = read_apertures(gpu);
 	}
-	if (!error)
-		error = kfdrt_drm_fence_page_tables(gpu->render_fd, node);
-	if (!error)
+	if (!error) {
+		kfdrt_drm_fence_page_tables(gpu->render_fd);
 		error = acquire_vm(gpu);
+	}
 	if (error)
 		close(gpu->render_fd);
 	else

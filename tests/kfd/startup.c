@@ -239,8 +239,15 @@ START_TEST(any_ioctl_of_an_open_may_fail)
 
 	snprintf(fault, sizeof(fault), "ioctl:nth=%d", _i);
 	harness_inject(fault);
-	ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), -ENOMEM);
-	ck_cause("ENOMEM");
+	/* These three only guard against a race, so the open goes on. */
+	if (_i >= 5 && _i <= 7) {
+		ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), 0);
+		ck_assert_uint_eq(counter("injected_errors"), 1);
+		ck_assert_uint_eq(counter("ioctl_drm_gem_close"), _i != 5);
+	} else {
+		ck_assert_int_eq(kfdrt_gpu_open(0, &gpu), -ENOMEM);
+		ck_cause("ENOMEM");
+	}
 	use_a_buffer(open_gpu(0));
 	ck_assert_uint_eq(counter("live_buffers"), 1);
 	ck_assert_uint_eq(counter("live_events"), 3);

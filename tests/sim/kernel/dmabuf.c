@@ -208,6 +208,25 @@ START_TEST(a_render_node_imports_a_dmabuf_once)
 }
 END_TEST
 
+static uint32_t described_gpu(uint32_t flags)
+{
+	struct kfd_ioctl_get_dmabuf_info_args info = { .dmabuf_fd = export_new(
+							       flags) };
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_GET_DMABUF_INFO, &info), 0);
+	return info.gpu_id;
+}
+
+START_TEST(only_vram_names_its_own_gpu)
+{
+	uint32_t first = raw_gpu.id;
+
+	raw_gpu = raw_open_gpu(1);
+	ck_assert_uint_eq(described_gpu(RAW_VRAM), raw_gpu.id);
+	ck_assert_uint_eq(described_gpu(RAW_GTT), first);
+}
+END_TEST
+
 void add_dmabuf_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("dmabuf");
@@ -224,5 +243,6 @@ void add_dmabuf_tests(Suite *suite)
 	tcase_add_test(tests,
 		       a_process_imports_its_own_export_at_another_address);
 	tcase_add_test(tests, a_render_node_imports_a_dmabuf_once);
+	tcase_add_test(tests, only_vram_names_its_own_gpu);
 	suite_add_tcase(suite, tests);
 }

@@ -24,7 +24,7 @@ static void await_first(const char *counter)
 			usleep(200);
 }
 
-START_TEST(the_event_page_is_32_kib_of_gtt_for_ever)
+START_TEST(the_event_page_is_a_buffer_of_32_kib_for_ever)
 {
 	struct kfd_ioctl_create_event_args args = { 0 };
 	struct raw_buffer page;
@@ -298,12 +298,56 @@ START_TEST(a_vm_fault_stops_the_process_s_other_queues)
 }
 END_TEST
 
+START_TEST(a_vm_fault_stops_later_queues_but_no_other_gpu)
+{
+	struct raw_gpu peer = raw_open_gpu(1);
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+
+	ck_assert(!raw_copy(&queue, queue.fence.bytes, raw_pages(PAGE), 1));
+	queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	raw_emit_fence(&queue, queue.fence.bytes, 1);
+	raw_submit(&queue);
+	usleep(100000);
+	ck_assert_int_eq(queue.fence.bytes[0], 0);
+	raw_gpu = peer;
+	queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	ck_assert(raw_finish(&queue));
+}
+END_TEST
+
+START_TEST(the_event_page_may_be_allocated_as_vram)
+{
+	struct kfd_ioctl_create_event_args args = {
+		.event_page_offset = raw_buffer(8 * PAGE, RAW_VRAM).handle
+	};
+
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_CREATE_EVENT, &args), 0);
+}
+END_TEST
+
+START_TEST(a_trap_packet_sets_every_event_whose_slot_was_written)
+{
+	uint64_t *slots = (uint64_t *)raw_event_page().bytes;
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	uint32_t other = raw_event(KFD_IOC_EVENT_SIGNAL);
+	struct abi_event_data event = {
+		.last_age = 1, .event_id = raw_event(KFD_IOC_EVENT_SIGNAL)
+	};
+
+	raw_emit_fence(&queue, &slots[event.event_id], event.event_id);
+	raw_emit_trap(&queue, other);
+	raw_submit(&queue);
+	ck_assert_uint_eq(raw_wait(&event, FOREVER), COMPLETE);
+	ck_assert_uint_eq(event.last_age, 2);
+}
+END_TEST
+
 void add_event_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("events");
 
 	tcase_add_checked_fixture(tests, raw_start, NULL);
-	tcase_add_test(tests, the_event_page_is_32_kib_of_gtt_for_ever);
+	tcase_add_test(tests, the_event_page_is_a_buffer_of_32_kib_for_ever);
 	tcase_add_test(tests, trap_15_a_shared_event_without_ages);
 	tcase_add_test(tests, trap_15_a_trap_packet_without_the_mailbox_write);
 	tcase_add_test(tests, destroying_an_event_ends_its_wait);
@@ -322,5 +366,9 @@ void add_event_tests(Suite *suite)
 	tcase_add_test(tests,
 		       a_signal_ends_a_wait_and_leaves_the_rest_of_its_time);
 	tcase_add_test(tests, a_vm_fault_stops_the_process_s_other_queues);
+	tcase_add_test(tests, a_vm_fault_stops_later_queues_but_no_other_gpu);
+	tcase_add_test(tests, the_event_page_may_be_allocated_as_vram);
+	tcase_add_test(tests,
+		       a_trap_packet_sets_every_event_whose_slot_was_written);
 	suite_add_tcase(suite, tests);
 }

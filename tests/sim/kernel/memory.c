@@ -408,6 +408,68 @@ START_TEST(the_flush_page_is_one_page_of_kfd_s)
 }
 END_TEST
 
+START_TEST(a_peer_maps_each_kind_and_must_unmap_it_too)
+{
+	struct raw_buffer buffers[] = {
+		raw_buffer(PAGE, RAW_VRAM),
+		raw_buffer(PAGE, RAW_GTT | ABI_ALLOC_EXT_COHERENT),
+		raw_userptr(raw_pages(PAGE), PAGE),
+	};
+	uint32_t owner = raw_gpu.id;
+	struct raw_queue queue;
+
+	raw_gpu = raw_open_gpu(1);
+	queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	queue.fence.bytes[8] = 8;
+	for (size_t i = 0; i < sizeof(buffers) / sizeof(buffers[0]); i++) {
+		ck_assert_int_eq(raw_unmap(&buffers[i], raw_gpu.id), EINVAL);
+		ck_assert_int_eq(raw_map(&buffers[i], raw_gpu.id), 0);
+		ck_assert_int_eq(raw_unmap(&buffers[i], owner), 0);
+		ck_assert(raw_copy(&queue, buffers[i].bytes,
+				   queue.fence.bytes + 8, 1));
+		ck_assert_int_eq(buffers[i].bytes[0], 8);
+		ck_assert_int_eq(raw_free(&buffers[i]), EBUSY);
+		ck_assert_int_eq(raw_unmap(&buffers[i], raw_gpu.id), 0);
+		ck_assert_int_eq(raw_free(&buffers[i]), 0);
+	}
+}
+END_TEST
+
+START_TEST(an_unmap_takes_effect_before_it_returns)
+{
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	struct raw_buffer buffer = raw_buffer(PAGE, RAW_VRAM);
+
+	ck_assert(raw_copy(&queue, buffer.bytes, buffer.bytes + 8, 8));
+	ck_assert_int_eq(raw_unmap(&buffer, raw_gpu.id), 0);
+	ck_assert(!raw_copy(&queue, buffer.bytes, buffer.bytes + 8, 8));
+}
+END_TEST
+
+START_TEST(a_userptr_may_span_mappings_and_have_an_address_of_its_own)
+{
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	char *bytes = raw_pages(2 * PAGE), *alias = raw_pages(2 * PAGE);
+	struct kfd_ioctl_alloc_memory_of_gpu_args args = {
+		.va_addr = (uint64_t)alias,
+		.size = 2 * PAGE,
+		.mmap_offset = (uint64_t)bytes,
+		.gpu_id = raw_gpu.id,
+		.flags = RAW_USERPTR,
+	};
+
+	ck_assert_int_eq(madvise(bytes, PAGE, MADV_DONTFORK), 0);
+	raw_userptr(bytes, 2 * PAGE);
+	ck_assert_int_eq(raw_ioctl(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &args), 0);
+	ck_assert_int_eq(raw_map(&(struct raw_buffer){ .handle = args.handle },
+				 raw_gpu.id),
+			 0);
+	bytes[0] = 6;
+	ck_assert(raw_copy(&queue, alias + PAGE, bytes, 1));
+	ck_assert_int_eq(bytes[PAGE], 6);
+}
+END_TEST
+
 void add_memory_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("memory");
@@ -435,5 +497,10 @@ void add_memory_tests(Suite *suite)
 	tcase_add_test(tests, a_userptr_is_released_after_its_pages_are_gone);
 	tcase_add_test(tests, a_child_shares_a_buffer_but_copies_a_userptr);
 	tcase_add_test(tests, the_flush_page_is_one_page_of_kfd_s);
+	tcase_add_test(tests, a_peer_maps_each_kind_and_must_unmap_it_too);
+	tcase_add_test(tests, an_unmap_takes_effect_before_it_returns);
+	tcase_add_test(
+		tests,
+		a_userptr_may_span_mappings_and_have_an_address_of_its_own);
 	suite_add_tcase(suite, tests);
 }

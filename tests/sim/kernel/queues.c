@@ -370,6 +370,35 @@ START_TEST(a_cu_mask_is_whole_words)
 }
 END_TEST
 
+START_TEST(a_queue_s_pointers_and_ring_may_be_userptr_or_vram)
+{
+	struct raw_queue queue = raw_queue_prepare(SDMA);
+	struct raw_buffer pointers = raw_userptr(raw_pages(PAGE), PAGE);
+
+	queue.args.read_pointer_address = (uint64_t)pointers.bytes + 8;
+	queue.args.write_pointer_address = (uint64_t)pointers.bytes;
+	queue.args.ring_base_address =
+		(uint64_t)raw_buffer(PAGE, RAW_VRAM).bytes;
+	ck_assert_int_eq(raw_queue_create(&queue), 0);
+	ck_assert_int_eq(raw_unmap(&pointers, raw_gpu.id), EBUSY);
+}
+END_TEST
+
+START_TEST(xgmi_queues_are_a_pool_of_their_own)
+{
+	struct raw_queue queue =
+		raw_queue_prepare(KFD_IOC_QUEUE_TYPE_SDMA_XGMI);
+	uint64_t all = raw_get("num_sdma_xgmi_engines") *
+		       raw_get("num_sdma_queues_per_engine");
+
+	for (uint64_t i = 0; i < all; i++)
+		ck_assert_int_eq(raw_queue_create(&queue), 0);
+	ck_assert_int_eq(raw_queue_create(&queue), ENOMEM);
+	queue.args.queue_type = SDMA;
+	ck_assert_int_eq(raw_queue_create(&queue), 0);
+}
+END_TEST
+
 void add_queue_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("queues");
@@ -403,5 +432,8 @@ void add_queue_tests(Suite *suite)
 	tcase_add_test(tests, an_update_is_checked_like_a_new_queue);
 	tcase_add_test(tests, a_queue_at_0_percent_runs_nothing);
 	tcase_add_test(tests, a_cu_mask_is_whole_words);
+	tcase_add_test(tests,
+		       a_queue_s_pointers_and_ring_may_be_userptr_or_vram);
+	tcase_add_test(tests, xgmi_queues_are_a_pool_of_their_own);
 	suite_add_tcase(suite, tests);
 }

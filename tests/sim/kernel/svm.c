@@ -338,6 +338,52 @@ START_TEST(an_unmapped_userptr_is_no_obstacle)
 }
 END_TEST
 
+START_TEST(a_range_follows_its_pages_and_forgets_them_at_munmap)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(PAGE);
+
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert_int_eq(madvise(bytes, PAGE, MADV_DONTNEED), 0);
+	bytes[8] = 3;
+	ck_assert(raw_copy(&queue, bytes, bytes + 8, 1));
+	ck_assert_int_eq(bytes[0], 3);
+	ck_assert_ptr_eq(mmap(bytes, PAGE, PROT_READ | PROT_WRITE,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
+			 bytes);
+	ck_assert_uint_eq(ask(bytes, ACCESS), KFD_IOCTL_SVM_ATTR_NO_ACCESS);
+	ck_assert(!raw_copy(&queue, queue.fence.bytes + 8, bytes, 1));
+}
+END_TEST
+
+START_TEST(no_access_leaves_a_mapped_range_in_reach)
+{
+	struct raw_queue queue = raw_queue(SDMA);
+	char *bytes = raw_pages(PAGE);
+
+	bytes[0] = 3;
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, ACCESS, raw_gpu.id), 0);
+	ck_assert_int_eq(raw_svm_set(bytes, PAGE, KFD_IOCTL_SVM_ATTR_NO_ACCESS,
+				     raw_gpu.id),
+			 0);
+	ck_assert(raw_copy(&queue, queue.fence.bytes + 8, bytes, 1));
+	ck_assert_int_eq(queue.fence.bytes[8], 3);
+}
+END_TEST
+
+START_TEST(with_xnack_a_miss_on_a_buffer_s_cpu_mapping_is_a_vm_fault)
+{
+	struct raw_buffer buffer = raw_buffer(PAGE, RAW_GTT);
+	struct raw_queue queue;
+
+	turn_xnack_on();
+	acquire_the_other_gpus();
+	queue = raw_queue(SDMA);
+	ck_assert_int_eq(raw_unmap(&buffer, raw_gpu.id), 0);
+	ck_assert(!raw_copy(&queue, queue.fence.bytes + 8, buffer.bytes, 1));
+}
+END_TEST
+
 void add_svm_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("svm");
@@ -361,5 +407,11 @@ void add_svm_tests(Suite *suite)
 	tcase_add_test(tests, a_gpu_only_reads_a_range_that_is_flagged_so);
 	tcase_add_test(tests, a_range_may_be_a_file_s_pages_or_have_no_access);
 	tcase_add_test(tests, an_unmapped_userptr_is_no_obstacle);
+	tcase_add_test(tests,
+		       a_range_follows_its_pages_and_forgets_them_at_munmap);
+	tcase_add_test(tests, no_access_leaves_a_mapped_range_in_reach);
+	tcase_add_test(
+		tests,
+		with_xnack_a_miss_on_a_buffer_s_cpu_mapping_is_a_vm_fault);
 	suite_add_tcase(suite, tests);
 }

@@ -112,8 +112,8 @@ static int take_page(uint64_t handle)
 	if (!allocation)
 		return refuse(EINVAL,
 			      "event_page_offset is no buffer's handle");
-	if (!allocation->buffer || buffer_is_vram(allocation->buffer))
-		return refuse(EINVAL, "the event page must be GTT");
+	if (!allocation->buffer)
+		return refuse(EINVAL, "the event page cannot be a userptr");
 	if (allocation->size < EVENT_PAGE_SIZE)
 		return refuse(EINVAL, "the event page must be 32 KiB");
 	use_page(buffer_get(allocation->buffer),

@@ -58,6 +58,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/prefetch.c \
 	src/api/prepared.c \
 	src/api/release.c src/api/release.h \
+	src/api/remapping.c src/api/remapping.h \
 	src/api/runtime.c \
 	src/api/stream/backlog.c src/api/stream/backlog.h \
 	src/api/stream/call.c src/api/stream/call.h \
@@ -73,6 +74,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/private.h \
 	src/api/stream/publish.c src/api/stream/publish.h \
 	src/api/stream/replay.c \
+	src/api/stream/round_trip.c \
 	src/api/stream/scheduler.c src/api/stream/scheduler.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
 	src/api/stream/submit.c \

@@ -1,5 +1,7 @@
-/* Prefetch and discard. KFD's calls block, so a worker makes them. */
+/* Advice, prefetch and discard. KFD's calls block, so a worker makes the last
+ * two. */
 #include "api/memory/managed.h"
+#include "api/remapping.h"
 #include "api/work.h"
 
 #include <stdlib.h>
@@ -16,6 +18,7 @@ struct run {
 /* A command's body: the runs to discard, and then those to move. */
 struct work {
 	size_t discards, moves;
+	struct kfdrt_split split;
 	struct run runs[];
 };
 
@@ -26,25 +29,59 @@ struct batch {
 	struct kfdrt_user *user;
 };
 
+int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
+		 int location)
+{
+	KFDRT_KEEP_OPEN;
+	uint64_t start = (uintptr_t)pointer;
+	struct kfdrt_split split = { 0 };
+	int error;
+
+	if (!kfdrt_is_shut())
+		kfdrt_split_add(&split, kfdrt_region_find(start), start,
+				start + size);
+	error = kfdrt_remapping_begin(split);
+	if (error)
+		return error;
+	/* KFD repeats the last prefetch at any advice. */
+	error = kfdrt_managed_advise(pointer, size, advice, location);
+	kfdrt_remapping_end(start, start + size);
+	return error;
+}
+
+/* Dropped pages need not be moved, wherever they are. Those that cannot be
+ * dropped, such as locked ones, may just as well keep their bytes. */
+static void discard(const struct run *run)
+{
+	kfdrt_remapping_begin((struct kfdrt_split){ 0 });
+	madvise((void *)run->start, run->end - run->start, MADV_DONTNEED);
+	kfdrt_remapping_end(run->start, run->end);
+}
+
+static int move(const struct run *run, struct kfdrt_split split)
+{
+	struct kfdrt_svm_request request = { 0 };
+	int error = kfdrt_remapping_begin(split);
+
+	if (error)
+		return error;
+	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, run->location);
+	error = kfdrt_managed_set(&request, run->start, run->end);
+	kfdrt_remapping_end(run->start, run->end);
+	return error;
+}
+
 static int run_work(const void *body, struct kfdrt_executor *unused)
 {
 	const struct work *work = body;
 	const struct run *run = work->runs;
-	struct kfdrt_svm_request request = { 0 };
 	int error = 0;
 
 	(void)unused;
-	/* Dropped pages need not be moved, wherever they are. Those that cannot
-	 * be dropped, such as locked ones, may just as well keep their bytes.
-	 */
-	for (size_t i = 0; i < work->discards; i++, run++)
-		madvise((void *)run->start, run->end - run->start,
-			MADV_DONTNEED);
-	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, 0);
-	for (size_t i = 0; !error && i < work->moves; i++, run++) {
-		request.attributes[0].value = run->location;
-		error = kfdrt_managed_set(&request, run->start, run->end);
-	}
+	for (size_t i = 0; i < work->discards; i++)
+		discard(run++);
+	for (size_t i = 0; !error && i < work->moves; i++)
+		error = move(run++, work->split);
 	if (error)
 		return kfdrt_fail(error, "prefetch: %s", kfdrt_error_text());
 	return 0;
@@ -147,6 +184,7 @@ static int add_range(struct batch *batch, const struct kfdrt_range *range)
 	/* No other kind of memory can move. */
 	if (error || (region && region->kind != KFDRT_MEMORY_MANAGED))
 		return error;
+	kfdrt_split_add(&batch->work->split, region, run.start, run.end);
 	batch->work->runs[batch->count++] = run;
 	return 0;
 }

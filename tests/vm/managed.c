@@ -133,6 +133,32 @@ START_TEST(a_child_reads_pages_that_were_in_vram)
 	SAME(memory, expected, SIZE);
 }
 
+/* Linux forgets to map a range again if it is split just after its pages have
+ * moved or gone. A fill then lands in freed pages. */
+START_TEST(gpus_follow_pages_whose_range_is_split_at_once)
+{
+	const size_t size = 16 * PAGE;
+
+	for (uint32_t round = 1; round <= 8; round++) {
+		uint8_t *memory = rig_alloc(MANAGED, size, round);
+		uint8_t *expected = rig_alloc(PAGEABLE, size, 0);
+		const struct kfdrt_range all = { memory, size, 0, 0 };
+
+		OK(_i % 2 ? kfdrt_discard_batch(stream, &all, 1, 0, NULL)
+			  : kfdrt_prefetch_batch(stream, &all, 1, 0, NULL));
+		if (_i / 2) {
+			rig_sync(stream);
+			OK(kfdrt_advise(memory, PAGE, KFDRT_ADVISE_PREFER, 0));
+		} else {
+			prefetch(memory, PAGE, 0);
+		}
+		OK(kfdrt_fill(stream, memory, round, 1, size, 0));
+		rig_sync(stream);
+		memset(expected, (int)round, size);
+		ck_assert_mem_eq(memory, expected, size);
+	}
+}
+
 void add_managed_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "managed");
@@ -142,5 +168,7 @@ void add_managed_tests(Suite *suite)
 	tcase_add_loop_test(tests, a_gpu_fault_moves_pages_to_vram, 0, 2);
 	tcase_add_loop_test(tests, a_cpu_fault_moves_pages_under_a_pending_copy,
 			    0, 2 * GPU_ENGINES);
+	tcase_add_loop_test(
+		tests, gpus_follow_pages_whose_range_is_split_at_once, 0, 4);
 	tcase_add_test(tests, a_child_reads_pages_that_were_in_vram);
 }

@@ -131,8 +131,8 @@ static int translate(enum kfdrt_advice advice, int location,
 	return kfdrt_fail(-EINVAL, "there is no advice %d", (int)advice);
 }
 
-int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
-		 int location)
+int kfdrt_managed_advise(const void *pointer, size_t size,
+			 enum kfdrt_advice advice, int location)
 {
 	uint64_t start = (uintptr_t)pointer;
 	struct kfdrt_svm_request request = { 0 };

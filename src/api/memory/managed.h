@@ -18,6 +18,10 @@ int kfdrt_managed_location(int location, uint32_t *kfd_location);
 int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 		      uint64_t end);
 
+/* The body of kfdrt_advise(). */
+int kfdrt_managed_advise(const void *pointer, size_t size,
+			 enum kfdrt_advice advice, int location);
+
 /* Have @gpu's page faults on pageable memory map it where it is. A discrete GPU
  * would otherwise move it into VRAM, with up to 2 MiB round it. */
 int kfdrt_keep_in_place(const struct kfdrt_gpu *gpu, uint64_t start,

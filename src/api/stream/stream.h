@@ -43,6 +43,10 @@ uint64_t kfdrt_stream_target(kfdrt_stream *stream, struct kfdrt_target *target);
  */
 int kfdrt_wait_for_users(const struct kfdrt_resource *resource, bool untracked);
 
+/* Have @device run an empty packet, behind no stream's work, and wait for it.
+ */
+int kfdrt_round_trip(struct kfdrt_device *device);
+
 /* The stream whose host command this thread is running, or NULL. */
 kfdrt_stream *kfdrt_in_host_function(void);
 

@@ -126,7 +126,7 @@ static void add_discovery(struct words *words,
 {
 	uint8_t table[DEVICE_DISCOVERY_SIZE] = { 0 };
 
-	device_discovery(device, package, table);
+	device_discovery(device, table);
 	add(words, "-device",
 	    host_format("loader,force-raw=on,file=%s,addr=%#x",
 			host_path(host_memory_file(table, sizeof(table))),

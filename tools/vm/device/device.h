@@ -31,10 +31,10 @@ struct device_options {
 const char *device_refusal(const struct device_options *options);
 
 /**
- * Build the IP discovery table of a package in @table, which must be zeroed.
+ * Build the IP discovery table of each package in @table, which must be zeroed.
  * An APU has no VRAM to hold it, so the launcher puts it in the guest's memory.
  */
-void device_discovery(const struct device_options *options, unsigned package,
+void device_discovery(const struct device_options *options,
 		      uint8_t table[DEVICE_DISCOVERY_SIZE]);
 
 /**

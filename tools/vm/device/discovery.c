@@ -220,7 +220,7 @@ static void add_ip_table(struct writer *writer, unsigned xccs)
 	end_table(writer, IP_TABLE, start);
 }
 
-void device_discovery(const struct device_options *options, unsigned package,
+void device_discovery(const struct device_options *options,
 		      uint8_t table[DEVICE_DISCOVERY_SIZE])
 {
 	const struct harvest_table harvest = {
@@ -232,7 +232,6 @@ void device_discovery(const struct device_options *options, unsigned package,
 		.header = { .signature = BINARY_SIGNATURE, .major = 1 },
 	};
 
-	(void)package;
 	add_ip_table(&writer, board_package_xccs(options->board));
 	add_table(&writer, GC_TABLE, &gc_table, sizeof(gc_table));
 	add_table(&writer, HARVEST_TABLE, &harvest, sizeof(harvest));

@@ -69,7 +69,6 @@ void reset_package(struct package *package)
 		return;
 	madvise(package->vram, package->vram_size, MADV_REMOVE);
 	vbios_write(package->vram);
-	device_discovery(package->options, package->index,
-			 package->vram + package->vram_size -
-				 DEVICE_DISCOVERY_SIZE);
+	device_discovery(package->options, package->vram + package->vram_size -
+						   DEVICE_DISCOVERY_SIZE);
 }

@@ -42,6 +42,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/memory/alloc.c \
 	src/api/memory/allocation.c src/api/memory/allocation.h \
 	src/api/memory/chunks.c src/api/memory/chunks.h \
+	src/api/memory/fragments.c src/api/memory/fragments.h \
 	src/api/memory/lazy.c src/api/memory/lazy.h \
 	src/api/memory/managed.c src/api/memory/managed.h \
 	src/api/memory/peers.c src/api/memory/peers.h \

@@ -1,5 +1,6 @@
 /* Advice, prefetch and discard. KFD's calls block, so a worker makes the last
  * two. */
+#include "api/memory/fragments.h"
 #include "api/memory/managed.h"
 #include "api/remapping.h"
 #include "api/work.h"
@@ -51,11 +52,19 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 
 /* Dropped pages need not be moved, wherever they are. Those that cannot be
  * dropped, such as locked ones, may just as well keep their bytes. */
-static void discard(const struct run *run)
+static int discard(const struct run *run)
 {
+	int error = 0;
+
 	kfdrt_remapping_begin((struct kfdrt_split){ 0 });
-	madvise((void *)run->start, run->end - run->start, MADV_DONTNEED);
+	/* Without XNACK, KFD maps the neighbours again by itself. */
+	if (kfdrt_kfd_xnack())
+		error = kfdrt_fragments_cut(run->start, run->end, NULL);
+	if (!error)
+		madvise((void *)run->start, run->end - run->start,
+			MADV_DONTNEED);
 	kfdrt_remapping_end(run->start, run->end);
+	return error;
 }
 
 static int move(const struct run *run, struct kfdrt_split split)
@@ -78,12 +87,14 @@ static int run_work(const void *body, struct kfdrt_executor *unused)
 	int error = 0;
 
 	(void)unused;
-	for (size_t i = 0; i < work->discards; i++)
-		discard(run++);
+	for (size_t i = 0; !error && i < work->discards; i++)
+		error = discard(run++);
 	for (size_t i = 0; !error && i < work->moves; i++)
 		error = move(run++, work->split);
 	if (error)
-		return kfdrt_fail(error, "prefetch: %s", kfdrt_error_text());
+		return kfdrt_fail(error, "%s: %s",
+				  work->moves ? "prefetch" : "discard",
+				  kfdrt_error_text());
 	return 0;
 }
 

@@ -215,6 +215,7 @@ struct kfd_export {
 #define KFD_SVM_UNDEFINED 0xffffffff
 
 #define KFD_SVM_COHERENT 0x02
+#define KFD_SVM_HIVE_LOCAL 0x04
 #define KFD_SVM_READ_ONLY 0x08
 #define KFD_SVM_READ_MOSTLY 0x20
 #define KFD_SVM_ALWAYS_MAPPED 0x40

@@ -159,6 +159,35 @@ START_TEST(gpus_follow_pages_whose_range_is_split_at_once)
 	}
 }
 
+/* Pages that are contiguous in VRAM share a fragment. One of them leaves, by a
+ * prefetch, a discard or the CPU's touch, and a fill begins on its neighbour.
+ */
+START_TEST(gpus_follow_a_page_that_leaves_its_fragment)
+{
+	const size_t size = 16 * PAGE;
+	uint8_t *memory, *expected, *page;
+
+	if (_i / 3)
+		guest_use_xnack();
+	memory = rig_alloc(MANAGED, size, 1);
+	expected = memset(rig_alloc(PAGEABLE, size, 0), 7, size);
+	page = memory + 5 * PAGE;
+	prefetch(memory, size, 0);
+	if (_i % 3 == 0) {
+		prefetch(page, PAGE, KFDRT_HOST);
+	} else if (_i % 3 == 1) {
+		OK(work_submit(stream,
+			       work_range(KFDRT_WORK_DISCARD, page, PAGE, 0)));
+	} else {
+		rig_sync(stream);
+		OK(kfdrt_advise(page, PAGE, KFDRT_ADVISE_PREFER, KFDRT_HOST));
+		*page = 0;
+	}
+	OK(kfdrt_fill(stream, memory, 7, 1, size, KFDRT_COPY_SDMA));
+	rig_sync(stream);
+	SAME(memory, expected, size);
+}
+
 void add_managed_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "managed");
@@ -170,5 +199,7 @@ void add_managed_tests(Suite *suite)
 			    0, 2 * GPU_ENGINES);
 	tcase_add_loop_test(
 		tests, gpus_follow_pages_whose_range_is_split_at_once, 0, 4);
+	tcase_add_loop_test(tests, gpus_follow_a_page_that_leaves_its_fragment,
+			    0, 6);
 	tcase_add_test(tests, a_child_reads_pages_that_were_in_vram);
 }

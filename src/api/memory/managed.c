@@ -1,6 +1,7 @@
 #include "api/memory/managed.h"
 
 #include "api/memory/advice.h"
+#include "api/memory/fragments.h"
 #include "base/error.h"
 
 #include <inttypes.h>
@@ -63,10 +64,11 @@ int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 		      uint64_t end)
 {
 	uint64_t gap_end;
-	int error = 0;
+	int error;
 
 	start = align_down(start, KFDRT_PAGE);
 	end = align_up(end, KFDRT_PAGE);
+	error = kfdrt_fragments_cut(start, end, request);
 	for (gap_end = end; !error && kfdrt_pieces_first_gap(&start, &gap_end);
 	     start = gap_end, gap_end = end)
 		error = kfdrt_svm_set(request, start, gap_end);

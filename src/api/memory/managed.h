@@ -14,7 +14,7 @@ int kfdrt_managed_check(const void *pointer, size_t size,
 int kfdrt_managed_location(int location, uint32_t *kfd_location);
 
 /* As kfdrt_svm_set(), but passing over pages that a registration or a pin has
- * mapped, which have to stay as they are. */
+ * mapped, which have to stay as they are. It may add to @request. */
 int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 		      uint64_t end);
 

@@ -321,6 +321,11 @@ int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object)
 			error == -EBADF ? -EINVAL : error,
 			"it has to be the dma-buf of an AMD GPU's buffer");
 	}
+	/* Linux 7.2 lets only its owner import VRAM within a hive. The other
+	 * GPUs then map it as a peer's. */
+	if (info.flags & KFD_MEMORY_VRAM &&
+	    kfdrt_gpu_acquire_in_hive(gpu, info.gpu_id))
+		args.gpu_id = info.gpu_id;
 	info.size = align_up(info.size, KFDRT_PAGE);
 	error = kfdrt_space_reserve(info.size, 0, 0, purpose, &space);
 	if (error)

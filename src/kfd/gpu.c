@@ -23,6 +23,7 @@
 #define LINK_ABSENT 1
 #define LINK_EXISTS 2
 
+static KFDRT_PER_PROCESS pthread_mutex_t acquire_lock;
 static KFDRT_PER_PROCESS pthread_rwlock_t gpus_lock;
 /* A thread's shares may nest, and only the outermost takes the lock. */
 static _Thread_local unsigned int lock_depth;
@@ -216,20 +217,22 @@ static int acquire(int index)
 	const struct kfdrt_node *node;
 	int error = kfdrt_inventory_node(index, &node);
 
-	if (error || process.acquired & bit_u64(index))
-		return error;
-	return acquire_node(index, node);
+	kfdrt_lock(&acquire_lock, LOCK_ACQUIRE);
+	if (!error && !(process.acquired & bit_u64(index)))
+		error = acquire_node(index, node);
+	kfdrt_unlock(&acquire_lock);
+	return error;
 }
 
 /* No work will run on it, and KFD keeps the file for itself. */
-static int acquire_hidden(const struct kfdrt_svm_gpu *gpu)
+static int acquire_hidden(uint32_t gpu_id, uint32_t render_minor)
 {
 	KFDRT_NO_CANCEL;
-	struct kfd_acquire_vm args = { .gpu_id = gpu->gpu_id };
+	struct kfd_acquire_vm args = { .gpu_id = gpu_id };
 	char path[32];
 	int fd, error;
 
-	snprintf(path, sizeof(path), KFD_RENDER_PATH, gpu->render_minor);
+	snprintf(path, sizeof(path), KFD_RENDER_PATH, render_minor);
 	error = kfdrt_open_device_file(path, &fd);
 	if (error)
 		return error;
@@ -257,10 +260,37 @@ int kfdrt_acquire_all_gpus(void)
 		error = kfdrt_inventory_svm_gpus(&all, &total);
 	for (size_t i = 0; !error && i < total; i++)
 		if (kfdrt_gpu_index_of(all[i].gpu_id) < 0)
-			error = acquire_hidden(&all[i]);
+			error = acquire_hidden(all[i].gpu_id,
+					       all[i].render_minor);
 	if (!error)
 		process.all_acquired = true;
 	return error;
+}
+
+/* The GPU may be visible or not. */
+static int acquire_any(const struct kfdrt_node *wanted)
+{
+	const struct kfdrt_node *node;
+	int visible, error = kfdrt_inventory_count(&visible);
+
+	for (int index = 0; !error && index < visible; index++) {
+		error = kfdrt_inventory_node(index, &node);
+		if (!error && node->gpu_id == wanted->gpu_id)
+			return acquire(index);
+	}
+	return error ? error
+		     : acquire_hidden(wanted->gpu_id, wanted->drm_render_minor);
+}
+
+bool kfdrt_gpu_acquire_in_hive(const struct kfdrt_gpu *gpu, uint32_t gpu_id)
+{
+	int index = kfdrt_gpu_index_of(gpu_id);
+	struct kfdrt_node node;
+
+	if (index >= 0)
+		return kfdrt_nodes_same_hive(gpu->node, gpus[index].node);
+	return kfdrt_inventory_find(gpu_id, &node) &&
+	       kfdrt_nodes_same_hive(gpu->node, &node) && !acquire_any(&node);
 }
 
 static int start(struct kfdrt_gpu *gpu)

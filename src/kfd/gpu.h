@@ -56,6 +56,10 @@ struct kfdrt_gpu *kfdrt_gpu_at(int index);
  * No GPU counts as open for it. */
 int kfdrt_acquire_all_gpus(void);
 
+/* If the GPU @gpu_id is in @gpu's xGMI hive, give KFD a VM on it, without
+ * opening it. Return: whether it is in that hive and now has one. */
+bool kfdrt_gpu_acquire_in_hive(const struct kfdrt_gpu *gpu, uint32_t gpu_id);
+
 /* The index of an acquired GPU, or -1. */
 int kfdrt_gpu_index_of(uint32_t gpu_id);
 

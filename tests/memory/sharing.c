@@ -2,6 +2,7 @@
 #include "memory/suites.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,6 +12,15 @@ static void expect_success(pid_t child)
 
 	ck_assert_int_eq(waitpid(child, &status, 0), child);
 	ck_assert_int_eq(status, 0);
+}
+
+static void need_link(void)
+{
+	struct kfdrt_device_info info;
+
+	ck_ok(kfdrt_device_info(0, &info, sizeof(info)));
+	if (!(info.peers & 2))
+		harness_skip("GPU 0 has no link to GPU 1");
 }
 
 #ifdef HAVE_GPU_CC
@@ -53,6 +63,7 @@ START_TEST(a_peer_gets_present_and_future_memory)
 	char *back = pinned_memory(1, 0);
 	kfdrt_device *peer = open_other(1);
 
+	need_link();
 	ck_assert_uint_eq(info_of(memory[0]).devices, 1);
 	ck_ok(kfdrt_enable_peer(peer, device));
 	memory[2] = device_memory(64 * KIB, 0);
@@ -97,6 +108,35 @@ START_TEST(another_process_writes_a_dma_buf)
 	ck_ok(kfdrt_copy(stream, back, shared, 5000, 0));
 	finish();
 	ck_assert(back[0] == 0x5a && back[4999] == 0x5a);
+}
+END_TEST
+
+/* The importer has not opened the owner, and in the second form cannot see it.
+ */
+START_TEST(another_process_writes_a_peers_dma_buf)
+{
+	char *back = pinned_memory(PAGE, 0);
+	void *shared;
+	pid_t child;
+	int fd;
+
+	need_link();
+	ck_ok(kfdrt_alloc_device(open_other(1), PAGE, KFDRT_ALLOC_SHAREABLE,
+				 &shared));
+	ck_ok(kfdrt_export(shared, &fd));
+	child = fork();
+	if (!child) {
+		if (harness_simulated())
+			harness_inject("kfd-version:minor=23");
+		if (_i)
+			setenv("ROCR_VISIBLE_DEVICES", "0", 1);
+		_exit(!fill_imported(fd, PAGE));
+	}
+	expect_success(child);
+	close(fd);
+	ck_ok(kfdrt_copy(stream, back, shared, PAGE, 0));
+	finish();
+	ck_assert(back[0] == 0x5a && back[PAGE - 1] == 0x5a);
 }
 END_TEST
 
@@ -179,9 +219,11 @@ void add_sharing_tests(Suite *suite)
 		tcase_add_test(tests, imports_a_buffer_that_has_metadata);
 	tcase_add_test(tests, a_child_reads_and_the_parent_goes_on);
 	tcase_add_test(tests, a_close_forgets_everything);
-#ifdef HAVE_GPU_CC
 	if (!harness_has_peers())
 		return;
+	tcase_add_loop_test(tests, another_process_writes_a_peers_dma_buf, 0,
+			    2);
+#ifdef HAVE_GPU_CC
 	tcase_add_test(tests, host_memory_follows_to_a_later_gpu);
 	tcase_add_test(tests, a_peer_gets_present_and_future_memory);
 #endif

@@ -44,12 +44,6 @@ static uint32_t peer_engines(unsigned from, unsigned to)
 	return engine < HOST_SDMA_ENGINES ? all : 1u << engine;
 }
 
-static bool share_hive(unsigned gpu, unsigned peer)
-{
-	return machine.gpu[gpu].hive_id &&
-	       machine.gpu[gpu].hive_id == machine.gpu[peer].hive_id;
-}
-
 static void describe_peers(unsigned from, unsigned to, struct link *link)
 {
 	link->type = TYPE_XGMI;
@@ -113,7 +107,7 @@ static bool describe(unsigned from, unsigned to, enum link_list list,
 		link->type = TYPE_CPU_TO_CPU;
 		link->weight = WEIGHT_CPU_TO_CPU;
 		link->flags = 0;
-	} else if (share_hive(from - cpus, to - cpus)) {
+	} else if (machine_same_hive(from - cpus, to - cpus)) {
 		describe_peers(from - cpus, to - cpus, link);
 	} else {
 		return false;

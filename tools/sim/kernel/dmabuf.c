@@ -177,6 +177,17 @@ int ioctl_export_dmabuf(void *data)
 	return 0;
 }
 
+/* Linux 7.2 also logs a warning: amdgpu_dma_buf_map(). */
+static int check_importer(const struct buffer *buffer, unsigned gpu)
+{
+	if (kfd_at_least(KFD_MINOR_LINUX_7_2) && buffer_is_vram(buffer) &&
+	    machine_same_hive(buffer->gpu, gpu) &&
+	    machine_package(buffer->gpu) != machine_package(gpu))
+		return refuse(EINVAL,
+			      "within a hive, only its owner imports VRAM");
+	return 0;
+}
+
 int ioctl_import_dmabuf(void *data)
 {
 	struct kfd_ioctl_import_dmabuf_args *args = data;
@@ -192,7 +203,9 @@ int ioctl_import_dmabuf(void *data)
 	if (error)
 		return error;
 	shape.size = buffer_size(shape.buffer);
-	error = allocation_add(&shape, &handle);
+	error = check_importer(shape.buffer, shape.device->index);
+	if (!error)
+		error = allocation_add(&shape, &handle);
 	if (error)
 		buffer_put(shape.buffer);
 	else

@@ -147,6 +147,12 @@ unsigned machine_package(unsigned gpu)
 	return machine.gpu[gpu].package;
 }
 
+bool machine_same_hive(unsigned gpu, unsigned peer)
+{
+	return machine.gpu[gpu].hive_id &&
+	       machine.gpu[gpu].hive_id == machine.gpu[peer].hive_id;
+}
+
 uint32_t machine_gpu_id(unsigned gpu)
 {
 	return machine.gpu[gpu].id;

@@ -80,6 +80,7 @@ bool machine_choose(const char *board, const char *gpus);
 bool parse_number(const char *text, uint64_t *value);
 
 unsigned machine_package(unsigned gpu);
+bool machine_same_hive(unsigned gpu, unsigned peer);
 uint32_t machine_gpu_id(unsigned gpu);
 unsigned machine_render_minor(unsigned gpu);
 

@@ -41,6 +41,8 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 	if (!kfdrt_is_shut())
 		kfdrt_split_add(&split, kfdrt_region_find(start), start,
 				start + size);
+	if (split.pause)
+		kfdrt_svm_pause();
 	error = kfdrt_remapping_begin(split);
 	if (error)
 		return error;
@@ -87,6 +89,8 @@ static int run_work(const void *body, struct kfdrt_executor *unused)
 	int error = 0;
 
 	(void)unused;
+	if (work->split.pause)
+		kfdrt_svm_pause();
 	for (size_t i = 0; !error && i < work->discards; i++)
 		error = discard(run++);
 	for (size_t i = 0; !error && i < work->moves; i++)

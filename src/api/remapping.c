@@ -21,10 +21,16 @@ void kfdrt_split_add(struct kfdrt_split *split,
 		     const struct kfdrt_region *region, uint64_t start,
 		     uint64_t end)
 {
-	if (!region || region->kind != KFDRT_MEMORY_MANAGED ||
-	    kfdrt_kfd_xnack() ||
-	    (align_down(start, KFDRT_PAGE) <= region->start &&
-	     align_up(end, KFDRT_PAGE) >= region->end))
+	bool managed = region && region->kind == KFDRT_MEMORY_MANAGED;
+
+	if (managed && align_down(start, KFDRT_PAGE) <= region->start &&
+	    align_up(end, KFDRT_PAGE) >= region->end)
+		return;
+	/* Faults make ranges of pageable memory too, whose bounds are unknown.
+	 */
+	if (kfdrt_kfd_xnack() && (managed || !region))
+		split->pause = true;
+	if (kfdrt_kfd_xnack() || !managed)
 		return;
 	split->start = split->end ? min_u64(split->start, region->start)
 				  : region->start;

@@ -12,6 +12,8 @@
 /* Addresses whose ranges a change may split. All zeros is none. */
 struct kfdrt_split {
 	uint64_t start, end;
+	bool pause; /* With XNACK on, kfdrt_svm_pause() has to come first
+		       instead. */
 };
 
 /* Widen @split if setting attributes from @start to @end can split @region. */

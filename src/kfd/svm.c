@@ -1,5 +1,6 @@
 #include "kfd/svm.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "kfd/gpu.h"
@@ -65,6 +66,16 @@ static int call(struct kfdrt_svm_request *request, uint32_t op, uint64_t start,
 				" bytes at %#" PRIx64,
 				op == KFD_SVM_SET ? "set" : "get",
 				request->head.size, request->head.start_addr);
+}
+
+void kfdrt_svm_pause(void)
+{
+	bool vram = false;
+
+	for_each_gpu(index, kfdrt_open_gpus())
+		vram |= !kfdrt_gpu_at(index)->integrated;
+	if (vram && kfdrt_kfd_xnack())
+		kfdrt_nap(MILLISECOND);
 }
 
 int kfdrt_svm_set(struct kfdrt_svm_request *request, uint64_t start,

@@ -146,6 +146,8 @@ static int map_piece(struct kfdrt_piece *piece, uint32_t flags)
 	int error = kfdrt_bo_wrap(piece->start, piece->end - piece->start,
 				  object_flags, &piece->userptr);
 
+	if (error == -EADDRINUSE)
+		kfdrt_svm_pause();
 	if (error == -EADDRINUSE ||
 	    (error == -EACCES && flags & PIECE_ANY_PAGES))
 		return kfdrt_restore_cause(&saved, map_svm(piece, flags));

@@ -101,6 +101,8 @@ static int open_with_profile(bool tiny, kfdrt_device **devices)
 	rig_open();
 	OK(kfdrt_device_count(&count));
 	count = count < MODEL_GPUS ? count : MODEL_GPUS;
+	if (!rig_has_links())
+		count = 1;
 	for (int i = 0; i < count; i++)
 		OK(kfdrt_open(i, &devices[i]));
 	unlink(path);

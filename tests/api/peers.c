@@ -81,6 +81,7 @@ START_TEST(data_goes_round_the_gpus_by_events)
 	void *previous = first, *next;
 	kfdrt_event *event;
 
+	rig_need_links();
 	OK(kfdrt_event_create(0, &event));
 	for (int hop = 1; hop <= hops; hop++) {
 		kfdrt_device *device = devices[hop * count / hops % count];
@@ -105,6 +106,7 @@ START_TEST(peer_copies_leave_the_host_engines_alone)
 	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1),
 		*expected = rig_read(src, 2 * MIB);
 
+	rig_need_links();
 	OK(kfdrt_set_option("safe", _i ? "on" : "off"));
 	for (int i = 1; i < count && i < 8; i++) {
 		uint8_t *dst = rig_alloc_on(devices[i], DEVICE, 2 * MIB, 2);
@@ -147,6 +149,7 @@ START_TEST(peers_share_no_engine_while_there_are_enough)
 	uint64_t counts[16] = { 0 };
 	uint32_t taken = 0;
 
+	rig_need_links();
 	if (count < 3)
 		harness_skip("it needs three GPUs");
 	for (int i = 1; i < count && i <= (int)pool; i++) {
@@ -168,6 +171,7 @@ START_TEST(without_peer_engines_the_shader_copies_to_a_peer)
 	uint8_t *src = rig_alloc(DEVICE, 2 * MIB, 1);
 	uint8_t *dst = rig_alloc_on(devices[count - 1], DEVICE, 2 * MIB, 2);
 
+	rig_need_links();
 	if (count == 1 || !gpu_info.sdma_peer_engines)
 		return;
 	OK(kfdrt_set_option("sdma_exclude", "0xfffc"));
@@ -185,6 +189,7 @@ START_TEST(an_indirect_copy_runs_on_the_streams_gpu)
 		*dst = rig_alloc_on(devices[count - 1], DEVICE, SIZE, 2);
 	void **slot = (void **)rig_alloc(PINNED, sizeof(void *), 0);
 
+	rig_need_links();
 	*slot = src;
 	OK(kfdrt_copy(stream, dst, slot, SIZE, KFDRT_COPY_INDIRECT_SRC));
 	rig_sync(stream);

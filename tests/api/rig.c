@@ -209,6 +209,20 @@ kfdrt_stream *rig_stream(uint32_t flags)
 	return created;
 }
 
+bool rig_has_links(void)
+{
+	int count;
+
+	OK(kfdrt_device_count(&count));
+	return __builtin_popcountll(gpu_info.peers) == count - 1;
+}
+
+void rig_need_links(void)
+{
+	if (!rig_has_links())
+		harness_skip("the GPUs have no links to one another");
+}
+
 kfdrt_device *rig_peer(void)
 {
 	int count;

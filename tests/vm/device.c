@@ -111,10 +111,10 @@ START_TEST(a_reset_fails_pending_work_and_the_next_process_runs)
 	struct utsname kernel;
 
 	OK(uname(&kernel));
-	if (gpu_info.flags & KFDRT_DEVICE_INTEGRATED && kernel.release[0] < '7')
+	if (kernel.release[0] < '7')
 		harness_skip(
-			"after a full reset, this kernel looks for a video "
-			"BIOS, which an APU lacks");
+			"after a reset, this kernel needs RAS to have been set "
+			"up, and on an APU a video BIOS");
 	if (!access("/sys/bus/pci/drivers/amdgpu/0000:00:10.0/xgmi_hive_info",
 		    F_OK))
 		harness_skip("a hive's reset needs the security processor");

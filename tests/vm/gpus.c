@@ -26,6 +26,7 @@ START_TEST(bytes_go_round_every_gpu)
 	uint8_t *buffers[KFDRT_MAX_DEVICES + 1] = { 0 }, *expected;
 
 	open_all();
+	rig_need_links();
 	for (int i = 0; i <= count; i++)
 		buffers[i] = rig_alloc_on(devices[i % count], DEVICE, SIZE, i);
 	expected = rig_alloc(PAGEABLE, SIZE, 0);

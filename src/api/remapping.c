@@ -26,8 +26,7 @@ void kfdrt_split_add(struct kfdrt_split *split,
 	if (managed && align_down(start, KFDRT_PAGE) <= region->start &&
 	    align_up(end, KFDRT_PAGE) >= region->end)
 		return;
-	/* Faults make ranges of pageable memory too, whose bounds are unknown.
-	 */
+	/* Faults make ranges of pageable memory too, of unknown bounds. */
 	if (kfdrt_kfd_xnack() && (managed || !region))
 		split->pause = true;
 	if (kfdrt_kfd_xnack() || !managed)

@@ -12,8 +12,8 @@
 /* Addresses whose ranges a change may split. All zeros is none. */
 struct kfdrt_split {
 	uint64_t start, end;
-	bool pause; /* With XNACK on, kfdrt_svm_pause() has to come first
-		       instead. */
+	/* With XNACK on, this says to call kfdrt_svm_pause() instead. */
+	bool pause;
 };
 
 /* Widen @split if setting attributes from @start to @end can split @region. */

@@ -26,8 +26,8 @@ int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus);
  * Call this before splitting ranges that page faults may have moved. When a CPU
  * fault brings a range's last page back from VRAM, Linux leaves a work item to
  * release the range's buffer, and a split before that has run uses freed
- * memory. No ioctl waits for the item, so with XNACK and VRAM this sleeps for 1
- * ms.
+ * memory. No ioctl waits for the item, so with XNACK and VRAM this sleeps for a
+ * millisecond.
  */
 void kfdrt_svm_pause(void);
 

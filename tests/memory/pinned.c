@@ -232,8 +232,10 @@ END_TEST
 START_TEST(a_shortage_names_both_spellings_of_ttm)
 {
 	void *pointer;
+	size_t total;
 
-	ck_assert_int_eq(kfdrt_alloc_device(device, 1024 * GIB, 0, &pointer),
+	ck_ok(kfdrt_device_memory(device, NULL, &total));
+	ck_assert_int_eq(kfdrt_alloc_device(device, total + GIB, 0, &pointer),
 			 -ENOMEM);
 	ck_cause(" ttm.pages_limit");
 	ck_cause("amdttm");

@@ -3,11 +3,17 @@ hip_include = -I$(srcdir)/src/api/hip/include
 
 pkginclude_HEADERS = \
 	src/api/hip/include/kfdrt/hip.h \
+	src/api/hip/include/kfdrt/hip_copy.h \
 	src/api/hip/include/kfdrt/hip_errors.h \
+	src/api/hip/include/kfdrt/hip_graph.h \
+	src/api/hip/include/kfdrt/hip_kernel.h \
 	src/api/hip/include/kfdrt/hip_language.h \
 	src/api/hip/include/kfdrt/hip_per_thread.h \
+	src/api/hip/include/kfdrt/hip_pool.h \
 	src/api/hip/include/kfdrt/hip_properties.h \
-	src/api/hip/include/kfdrt/hip_types.h
+	src/api/hip/include/kfdrt/hip_stream.h \
+	src/api/hip/include/kfdrt/hip_types.h \
+	src/api/hip/include/kfdrt/hip_virtual.h
 
 pkgconfig_DATA += src/api/hip/kfdrt-hip.pc
 
@@ -33,8 +39,6 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/device/device.c \
 	src/api/hip/device/device.h \
 	src/api/hip/device/properties.c \
-	src/api/hip/graph/capture.c \
-	src/api/hip/graph/unsupported.c \
 	src/api/hip/memory/advice.c \
 	src/api/hip/memory/alloc.c \
 	src/api/hip/memory/alloc.h \

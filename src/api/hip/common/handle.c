@@ -6,18 +6,28 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-#define TABLE(name, bits)           \
-	{ .capacity = 1U << (bits), \
-	  .kind = (name),           \
-	  .lock = PTHREAD_MUTEX_INITIALIZER }
-
-struct hip_table hip_streams = TABLE("stream", 16);
-struct hip_table hip_events = TABLE("event", HIP_HANDLE_INDEX_BITS);
-struct hip_table hip_arrays = TABLE("array", 16);
-struct hip_table hip_modules = TABLE("module", 16);
-struct hip_table hip_graphs = TABLE("graph", 16);
+struct hip_table hip_streams = HIP_TABLE("stream", 16);
+struct hip_table hip_events = HIP_TABLE("event", HIP_HANDLE_INDEX_BITS);
+struct hip_table hip_arrays = HIP_TABLE("array", 16);
+struct hip_table hip_modules = HIP_TABLE("module", 16);
 
 static _Atomic uintptr_t last_serial;
+
+/* The tables that have ever held a handle. */
+static struct hip_table *_Atomic used_tables;
+
+static void set_up(struct hip_table *table)
+{
+	table->slots = calloc(table->capacity, sizeof(struct hip_slot));
+	if (!table->slots)
+		return;
+
+	struct hip_table *first = used_tables;
+
+	do
+		table->next = first;
+	while (!atomic_compare_exchange_weak(&used_tables, &first, table));
+}
 
 /* Slots never move, as readers take no lock. Unused ones cost no memory. */
 static struct hip_slot *take_slot(struct hip_table *table)
@@ -25,7 +35,7 @@ static struct hip_slot *take_slot(struct hip_table *table)
 	struct hip_slot *slot = NULL;
 
 	if (!table->slots)
-		table->slots = calloc(table->capacity, sizeof(*slot));
+		set_up(table);
 
 	if (table->first_free) {
 		slot = &table->slots[table->first_free - 1];
@@ -134,9 +144,6 @@ static void forget(struct hip_table *table)
 
 void hip_handles_forget(void)
 {
-	forget(&hip_streams);
-	forget(&hip_events);
-	forget(&hip_arrays);
-	forget(&hip_modules);
-	forget(&hip_graphs);
+	for (struct hip_table *table = used_tables; table; table = table->next)
+		forget(table);
 }

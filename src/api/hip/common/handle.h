@@ -30,10 +30,16 @@ struct hip_table {
 	const char *kind;
 	pthread_mutex_t lock;
 	uint32_t used, first_free;
+	struct hip_table *next;
 };
 
-extern struct hip_table hip_streams, hip_events, hip_arrays, hip_modules,
-	hip_graphs;
+/* A table of at most 2^@bits live objects. @bits <= HIP_HANDLE_INDEX_BITS. */
+#define HIP_TABLE(name, bits)       \
+	{ .capacity = 1U << (bits), \
+	  .kind = (name),           \
+	  .lock = PTHREAD_MUTEX_INITIALIZER }
+
+extern struct hip_table hip_streams, hip_events, hip_arrays, hip_modules;
 
 /* The object behind @handle, or NULL. */
 static inline void *hip_handle_find(struct hip_table *table, const void *handle)

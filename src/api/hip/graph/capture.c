@@ -1,6 +1,8 @@
 /* The calls that begin and end a capture, and ask about one. */
 #include "hip/stream/stream.h"
 
+static struct hip_table hip_graphs = HIP_TABLE("graph", 16);
+
 /* Every capture that succeeds is empty, so all graphs are this one. */
 static char empty_graph;
 

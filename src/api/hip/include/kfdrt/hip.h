@@ -344,7 +344,16 @@ hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block,
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block,
 				     size_t *shared_bytes, hipStream_t *handle);
 
+/* Each of these may use the types of those above it. */
+// clang-format off
+#include "hip_stream.h"
+#include "hip_copy.h"
+#include "hip_pool.h"
+#include "hip_virtual.h"
+#include "hip_kernel.h"
+#include "hip_graph.h"
 #include "hip_per_thread.h"
+// clang-format on
 
 #pragma GCC visibility pop
 

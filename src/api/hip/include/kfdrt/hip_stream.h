@@ -1,0 +1,5 @@
+/* HIP's contexts, limits and stream attributes. Include <kfdrt/hip.h>, not this. */
+#ifndef KFDRT_HIP_STREAM_H
+#define KFDRT_HIP_STREAM_H
+
+#endif

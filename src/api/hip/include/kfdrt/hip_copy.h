@@ -1,5 +1,5 @@
 /* HIP's driver-style arrays, copies and fills. Include <kfdrt/hip.h>, not this. */
-#ifndef KFDRT_HIP_COPY_H
-#define KFDRT_HIP_COPY_H
+#ifndef KFDRT_HIP_COPY_API_H
+#define KFDRT_HIP_COPY_API_H
 
 #endif

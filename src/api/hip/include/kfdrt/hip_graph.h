@@ -1,5 +1,5 @@
 /* HIP's graphs. Include <kfdrt/hip.h>, not this. */
-#ifndef KFDRT_HIP_GRAPH_H
-#define KFDRT_HIP_GRAPH_H
+#ifndef KFDRT_HIP_GRAPH_API_H
+#define KFDRT_HIP_GRAPH_API_H
 
 #endif

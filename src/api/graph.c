@@ -28,7 +28,6 @@ static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 		[KFDRT_WORK_KERNEL] = kfdrt_record_launch,
 		[KFDRT_WORK_HOST_FUNCTION] = kfdrt_record_host_function,
 		[KFDRT_WORK_WAIT_VALUE] = kfdrt_record_wait_value,
-		[KFDRT_WORK_WRITE_VALUE] = kfdrt_record_write_value,
 	};
 	struct kfdrt_ranges_call ranges = { &work, KFDRT_NO_ENTRY };
 	struct kfdrt_request request;
@@ -57,6 +56,9 @@ static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 	case KFDRT_WORK_FILL:
 		return kfdrt_record_node(device, 0, kfdrt_record_fill, &work,
 					 cmdbuf);
+	case KFDRT_WORK_WRITE_VALUE:
+		return kfdrt_record_node(device, 0, kfdrt_record_write_value,
+					 &work, cmdbuf);
 	default:
 		if (work.kind >= ARRAY_SIZE(without_flags))
 			return kfdrt_fail(-EINVAL,

@@ -35,6 +35,9 @@
 /* It can touch memory that it does not name. */
 #define COMMAND_UNTRACKED 0x200
 #define COMMAND_WRITES_PAGEABLE 0x400
+/* A kernel whose workgroups wait for each other. It runs on its GPU's one
+ * cooperative queue. */
+#define COMMAND_COOPERATIVE 0x800
 
 /* What plans, timelines and reports of a hang say of a command. */
 struct kfdrt_label {

@@ -237,7 +237,7 @@ static bool can_join(const struct kfdrt_command *command,
 {
 	return command && command->kind == KFDRT_ENGINE_SHADER &&
 	       command->group_size == 1 && command->device == device &&
-	       !(command->flags & COMMAND_GATE);
+	       !(command->flags & (COMMAND_GATE | COMMAND_COOPERATIVE));
 }
 
 /* Make @command stand for the run of dispatches that it starts. */

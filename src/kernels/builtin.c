@@ -42,7 +42,7 @@ void kfdrt_blit_write(struct kfdrt_blit *blit, uint64_t address, uint64_t value,
 	kfdrt_layout_single(blit, KFDRT_BLIT_WRITE, 1,
 			    sizeof(blit->args.write));
 	blit->args.write =
-		(struct kfdrt_blit_write_args){ address, value, size };
+		(struct kfdrt_blit_write_args){ address, value, .size = size };
 }
 
 void kfdrt_blit_wait(struct kfdrt_blit *blit, uint64_t address,

@@ -122,6 +122,11 @@ int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
 /* Likewise a wait for @point. It ends a hold of that point's stream. */
 int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point);
 
+/* The point of an event that is recorded now. @timestamp may be NULL. */
+int kfdrt_stream_mark(struct kfdrt_stream *stream,
+		      struct kfdrt_timestamp *timestamp,
+		      struct kfdrt_point *point);
+
 /* The point at which all that @stream holds is done and visible. Ends a hold.
  */
 int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end);

@@ -55,9 +55,9 @@ void kfdrt_event_destroy(kfdrt_event *event)
 }
 
 /* An event that is not timed only needs the stream's end to be visible. */
-static int mark_stream(struct kfdrt_stream *stream,
-		       struct kfdrt_timestamp *timestamp,
-		       struct kfdrt_point *point)
+int kfdrt_stream_mark(struct kfdrt_stream *stream,
+		      struct kfdrt_timestamp *timestamp,
+		      struct kfdrt_point *point)
 {
 	int error;
 
@@ -89,7 +89,8 @@ int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream)
 			error = kfdrt_timestamp_take(stream->device,
 						     &timestamp);
 		if (!error)
-			error = mark_stream(stream, timestamp, &position.point);
+			error = kfdrt_stream_mark(stream, timestamp,
+						  &position.point);
 	}
 	old = timestamp;
 	if (!error) {

@@ -12,6 +12,7 @@
 #include "api/device/timestamp.h"
 #include "api/device/trace.h"
 #include "api/device/workers.h"
+#include "api/stream/reuse.h"
 #include "api/stream/stream.h"
 #include "kfd/events.h"
 
@@ -137,6 +138,10 @@ struct kfdrt_stream {
 		uint64_t id;
 		LIST_HEAD(, kfdrt_stream) members;
 	} capture;
+
+	/* The latest points that it has waited for, while there are pools. */
+	struct kfdrt_point awaited[KFDRT_AWAITED_POINTS];
+	unsigned int awaited_count;
 
 	/* Under the lock of times. */
 	struct kfdrt_timestamps pending_times, finished_times;

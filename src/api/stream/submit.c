@@ -139,13 +139,20 @@ int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
 
 int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point)
 {
+	struct kfdrt_point end;
+	int error = 0;
+
+	if (!point.timeline || point.timeline == &stream->timeline)
+		return 0;
 	/* With agent fences, even an empty call makes the next packet acquire.
 	 */
-	if (!point.timeline || point.timeline == &stream->timeline ||
-	    (!stream->unreleased && kfdrt_point_reached(point)))
-		return 0;
-	kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
-	return kfdrt_submit_mark(stream, 0, point, NULL, &point);
+	if (stream->unreleased || !kfdrt_point_reached(point)) {
+		kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
+		error = kfdrt_submit_mark(stream, 0, point, NULL, &end);
+	}
+	if (unlikely(kfdrt_mempool_listener) && !error)
+		kfdrt_stream_note_wait(stream, point);
+	return error;
 }
 
 int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end)

@@ -43,10 +43,14 @@ static int report(struct kfdrt_point point)
 	return error;
 }
 
-static int finish_wait(int error)
+static int finish_wait(int error, uint64_t timeout_ns)
 {
+	kfdrt_wait_listener *listener = kfdrt_mempool_listener;
+
 	if (error)
 		return error;
+	if (unlikely(listener) && timeout_ns)
+		listener();
 	kfdrt_schedules_sweep(false);
 	kfdrt_chunks_trim(false);
 	return kfdrt_take_deferred_error();
@@ -56,7 +60,8 @@ int kfdrt_wait_and_report(struct kfdrt_point point, uint64_t timeout_ns)
 {
 	int error = kfdrt_wait(point, timeout_ns);
 
-	return finish_wait(error || !point.timeline ? error : report(point));
+	return finish_wait(error || !point.timeline ? error : report(point),
+			   timeout_ns);
 }
 
 int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
@@ -128,7 +133,7 @@ static int wait_for_device(kfdrt_device *device, uint32_t flags,
 	if (!error &&
 	    unlikely(kfdrt_faulted_gpus() & bit_u64(device->gpu->index)))
 		error = kfdrt_gpu_failure(bit_u64(device->gpu->index));
-	return finish_wait(error);
+	return finish_wait(error, timeout_ns);
 }
 
 int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)

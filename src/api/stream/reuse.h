@@ -1,0 +1,35 @@
+/* What memory pools need to know of streams, to tell when reuse is safe. */
+#ifndef KFDRT_API_STREAM_REUSE_H
+#define KFDRT_API_STREAM_REUSE_H
+
+#include "api/kfdrt.h"
+#include "queues/timeline.h"
+
+#define KFDRT_AWAITED_POINTS 8
+
+/*
+ * This is NULL until there is a pool. It is called, with no lock held, after
+ * each of a user's waits that has succeeded and was more than a query.
+ */
+typedef void kfdrt_wait_listener(void);
+extern kfdrt_wait_listener *_Atomic kfdrt_mempool_listener;
+
+/* Check @stream's handle, and give its timeline. -ENOTSUP: it is capturing. */
+int kfdrt_stream_timeline(kfdrt_stream *stream,
+			  struct kfdrt_timeline **timeline);
+
+/* The point after all the work that @stream's next call will follow, by the
+ * implicit order too. Hold no lock. */
+int kfdrt_stream_position(kfdrt_stream *stream, struct kfdrt_point *point);
+
+/* Make @stream's later work wait for @point. Hold no lock. */
+int kfdrt_stream_follow(kfdrt_stream *stream, struct kfdrt_point point);
+
+/* Remember that @stream has queued a wait for @point, or needed none. */
+void kfdrt_stream_note_wait(kfdrt_stream *stream, struct kfdrt_point point);
+
+/* Copy out the latest such points. Those with no timeline stand for none. */
+void kfdrt_stream_awaited(kfdrt_stream *stream,
+			  struct kfdrt_point points[KFDRT_AWAITED_POINTS]);
+
+#endif

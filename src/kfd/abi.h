@@ -90,6 +90,16 @@ struct kfd_update_queue {
 	uint32_t queue_percentage, queue_priority;
 };
 
+struct kfd_set_cu_mask {
+	uint32_t queue_id;
+	uint32_t num_cu_mask; /* bits: a multiple of 32 */
+	uint64_t cu_mask_ptr;
+};
+
+struct kfd_alloc_queue_gws {
+	uint32_t queue_id, num_gws, first_gws, pad;
+};
+
 /* One begins each XCC's part of a queue's context-save area. */
 struct kfd_save_header {
 	uint32_t wave_state[4];
@@ -248,8 +258,10 @@ struct kfd_svm {
 #define KFD_FREE_MEMORY_OF_GPU _IOW('K', 0x17, struct kfd_free)
 #define KFD_MAP_MEMORY_TO_GPU _IOWR('K', 0x18, struct kfd_map)
 #define KFD_UNMAP_MEMORY_FROM_GPU _IOWR('K', 0x19, struct kfd_map)
+#define KFD_SET_CU_MASK _IOW('K', 0x1a, struct kfd_set_cu_mask)
 #define KFD_GET_DMABUF_INFO _IOWR('K', 0x1c, struct kfd_dmabuf_info)
 #define KFD_IMPORT_DMABUF _IOWR('K', 0x1d, struct kfd_import)
+#define KFD_ALLOC_QUEUE_GWS _IOWR('K', 0x1e, struct kfd_alloc_queue_gws)
 #define KFD_SVM _IOWR('K', 0x20, struct kfd_svm)
 #define KFD_SET_XNACK_MODE _IOWR('K', 0x21, struct kfd_xnack_mode)
 #define KFD_AVAILABLE_MEMORY _IOWR('K', 0x23, struct kfd_available)

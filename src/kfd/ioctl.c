@@ -39,6 +39,8 @@ static const char *request_name(unsigned long request)
 		NAME(DESTROY_QUEUE),
 		NAME(GET_CLOCK_COUNTERS),
 		NAME(UPDATE_QUEUE),
+		NAME(SET_CU_MASK),
+		NAME(ALLOC_QUEUE_GWS),
 		NAME(CREATE_EVENT),
 		NAME(SET_EVENT),
 		NAME(WAIT_EVENTS),

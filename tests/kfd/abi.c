@@ -113,6 +113,18 @@ START_TEST(queue_structs)
 		FIELD(queue_id);
 	}
 	{
+		PAIR(kfd_set_cu_mask, kfd_ioctl_set_cu_mask_args);
+		FIELD(queue_id);
+		FIELD(num_cu_mask);
+		FIELD(cu_mask_ptr);
+	}
+	{
+		PAIR(kfd_alloc_queue_gws, kfd_ioctl_alloc_queue_gws_args);
+		FIELD(queue_id);
+		FIELD(num_gws);
+		FIELD(first_gws);
+	}
+	{
 		PAIR(kfd_update_queue, kfd_ioctl_update_queue_args);
 		FIELD(ring_base_address);
 		FIELD(queue_id);
@@ -259,6 +271,8 @@ START_TEST(requests)
 	REQUEST(DESTROY_QUEUE);
 	REQUEST(GET_CLOCK_COUNTERS);
 	REQUEST(UPDATE_QUEUE);
+	REQUEST(SET_CU_MASK);
+	REQUEST(ALLOC_QUEUE_GWS);
 	REQUEST(CREATE_EVENT);
 	REQUEST(SET_EVENT);
 	REQUEST(WAIT_EVENTS);

@@ -650,6 +650,10 @@ struct kfdrt_kernel_info {
 	uint32_t max_group_size;
 	uint32_t arguments;
 	uint32_t reserved;
+	const char *name; /* it lasts as long as the module */
+	uint32_t vgprs, sgprs; /* registers of a work-item, and of a wave */
+	uint32_t packed_bytes; /* where the last argument ends */
+	int32_t device; /* that its module is loaded on */
 };
 
 /** Say what a kernel needs. */
@@ -660,7 +664,7 @@ struct kfdrt_launch {
 	uint32_t groups[3]; /* workgroups; an unused dimension is 0 or 1 */
 	uint32_t group_size[3]; /* work-items in each, likewise */
 	uint32_t lds_bytes; /* beyond what the kernel declares */
-	uint32_t flags; /* none yet */
+	uint32_t flags; /* KFDRT_LAUNCH_* */
 	/* A pointer to each argument, or else all of them laid out in packed.
 	 * Both are read during the call. Hidden arguments are filled in. */
 	void *const *arguments;

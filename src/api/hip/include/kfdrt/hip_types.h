@@ -68,6 +68,8 @@ typedef enum hipMemoryType {
 	hipMemoryTypeHost = 1,
 	hipMemoryTypeDevice = 2,
 	hipMemoryTypeManaged = 3,
+	hipMemoryTypeArray = 10,
+	hipMemoryTypeUnified = 11,
 } hipMemoryType;
 
 typedef struct hipPointerAttribute_t {

@@ -47,6 +47,10 @@ struct kfdrt_cmdbuf {
 		pinned; /* the device arenas follow in a list */
 	struct kfdrt_user user;
 	_Atomic uint32_t references; /* to a graph's */
+
+	/* A graph's has no commands if it records this event, or waits for it. */
+	bool records;
+	kfdrt_event *event;
 };
 
 /* @timeline and @lock are those of struct kfdrt_user, and NULL in a graph. */

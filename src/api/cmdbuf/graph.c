@@ -142,6 +142,22 @@ int kfdrt_graph_replace(struct kfdrt_graph *graph, size_t node,
 	return error;
 }
 
+int kfdrt_graph_share(struct kfdrt_graph *graph, size_t node,
+		      struct kfdrt_cmdbuf **cmdbuf)
+{
+	kfdrt_lock(&graph->lock, LOCK_GRAPH);
+	int error = check_node(&graph->dag, node);
+	struct kfdrt_cmdbuf *shared = error ? NULL : graph->dag.nodes[node].cmdbuf;
+
+	if (shared && shared->user.stale)
+		error = kfdrt_fail_stale();
+	else if (shared)
+		shared->references++;
+	kfdrt_unlock(&graph->lock);
+	*cmdbuf = error ? NULL : shared;
+	return error;
+}
+
 /* A graph that is being captured has no handle yet, so only the capture's lock
  * guards it, and only @child's is taken. */
 int kfdrt_graph_embed(struct kfdrt_graph *graph, struct kfdrt_graph *child,

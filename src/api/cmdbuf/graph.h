@@ -36,6 +36,10 @@ int kfdrt_graph_append(struct kfdrt_graph *graph, struct kfdrt_cmdbuf *cmdbuf,
 int kfdrt_graph_replace(struct kfdrt_graph *graph, size_t node,
 			struct kfdrt_cmdbuf *cmdbuf);
 
+/* Take a reference to a node's buffer, which is NULL if the node is empty. */
+int kfdrt_graph_share(struct kfdrt_graph *graph, size_t node,
+		      struct kfdrt_cmdbuf **cmdbuf);
+
 /* Add the nodes of @child after *@node, if that is one, and set *@node to one
  * that follows them all. */
 int kfdrt_graph_embed(struct kfdrt_graph *graph, struct kfdrt_graph *child,

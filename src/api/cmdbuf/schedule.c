@@ -32,7 +32,6 @@ struct builder {
 	const struct kfdrt_dag *dag;
 	struct kfdrt_schedule *schedule;
 	struct kfdrt_segment **end;
-	uint32_t segments;
 	struct lane {
 		size_t last_node;
 		struct kfdrt_segment *last;
@@ -56,12 +55,19 @@ static const struct kfdrt_command *first_of(const struct kfdrt_dag_node *node)
 	return node->cmdbuf ? node->cmdbuf->commands.first : NULL;
 }
 
+static bool is_event(const struct kfdrt_dag_node *node)
+{
+	return node->cmdbuf && node->cmdbuf->event;
+}
+
 /* Shaders that finish by themselves gain nothing from running side by side. */
 static bool needs_lanes(const struct kfdrt_dag *dag)
 {
 	const struct kfdrt_device *device = NULL;
 
 	for (size_t i = 0; i < dag->node_count; i++) {
+		if (is_event(&dag->nodes[i]))
+			return true;
 		for (const struct kfdrt_command *c = first_of(&dag->nodes[i]);
 		     c; c = c->next) {
 			if (c->kind != KFDRT_ENGINE_SHADER ||
@@ -81,7 +87,7 @@ static struct placement *find_blocker(struct builder *builder, size_t index)
 	struct placement *none = &builder->nodes[builder->dag->node_count];
 	struct placement *blocker = none;
 
-	if (node->cmdbuf && node->cmdbuf->commands.any_flags & MAY_BLOCK)
+	if (is_event(node) || (node->cmdbuf && node->cmdbuf->commands.any_flags & MAY_BLOCK))
 		return &builder->nodes[index];
 	for (size_t e = 0; e < node->edge_count; e++) {
 		struct placement *other =
@@ -160,7 +166,7 @@ static int add_segment(struct builder *builder, uint32_t lane,
 	if (!segment)
 		return -ENOMEM;
 	*segment = (struct kfdrt_segment){ .awaited = awaited,
-					   .number = ++builder->segments,
+					   .number = ++builder->schedule->segment_count,
 					   .lane = lane };
 	*builder->end = builder->lanes[lane].last = segment;
 	builder->end = &segment->next;
@@ -211,6 +217,16 @@ static int add_commands(struct builder *builder, uint32_t lane,
 	return 0;
 }
 
+static int add_event(struct builder *builder, uint32_t lane,
+		     const struct kfdrt_cmdbuf *node)
+{
+	if (add_segment(builder, lane, NULL, false))
+		return -ENOMEM;
+	builder->lanes[lane].last->event_node = node;
+	builder->schedule->has_events = true;
+	return 0;
+}
+
 static int add_node(struct builder *builder, size_t index)
 {
 	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
@@ -224,6 +240,8 @@ static int add_node(struct builder *builder, size_t index)
 	for (size_t e = 0; e < node->edge_count && !error; e++)
 		error = add_wait(builder, place->lane,
 				 builder->nodes[edges[e]].segment);
+	if (!error && is_event(node))
+		error = add_event(builder, place->lane, node->cmdbuf);
 	if (!error && first_of(node))
 		error = add_commands(builder, place->lane,
 				     &node->cmdbuf->commands);

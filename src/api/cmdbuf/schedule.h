@@ -27,7 +27,8 @@ struct kfdrt_segment {
 	struct kfdrt_segment *next; /* in an order in which all can run */
 	struct kfdrt_commands commands;
 	const struct kfdrt_segment *awaited; /* by a mark, in another lane */
-	uint32_t number;
+	const struct kfdrt_cmdbuf *event_node; /* that a mark stands for */
+	uint32_t number; /* from 1 */
 	uint32_t lane;
 	uint64_t end; /* the lane's ticks, up to its last */
 };
@@ -35,7 +36,8 @@ struct kfdrt_segment {
 struct kfdrt_schedule {
 	struct kfdrt_cmdbuf cmdbuf; /* its memory; it uses the nodes' buffers */
 	struct kfdrt_segment *segments;
-	uint32_t lanes;
+	uint32_t lanes, segment_count;
+	bool has_events;
 	size_t member_count;
 	STAILQ_ENTRY(kfdrt_schedule) retired;
 	struct kfdrt_cmdbuf *members[];

@@ -4,6 +4,8 @@
 #include "api/stream/capture.h"
 #include "base/clock.h"
 
+#include <stdlib.h>
+
 /* The calls of a replay, one on each lane. The first is the caller's. */
 struct lanes {
 	struct kfdrt_call *first, *sides;
@@ -148,6 +150,62 @@ static int commit_in_turn(struct kfdrt_call *call, struct kfdrt_graph *graph,
 	return error;
 }
 
+/* Queue one segment as a call of its own, and say where it ends. */
+static int take_step(struct kfdrt_stream *stream,
+		     const struct kfdrt_schedule *schedule,
+		     const struct kfdrt_segment *segment,
+		     struct kfdrt_point *ends)
+{
+	const struct kfdrt_cmdbuf *node = segment->event_node;
+	struct kfdrt_call call;
+	int error = 0;
+
+	if (node && node->records)
+		error = kfdrt_event_record(node->event, stream);
+	else if (node)
+		error = kfdrt_stream_wait_event(stream, node->event);
+	else if (segment->awaited)
+		error = kfdrt_submit_wait(stream, ends[segment->awaited->number]);
+	while (segment->commands.count && !(error = kfdrt_call_begin(&call, stream, PAST_THE_CAP))) {
+		error = kfdrt_use_open(&call.cmdbuf->user, &schedule->cmdbuf.user.resource);
+		if (!error)
+			error = kfdrt_call_add(&call, &segment->commands);
+		error = kfdrt_call_commit(&call, error);
+		if (error != -ERESTART)
+			break;
+	}
+	return error ? error : kfdrt_stream_end(stream, &ends[segment->number]);
+}
+
+/*
+ * Where an event stands is known only as the replay comes to it, so a schedule
+ * with events is queued step by step. The caller's open use keeps it meanwhile.
+ */
+static int replay_in_steps(struct kfdrt_stream *stream,
+			   const struct kfdrt_schedule *schedule)
+{
+	struct kfdrt_point *ends = calloc(schedule->segment_count + 1, sizeof(*ends));
+	kfdrt_stream **lanes = calloc(schedule->lanes, sizeof(kfdrt_stream *));
+	int error = ends && lanes ? 0 : kfdrt_fail_memory();
+	uint32_t count = 0;
+
+	if (!error)
+		lanes[count++] = stream;
+	while (count < schedule->lanes && !error &&
+	       !(error = kfdrt_side_stream(stream->device, stream, 0, &lanes[count]))) {
+		kfdrt_lock(&lanes[count]->lock, LOCK_STREAM);
+		lanes[count]->owner_tick = kfdrt_stream_tail(stream).tick;
+		kfdrt_unlock(&lanes[count++]->lock);
+	}
+	for (const struct kfdrt_segment *s = schedule->segments; s && !error; s = s->next)
+		error = take_step(lanes[s->lane], schedule, s, ends);
+	while (count > 1)
+		kfdrt_stream_drain(lanes[--count]);
+	free(lanes);
+	free(ends);
+	return error;
+}
+
 static int replay(struct kfdrt_stream *stream, struct kfdrt_graph *graph)
 {
 	const struct kfdrt_schedule *schedule;
@@ -159,6 +217,11 @@ static int replay(struct kfdrt_stream *stream, struct kfdrt_graph *graph)
 	error = kfdrt_graph_schedule(graph, &call.cmdbuf->user, &schedule);
 	if (unlikely(error || !schedule->segments))
 		return kfdrt_call_commit(&call, error);
+	if (unlikely(schedule->has_events)) {
+		error = replay_in_steps(stream, schedule);
+		kfdrt_call_end(&call);
+		return error;
+	}
 	if (unlikely(schedule->lanes > 1))
 		return commit_lanes(&call, schedule);
 	if (unlikely(graph->takes_turns))

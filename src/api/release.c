@@ -35,8 +35,8 @@ static int release(const void *pointer, acceptor *accept)
 	return error;
 }
 
-static int accept_allocation(const struct kfdrt_allocation *allocation,
-			     uint64_t address)
+int kfdrt_accept_free(const struct kfdrt_allocation *allocation,
+		      uint64_t address)
 {
 	const char *problem = NULL;
 
@@ -57,7 +57,7 @@ static int accept_allocation(const struct kfdrt_allocation *allocation,
 
 int kfdrt_free(void *pointer)
 {
-	return pointer ? release(pointer, accept_allocation) : 0;
+	return pointer ? release(pointer, kfdrt_accept_free) : 0;
 }
 
 static int accept_registration(const struct kfdrt_allocation *allocation,

@@ -31,6 +31,7 @@ struct order {
 	uint32_t flags;
 	uint64_t alignment; /* only a module's code has one */
 	int fd; /* of an import */
+	uint64_t gpus; /* that get device memory besides the usual ones */
 	uint64_t address; /* the result */
 };
 
@@ -386,7 +387,7 @@ static int publish(struct order *order)
 	int error = 0;
 
 	if (allocation->region.kind == KFDRT_MEMORY_DEVICE) {
-		gpus = kfdrt_peer_users(order->gpu);
+		gpus = kfdrt_peer_users(order->gpu) | order->gpus;
 		error = kfdrt_bo_map(allocation->block.object, gpus);
 	}
 	if (!error)
@@ -397,8 +398,7 @@ static int publish(struct order *order)
 	return error;
 }
 
-static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
-		  int (*back)(struct order *order), void **pointer)
+static int begin(struct order *order, enum kfdrt_memory_kind kind)
 {
 	int error =
 		kfdrt_allocation_new(kind, order->flags, &order->allocation);
@@ -413,6 +413,16 @@ static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
 			: order->gpu->integrated ? REGION_CPU | REGION_UNIFIED
 						 : REGION_CPU;
 	}
+	return 0;
+}
+
+static int fulfil(struct order *order, enum kfdrt_memory_kind kind,
+		  int (*back)(struct order *order), void **pointer)
+{
+	int error = begin(order, kind);
+
+	if (error)
+		return error;
 	/* A GPU that is opened meanwhile finds buffer objects and pieces by
 	 * itself, but managed memory only once it is in the map. */
 	if (kind != KFDRT_MEMORY_MANAGED)
@@ -502,6 +512,54 @@ int kfdrt_alloc_code(struct kfdrt_gpu *gpu, size_t size, size_t alignment,
 			       .alignment = alignment };
 
 	return fulfil(&order, KFDRT_MEMORY_DEVICE, back_code, pointer);
+}
+
+int kfdrt_alloc_backing(struct kfdrt_gpu *gpu, uint64_t size, uint32_t flags,
+			struct kfdrt_allocation **backing, uint64_t *address)
+{
+	struct order order = { .gpu = gpu, .size = size, .flags = flags };
+	int error = begin(&order, KFDRT_MEMORY_DEVICE);
+
+	if (error)
+		return error;
+	/* One empty slab is kept, so a pool of small allocations that empties
+	 * at every wait still makes no system call. */
+	if (size == KFD_HUGE_PAGE && !flags && !guarded())
+		error = use_slab(&order, BUFFER_DEVICE, "device memory");
+	else
+		error = back_device(&order);
+	if (error)
+		kfdrt_allocation_destroy(order.allocation);
+	*backing = order.allocation;
+	*address = order.address;
+	return error;
+}
+
+int kfdrt_alloc_part(const struct kfdrt_allocation *backing, uint64_t address,
+		     uint64_t size, uint64_t gpus, struct kfdrt_extent *extent,
+		     void (*give_back)(struct kfdrt_allocation *allocation),
+		     struct kfdrt_allocation **part)
+{
+	struct order order = { .gpu = backing->block.object->gpu,
+			       .size = size,
+			       .gpus = gpus,
+			       .address = address };
+	int error = begin(&order, KFDRT_MEMORY_DEVICE);
+
+	if (error)
+		return error;
+	order.allocation->block = backing->block;
+	order.allocation->borrowed = true;
+	order.allocation->extent = extent;
+	order.allocation->give_back = give_back;
+	kfdrt_gpus_lock_shared();
+	error = publish(&order);
+	kfdrt_gpus_unlock();
+	if (error)
+		kfdrt_allocation_destroy(order.allocation);
+	else
+		*part = order.allocation;
+	return error;
 }
 
 int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size)

@@ -220,7 +220,8 @@ void kfdrt_allocation_destroy(struct kfdrt_allocation *allocation)
 	kfdrt_pin_release(&allocation->pin);
 	if (allocation->entered)
 		leave(allocation);
-	kfdrt_block_free(&allocation->block);
+	if (!allocation->borrowed)
+		kfdrt_block_free(&allocation->block);
 	kfdrt_space_release(allocation->pages);
 	free(allocation->advice);
 	charged -= allocation->charged;
@@ -267,7 +268,19 @@ void kfdrt_allocation_release(struct kfdrt_allocation *allocation)
 		(struct kfdrt_freed){ region->start, region->end, kfdrt_now(),
 				      region->kind };
 	kfdrt_unlock(&lock);
-	kfdrt_allocation_destroy(allocation);
+	if (allocation->give_back)
+		allocation->give_back(allocation);
+	else
+		kfdrt_allocation_destroy(allocation);
+}
+
+void kfdrt_allocation_renew(struct kfdrt_allocation *allocation)
+{
+	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
+	allocation->id = ++last_id;
+	allocation->tag = 0;
+	set_visible(&allocation->region, true);
+	kfdrt_unlock(&lock);
 }
 
 int kfdrt_each_allocation(int (*visit)(struct kfdrt_allocation *allocation,

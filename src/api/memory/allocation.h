@@ -23,6 +23,8 @@ struct kfdrt_allocation {
 	bool code; /* it belongs to a module */
 	bool entered;
 	uint64_t charged; /* against the option memory_limit */
+	bool borrowed; /* its block is a pool's, and stays */
+	_Atomic uint64_t read_only; /* bit i: GPU i maps it, but cannot write */
 
 	/* Whichever of these it has are released with it. */
 	struct kfdrt_block block;
@@ -30,6 +32,10 @@ struct kfdrt_allocation {
 	struct kfdrt_pin pin;
 	struct kfdrt_lazy *lazy;
 	struct kfdrt_advice_map *advice;
+
+	/* Memory that a pool has lent goes back to it when it is released. */
+	void (*give_back)(struct kfdrt_allocation *allocation);
+	struct kfdrt_extent *extent;
 
 	LIST_ENTRY(kfdrt_allocation) link;
 };
@@ -70,6 +76,21 @@ int kfdrt_allocation_hide(
 	struct kfdrt_allocation **hidden);
 void kfdrt_allocation_restore(struct kfdrt_allocation *allocation);
 void kfdrt_allocation_release(struct kfdrt_allocation *allocation);
+
+/* Show again, with a new id and no tag, one that a pool has got back. */
+void kfdrt_allocation_renew(struct kfdrt_allocation *allocation);
+
+/* Device memory that is backed but not entered, for a pool to lend in parts. It
+ * starts at *@address. @flags are those of kfdrt_alloc_device(). */
+int kfdrt_alloc_backing(struct kfdrt_gpu *gpu, uint64_t size, uint32_t flags,
+			struct kfdrt_allocation **backing, uint64_t *address);
+
+/* Enter and show a part of that, which @gpus can touch besides the usual ones.
+ */
+int kfdrt_alloc_part(const struct kfdrt_allocation *backing, uint64_t address,
+		     uint64_t size, uint64_t gpus, struct kfdrt_extent *extent,
+		     void (*give_back)(struct kfdrt_allocation *allocation),
+		     struct kfdrt_allocation **part);
 
 /* For an allocation at any step that no work can touch. */
 void kfdrt_allocation_destroy(struct kfdrt_allocation *allocation);

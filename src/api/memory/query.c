@@ -75,7 +75,9 @@ static void describe_buffer(char *text, size_t size, uint64_t address,
 static bool describe_live(char *text, size_t size, uint64_t address,
 			  const struct kfdrt_region *region)
 {
-	if (!region)
+	/* A pool leaves in the map, hidden, what it has got back. */
+	if (!region || (kfdrt_allocation_of(region)->borrowed &&
+			!(region->visible & REGION_SIZE_MASK)))
 		return false;
 	describe_buffer(
 		text, size, address,

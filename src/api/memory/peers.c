@@ -45,6 +45,15 @@ int kfdrt_region_check_reach(const struct kfdrt_region *region,
 			  kfdrt_kind_name(region->kind), gpu->index);
 }
 
+int kfdrt_region_check_write(const struct kfdrt_region *region,
+			     const struct kfdrt_gpu *gpu)
+{
+	if (!(kfdrt_allocation_of(region)->read_only & bit_u64(gpu->index)))
+		return 0;
+	return kfdrt_fail(-EINVAL, "GPU %d may only read the mapping at %p",
+			  gpu->index, (void *)region->start);
+}
+
 int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu)
 {
 	struct kfdrt_allocation *allocation = kfdrt_allocation_of(region);

@@ -18,6 +18,9 @@
 #define REGION_FAULTS 0x08 /* mapped by page faults, which SDMA cannot take */
 #define REGION_UNIFIED \
 	0x10 /* device memory that the CPU copies at full speed */
+#define REGION_VIRTUAL \
+	0x20 /* from kfdrt_map(): an operand may run on into the next */
+#define REGION_NO_ACCESS 0x40 /* such a mapping, which nobody may touch */
 
 /* The fields are atomic since a stale region may be read as it is reused. */
 struct kfdrt_region {
@@ -150,6 +153,10 @@ int kfdrt_region_use(struct kfdrt_user *user, uint64_t address,
 
 /* -ENOTSUP unless kfdrt_region_map() can be asked for @gpu. */
 int kfdrt_region_check_reach(const struct kfdrt_region *region,
+			     const struct kfdrt_gpu *gpu);
+
+/* -EINVAL if kfdrt_set_access() lets @gpu only read a REGION_VIRTUAL one. */
+int kfdrt_region_check_write(const struct kfdrt_region *region,
 			     const struct kfdrt_gpu *gpu);
 
 /* Map a region on one more GPU, for a peer copy. */

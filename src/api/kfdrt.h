@@ -682,7 +682,8 @@ int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 #define KFDRT_MAX_NODES ((size_t)1 << 20)
 #define KFDRT_NO_NODE SIZE_MAX
 
-/* Each kind but the first does what the call beside it does on a stream. */
+/* Each kind but the first and the last does what the call beside it does on a
+ * stream. */
 enum kfdrt_work_kind {
 	KFDRT_WORK_EMPTY, /* it only joins its dependencies */
 	KFDRT_WORK_COPIES, /* kfdrt_copy_batch() */
@@ -694,6 +695,10 @@ enum kfdrt_work_kind {
 	KFDRT_WORK_WRITE_VALUE, /* kfdrt_stream_write_value() */
 	KFDRT_WORK_PREFETCH, /* kfdrt_prefetch_batch() */
 	KFDRT_WORK_DISCARD, /* kfdrt_discard_batch() */
+	KFDRT_WORK_RECORD_EVENT, /* kfdrt_event_record() */
+	KFDRT_WORK_WAIT_EVENT, /* kfdrt_stream_wait_event() */
+	/* What a node of any graph does now, without planning it again. */
+	KFDRT_WORK_SHARED,
 };
 
 /* What a node does: the arguments of that call, in the member for its kind. */
@@ -736,6 +741,12 @@ struct kfdrt_work {
 			const struct kfdrt_range *list;
 			size_t count;
 		} ranges;
+		/* It must last until the graph's last replay call. */
+		kfdrt_event *event;
+		struct {
+			kfdrt_graph *graph;
+			size_t node;
+		} shared;
 		uint64_t room_to_grow[14];
 	};
 };
@@ -782,7 +793,9 @@ int kfdrt_graph_instantiate(kfdrt_graph *graph);
  * before its later work. A node that blocks holds up only those that depend on
  * it. Replays on different streams are unordered. -ESTALE: memory that a node
  * names, or its kernel's module, has been released; updating that node mends
- * the graph. Pointers among a kernel's arguments are not checked.
+ * the graph. Pointers among a kernel's arguments are not checked. A graph with
+ * event nodes is queued in several steps, so a failure can leave a part of it
+ * queued.
  */
 int kfdrt_graph_replay(kfdrt_stream *stream, kfdrt_graph *graph);
 

@@ -249,6 +249,7 @@ struct kfd_svm {
 #define KFD_GET_CLOCK_COUNTERS _IOWR('K', 0x05, struct kfd_clocks)
 #define KFD_UPDATE_QUEUE _IOW('K', 0x07, struct kfd_update_queue)
 #define KFD_CREATE_EVENT _IOWR('K', 0x08, struct kfd_create_event)
+#define KFD_DESTROY_EVENT _IOW('K', 0x09, struct kfd_set_event)
 #define KFD_SET_EVENT _IOW('K', 0x0a, struct kfd_set_event)
 #define KFD_WAIT_EVENTS _IOWR('K', 0x0c, struct kfd_wait_events)
 #define KFD_SET_TRAP_HANDLER _IOW('K', 0x13, struct kfd_trap_handler)

@@ -42,6 +42,7 @@ static const char *request_name(unsigned long request)
 		NAME(SET_CU_MASK),
 		NAME(ALLOC_QUEUE_GWS),
 		NAME(CREATE_EVENT),
+		NAME(DESTROY_EVENT),
 		NAME(SET_EVENT),
 		NAME(WAIT_EVENTS),
 		NAME(SET_TRAP_HANDLER),

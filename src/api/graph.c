@@ -20,6 +20,15 @@ void kfdrt_graph_destroy(kfdrt_graph *graph)
 		kfdrt_object_destroy(&graph->object);
 }
 
+static int record_event(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	const struct kfdrt_work *work = arguments;
+
+	cmdbuf->event = work->event;
+	cmdbuf->records = work->kind == KFDRT_WORK_RECORD_EVENT;
+	return kfdrt_check_handle(work->event, "event");
+}
+
 /* *@cmdbuf is NULL for an empty node, and after a failure. */
 static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 		       size_t *bad, struct kfdrt_cmdbuf **cmdbuf)
@@ -28,6 +37,8 @@ static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 		[KFDRT_WORK_KERNEL] = kfdrt_record_launch,
 		[KFDRT_WORK_HOST_FUNCTION] = kfdrt_record_host_function,
 		[KFDRT_WORK_WAIT_VALUE] = kfdrt_record_wait_value,
+		[KFDRT_WORK_RECORD_EVENT] = record_event,
+		[KFDRT_WORK_WAIT_EVENT] = record_event,
 	};
 	struct kfdrt_ranges_call ranges = { &work, KFDRT_NO_ENTRY };
 	struct kfdrt_request request;
@@ -59,6 +70,14 @@ static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 	case KFDRT_WORK_WRITE_VALUE:
 		return kfdrt_record_node(device, 0, kfdrt_record_write_value,
 					 &work, cmdbuf);
+	case KFDRT_WORK_SHARED:
+		error = kfdrt_check_flags(work.flags, 0);
+		if (!error)
+			error = kfdrt_check_handle(work.shared.graph,
+						   "shared graph");
+		return error ? error
+			     : kfdrt_graph_share(work.shared.graph,
+						 work.shared.node, cmdbuf);
 	default:
 		if (work.kind >= ARRAY_SIZE(without_flags))
 			return kfdrt_fail(-EINVAL,

@@ -48,7 +48,8 @@ struct kfdrt_cmdbuf {
 	struct kfdrt_user user;
 	_Atomic uint32_t references; /* to a graph's */
 
-	/* A graph's has no commands if it records this event, or waits for it. */
+	/* A graph's has no commands if it records this event, or waits for it.
+	 */
 	bool records;
 	kfdrt_event *event;
 };

@@ -147,7 +147,8 @@ int kfdrt_graph_share(struct kfdrt_graph *graph, size_t node,
 {
 	kfdrt_lock(&graph->lock, LOCK_GRAPH);
 	int error = check_node(&graph->dag, node);
-	struct kfdrt_cmdbuf *shared = error ? NULL : graph->dag.nodes[node].cmdbuf;
+	struct kfdrt_cmdbuf *shared =
+		error ? NULL : graph->dag.nodes[node].cmdbuf;
 
 	if (shared && shared->user.stale)
 		error = kfdrt_fail_stale();

@@ -87,7 +87,8 @@ static struct placement *find_blocker(struct builder *builder, size_t index)
 	struct placement *none = &builder->nodes[builder->dag->node_count];
 	struct placement *blocker = none;
 
-	if (is_event(node) || (node->cmdbuf && node->cmdbuf->commands.any_flags & MAY_BLOCK))
+	if (is_event(node) ||
+	    (node->cmdbuf && node->cmdbuf->commands.any_flags & MAY_BLOCK))
 		return &builder->nodes[index];
 	for (size_t e = 0; e < node->edge_count; e++) {
 		struct placement *other =
@@ -165,9 +166,11 @@ static int add_segment(struct builder *builder, uint32_t lane,
 
 	if (!segment)
 		return -ENOMEM;
-	*segment = (struct kfdrt_segment){ .awaited = awaited,
-					   .number = ++builder->schedule->segment_count,
-					   .lane = lane };
+	*segment = (struct kfdrt_segment){
+		.awaited = awaited,
+		.number = ++builder->schedule->segment_count,
+		.lane = lane
+	};
 	*builder->end = builder->lanes[lane].last = segment;
 	builder->end = &segment->next;
 	builder->lanes[lane].open = open;

@@ -165,9 +165,12 @@ static int take_step(struct kfdrt_stream *stream,
 	else if (node)
 		error = kfdrt_stream_wait_event(stream, node->event);
 	else if (segment->awaited)
-		error = kfdrt_submit_wait(stream, ends[segment->awaited->number]);
-	while (segment->commands.count && !(error = kfdrt_call_begin(&call, stream, PAST_THE_CAP))) {
-		error = kfdrt_use_open(&call.cmdbuf->user, &schedule->cmdbuf.user.resource);
+		error = kfdrt_submit_wait(stream,
+					  ends[segment->awaited->number]);
+	while (segment->commands.count &&
+	       !(error = kfdrt_call_begin(&call, stream, PAST_THE_CAP))) {
+		error = kfdrt_use_open(&call.cmdbuf->user,
+				       &schedule->cmdbuf.user.resource);
 		if (!error)
 			error = kfdrt_call_add(&call, &segment->commands);
 		error = kfdrt_call_commit(&call, error);
@@ -184,7 +187,8 @@ static int take_step(struct kfdrt_stream *stream,
 static int replay_in_steps(struct kfdrt_stream *stream,
 			   const struct kfdrt_schedule *schedule)
 {
-	struct kfdrt_point *ends = calloc(schedule->segment_count + 1, sizeof(*ends));
+	struct kfdrt_point *ends =
+		calloc(schedule->segment_count + 1, sizeof(*ends));
 	kfdrt_stream **lanes = calloc(schedule->lanes, sizeof(kfdrt_stream *));
 	int error = ends && lanes ? 0 : kfdrt_fail_memory();
 	uint32_t count = 0;
@@ -192,12 +196,14 @@ static int replay_in_steps(struct kfdrt_stream *stream,
 	if (!error)
 		lanes[count++] = stream;
 	while (count < schedule->lanes && !error &&
-	       !(error = kfdrt_side_stream(stream->device, stream, 0, &lanes[count]))) {
+	       !(error = kfdrt_side_stream(stream->device, stream, 0,
+					   &lanes[count]))) {
 		kfdrt_lock(&lanes[count]->lock, LOCK_STREAM);
 		lanes[count]->owner_tick = kfdrt_stream_tail(stream).tick;
 		kfdrt_unlock(&lanes[count++]->lock);
 	}
-	for (const struct kfdrt_segment *s = schedule->segments; s && !error; s = s->next)
+	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
+	     s = s->next)
 		error = take_step(lanes[s->lane], schedule, s, ends);
 	while (count > 1)
 		kfdrt_stream_drain(lanes[--count]);

@@ -16,7 +16,11 @@
 #include <sys/mman.h>
 
 #define FULL_SHARE 100
+
+/* ROCr's three, one in each of KFD's classes of pipe priority. */
+#define LOW_PRIORITY 0
 #define NORMAL_PRIORITY 7
+#define HIGH_PRIORITY 11
 
 struct kfdrt_save_area {
 	struct kfdrt_buffer *buffer;
@@ -155,6 +159,46 @@ static void destroy_locked(const struct kfdrt_hwqueue *queue)
 	kfdrt_ioctl_release(KFD_DESTROY_QUEUE, &args);
 }
 
+static uint32_t priority_of(const struct kfdrt_hwqueue *queue)
+{
+	if (!queue->queue_class || !queue->queue_class->priority)
+		return NORMAL_PRIORITY;
+	return queue->queue_class->priority > 0 ? HIGH_PRIORITY : LOW_PRIORITY;
+}
+
+static int set_cu_mask(const struct kfdrt_hwqueue *queue)
+{
+	struct kfd_set_cu_mask args = {
+		.queue_id = queue->id,
+		.num_cu_mask = queue->queue_class->mask_words * 32,
+		.cu_mask_ptr = (uintptr_t)queue->queue_class->cu_mask,
+	};
+	int error = kfdrt_ioctl(KFD_SET_CU_MASK, &args);
+
+	return error ? kfdrt_ioctl_fail(error, KFD_SET_CU_MASK,
+					"for queue %u of GPU %d", queue->id,
+					queue->gpu->index)
+		     : 0;
+}
+
+/*
+ * Kernels on gfx942 do not use the global wave sync hardware. ROCr asks for it
+ * all the same, because KFD then has the queue's waves spread evenly over the
+ * SIMDs, and runs no other process's cooperative queue at the same time.
+ */
+static int make_cooperative(const struct kfdrt_hwqueue *queue)
+{
+	struct kfd_alloc_queue_gws args = { .queue_id = queue->id,
+					    .num_gws = 1 };
+	int error = kfdrt_ioctl(KFD_ALLOC_QUEUE_GWS, &args);
+
+	if (!error)
+		return 0;
+	kfdrt_ioctl_fail(error, KFD_ALLOC_QUEUE_GWS, "for queue %u of GPU %d",
+			 queue->id, queue->gpu->index);
+	return kfdrt_advise_fail(-ENOTSUP, "the GPU has no cooperative queue");
+}
+
 static int create_locked(struct kfdrt_hwqueue *queue,
 			 struct kfd_create_queue *args)
 {
@@ -163,7 +207,12 @@ static int create_locked(struct kfdrt_hwqueue *queue,
 	if (error)
 		return refuse(queue, args, error);
 	queue->id = args->queue_id;
-	error = map_doorbell(queue, args->doorbell_offset);
+	if (queue->queue_class && queue->queue_class->mask_words)
+		error = set_cu_mask(queue);
+	else if (queue->queue_class && queue->queue_class->cooperative)
+		error = make_cooperative(queue);
+	if (!error)
+		error = map_doorbell(queue, args->doorbell_offset);
 	if (error)
 		destroy_locked(queue);
 	return error;
@@ -199,7 +248,7 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 		.gpu_id = queue->gpu->gpu_id,
 		.queue_type = KFD_QUEUE_AQL,
 		.queue_percentage = FULL_SHARE,
-		.queue_priority = NORMAL_PRIORITY,
+		.queue_priority = priority_of(queue),
 	};
 	int error = 0;
 
@@ -254,7 +303,7 @@ int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue)
 		.ring_base_address = (uintptr_t)queue->ring->address,
 		.queue_id = queue->id,
 		.ring_size = queue->ring->size,
-		.queue_priority = NORMAL_PRIORITY,
+		.queue_priority = priority_of(queue),
 	};
 	int error = kfdrt_ioctl(KFD_UPDATE_QUEUE, &args);
 

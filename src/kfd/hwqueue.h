@@ -7,12 +7,24 @@
 
 #define KFDRT_AQL_ENGINE (-1)
 
+/* KFD reads no more of a mask than this. */
+#define KFDRT_CU_MASK_WORDS 32
+
+/* How the hardware is to treat an AQL queue. All zeros is the ordinary way. */
+struct kfdrt_queue_class {
+	int priority; /* -1 is low, and 1 high */
+	bool cooperative; /* KFD allows a process one such queue on each GPU */
+	uint32_t mask_words; /* 0 allows every compute unit */
+	uint32_t cu_mask[KFDRT_CU_MASK_WORDS];
+};
+
 struct kfdrt_save_area;
 
 struct kfdrt_hwqueue {
 	/* The caller sets these, and owns the memory. */
 	struct kfdrt_gpu *gpu;
 	int engine; /* KFDRT_AQL_ENGINE, or an SDMA engine's number */
+	const struct kfdrt_queue_class *queue_class; /* or NULL */
 	struct kfdrt_buffer *ring;
 	uint64_t *write_pointer, *read_pointer;
 	int64_t *inactive; /* the value of AQL's queue_inactive_signal */

@@ -50,6 +50,7 @@ static const struct key node_keys[] = {
 	NODE_KEY(sdma_fw_version),
 	NODE_KEY(capability),
 	NODE_KEY(num_xcc),
+	NODE_KEY(num_gws),
 };
 
 static const struct key link_keys[] = {

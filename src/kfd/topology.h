@@ -47,7 +47,7 @@ struct kfdrt_node {
 	uint32_t max_slots_scratch_cu, gfx_target_version;
 	uint32_t vendor_id, device_id, location_id, domain, drm_render_minor;
 	uint32_t num_sdma_engines, num_sdma_xgmi_engines;
-	uint32_t num_sdma_queues_per_engine, num_cp_queues;
+	uint32_t num_sdma_queues_per_engine, num_cp_queues, num_gws;
 	uint32_t cwsr_size, ctl_stack_size; /* since Linux 6.12 */
 	uint32_t max_engine_clk_fcompute, fw_version, sdma_fw_version;
 	uint32_t capability, num_xcc;

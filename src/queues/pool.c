@@ -25,29 +25,14 @@ struct census {
 	bool can_grow;
 };
 
-void kfdrt_pools_init(struct kfdrt_pools *pools, struct kfdrt_gpu *gpu,
-		      bool exclusive)
+static bool is_cooperative(const struct kfdrt_pool *pool)
 {
-	for (int engine = KFDRT_AQL_ENGINE; engine < KFDRT_SDMA_ENGINES;
-	     engine++)
-		*kfdrt_pool_of(pools, engine) = (struct kfdrt_pool){
-			.gpu = gpu, .engine = engine, .exclusive = exclusive
-		};
-}
-
-void kfdrt_pools_close(struct kfdrt_pools *pools)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(pools->engines); i++) {
-		struct kfdrt_pool *pool = &pools->engines[i];
-
-		while (pool->count)
-			kfdrt_queue_destroy(pool->queues[--pool->count]);
-	}
+	return pool->queue_class && pool->queue_class->cooperative;
 }
 
 static uint32_t limit(const struct kfdrt_pool *pool)
 {
-	if (pool->exclusive)
+	if (pool->exclusive || is_cooperative(pool))
 		return 1;
 	return kfdrt_option(pool->engine == KFDRT_AQL_ENGINE
 				    ? OPTION_AQL_QUEUES
@@ -66,7 +51,8 @@ int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count)
 
 	kfdrt_lock(&pool->growth_lock, LOCK_POOL_GROWTH);
 	if (pool->count == count) {
-		error = kfdrt_queue_create(pool->gpu, pool->engine, &queue);
+		error = kfdrt_queue_create(pool->gpu, pool->engine,
+					   pool->queue_class, &queue);
 		pool->refused_until = error ? kfdrt_now() + REFUSAL_NS : 0;
 		if (!error) {
 			queue->pool = pool;
@@ -125,7 +111,9 @@ static struct census take_census(struct kfdrt_pool *pool,
 	census.unblocked -= best_is_unblocked;
 	census.waiting -= best_is_waiting;
 	/* Doomed queues are lost until the last close, so they get successors.
-	 */
+	 * KFD would grant none to a cooperative queue. */
+	if (is_cooperative(pool))
+		doomed = 0;
 	census.can_grow =
 		count < min_u64(limit(pool) + doomed, KFDRT_POOL_QUEUES) &&
 		!kfdrt_pool_is_refused(pool);

@@ -16,12 +16,14 @@
 #include "queues/queue.h"
 
 #define KFDRT_POOL_QUEUES 16
+#define KFDRT_POOL_MASKS 128
 #define KFDRT_SDMA_ENGINES 16
 
 struct kfdrt_pool {
 	pthread_mutex_t lock, growth_lock;
 	struct kfdrt_gpu *gpu;
 	int engine;
+	const struct kfdrt_queue_class *queue_class; /* NULL for SDMA */
 	bool exclusive; /* one queue, for one stream */
 	/* Timelines are standing in line, so others must let their queues
 	 * drain.
@@ -33,21 +35,47 @@ struct kfdrt_pool {
 	struct kfdrt_queue *queues[KFDRT_POOL_QUEUES];
 };
 
-/* A GPU's pools: that of the AQL queues, and then one for each SDMA engine. */
+/*
+ * The pools that a stream borrows from: that of the AQL queues, and then one
+ * for each SDMA engine. A GPU has a common set. Each other class of queue,
+ * which is a priority and a CU mask, has an AQL pool of its own and shares the
+ * common SDMA pools. The rules above hold within each pool. An exclusive stream
+ * shares nothing.
+ */
 struct kfdrt_pools {
-	struct kfdrt_pool engines[1 + KFDRT_SDMA_ENGINES];
+	struct kfdrt_pool *engines[1 + KFDRT_SDMA_ENGINES];
+	struct kfdrt_pool own[1 + KFDRT_SDMA_ENGINES];
+	/* Of the common set: one queue for all cooperative kernels, so that no
+	 * two of them can each hold a part of the GPU. It spares no wait. */
+	struct kfdrt_pool cooperative;
+	struct kfdrt_queue_class queue_class;
+	struct kfdrt_pools *common;
+	/* Under the lock of the common AQL pool. The common set heads a list of
+	 * those of other classes. */
+	struct kfdrt_pools *next;
+	size_t users;
 };
 
 void kfdrt_pools_init(struct kfdrt_pools *pools, struct kfdrt_gpu *gpu,
 		      bool exclusive);
 
-/* Destroy the queues. What they still hold is abandoned. */
-void kfdrt_pools_close(struct kfdrt_pools *pools);
+/* Destroy the queues of all classes. What they still hold is abandoned. */
+void kfdrt_pools_close(struct kfdrt_pools *common);
+
+/* Get a reference to the pools of a class, or to new exclusive ones. */
+int kfdrt_pools_take(struct kfdrt_pools *common,
+		     const struct kfdrt_queue_class *queue_class,
+		     bool exclusive, struct kfdrt_pools **taken);
+void kfdrt_pools_hold(struct kfdrt_pools *pools);
+
+/* Drop a reference, with no lock held. Exclusive queues, and those with a CU
+ * mask, go with the last one. NULL is ignored. */
+void kfdrt_pools_put(struct kfdrt_pools *pools);
 
 static inline struct kfdrt_pool *kfdrt_pool_of(struct kfdrt_pools *pools,
 					       int engine)
 {
-	return &pools->engines[engine - KFDRT_AQL_ENGINE];
+	return pools->engines[engine - KFDRT_AQL_ENGINE];
 }
 
 /* Whether KFD has just turned down a request for a queue. */

@@ -52,6 +52,7 @@ static void free_memory(struct kfdrt_queue *queue)
 }
 
 int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
+		       const struct kfdrt_queue_class *queue_class,
 		       struct kfdrt_queue **created)
 {
 	struct kfdrt_queue *queue =
@@ -61,7 +62,9 @@ int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
 	if (!queue)
 		return kfdrt_fail_memory();
 	*queue = (struct kfdrt_queue){
-		.hw = { .gpu = gpu, .engine = engine },
+		.hw = { .gpu = gpu,
+			.engine = engine,
+			.queue_class = queue_class },
 		.counts.queues = 1,
 		.number = registry.numbers++,
 	};

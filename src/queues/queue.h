@@ -73,6 +73,7 @@ struct kfdrt_queue {
 };
 
 int kfdrt_queue_create(struct kfdrt_gpu *gpu, int engine,
+		       const struct kfdrt_queue_class *queue_class,
 		       struct kfdrt_queue **created);
 void kfdrt_queue_destroy(struct kfdrt_queue *queue);
 

@@ -1,12 +1,15 @@
 #include "queues/scratch.h"
 
+#include "base/error.h"
+
 #define WAVE_LANES 64
 #define MIN_LANE_BYTES 64
 #define MAX_GROUP_WAVES 16
 #define TMPRING_MAX_WAVES 4095
 #define TMPRING_WAVE_KIB_SHIFT 12
 
-/* Past this, fewer waves run at once rather than more memory being taken. */
+/* Past this, fewer waves run at once rather than more memory being taken.
+ * A cooperative grid cannot do with fewer. */
 #define COMFORTABLE_BYTES GIB
 
 /* Words 1 and 3 of the buffer descriptor: swizzled, 4-byte elements for 64
@@ -15,15 +18,14 @@
 #define DESCRIPTOR_FORMAT 0x00ea4fac
 
 /* The hardware shares an XCC's waves evenly among its shader engines. */
-static uint32_t waves_per_xcc(const struct kfdrt_gpu *gpu, uint64_t wave_bytes)
+static uint32_t waves_per_xcc(const struct kfdrt_gpu *gpu, uint64_t most)
 {
 	uint64_t engines = max_u64(gpu->shader_engines / gpu->xccs, 1);
 	uint64_t units = divide_up(gpu->compute_units / gpu->xccs, engines);
 	uint64_t waves = min_u64(units * gpu->scratch_waves_per_unit,
 				 TMPRING_MAX_WAVES / engines);
 
-	waves = min_u64(waves,
-			COMFORTABLE_BYTES / wave_bytes / gpu->xccs / engines);
+	waves = min_u64(waves, most / gpu->xccs / engines);
 	return max_u64(waves, MAX_GROUP_WAVES) * engines;
 }
 
@@ -43,8 +45,15 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 		size *= 2;
 	size = min_u64(size, KFDRT_SCRATCH_MAX_LANE_BYTES);
 	wave_bytes = (uint64_t)size * WAVE_LANES;
-	waves = waves_per_xcc(gpu, wave_bytes);
+	waves = waves_per_xcc(gpu, queue->hw.queue_class->cooperative
+					   ? UINT64_MAX
+					   : COMFORTABLE_BYTES / wave_bytes);
 	xcc_bytes = wave_bytes * waves;
+	if (xcc_bytes > UINT32_MAX)
+		return kfdrt_fail(
+			-ENOMEM,
+			"%u bytes for every work-item of a cooperative grid are more than an XCC can address",
+			size);
 	error = kfdrt_buffer_create(gpu, xcc_bytes * gpu->xccs, BUFFER_DEVICE,
 				    "scratch", &scratch);
 	if (error)

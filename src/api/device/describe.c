@@ -1,5 +1,6 @@
 /* Counting and describing GPUs. */
 #include "api/device/handle.h"
+#include "api/kfdrt_streams.h"
 #include "base/options.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
@@ -32,6 +33,8 @@ static uint32_t device_flags(const struct kfdrt_node *node, bool integrated,
 		flags |= KFDRT_DEVICE_XNACK;
 	if (node->capability & KFD_CAPABILITY_SRAMECC)
 		flags |= KFDRT_DEVICE_SRAMECC;
+	if (node->num_gws)
+		flags |= KFDRT_DEVICE_COOPERATIVE;
 	return flags;
 }
 
@@ -93,6 +96,36 @@ int kfdrt_device_info(int index, struct kfdrt_device_info *info,
 	ours.timestamp_hz = facts.drm.timestamp_hz;
 	ours.l2_bytes = facts.l2_bytes;
 	ours.flags = device_flags(node, facts.drm.integrated, xnack);
+	kfdrt_copy_out(info, info_size, &ours, sizeof(ours));
+	return 0;
+}
+
+int kfdrt_link_info(int index, int peer, struct kfdrt_link_info *info,
+		    size_t info_size)
+{
+	const struct kfdrt_node *from, *to;
+	struct kfdrt_io_link link;
+	int error = kfdrt_options_load();
+
+	if (!info || !info_size)
+		return kfdrt_fail(-EINVAL, "there is no room for the answer");
+	if (!error)
+		error = kfdrt_inventory_node(index, &from);
+	if (!error)
+		error = kfdrt_inventory_node(peer, &to);
+	if (error)
+		return error;
+	link = kfdrt_inventory_link(from, to);
+	if (!link.type)
+		return kfdrt_fail(-ENOENT, "GPU %d has no link to GPU %d",
+				  index, peer);
+
+	struct kfdrt_link_info ours = { .weight = link.weight };
+
+	if (link.type == KFD_LINK_XGMI)
+		ours.flags |= KFDRT_LINK_XGMI;
+	if ((link.flags & KFD_LINK_NO_ATOMICS) != KFD_LINK_NO_ATOMICS)
+		ours.flags |= KFDRT_LINK_ATOMICS;
 	kfdrt_copy_out(info, info_size, &ours, sizeof(ours));
 	return 0;
 }

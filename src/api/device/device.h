@@ -20,6 +20,9 @@ struct kfdrt_device {
 	uint64_t invalidate; /* PM4 that drops the caches */
 	_Atomic uint64_t code_version; /* counts loads of code */
 	_Atomic bool handles_traps;
+	/* What kernels' printf and malloc need, made on first use. */
+	struct kfdrt_hostcall *_Atomic hostcall;
+	struct kfdrt_heap *_Atomic heap;
 
 	/* A reading of the GPU's clock and the host's at one moment. */
 	struct {

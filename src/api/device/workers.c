@@ -28,12 +28,11 @@ static struct {
 
 static void *work(void *unused);
 
-static int start_thread(void)
+int kfdrt_thread_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
 	static const int own_faults[] = { SIGSEGV, SIGBUS, SIGFPE, SIGILL,
 					  SIGTRAP };
 	sigset_t blocked, previous;
-	pthread_t thread;
 	int error;
 
 	/* The program's signals are for the program's threads. */
@@ -41,14 +40,23 @@ static int start_thread(void)
 	for (size_t i = 0; i < ARRAY_SIZE(own_faults); i++)
 		sigdelset(&blocked, own_faults[i]);
 	pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-	error = pthread_create(&thread, NULL, work, NULL);
+	error = pthread_create(thread, NULL, run, argument);
 	pthread_sigmask(SIG_SETMASK, &previous, NULL);
+	if (!error)
+		kfdrt_host_counts.threads++;
+	return error;
+}
+
+static int start_thread(void)
+{
+	pthread_t thread;
+	int error = kfdrt_thread_start(&thread, work, NULL);
+
 	if (error)
 		return error;
 	pthread_detach(thread);
 	pool.threads++;
 	pool.free_threads++;
-	kfdrt_host_counts.threads++;
 	return 0;
 }
 

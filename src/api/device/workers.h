@@ -9,6 +9,7 @@
 #ifndef KFDRT_API_DEVICE_WORKERS_H
 #define KFDRT_API_DEVICE_WORKERS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
@@ -26,6 +27,10 @@ struct kfdrt_job {
 	enum kfdrt_job_kind kind;
 	STAILQ_ENTRY(kfdrt_job) link;
 };
+
+/* Start a joinable thread that gets none of the program's signals, and count
+ * it. Return: 0, or the error of pthread_create(). */
+int kfdrt_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 /* If no thread can start, the job stays queued for kfdrt_workers_ensure(). */
 void kfdrt_workers_queue(struct kfdrt_job *job);

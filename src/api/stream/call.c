@@ -233,8 +233,7 @@ int kfdrt_call_add(struct kfdrt_call *call,
 	     c = c->next) {
 		if (unlikely(c->kind == KFDRT_ENGINE_CPU))
 			continue;
-		error = kfdrt_pool_ensure(
-			kfdrt_target_pool(target, c->device, c->engine));
+		error = kfdrt_pool_ensure(kfdrt_command_pool(call->stream, c));
 		/* Completions that are not atomic must not coincide. */
 		serial |= !c->device->gpu->host_atomics;
 		if (c->device == target->device)

@@ -230,7 +230,8 @@ static uint64_t follow(struct kfdrt_stream *stream,
 	bool blocks = commands->any_flags & COMMAND_BLOCKING, fits;
 
 	if (unlikely(!queue || commands->count != 1 || commands->any_on_host ||
-		     command->flags & (COMMAND_GATE | COMMAND_DEFERRED) ||
+		     command->flags & (COMMAND_GATE | COMMAND_DEFERRED |
+				       COMMAND_COOPERATIVE) ||
 		     command->body_count > KFDRT_LONG_BODY_DWORDS ||
 		     command->device != stream->device ||
 		     queue->pool !=

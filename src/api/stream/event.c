@@ -1,4 +1,6 @@
 /* Events, and waits of one stream for another. */
+#include "api/stream/event.h"
+
 #include "api/stream/call.h"
 #include "api/stream/capture.h"
 #include "api/stream/wait.h"
@@ -14,6 +16,7 @@ struct position {
 struct kfdrt_event {
 	struct kfdrt_object object;
 	uint32_t flags;
+	struct kfdrt_event_link *link;
 	pthread_mutex_t lock;
 	struct position position;
 	struct kfdrt_timestamp *timestamp;
@@ -23,6 +26,8 @@ static void release(struct kfdrt_object *object)
 {
 	struct kfdrt_event *event = (struct kfdrt_event *)object;
 
+	if (event->link)
+		event->link->release(event->link);
 	kfdrt_timestamp_give(event->timestamp);
 	free(event);
 }
@@ -52,6 +57,16 @@ void kfdrt_event_destroy(kfdrt_event *event)
 
 	if (kfdrt_is_live(event))
 		kfdrt_object_destroy(&event->object);
+}
+
+void kfdrt_event_set_link(kfdrt_event *event, struct kfdrt_event_link *link)
+{
+	event->link = link;
+}
+
+struct kfdrt_event_link *kfdrt_event_link(kfdrt_event *event)
+{
+	return event->link;
 }
 
 /* An event that is not timed only needs the stream's end to be visible. */
@@ -84,7 +99,10 @@ int kfdrt_event_record(kfdrt_event *event, kfdrt_stream *stream)
 		return error;
 	position.captured = kfdrt_capture_position(stream);
 	if (!position.captured.origin) {
-		error = kfdrt_stream_enter(stream);
+		if (unlikely(event->link))
+			error = event->link->record(event->link, stream);
+		if (!error)
+			error = kfdrt_stream_enter(stream);
 		if (!error && event->flags & KFDRT_EVENT_TIMED)
 			error = kfdrt_timestamp_take(stream->device,
 						     &timestamp);
@@ -138,7 +156,11 @@ int kfdrt_event_wait(kfdrt_event *event, uint64_t timeout_ns)
 	struct kfdrt_point point;
 	int error = read_point(event, &point);
 
-	return error ? error : kfdrt_wait_and_report(point, timeout_ns);
+	if (error ||
+	    (unlikely(event->link) &&
+	     (error = event->link->wait(event->link, NULL, timeout_ns)) <= 0))
+		return error;
+	return kfdrt_wait_and_report(point, timeout_ns);
 }
 
 static int wait_in_stream(struct kfdrt_stream *stream, struct position position)
@@ -162,7 +184,11 @@ int kfdrt_stream_wait_event(kfdrt_stream *stream, kfdrt_event *event)
 
 	if (!error)
 		error = kfdrt_check_handle(stream, "stream");
-	return error ? error : wait_in_stream(stream, position);
+	if (error || (unlikely(event->link) && !position.captured.origin &&
+		      (error = event->link->wait(event->link, stream,
+						 KFDRT_FOREVER)) <= 0))
+		return error;
+	return wait_in_stream(stream, position);
 }
 
 int kfdrt_stream_wait_stream(kfdrt_stream *stream, kfdrt_stream *other)

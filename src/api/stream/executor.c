@@ -57,10 +57,8 @@ static int submit(struct kfdrt_executor *executor, kfdrt_recorder *record,
 		if (error)
 			return error;
 		/* An exclusive stream's queues are free while it runs this. */
-		kfdrt_lock(&execution->side->lock, LOCK_STREAM);
 		if (stream && stream->device == execution->device)
-			execution->side->pools = stream->pools;
-		kfdrt_unlock(&execution->side->lock);
+			kfdrt_side_stream_share(execution->side, stream);
 	}
 	error = kfdrt_submit_now(execution->side, record, arguments, &end);
 	if (!error) {

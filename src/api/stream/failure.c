@@ -22,9 +22,7 @@ int kfdrt_gpu_failure(uint64_t gpus)
 		kfdrt_describe_address(fault->address, place, sizeof(place));
 		kfdrt_set_error(
 			"%s; %s%s", fault->cause, place,
-			fault->address < NULL_PAGES
-				? " (a null pointer, or a kernel's printf, assert or malloc, which kfdrt does not serve)"
-				: "");
+			fault->address < NULL_PAGES ? " (a null pointer)" : "");
 	} else {
 		kfdrt_set_error("%s", fault->cause);
 	}

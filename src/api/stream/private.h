@@ -12,6 +12,7 @@
 #include "api/device/timestamp.h"
 #include "api/device/trace.h"
 #include "api/device/workers.h"
+#include "api/kfdrt_streams.h"
 #include "api/stream/reuse.h"
 #include "api/stream/stream.h"
 #include "kfd/events.h"
@@ -57,7 +58,7 @@ struct kfdrt_stream {
 	_Alignas(CPU_CACHE_LINE) uint32_t generation;
 	_Atomic uint32_t flags;
 	struct kfdrt_device *device;
-	struct kfdrt_pools *pools; /* on its own device */
+	struct kfdrt_pools *pools; /* on its own device; it holds a reference */
 	struct kfdrt_inline_lock lock;
 	struct kfdrt_timeline timeline;
 	uint64_t calls;
@@ -149,7 +150,7 @@ struct kfdrt_stream {
 
 	/* These change under both the lock of streams and its own. */
 	enum kfdrt_stream_state state;
-	bool active, owns_pools;
+	bool active;
 	TAILQ_ENTRY(kfdrt_stream) among_active, among_unused;
 	uint32_t number;
 	struct kfdrt_stream *next;
@@ -189,6 +190,21 @@ static inline bool kfdrt_stream_is_settled(const struct kfdrt_stream *stream)
 	       stream->held_from == NOT_HELD;
 }
 
+/* The pool from which a command of @stream gets its queue, unless it is a mark.
+ */
+static inline struct kfdrt_pool *
+kfdrt_command_pool(const struct kfdrt_stream *stream,
+		   const struct kfdrt_command *command)
+{
+	struct kfdrt_device *device = command->device;
+
+	if (unlikely(command->flags & COMMAND_COOPERATIVE))
+		return &device->pools.cooperative;
+	return kfdrt_pool_of(device == stream->device ? stream->pools
+						      : &device->pools,
+			     command->engine);
+}
+
 static inline bool kfdrt_stream_is_timed(const struct kfdrt_stream *stream)
 {
 	return stream->flags & KFDRT_STREAM_TIMESTAMPS || kfdrt_tracing();
@@ -215,9 +231,13 @@ kfdrt_stream_uses_interrupts(const struct kfdrt_stream *stream)
 struct kfdrt_stream *kfdrt_streams(void);
 
 /* Create a stream on @device for a part of @owner's work, which is in its call
- * number @call. @owner may be NULL. */
+ * number @call. It has @owner's priority and CU mask. @owner may be NULL. */
 int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 		      uint64_t call, struct kfdrt_stream **side);
+
+/* Have a new side stream use the very queues of @owner, on the same device. */
+void kfdrt_side_stream_share(struct kfdrt_stream *side,
+			     struct kfdrt_stream *owner);
 
 /* kfdrt_stream_destroy(), for a stream that is not held, capturing or
  * unreleased.

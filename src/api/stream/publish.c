@@ -489,10 +489,8 @@ static bool place(struct pass *pass)
 	if (is_deferred(pass, command))
 		return stall(pass, STALL_DEFERRED);
 
-	request.pool = kfdrt_pool_of(
-		request.device == stream->device ? stream->pools
-						 : &request.device->pools,
-		mark ? head->mark_engine : command->engine);
+	request.pool = mark ? kfdrt_pool_of(stream->pools, head->mark_engine)
+			    : kfdrt_command_pool(stream, command);
 	if (unlikely(!find_queue(pass, &request)))
 		return do_without_queue(pass, &request);
 	if (unlikely(request.after.timeline) && kfdrt_option(OPTION_HOST_WAITS))

@@ -15,10 +15,13 @@
 #define KERNARG_FLAGS \
 	(KFDRT_STREAM_HOST_KERNARGS | KFDRT_STREAM_DEVICE_KERNARGS)
 #define ORDER_FLAGS (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
+#define PRIORITY_FLAGS (KFDRT_STREAM_HIGH_PRIORITY | KFDRT_STREAM_LOW_PRIORITY)
 #define STREAM_FLAGS                                                        \
 	(WAIT_FLAGS | KERNARG_FLAGS | ORDER_FLAGS | KFDRT_STREAM_NONBLOCK | \
 	 KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES |               \
-	 KFDRT_STREAM_TIMESTAMPS)
+	 KFDRT_STREAM_TIMESTAMPS | PRIORITY_FLAGS)
+
+static_assert(KFDRT_POOL_MASKS == KFDRT_MAX_CU_MASKS, "the public limit");
 
 /* So many of a GPU's streams may stay active while idle, to start again fast.
  */
@@ -65,22 +68,14 @@ static void free_buffers(struct kfdrt_stream_buffer *buffer)
 	}
 }
 
-static void close_pools(struct kfdrt_pools *own)
-{
-	if (own)
-		kfdrt_pools_close(own);
-	free(own);
-}
-
-/* Return: its exclusive pools, which it no longer has, or NULL. */
+/* Return: its pools, whose reference is now the caller's. */
 static struct kfdrt_pools *take_pools(struct kfdrt_stream *stream)
 {
-	struct kfdrt_pools *own = stream->owns_pools ? stream->pools : NULL;
+	struct kfdrt_pools *pools = stream->pools;
 
-	stream->owns_pools = false;
 	stream->pools = &stream->device->pools;
 	stream->previous_queue = stream->direct = NULL;
-	return own;
+	return pools;
 }
 
 static bool is_idle(struct kfdrt_stream *stream)
@@ -131,7 +126,7 @@ static void deactivate(struct kfdrt_stream *stream)
 	struct streams *streams = streams_of(stream->device);
 	struct kfdrt_stream_buffer *buffers = NULL;
 	struct kfdrt_chunk *spare = NULL;
-	struct kfdrt_pools *own = NULL;
+	struct kfdrt_pools *pools = NULL;
 	bool ends = false;
 
 	kfdrt_lock(&registry.lock, LOCK_STREAMS);
@@ -157,13 +152,13 @@ static void deactivate(struct kfdrt_stream *stream)
 		TAILQ_REMOVE(&streams->draining, stream, among_unused);
 		stream->state = STREAM_SPARE;
 		stream->owner = NULL;
-		own = take_pools(stream);
+		pools = take_pools(stream);
 	}
 	kfdrt_unlock(&stream->lock);
 	kfdrt_unlock(&registry.lock);
 	free_buffers(buffers);
 	kfdrt_chunks_give(spare);
-	close_pools(own);
+	kfdrt_pools_put(pools);
 	if (ends)
 		make_spare(stream);
 	else if (idle && kfdrt_tracing())
@@ -299,29 +294,27 @@ static int find_unused(struct kfdrt_device *device, uint32_t flags,
 }
 
 static int create(struct kfdrt_device *device, uint32_t flags,
+		  const struct kfdrt_queue_class *queue_class,
 		  struct kfdrt_stream **created)
 {
 	struct streams *streams = streams_of(device);
-	struct kfdrt_pools *own = NULL;
+	struct kfdrt_pools *pools;
 	struct kfdrt_stream *stream;
 	int error;
 
 	for (int i = 0; i < SWEPT_AT_ONCE && sweep(streams, true); i++)
 		continue;
-	if (flags & KFDRT_STREAM_EXCLUSIVE) {
-		own = malloc(sizeof(*own));
-		if (!own)
-			return kfdrt_fail_memory();
-		kfdrt_pools_init(own, device->gpu, true);
-	}
+	error = kfdrt_pools_take(&device->pools, queue_class,
+				 flags & KFDRT_STREAM_EXCLUSIVE, &pools);
+	if (error)
+		return error;
 	kfdrt_lock(&registry.lock, LOCK_STREAMS);
 	error = find_unused(device, flags, &stream);
 	if (!error) {
 		kfdrt_lock(&stream->lock, LOCK_STREAM);
 		stream->state = STREAM_LIVE;
 		stream->flags = flags;
-		stream->owns_pools = own != NULL;
-		stream->pools = own ? own : &device->pools;
+		stream->pools = pools;
 		stream->direct = NULL;
 		stream->calls = 0;
 		stream->released = kfdrt_stream_tail(stream).tick;
@@ -332,7 +325,7 @@ static int create(struct kfdrt_device *device, uint32_t flags,
 	}
 	kfdrt_unlock(&registry.lock);
 	if (error)
-		free(own);
+		kfdrt_pools_put(pools);
 	return error;
 }
 
@@ -340,8 +333,10 @@ static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 {
 	if ((flags & WAIT_FLAGS) == WAIT_FLAGS ||
 	    (flags & KERNARG_FLAGS) == KERNARG_FLAGS ||
+	    (flags & PRIORITY_FLAGS) == PRIORITY_FLAGS ||
 	    (flags & KFDRT_STREAM_DEFAULT &&
-	     flags & (KFDRT_STREAM_ORDERED | KFDRT_STREAM_EXCLUSIVE)))
+	     flags & (KFDRT_STREAM_ORDERED | KFDRT_STREAM_EXCLUSIVE |
+		      PRIORITY_FLAGS)))
 		return kfdrt_fail(-EINVAL, "flags 0x%x contradict each other",
 				  flags);
 	if (flags & KFDRT_STREAM_DEVICE_KERNARGS &&
@@ -353,18 +348,89 @@ static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 	return kfdrt_check_flags(flags, STREAM_FLAGS);
 }
 
+/* A mask that allows every unit is no mask, so that it needs no queues. */
+static int read_cu_mask(const struct kfdrt_gpu *gpu, const uint32_t *cu_mask,
+			size_t words, struct kfdrt_queue_class *queue_class)
+{
+	uint32_t units = min_u64(gpu->compute_units, KFDRT_CU_MASK_WORDS * 32);
+	uint32_t allowed = 0;
+
+	if (!cu_mask)
+		return kfdrt_fail_null("cu_mask");
+	for (uint32_t i = 0; i < units && i / 32 < words; i++) {
+		uint32_t bit = cu_mask[i / 32] & 1U << i % 32;
+
+		queue_class->cu_mask[i / 32] |= bit;
+		allowed += bit != 0;
+	}
+	if (!allowed)
+		return kfdrt_fail(
+			-EINVAL,
+			"the mask allows none of the %u compute units of GPU %d",
+			units, gpu->index);
+	if (allowed < units)
+		queue_class->mask_words = divide_up(units, 32);
+	return 0;
+}
+
+static int create_checked(kfdrt_device *device, uint32_t flags,
+			  struct kfdrt_queue_class *queue_class,
+			  kfdrt_stream **stream)
+{
+	int error = check_stream_flags(device->gpu, flags);
+
+	if (error)
+		return error;
+	if (flags & PRIORITY_FLAGS)
+		queue_class->priority =
+			flags & KFDRT_STREAM_HIGH_PRIORITY ? 1 : -1;
+	return stream ? create(device, flags, queue_class, stream)
+		      : kfdrt_fail_null("stream");
+}
+
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			kfdrt_stream **stream)
 {
 	KFDRT_KEEP_OPEN;
+	struct kfdrt_queue_class queue_class = { 0 };
 	int error = kfdrt_check_handle(device, "device");
 
+	return error ? error
+		     : create_checked(device, flags, &queue_class, stream);
+}
+
+int kfdrt_stream_create_masked(kfdrt_device *device, uint32_t flags,
+			       const uint32_t *cu_mask, size_t words,
+			       kfdrt_stream **stream)
+{
+	KFDRT_KEEP_OPEN;
+	struct kfdrt_queue_class queue_class = { 0 };
+	int error = kfdrt_check_handle(device, "device");
+
+	if (!error && flags & KFDRT_STREAM_DEFAULT)
+		error = kfdrt_fail(-EINVAL,
+				   "the default stream cannot have a CU mask");
 	if (!error)
-		error = check_stream_flags(device->gpu, flags);
+		error = read_cu_mask(device->gpu, cu_mask, words, &queue_class);
+	return error ? error
+		     : create_checked(device, flags, &queue_class, stream);
+}
+
+int kfdrt_stream_set_wait(kfdrt_stream *stream, uint32_t flags)
+{
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(stream, "stream");
+
+	if (!error)
+		error = kfdrt_check_flags(flags, WAIT_FLAGS);
+	if (!error)
+		error = check_stream_flags(stream->device->gpu, flags);
 	if (error)
 		return error;
-	return stream ? create(device, flags, stream)
-		      : kfdrt_fail_null("stream");
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	stream->flags = (stream->flags & ~WAIT_FLAGS) | flags;
+	kfdrt_unlock(&stream->lock);
+	return 0;
 }
 
 int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
@@ -372,7 +438,11 @@ int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 {
 	const uint32_t inherited =
 		WAIT_FLAGS | KERNARG_FLAGS | KFDRT_STREAM_TIMESTAMPS;
-	int error = create(device, owner ? owner->flags & inherited : 0, side);
+	const struct kfdrt_pools *like = owner && owner->device == device
+						 ? owner->pools
+						 : &device->pools;
+	int error = create(device, owner ? owner->flags & inherited : 0,
+			   &like->queue_class, side);
 
 	if (error || !owner)
 		return error;
@@ -381,6 +451,18 @@ int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 	(*side)->calls = call;
 	kfdrt_unlock(&(*side)->lock);
 	return 0;
+}
+
+void kfdrt_side_stream_share(struct kfdrt_stream *side,
+			     struct kfdrt_stream *owner)
+{
+	kfdrt_pools_hold(owner->pools);
+	kfdrt_lock(&side->lock, LOCK_STREAM);
+	struct kfdrt_pools *old = take_pools(side);
+
+	side->pools = owner->pools;
+	kfdrt_unlock(&side->lock);
+	kfdrt_pools_put(old);
 }
 
 void kfdrt_stream_drain(struct kfdrt_stream *stream)
@@ -429,7 +511,7 @@ void kfdrt_streams_alert(void)
 void kfdrt_streams_stop(void)
 {
 	for (struct kfdrt_stream *s = registry.all; s; s = s->next)
-		close_pools(take_pools(s));
+		kfdrt_pools_put(take_pools(s));
 }
 
 void kfdrt_streams_close(void)

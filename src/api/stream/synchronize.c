@@ -114,6 +114,19 @@ static int wait_for_tails(struct kfdrt_points *tails, uint64_t timeout_ns)
 	return error;
 }
 
+int kfdrt_device_fault(kfdrt_device *device)
+{
+	if (likely(!kfdrt_faulted_gpus()))
+		return kfdrt_check_handle(device, "device");
+
+	KFDRT_KEEP_OPEN;
+	int error = kfdrt_check_handle(device, "device");
+
+	if (error || !(kfdrt_faulted_gpus() & bit_u64(device->gpu->index)))
+		return error;
+	return kfdrt_gpu_failure(bit_u64(device->gpu->index));
+}
+
 static int wait_for_device(kfdrt_device *device, uint32_t flags,
 			   uint64_t timeout_ns)
 {
@@ -130,10 +143,8 @@ static int wait_for_device(kfdrt_device *device, uint32_t flags,
 		error = wait_for_tails(&tails, timeout_ns);
 	kfdrt_points_free(&tails);
 	/* A fault outlasts the streams that met it. */
-	if (!error &&
-	    unlikely(kfdrt_faulted_gpus() & bit_u64(device->gpu->index)))
-		error = kfdrt_gpu_failure(bit_u64(device->gpu->index));
-	return finish_wait(error, timeout_ns);
+	return finish_wait(error ? error : kfdrt_device_fault(device),
+			   timeout_ns);
 }
 
 int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)

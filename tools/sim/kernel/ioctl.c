@@ -60,6 +60,7 @@ static const struct handler {
 	HANDLER(AMDKFD_IOC_SET_CU_MASK, ioctl_set_cu_mask, 0),
 	HANDLER(AMDKFD_IOC_GET_DMABUF_INFO, ioctl_get_dmabuf_info, 0),
 	HANDLER(AMDKFD_IOC_IMPORT_DMABUF, ioctl_import_dmabuf, 0),
+	HANDLER(AMDKFD_IOC_ALLOC_QUEUE_GWS, ioctl_alloc_queue_gws, 0),
 	HANDLER(AMDKFD_IOC_SVM, ioctl_svm, 5),
 	HANDLER(AMDKFD_IOC_SET_XNACK_MODE, ioctl_set_xnack_mode, 5),
 	HANDLER(AMDKFD_IOC_AVAILABLE_MEMORY, ioctl_available_memory, 9),

@@ -40,7 +40,7 @@ enum held {
 struct queue {
 	struct device *device;
 	struct gpu_queue *hardware;
-	bool sdma;
+	bool sdma, gws;
 	unsigned engine;
 	int slot; /* Its place on the SDMA engine, or -1. */
 	unsigned doorbell;
@@ -437,6 +437,30 @@ int ioctl_set_cu_mask(void *data)
 		return refuse(EFAULT, "the mask cannot be read");
 	if (!ids_get(&process->queues, args->queue_id))
 		return refuse(EFAULT, "no queue %u", args->queue_id);
+	return 0;
+}
+
+/* Linux: pqm_set_gws(). On gfx942 it only marks the queue as cooperative. */
+int ioctl_alloc_queue_gws(void *data)
+{
+	struct kfd_ioctl_alloc_queue_gws_args *args = data;
+	struct queue *queue = ids_get(&process->queues, args->queue_id);
+	bool taken = false;
+
+	if (!queue)
+		return refuse(EINVAL, "no queue %u", args->queue_id);
+	current.gpu = (int)queue->device->index;
+	for (uint32_t id = 0; id < process->queues.capacity; id++) {
+		const struct queue *other = ids_get(&process->queues, id);
+
+		taken |= other && other->device == queue->device && other->gws;
+	}
+	args->first_gws = 0;
+	if (args->num_gws && taken)
+		return refuse(EBUSY, "a process has GWS on one queue of a GPU");
+	if (!args->num_gws && !taken)
+		return refuse(EINVAL, "no queue on this GPU has GWS");
+	queue->gws = args->num_gws;
 	return 0;
 }
 

@@ -8,6 +8,7 @@ int ioctl_create_queue(void *data);
 int ioctl_destroy_queue(void *data);
 int ioctl_update_queue(void *data);
 int ioctl_set_cu_mask(void *data);
+int ioctl_alloc_queue_gws(void *data);
 
 /** Whether a live queue has its context-save area in the range, as SVM. */
 bool queues_use_svm(uint64_t start, uint64_t end);

@@ -103,6 +103,9 @@ static const struct field *const fields[CALL_COUNT] = {
 #define TYPE struct kfd_ioctl_set_cu_mask_args
 	FIELDS(_IOC_NR(AMDKFD_IOC_SET_CU_MASK), F(queue_id), F(num_cu_mask)),
 #undef TYPE
+#define TYPE struct kfd_ioctl_alloc_queue_gws_args
+	FIELDS(_IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS), F(queue_id), F(num_gws)),
+#undef TYPE
 #define TYPE struct kfd_ioctl_get_dmabuf_info_args
 	FIELDS(_IOC_NR(AMDKFD_IOC_GET_DMABUF_INFO), F(dmabuf_fd), F(size),
 	       F(gpu_id), F(flags)),

@@ -118,7 +118,8 @@ struct kfdrt_blit_fill_args {
 struct kfdrt_blit_write_args {
 	uint64_t address;
 	uint64_t value;
-	uint64_t size;
+	uint32_t size;
+	uint32_t adds; /* 1: add the value atomically instead of storing it */
 };
 
 /* With m = *address & mask, in the width of the word: */

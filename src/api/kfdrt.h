@@ -197,6 +197,8 @@ int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer);
 #define KFDRT_ALLOC_HUGE 0x10 /* host memory in huge pages */
 /* Place pinned memory by the calling thread's NUMA policy, if it has one. */
 #define KFDRT_ALLOC_USER_POLICY 0x20
+/* Device memory in one physical range, for RDMA. */
+#define KFDRT_ALLOC_CONTIGUOUS 0x40
 
 /* Allocations are aligned to 256 bytes at least, and are not cleared. */
 int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,

@@ -12,6 +12,7 @@
 
 #define KFD_MAJOR 1
 #define KFD_MINOR_OLDEST 14 /* event ages */
+#define KFD_MINOR_CONTIGUOUS 16
 #define KFD_MINOR_EXT_COHERENT                        \
 	15 /* the first that is sure to know the flag \
 	    */
@@ -160,6 +161,7 @@ struct kfd_wait_events {
 #define KFD_MEMORY_GTT (1u << 1)
 #define KFD_MEMORY_USERPTR (1u << 2)
 #define KFD_MEMORY_MMIO_REMAP (1u << 4)
+#define KFD_MEMORY_CONTIGUOUS (1u << 23)
 #define KFD_MEMORY_EXT_COHERENT (1u << 24)
 #define KFD_MEMORY_UNCACHED (1u << 25)
 #define KFD_MEMORY_COHERENT (1u << 26)

@@ -44,6 +44,7 @@ typedef const struct hipArray *hipArray_const_t;
 #define hipHostMallocMapped 0x2
 #define hipHostMallocWriteCombined 0x4
 #define hipHostMallocUncached 0x10000000
+#define hipHostAllocUncached hipHostMallocUncached
 #define hipHostMallocNumaUser 0x20000000
 #define hipHostMallocCoherent 0x40000000
 #define hipHostMallocNonCoherent 0x80000000
@@ -54,6 +55,7 @@ typedef const struct hipArray *hipArray_const_t;
 
 #define hipMemAttachGlobal 0x1
 #define hipMemAttachHost 0x2
+#define hipMemAttachSingle 0x4
 
 #define hipHostRegisterDefault 0x0
 #define hipHostRegisterPortable 0x1
@@ -85,12 +87,18 @@ typedef enum hipPointer_attribute {
 	HIP_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
 	HIP_POINTER_ATTRIBUTE_DEVICE_POINTER = 3,
 	HIP_POINTER_ATTRIBUTE_HOST_POINTER = 4,
+	HIP_POINTER_ATTRIBUTE_P2P_TOKENS = 5,
+	HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS = 6,
 	HIP_POINTER_ATTRIBUTE_BUFFER_ID = 7,
 	HIP_POINTER_ATTRIBUTE_IS_MANAGED = 8,
 	HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+	HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE = 10,
 	HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
 	HIP_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
 	HIP_POINTER_ATTRIBUTE_MAPPED = 13,
+	HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES = 14,
+	HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE = 15,
+	HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS = 16,
 	HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE = 17,
 } hipPointer_attribute;
 

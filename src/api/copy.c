@@ -1,6 +1,11 @@
 /* The calls that copy and fill. */
 #include "api/work.h"
 
+int kfdrt_returns_early(void)
+{
+	return (int)kfdrt_option(OPTION_EARLY_RETURN);
+}
+
 static int submit(kfdrt_stream *stream, struct kfdrt_request *request,
 		  size_t *bad)
 {

@@ -290,7 +290,7 @@ START_TEST(arrays_are_checked_and_described)
 	ck_assert_mem_eq(&got, &format, sizeof(format));
 	ck_assert(extent.width == 5 && extent.height == 3 && !extent.depth);
 	OK(hipFreeArray(array));
-	INVALID(hipFreeArray(array));
+	EXPECT(hipFreeArray(array), hipErrorContextIsDestroyed);
 }
 END_TEST
 

@@ -74,6 +74,386 @@ START_TEST(an_async_copy_waits_where_hip_does)
 }
 END_TEST
 
+static hipError_t submit_batch(void *dst, void *src, size_t size)
+{
+	return hipMemcpyBatchAsync(&dst, &src, &size, 1, NULL, NULL, 0, NULL,
+				   stream);
+}
+
+static hipError_t submit_batch3d(void *dst, void *src, size_t size,
+				 hipMemcpySrcAccessOrder order)
+{
+	hipMemcpy3DBatchOp op = {
+		.src = { hipMemcpyOperandTypePointer, .op.ptr.ptr = src },
+		.dst = { hipMemcpyOperandTypePointer, .op.ptr.ptr = dst },
+		.extent = { size, 1, 1 },
+		.srcAccessOrder = order,
+	};
+
+	return hipMemcpy3DBatchAsync(1, &op, NULL, 0, stream);
+}
+
+/* The thread that makes the call also ends the stall, so it must not wait. */
+START_TEST(a_batch_without_attributes_is_done_with_a_pageable_source)
+{
+	for (size_t size = SIZE; size < 64 * STAGED; size *= 128) {
+		char *dst = buffer(_i, size, 0),
+		     *src = buffer(PAGEABLE, size, 1);
+
+		stall(stream);
+		OK(submit_batch(dst, src, size));
+		harness_fill(src, size, 2);
+		release();
+		OK(hipStreamSynchronize(stream));
+		ck_assert(holds(dst, size, 1));
+
+		OK(submit_batch(dst, src, size));
+		memset(src, 0, size);
+		OK(hipStreamSynchronize(stream));
+		ck_assert(holds(dst, size, 2));
+	}
+}
+END_TEST
+
+START_TEST(a_batch_is_not_read_ahead_of_the_batch_that_writes_its_source)
+{
+	char *first = buffer(DEVICE, SIZE, 1), *last = buffer(DEVICE, SIZE, 0);
+	char *between = buffer(PAGEABLE, SIZE, 0);
+
+	stall(stream);
+	OK(submit_batch(between, first, SIZE));
+	release_later();
+	OK(submit_batch(last, between, SIZE));
+	memset(between, 0, SIZE);
+	OK(hipStreamSynchronize(stream));
+	ck_assert(holds(last, SIZE, 1));
+}
+END_TEST
+
+START_TEST(with_early_returns_batches_are_done_with_pageable_memory)
+{
+	char *device = buffer(DEVICE, SIZE, 1),
+	     *host = buffer(PAGEABLE, SIZE, 0);
+
+	ck_assert_int_eq(kfdrt_set_option("early_return", "on"), 0);
+	stall(stream);
+	release_later();
+	OK(submit_batch(host, device, SIZE));
+	ck_assert(holds(host, SIZE, 1));
+
+	for (int order = hipMemcpySrcAccessOrderStream;
+	     order <= hipMemcpySrcAccessOrderAny; order++) {
+		harness_fill(host, SIZE, 1 + order);
+		stall(stream);
+		if (order == hipMemcpySrcAccessOrderStream)
+			release_later();
+		OK(submit_batch3d(device, host, SIZE, order));
+		memset(host, 0, SIZE);
+		release();
+		OK(hipStreamSynchronize(stream));
+		ck_assert(holds(device, SIZE, 1 + order));
+	}
+}
+END_TEST
+
+enum way {
+	LINEAR,
+	ROWS,
+	BOX,
+	DRIVER,
+	PEER,
+	WITH_STREAM,
+	BLOCKING_WAYS,
+	LINEAR_ASYNC = BLOCKING_WAYS,
+	ROWS_ASYNC,
+	BATCH,
+	BATCH_3D,
+	WAYS,
+};
+
+/* Copy SIZE bytes. A call that takes a stream is given the test's. */
+static hipError_t copy_by(enum way way, char *dst, char *src)
+{
+	const hipMemcpyKind kind = hipMemcpyDefault;
+
+	switch (way) {
+	case LINEAR:
+		return hipMemcpy(dst, src, SIZE, kind);
+	case ROWS:
+		return hipMemcpy2D(dst, 64, src, 64, 64, 64, kind);
+	case BOX:
+		return hipMemcpy3D(
+			&(hipMemcpy3DParms){ .srcPtr = { src, 16, 16, 16 },
+					     .dstPtr = { dst, 16, 16, 16 },
+					     .extent = { 16, 16, 16 },
+					     .kind = kind });
+	case DRIVER:
+		return hipMemcpyParam2D(
+			&(hip_Memcpy2D){ .srcMemoryType = hipMemoryTypeUnified,
+					 .srcDevice = src,
+					 .dstMemoryType = hipMemoryTypeUnified,
+					 .dstDevice = dst,
+					 .WidthInBytes = 64,
+					 .Height = 64 });
+	case PEER:
+		return hipMemcpyPeer(dst, 0, src, 0, SIZE);
+	case WITH_STREAM:
+		return hipMemcpyWithStream(dst, src, SIZE, kind, stream);
+	case LINEAR_ASYNC:
+		return hipMemcpyAsync(dst, src, SIZE, kind, stream);
+	case ROWS_ASYNC:
+		return hipMemcpy2DAsync(dst, 64, src, 64, 64, 64, kind, stream);
+	case BATCH:
+		return submit_batch(dst, src, SIZE);
+	default:
+		return submit_batch3d(dst, src, SIZE,
+				      hipMemcpySrcAccessOrderStream);
+	}
+}
+
+/* Give memory of the last device that gets the sequence of seed 1 once a stall
+ * has ended, by that device's null stream or by one of its blocking streams. */
+static char *written_late(enum kind kind, bool by_null)
+{
+	hipStream_t writer = NULL;
+
+	OK(hipSetDevice(device_count() - 1));
+
+	char *memory = buffer(kind, SIZE, 0), *data = buffer(DEVICE, SIZE, 1);
+
+	if (!by_null)
+		OK(hipStreamCreate(&writer));
+	stall(writer);
+	OK(hipMemcpyAsync(memory, data, SIZE, hipMemcpyDefault, writer));
+	OK(hipSetDevice(0));
+	release_later();
+	return memory;
+}
+
+START_TEST(a_copy_follows_the_null_stream_of_its_memory)
+{
+	/* With one device, the test's stream is rightly unordered. */
+	for (int way = 0; way < (device_count() > 1 ? WAYS : WITH_STREAM);
+	     way++) {
+		char *dst = buffer(way % 2 ? PINNED : PAGEABLE, SIZE, 2);
+
+		OK(copy_by(way, dst, written_late(DEVICE, _i)));
+		OK(hipStreamSynchronize(stream));
+		ck_assert_msg(holds(dst, SIZE, 1), "way %d", way);
+	}
+}
+END_TEST
+
+START_TEST(a_blocking_call_follows_the_null_stream_of_all_its_memory)
+{
+	char *device = buffer(DEVICE, SIZE, 2),
+	     *host = buffer(PAGEABLE, SIZE, 2);
+	char *filled, got[SIZE];
+
+	OK(copy_by(PEER, device, written_late(DEVICE, true)));
+	ck_assert(holds(device, SIZE, 1));
+	OK(copy_by(LINEAR, host, written_late(MANAGED, true)));
+	ck_assert(holds(host, SIZE, 1));
+
+	filled = written_late(DEVICE, true);
+	OK(hipMemset(filled, 7, SIZE));
+	ck_assert(released());
+	read_back(got, filled, SIZE);
+	ck_assert_mem_eq(got, memset(host, 7, SIZE), SIZE);
+}
+END_TEST
+
+START_TEST(the_null_stream_of_its_memory_follows_a_copy)
+{
+	char *src = buffer(PINNED, SIZE, 1);
+	int last = device_count() - 1;
+
+	/* With one device, only its blocking streams have that order. */
+	if (!last)
+		OK(hipStreamCreate(&stream));
+	OK(hipSetDevice(last));
+
+	char *dst = buffer(DEVICE, SIZE, 0);
+
+	stall(stream);
+	OK(copy_by(_i, dst, src));
+	release_later();
+	ck_assert(holds(dst, SIZE, 1));
+}
+END_TEST
+
+START_TEST(device_copies_return_early_only_with_the_option)
+{
+	hipStream_t on = _i == WITH_STREAM ? stream : NULL;
+	char *dst = buffer(DEVICE, SIZE, 0), *src = buffer(DEVICE, SIZE, 1);
+	char *other = buffer(DEVICE, SIZE, 2), *host = buffer(PINNED, SIZE, 0);
+
+	stall(on);
+	release_later();
+	OK(copy_by(_i, dst, other));
+	OK(hipStreamQuery(on));
+
+	ck_assert_int_eq(kfdrt_set_option("early_return", "on"), 0);
+	stall(on);
+	OK(copy_by(_i, dst, src));
+	EXPECT(hipStreamQuery(on), hipErrorNotReady);
+	release_later();
+	OK(copy_by(_i == PEER ? LINEAR : _i, host, dst));
+	ck_assert(holds(host, SIZE, 1));
+}
+END_TEST
+
+START_TEST(fills_return_early_at_the_start_of_device_memory)
+{
+	char *device = buffer(DEVICE, SIZE, 0), *fine;
+
+	OK(hipExtMallocWithFlags((void **)&fine, SIZE,
+				 hipDeviceMallocFinegrained));
+
+	char *waiting[] = { device + 1, fine, buffer(PINNED, SIZE, 0) };
+
+	ck_assert_int_eq(kfdrt_set_option("early_return", "on"), 0);
+	for (size_t i = 0; i < COUNT(waiting); i++) {
+		stall(NULL);
+		OK(hipMemset(device, 1, SIZE));
+		OK(hipMemset2D(device, 64, 1, 8, 8));
+		EXPECT(hipStreamQuery(NULL), hipErrorNotReady);
+		release_later();
+		OK(hipMemset(waiting[i], 2, 8));
+		OK(hipStreamQuery(NULL));
+	}
+}
+END_TEST
+
+START_TEST(pageable_memory_is_filled_only_with_xnack)
+{
+	bool xnack = attribute(hipDeviceAttributePageableMemoryAccess);
+	hipError_t result = xnack ? hipSuccess : hipErrorInvalidValue;
+	char *memory = buffer(PAGEABLE, SIZE, 1), expected[SIZE];
+
+	harness_fill(expected, SIZE, 1);
+	INVALID(hipMemsetAsync(NULL, 7, 100, stream));
+	EXPECT(hipMemsetAsync(memory + 1, 7, 100, stream), result);
+	EXPECT(hipMemset2DAsync(memory + 200, 10, 8, 3, 1, stream), result);
+	OK(hipStreamSynchronize(stream));
+	if (xnack) {
+		memset(expected + 1, 7, 100);
+		memset(expected + 200, 8, 3);
+	}
+	ck_assert_mem_eq(memory, expected, SIZE);
+}
+END_TEST
+
+START_TEST(pitched_fills_repeat_their_element)
+{
+	char *memory = buffer(DEVICE, SIZE, 1), expected[SIZE], got[SIZE];
+
+	harness_fill(expected, SIZE, 1);
+	OK(hipMemsetD2D8(memory, 64, 9, 3, 2));
+	OK(hipMemsetD2D16(memory + 8, 64, 0x0201, 4, 2));
+	OK(hipMemsetD2D32Async(memory + 16, 64, 0x04030201, 8, 2, NULL));
+	INVALID(hipMemsetD2D32(memory, 64, 0, 6, 2));
+	for (char *row = expected; row < expected + 128; row += 64) {
+		memset(row, 9, 3);
+		memcpy(row + 8, (char[]){ 1, 2, 1, 2 }, 4);
+		memcpy(row + 16, (char[]){ 1, 2, 3, 4, 1, 2, 3, 4 }, 8);
+	}
+	read_back(got, memory, SIZE);
+	ck_assert_mem_eq(got, expected, SIZE);
+}
+END_TEST
+
+START_TEST(driver_style_boxes_count_bytes)
+{
+	HIP_ARRAY3D_DESCRIPTOR shape = { 7, 4, 4, HIP_AD_FORMAT_HALF, 2, 0 },
+			       described;
+	uint32_t src[4][5][6], got[2][3][4];
+	HIP_MEMCPY3D in = { .srcXInBytes = 4,
+			    .srcY = 2,
+			    .srcZ = 1,
+			    .srcMemoryType = hipMemoryTypeHost,
+			    .srcHost = src,
+			    .srcPitch = 24,
+			    .srcHeight = 5,
+			    .dstXInBytes = 12,
+			    .dstY = 1,
+			    .dstZ = 2,
+			    .dstMemoryType = hipMemoryTypeArray,
+			    .WidthInBytes = 16,
+			    .Height = 3,
+			    .Depth = 2 };
+	HIP_MEMCPY3D out = { .srcXInBytes = 12,
+			     .srcY = 1,
+			     .srcZ = 2,
+			     .srcMemoryType = hipMemoryTypeArray,
+			     .dstMemoryType = hipMemoryTypeDevice,
+			     .dstDevice = got,
+			     .WidthInBytes = 16,
+			     .Height = 3,
+			     .Depth = 2 };
+	hipChannelFormatDesc format;
+
+	harness_fill(src, sizeof(src), 1);
+	INVALID(hipDrvMemcpy3D(&in));
+	OK(hipArray3DCreate(&in.dstArray, &shape));
+	out.srcArray = in.dstArray;
+	OK(hipDrvMemcpy3D(&in));
+	INVALID(hipDrvMemcpy3D(&out));
+	out.dstMemoryType = hipMemoryTypeManaged;
+	INVALID(hipDrvMemcpy3D(&out));
+	out.dstMemoryType = hipMemoryTypeUnified;
+	OK(hipDrvMemcpy3DAsync(&out, stream));
+	for (int z = 0; z < 2; z++)
+		for (int y = 0; y < 3; y++)
+			ck_assert_mem_eq(got[z][y], &src[z + 1][y + 2][1], 16);
+
+	OK(hipArray3DGetDescriptor(&described, in.dstArray));
+	ck_assert_mem_eq(&described, &shape,
+			 offsetof(HIP_ARRAY3D_DESCRIPTOR, Flags));
+	OK(hipGetChannelDesc(&format, in.dstArray));
+	ck_assert(format.y == 16 && !format.z &&
+		  format.f == hipChannelFormatKindFloat);
+	OK(hipArrayDestroy(in.dstArray));
+	EXPECT(hipArrayDestroy(in.dstArray), hipErrorContextIsDestroyed);
+	shape.NumChannels = 3;
+	INVALID(hipArray3DCreate(&in.dstArray, &shape));
+}
+END_TEST
+
+START_TEST(bytes_go_through_every_array_call)
+{
+	HIP_ARRAY_DESCRIPTOR shape = { 16, 4, HIP_AD_FORMAT_SIGNED_INT8, 4 },
+			     described;
+	char *src = buffer(PAGEABLE, SIZE, 1),
+	     *device = buffer(DEVICE, SIZE, 0);
+	char got[100];
+	hipArray_t a, b;
+
+	OK(hipArrayCreate(&a, &shape));
+	OK(hipArrayCreate(&b, &shape));
+	OK(hipArrayGetDescriptor(&described, a));
+	ck_assert_mem_eq(&described, &shape, sizeof(shape));
+
+	OK(hipMemcpyHtoA(a, 4, src, 32));
+	OK(hipMemcpyAtoA(b, 8, a, 4, 32));
+	OK(hipMemcpyAtoD(device, b, 8, 32));
+	OK(hipMemcpyDtoA(a, 32, device, 32));
+	OK(hipMemcpy2DArrayToArray(b, 12, 0, a, 32, 0, 32, 1,
+				   hipMemcpyDefault));
+	OK(hipMemcpyAtoH(got, b, 12, 32));
+	ck_assert_mem_eq(got, src, 32);
+	INVALID(hipMemcpyHtoA(a, 36, src, 32));
+
+	/* Rows have 64 bytes. */
+	OK(hipMemcpyToArray(a, 60, 1, src, 100, hipMemcpyHostToDevice));
+	OK(hipMemcpyFromArray(got, a, 0, 2, 96, hipMemcpyDeviceToHost));
+	ck_assert_mem_eq(got, src + 4, 96);
+	INVALID(hipMemcpyToArray(a, 0, 3, src, 65, hipMemcpyHostToDevice));
+	EXPECT(hipMemcpy2DToArray(NULL, 0, 0, src, 4, 4, 1, hipMemcpyDefault),
+	       hipErrorInvalidHandle);
+}
+END_TEST
+
 /* In HIP the batch has finished on return, so a program need not wait for it.
  */
 START_TEST(a_small_pageable_source_is_not_read_ahead_of_a_batch)
@@ -218,7 +598,6 @@ START_TEST(fills_change_their_bytes_alone)
 	INVALID(hipMemsetD32(memory, 0, SIZE_MAX / 4 + 2));
 	INVALID(hipMemset2D(memory, SIZE, 0, 1, 2));
 	INVALID(hipMemset2D(memory, 2, 0, 3, 2));
-	INVALID(hipMemset(got, 0, 1));
 	read_back(got, memory, SIZE);
 	ck_assert_mem_eq(got, expected, SIZE);
 }
@@ -331,6 +710,31 @@ void add_copy_tests(Suite *suite)
 			    COUNT(wait_cases));
 	tcase_add_test(group,
 		       a_small_pageable_source_is_not_read_ahead_of_a_batch);
+	tcase_add_loop_test(
+		group,
+		a_batch_without_attributes_is_done_with_a_pageable_source, 0,
+		KINDS);
+	tcase_add_test(
+		group,
+		a_batch_is_not_read_ahead_of_the_batch_that_writes_its_source);
+	tcase_add_test(
+		group,
+		with_early_returns_batches_are_done_with_pageable_memory);
+	tcase_add_loop_test(group, a_copy_follows_the_null_stream_of_its_memory,
+			    0, 2);
+	tcase_add_test(
+		group,
+		a_blocking_call_follows_the_null_stream_of_all_its_memory);
+	tcase_add_loop_test(group, the_null_stream_of_its_memory_follows_a_copy,
+			    BLOCKING_WAYS, WAYS);
+	tcase_add_loop_test(group,
+			    device_copies_return_early_only_with_the_option, 0,
+			    BLOCKING_WAYS);
+	tcase_add_test(group, fills_return_early_at_the_start_of_device_memory);
+	tcase_add_test(group, pageable_memory_is_filled_only_with_xnack);
+	tcase_add_test(group, pitched_fills_repeat_their_element);
+	tcase_add_test(group, driver_style_boxes_count_bytes);
+	tcase_add_test(group, bytes_go_through_every_array_call);
 	tcase_add_test(group, peer_copies_need_no_peer_access);
 	tcase_add_test(group, rows_go_through_memory_and_an_array);
 	tcase_add_test(

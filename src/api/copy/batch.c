@@ -121,6 +121,54 @@ static void sync_with_host(struct kfdrt_cmdbuf *cmdbuf,
 		cmdbuf->sync = SYNC_ASKED;
 }
 
+static bool wants_early_read(const struct kfdrt_move *move, uint32_t call_flags)
+{
+	return !move->regions[SRC] && !move->phase &&
+	       (move->flags & KFDRT_COPY_READ_PAGEABLE_IN_CALL ||
+		(move->flags & KFDRT_COPY_READ_ANY_TIME &&
+		 call_flags & KFDRT_COPY_PAGEABLE_SYNC));
+}
+
+/* See that the pageable sources which the caller may reuse are read by the time
+ * that the call returns. An idle stream reads large ones sooner than a snapshot
+ * would, and it cannot keep the caller waiting for other work. */
+static void release_pageable_sources(struct kfdrt_cmdbuf *cmdbuf,
+				     const struct kfdrt_resolved *batch,
+				     uint32_t call_flags)
+{
+	struct kfdrt_move *move, *end = batch->moves + batch->count;
+	bool must_wait = false;
+	uint64_t bytes = 0;
+
+	for (move = batch->moves; move < end; move++)
+		if (wants_early_read(move, call_flags))
+			bytes += kfdrt_box_bytes(&move->box);
+		else if (call_flags & KFDRT_COPY_PAGEABLE_SYNC)
+			must_wait |= !move->regions[SRC] &&
+				     !(move->flags & COPY_READ_ORDERS);
+	if (must_wait ||
+	    (bytes && !kfdrt_resource_is_idle(&kfdrt_pageable_writes)) ||
+	    (bytes > HOST_SYNC_READ_BYTES && kfdrt_cmdbuf_is_next(cmdbuf))) {
+		cmdbuf->sync = SYNC_SOURCES;
+		return;
+	}
+	for (move = batch->moves; move < end; move++)
+		if (wants_early_read(move, call_flags))
+			move->flags |= KFDRT_COPY_READ_IN_CALL;
+}
+
+/* Decide what has to be done with host memory before the call returns. */
+static void plan_return(struct kfdrt_cmdbuf *cmdbuf,
+			const struct kfdrt_resolved *batch, uint32_t flags)
+{
+	if (flags & KFDRT_COPY_HOST_SYNC)
+		sync_with_host(cmdbuf, batch);
+	if (flags & KFDRT_COPY_PAGEABLE_SYNC && batch->writes_pageable)
+		cmdbuf->sync = SYNC_ASKED;
+	if (batch->reads_pageable && !cmdbuf->sync)
+		release_pageable_sources(cmdbuf, batch, flags);
+}
+
 static int encode_moves(struct kfdrt_cmdbuf *cmdbuf,
 			struct kfdrt_request *request)
 {
@@ -138,9 +186,8 @@ static int encode_moves(struct kfdrt_cmdbuf *cmdbuf,
 		phases = kfdrt_chain(cmdbuf, &batch);
 	if (phases < 0)
 		return phases;
-	if (request->flags & KFDRT_COPY_HOST_SYNC &&
-	    !kfdrt_cmdbuf_is_graph(cmdbuf))
-		sync_with_host(cmdbuf, &batch);
+	if (!kfdrt_cmdbuf_is_graph(cmdbuf))
+		plan_return(cmdbuf, &batch, request->flags);
 	if (batch.writes_pageable && !cmdbuf->sync)
 		cmdbuf->commands.any_flags |= COMMAND_WRITES_PAGEABLE;
 

@@ -9,10 +9,12 @@
 
 #include "api/copy/request.h"
 
-#define LINEAR_ENTRY_FLAGS KFDRT_COPY_READ_ANY_TIME
+#define LINEAR_ENTRY_FLAGS \
+	(KFDRT_COPY_READ_ANY_TIME | KFDRT_COPY_READ_PAGEABLE_IN_CALL)
 #define LINEAR_CALL_FLAGS                                                \
 	(LINEAR_ENTRY_FLAGS | KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC | \
-	 COPY_KNOWN | KFDRT_COPY_SHADER | KFDRT_COPY_SDMA)
+	 KFDRT_COPY_LOCAL | KFDRT_COPY_PAGEABLE_SYNC | COPY_KNOWN |      \
+	 KFDRT_COPY_SHADER | KFDRT_COPY_SDMA)
 
 /* So many entries of this size stay below the limit on a batch's bytes. */
 #define LINEAR_MAX_BYTES ((uint64_t)1 << 36)

@@ -5,12 +5,13 @@
 
 #include <inttypes.h>
 
-#define READ_ORDERS (KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_READ_ANY_TIME)
-#define BOX_FLAGS (READ_ORDERS | COPY_ENGINES)
+#define BOX_FLAGS \
+	(COPY_READ_ORDERS | KFDRT_COPY_READ_PAGEABLE_IN_CALL | COPY_ENGINES)
 #define ENTRY_FLAGS (BOX_FLAGS | KFDRT_COPY_SWAP | COPY_INDIRECT)
 #define CALL_FLAGS                                                       \
 	(KFDRT_COPY_CHAINED | KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC | \
-	 COPY_KNOWN | 0x1fu << COPY_ENGINE_SHIFT)
+	 KFDRT_COPY_LOCAL | KFDRT_COPY_PAGEABLE_SYNC | COPY_KNOWN |      \
+	 0x1fu << COPY_ENGINE_SHIFT)
 #define MAX_BATCH_BYTES ((uint64_t)1 << 60)
 
 /* From this size on, a source is worth a look at the process's mappings. */
@@ -33,7 +34,8 @@ static int check_entry_flags(uint32_t flags, uint32_t known)
 {
 	uint32_t engines = flags & COPY_ENGINES;
 
-	if ((flags & READ_ORDERS) == READ_ORDERS || engines & (engines - 1) ||
+	if ((flags & COPY_READ_ORDERS) == COPY_READ_ORDERS ||
+	    engines & (engines - 1) ||
 	    (flags & KFDRT_COPY_SWAP && flags & COPY_INDIRECT))
 		return kfdrt_fail(-EINVAL, "flags 0x%x contradict each other",
 				  flags);
@@ -224,12 +226,16 @@ static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
 }
 
 static int check_reach(const struct kfdrt_cmdbuf *cmdbuf,
-		       const struct kfdrt_move *move)
+		       const struct kfdrt_move *move, uint32_t call_flags)
 {
-	int gpu = kfdrt_route_gpu(cmdbuf->target.device->gpu->index, move->ends,
-				  move->flags);
+	int own = cmdbuf->target.device->gpu->index;
+	int gpu = kfdrt_route_gpu(own, move->ends, move->flags);
 	int error = 0;
 
+	if (gpu != own && call_flags & KFDRT_COPY_LOCAL &&
+	    !kfdrt_cmdbuf_is_graph(cmdbuf))
+		return kfdrt_fail(-EXDEV, "its device memory is on GPU %d",
+				  gpu);
 	for (int side = DST; side <= SRC && !error; side++) {
 		const struct kfdrt_region *region = move->regions[side];
 
@@ -322,10 +328,11 @@ static int resolve_entry(struct resolver *resolver,
 	resolved->all_uploads &= !move->regions[SRC] &&
 				 move->ends[DST].place == PLACE_DEVICE &&
 				 !(move->flags & KFDRT_COPY_SWAP);
+	resolved->reads_pageable |= !move->regions[SRC];
 	resolved->writes_pageable |=
 		!move->regions[DST] ||
 		(move->flags & KFDRT_COPY_SWAP && !move->regions[SRC]);
-	return check_reach(resolver->cmdbuf, move);
+	return check_reach(resolver->cmdbuf, move, request->flags);
 }
 
 int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,

@@ -12,7 +12,7 @@ struct kfdrt_resolved {
 	bool all_cpu; /* the CPU could do every entry */
 	bool all_direct; /* as KFDRT_COPY_DIRECT demands */
 	bool all_uploads; /* from pageable to device memory */
-	bool writes_pageable;
+	bool reads_pageable, writes_pageable;
 };
 
 /* On failure @request->bad is the entry at fault, if there is one. */

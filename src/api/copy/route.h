@@ -7,12 +7,14 @@
 
 #include "api/copy/box.h"
 #include "api/device/device.h"
+#include "api/kfdrt_copies.h"
 #include "api/memory/region.h"
 #include "base/options.h"
 #include "sdma/packets.h"
 
 #define COPY_INDIRECT (KFDRT_COPY_INDIRECT_SRC | KFDRT_COPY_INDIRECT_DST)
 #define COPY_KNOWN (KFDRT_COPY_KNOWN_DST | KFDRT_COPY_KNOWN_SRC)
+#define COPY_READ_ORDERS (KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_READ_ANY_TIME)
 #define COPY_ENGINES (KFDRT_COPY_SHADER | KFDRT_COPY_SDMA | KFDRT_COPY_CPU)
 
 /* Where an operand is, as far as a GPU is concerned. */

@@ -1,8 +1,9 @@
 /* hipMemcpyBatchAsync(). The checks run in HIP's order, which sets *failed. */
 #include "hip/common/batch.h"
 #include "hip/copy/copy.h"
+#include "hip/copy/owners.h"
 #include "hip/memory/pointer.h"
-#include "hip/stream/stream.h"
+#include "hip/stream/record.h"
 
 #include <string.h>
 
@@ -49,6 +50,7 @@ static hipError_t check_attributes(struct batch *batch)
 	if (error)
 		return error;
 	batch->all_flags = UINT32_MAX;
+	batch->any_flags = 0;
 	for (size_t i = 0; i < batch->runs; i++) {
 		uint32_t flags;
 
@@ -95,14 +97,13 @@ static size_t first_zero(const size_t *sizes, size_t count)
 
 static void spell_out(const struct batch *batch, struct kfdrt_copy *copies)
 {
-	size_t i = 0;
-
-	for (size_t run = 0; run < batch->runs; run++) {
+	for (size_t i = 0, run = 0; i < batch->count; run++) {
 		size_t end = hip_run_end(batch->starts, batch->runs,
 					 batch->count, run);
-		uint32_t flags;
+		uint32_t flags = batch->all_flags;
 
-		convert_flags(&batch->attributes[run], &flags);
+		if (batch->runs)
+			convert_flags(&batch->attributes[run], &flags);
 		for (; i < end; i++)
 			copies[i] = (struct kfdrt_copy){ batch->dsts[i],
 							 batch->srcs[i],
@@ -165,16 +166,47 @@ static hipError_t check_operations(const struct kfdrt_copy *copies,
 			: "HIP swaps only device memory with pinned, registered or managed memory");
 }
 
-static hipError_t run(kfdrt_stream *stream, const struct batch *batch)
+/* @copies is NULL if the batch's own arrays will do. */
+static int queue(kfdrt_stream *stream, const struct batch *batch,
+		 const struct kfdrt_copy *copies, uint32_t flags)
+{
+	flags |= hip_batch_flags();
+	if (copies)
+		return kfdrt_copy_batch(stream, copies, batch->count, flags,
+					NULL);
+	return kfdrt_copy_arrays(stream, batch->dsts,
+				 (const void *const *)batch->srcs, batch->sizes,
+				 batch->count, flags | batch->all_flags, NULL);
+}
+
+static hipError_t queue_in_order(const struct hip_stream *stream,
+				 const struct batch *batch,
+				 const struct kfdrt_copy *copies)
+{
+	int result = queue(stream->native, batch, copies, KFDRT_COPY_LOCAL);
+	uint64_t owners = 0;
+
+	if (result != -EXDEV)
+		return hip_result(result);
+	for (size_t i = 0; i < batch->count; i++)
+		owners |= hip_copy_owner(batch->dsts[i], batch->srcs[i]);
+
+	hipError_t error = hip_owners_precede(stream, &owners);
+
+	if (!error)
+		error = hip_result(queue(stream->native, batch, copies, 0));
+	return error ? error : hip_owners_follow(stream, owners);
+}
+
+static hipError_t run(struct hip_stream *stream, const struct batch *batch)
 {
 	bool special = batch->any_flags & (KFDRT_COPY_SWAP | INDIRECT);
 	struct kfdrt_copy *copies;
 
 	/* A batch whose entries are all alike is passed on as it is. */
-	if (!special && batch->any_flags == batch->all_flags)
-		return hip_result(kfdrt_copy_arrays(
-			stream, batch->dsts, (const void *const *)batch->srcs,
-			batch->sizes, batch->count, batch->all_flags, NULL));
+	if (!special && batch->any_flags == batch->all_flags &&
+	    !hip_is_capturing(stream))
+		return queue_in_order(stream, batch, NULL);
 
 	hipError_t error =
 		hip_entries(batch->count, sizeof(*copies), (void **)&copies);
@@ -184,9 +216,15 @@ static hipError_t run(kfdrt_stream *stream, const struct batch *batch)
 	spell_out(batch, copies);
 	if (special)
 		error = check_operations(copies, batch->count);
-	if (!error)
-		error = hip_result(kfdrt_copy_batch(stream, copies,
-						    batch->count, 0, NULL));
+	if (!error && hip_is_capturing(stream))
+		error = hip_capture_work(
+			stream,
+			&(struct kfdrt_work){
+				KFDRT_WORK_COPIES,
+				.copies = { copies, batch->count } },
+			1);
+	else if (!error)
+		error = queue_in_order(stream, batch, copies);
 	hip_entries_release();
 	return error;
 }
@@ -196,11 +234,13 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
 			       size_t *starts, size_t attribute_count,
 			       size_t *failed, hipStream_t handle)
 {
+	/* With no attributes, HIP is done with a pageable source on return. */
+	const uint32_t plain = KFDRT_COPY_READ_PAGEABLE_IN_CALL;
 	struct batch batch = { dsts,	   srcs,   sizes,	    count,
-			       attributes, starts, attribute_count, 0,
-			       0 };
+			       attributes, starts, attribute_count, plain,
+			       plain };
 	struct hip_stream *stream;
-	hipError_t error = hip_stream_for_work(handle, &stream);
+	hipError_t error = hip_stream_or_capture(handle, &stream);
 
 	if (error)
 		return error;
@@ -218,5 +258,5 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
 		*failed = empty < count ? empty : SIZE_MAX;
 	if (empty < count)
 		return hip_invalid("entry %zu is empty", empty);
-	return run(stream->native, &batch);
+	return run(stream, &batch);
 }

@@ -2,7 +2,8 @@
 #include "hip/common/batch.h"
 #include "hip/copy/box.h"
 #include "hip/copy/copy.h"
-#include "hip/stream/stream.h"
+#include "hip/copy/owners.h"
+#include "hip/stream/record.h"
 
 /* Give NULL for a pointer operand. */
 static hipError_t find_array(const hipMemcpy3DOperand *operand,
@@ -13,7 +14,8 @@ static hipError_t find_array(const hipMemcpy3DOperand *operand,
 		return hipSuccess;
 	if (operand->type != hipMemcpyOperandTypeArray)
 		return hip_invalid("%d is no type of operand", operand->type);
-	return hip_array_find(operand->op.array.array, array);
+	return hip_array_find(operand->op.array.array, hipErrorInvalidValue,
+			      array);
 }
 
 static hipError_t find_side(const hipMemcpy3DOperand *operand,
@@ -110,33 +112,57 @@ static void ignore_step(void *context, const struct kfdrt_step *step)
 }
 
 /* Op @refused is bad, but an earlier one may overrun its allocation. */
-static hipError_t blame_first(kfdrt_stream *stream,
+static hipError_t blame_first(const struct hip_stream *stream,
 			      const struct kfdrt_box *boxes, size_t refused,
 			      size_t *failed)
 {
-	if (refused &&
-	    kfdrt_plan_boxes(stream, boxes, refused, 0, failed, ignore_step,
-			     NULL) &&
+	if (refused && !hip_is_capturing(stream) &&
+	    kfdrt_plan_boxes(stream->native, boxes, refused, 0, failed,
+			     ignore_step, NULL) &&
 	    *failed < refused)
 		return hip_fail_as(hipErrorInvalidValue);
 	*failed = refused;
 	return hip_invalid("entry %zu: %s", refused, kfdrt_hip_last_error());
 }
 
-static hipError_t run(kfdrt_stream *stream, const hipMemcpy3DBatchOp *ops,
+static hipError_t queue_in_order(const struct hip_stream *stream,
+				 const struct kfdrt_box *boxes, size_t count,
+				 size_t *failed)
+{
+	uint32_t flags = KFDRT_COPY_CHAINED | hip_batch_flags();
+	int result = kfdrt_copy_boxes(stream->native, boxes, count,
+				      flags | KFDRT_COPY_LOCAL, failed);
+	uint64_t owners = 0;
+
+	if (result != -EXDEV)
+		return hip_result(result);
+	*failed = SIZE_MAX;
+	for (size_t i = 0; i < count; i++)
+		owners |= hip_copy_owner(boxes[i].dst, boxes[i].src);
+
+	hipError_t error = hip_owners_precede(stream, &owners);
+
+	if (!error)
+		error = hip_result(kfdrt_copy_boxes(stream->native, boxes,
+						    count, flags, failed));
+	return error ? error : hip_owners_follow(stream, owners);
+}
+
+static hipError_t run(struct hip_stream *stream, const hipMemcpy3DBatchOp *ops,
 		      size_t count, struct kfdrt_box *boxes, size_t *failed)
 {
 	for (size_t i = 0; i < count; i++)
 		if (!convert_pointers(&ops[i], &boxes[i]) &&
 		    convert(&ops[i], &boxes[i]))
 			return blame_first(stream, boxes, i, failed);
-
-	int result = kfdrt_copy_boxes(stream, boxes, count, KFDRT_COPY_CHAINED,
-				      failed);
-
-	if (!result)
-		*failed = SIZE_MAX;
-	return hip_result(result);
+	if (hip_is_capturing(stream))
+		return hip_capture_work(
+			stream,
+			&(struct kfdrt_work){ KFDRT_WORK_BOXES,
+					      KFDRT_COPY_CHAINED,
+					      .boxes = { boxes, count } },
+			1);
+	return queue_in_order(stream, boxes, count, failed);
 }
 
 hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *ops,
@@ -155,14 +181,14 @@ hipError_t hipMemcpy3DBatchAsync(size_t count, hipMemcpy3DBatchOp *ops,
 			"the call takes at least one op, and no flags");
 	}
 
-	hipError_t error = hip_stream_for_work(handle, &stream);
+	hipError_t error = hip_stream_or_capture(handle, &stream);
 
 	if (error)
 		return error;
 	*failed = SIZE_MAX;
 	error = hip_entries(count, sizeof(*boxes), (void **)&boxes);
 	if (!error)
-		error = run(stream->native, ops, count, boxes, failed);
+		error = run(stream, ops, count, boxes, failed);
 	hip_entries_release();
 	return error;
 }

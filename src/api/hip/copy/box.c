@@ -1,7 +1,8 @@
-/* One end of a pitched copy. libkfdrt checks it against its allocation. */
+/* Pitched copies. libkfdrt checks each end against its allocation. */
 #include "hip/copy/box.h"
 
-#include "hip/common/error.h"
+#include "hip/copy/copy.h"
+#include "hip/copy/transfer.h"
 #include "hip/memory/pointer.h"
 
 #include <stdbool.h>
@@ -93,4 +94,35 @@ hipError_t hip_box_element(const struct hip_array *dst,
 			"the arrays' elements have %zu and %zu bytes",
 			src->element, *element);
 	return hipSuccess;
+}
+
+static hipError_t find_side(const struct hip_end *end, hipExtent box,
+			    struct hip_side *side)
+{
+	if (end->array)
+		return hip_side_in_array(end->array, end->at, box, side);
+	return hip_side_in_memory(end->memory.ptr, end->memory.pitch,
+				  end->memory.ysize, end->at, box, side);
+}
+
+hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
+			hipExtent box, hipMemcpyKind kind, hipStream_t handle)
+{
+	struct hip_transfer transfer = { 0 };
+	struct hip_side dst, src;
+	hipError_t error = hip_copy_direction(kind, &transfer.flags);
+
+	if (!error && box.width && box.height && box.depth) {
+		error = find_side(to, box, &dst);
+		if (!error)
+			error = find_side(from, box, &src);
+		if (!error)
+			hip_box_between(&dst, &src, box, 0, &transfer.box);
+	}
+	/* Here HIP believes the direction that the program gives. */
+	if (!to->array && !from->array && kind >= hipMemcpyDeviceToDevice)
+		transfer.early = kind == hipMemcpyDefault
+					 ? HIP_EARLY_BETWEEN_DEVICES
+					 : HIP_EARLY_ALWAYS;
+	return error ? error : hip_transfer_submit(&transfer, handle);
 }

@@ -23,6 +23,18 @@ hipError_t hip_side_in_memory(const void *base, size_t pitch, size_t rows,
 hipError_t hip_box_element(const struct hip_array *dst,
 			   const struct hip_array *src, size_t *element);
 
+/* An array, or else memory, and a position in it whose x counts bytes. */
+struct hip_end {
+	const struct hip_array *array;
+	hipPitchedPtr memory;
+	hipPos at;
+};
+
+/* Make a single copy, whose width counts bytes, as hip_transfer_submit() does.
+ */
+hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
+			hipExtent box, hipMemcpyKind kind, hipStream_t handle);
+
 /* Elements as bytes. An overflow gives SIZE_MAX, which fits nowhere. */
 static inline size_t hip_box_bytes(size_t elements, size_t element)
 {

@@ -3,7 +3,7 @@
 #define KFDRT_HIP_COPY_H
 
 #include "hip/common/error.h"
-#include "kfdrt.h"
+#include "kfdrt_copies.h"
 
 #include <stdbool.h>
 
@@ -35,6 +35,13 @@ static inline hipError_t hip_copy_direction(hipMemcpyKind kind, uint32_t *flags)
 		return hipSuccess;
 	return hip_fail(hipErrorInvalidMemcpyDirection, "%d is no direction",
 			kind);
+}
+
+/* The flags of a batch's native call. With early returns, a batch also waits
+ * where HIP's does. */
+static inline uint32_t hip_batch_flags(void)
+{
+	return kfdrt_returns_early() ? KFDRT_COPY_PAGEABLE_SYNC : 0;
 }
 
 /* Return: whether @order is one of the three that there are. */

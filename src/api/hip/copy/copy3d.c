@@ -1,49 +1,7 @@
 /* Single 2D and 3D copies. */
 #include "hip/copy/box.h"
 #include "hip/copy/copy.h"
-#include "hip/stream/stream.h"
-
-/* One end, as hipMemcpy3DParms has it. */
-struct end {
-	const struct hip_array *array;
-	hipPitchedPtr memory;
-	hipPos at;
-};
-
-static hipError_t find_side(const struct end *end, hipExtent box,
-			    struct hip_side *side)
-{
-	if (end->array)
-		return hip_side_in_array(end->array, end->at, box, side);
-	return hip_side_in_memory(end->memory.ptr, end->memory.pitch,
-				  end->memory.ysize, end->at, box, side);
-}
-
-/* Widths and x positions count bytes by now. */
-static hipError_t copy_box(const struct end *to, const struct end *from,
-			   hipExtent box, hipMemcpyKind kind,
-			   hipStream_t handle)
-{
-	struct hip_stream *stream;
-	struct hip_side dst, src;
-	struct kfdrt_box native;
-	uint32_t flags;
-	hipError_t error = hip_copy_direction(kind, &flags);
-
-	if (!error)
-		error = hip_stream_for_work(handle, &stream);
-	if (error || !box.width || !box.height || !box.depth)
-		return error;
-	error = find_side(to, box, &dst);
-	if (!error)
-		error = find_side(from, box, &src);
-	if (error)
-		return error;
-
-	hip_box_between(&dst, &src, box, 0, &native);
-	return hip_result(
-		kfdrt_copy_boxes(stream->native, &native, 1, flags, NULL));
-}
+#include "hip/copy/transfer.h"
 
 static hipError_t check_pitch(size_t pitch, size_t width)
 {
@@ -55,15 +13,16 @@ static hipError_t check_pitch(size_t pitch, size_t width)
 }
 
 static hipError_t find_end(hipArray_t array, hipPitchedPtr memory, hipPos at,
-			   struct end *end)
+			   struct hip_end *end)
 {
-	*end = (struct end){ .memory = memory, .at = at };
+	*end = (struct hip_end){ .memory = memory, .at = at };
 	if (!array == !memory.ptr)
 		return hip_invalid("each end is either an array or a pointer");
 	if (!array)
 		return check_pitch(memory.pitch, memory.xsize);
 
-	hipError_t error = hip_array_find(array, &end->array);
+	hipError_t error =
+		hip_array_find(array, hipErrorInvalidValue, &end->array);
 
 	if (!error)
 		end->at.x = hip_box_bytes(at.x, end->array->element);
@@ -72,7 +31,7 @@ static hipError_t find_end(hipArray_t array, hipPitchedPtr memory, hipPos at,
 
 hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t handle)
 {
-	struct end to, from;
+	struct hip_end to, from;
 	size_t element;
 
 	if (!copy)
@@ -92,12 +51,12 @@ hipError_t hipMemcpy3DAsync(const hipMemcpy3DParms *copy, hipStream_t handle)
 	hipExtent box = copy->extent;
 
 	box.width = hip_box_bytes(box.width, element);
-	return copy_box(&to, &from, box, copy->kind, handle);
+	return hip_box_copy(&to, &from, box, copy->kind, handle);
 }
 
 hipError_t hipMemcpy3D(const hipMemcpy3DParms *copy)
 {
-	return hip_stream_finish(hipMemcpy3DAsync(copy, NULL), NULL);
+	return hipMemcpy3DAsync(copy, HIP_BLOCKING_NULL);
 }
 
 hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms *copy, hipStream_t handle)
@@ -124,38 +83,36 @@ hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms *copy, hipStream_t handle)
 
 hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms *copy)
 {
-	return hip_stream_finish(hipMemcpy3DPeerAsync(copy, NULL), NULL);
+	return hipMemcpy3DPeerAsync(copy, HIP_BLOCKING_NULL);
 }
 
-static struct end rows_at(const void *pointer, size_t pitch)
+static struct hip_end rows_at(const void *pointer, size_t pitch)
 {
-	return (struct end){ .memory = { .ptr = (void *)pointer,
-					 .pitch = pitch } };
+	return (struct hip_end){ .memory = { .ptr = (void *)pointer,
+					     .pitch = pitch } };
 }
 
 hipError_t hipMemcpy2DAsync(void *dst, size_t dst_pitch, const void *src,
 			    size_t src_pitch, size_t width, size_t height,
 			    hipMemcpyKind kind, hipStream_t handle)
 {
-	struct end to = rows_at(dst, dst_pitch), from = rows_at(src, src_pitch);
-	hipError_t error = check_pitch(dst_pitch, width);
+	struct hip_end to = rows_at(dst, dst_pitch),
+		       from = rows_at(src, src_pitch);
+	size_t least = dst_pitch < src_pitch ? dst_pitch : src_pitch;
+	hipError_t error = height ? check_pitch(least, width) : hipSuccess;
 
-	if (!error)
-		error = check_pitch(src_pitch, width);
 	if (error)
 		return error;
-	return copy_box(&to, &from, make_hipExtent(width, height, 1), kind,
-			handle);
+	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
+			    handle);
 }
 
 hipError_t hipMemcpy2D(void *dst, size_t dst_pitch, const void *src,
 		       size_t src_pitch, size_t width, size_t height,
 		       hipMemcpyKind kind)
 {
-	return hip_stream_finish(hipMemcpy2DAsync(dst, dst_pitch, src,
-						  src_pitch, width, height,
-						  kind, NULL),
-				 NULL);
+	return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height,
+				kind, HIP_BLOCKING_NULL);
 }
 
 /* Unlike the 3D calls, the 2D ones count @x and @width in bytes. */
@@ -164,25 +121,23 @@ hipError_t hipMemcpy2DToArrayAsync(hipArray_t dst, size_t x, size_t y,
 				   size_t height, hipMemcpyKind kind,
 				   hipStream_t handle)
 {
-	struct end to = { .at = { x, y, 0 } }, from = rows_at(src, pitch);
+	struct hip_end to = { .at = { x, y, 0 } }, from = rows_at(src, pitch);
 	hipError_t error = check_pitch(pitch, width);
 
 	if (!error)
-		error = hip_array_find(dst, &to.array);
+		error = hip_array_find(dst, hipErrorInvalidHandle, &to.array);
 	if (error)
 		return error;
-	return copy_box(&to, &from, make_hipExtent(width, height, 1), kind,
-			handle);
+	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
+			    handle);
 }
 
 hipError_t hipMemcpy2DToArray(hipArray_t dst, size_t x, size_t y,
 			      const void *src, size_t pitch, size_t width,
 			      size_t height, hipMemcpyKind kind)
 {
-	return hip_stream_finish(hipMemcpy2DToArrayAsync(dst, x, y, src, pitch,
-							 width, height, kind,
-							 NULL),
-				 NULL);
+	return hipMemcpy2DToArrayAsync(dst, x, y, src, pitch, width, height,
+				       kind, HIP_BLOCKING_NULL);
 }
 
 hipError_t hipMemcpy2DFromArrayAsync(void *dst, size_t pitch,
@@ -190,23 +145,89 @@ hipError_t hipMemcpy2DFromArrayAsync(void *dst, size_t pitch,
 				     size_t width, size_t height,
 				     hipMemcpyKind kind, hipStream_t handle)
 {
-	struct end to = rows_at(dst, pitch), from = { .at = { x, y, 0 } };
+	struct hip_end to = rows_at(dst, pitch), from = { .at = { x, y, 0 } };
 	hipError_t error = check_pitch(pitch, width);
 
 	if (!error)
-		error = hip_array_find(src, &from.array);
+		error = hip_array_find(src, hipErrorInvalidHandle, &from.array);
 	if (error)
 		return error;
-	return copy_box(&to, &from, make_hipExtent(width, height, 1), kind,
-			handle);
+	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
+			    handle);
 }
 
 hipError_t hipMemcpy2DFromArray(void *dst, size_t pitch, hipArray_const_t src,
 				size_t x, size_t y, size_t width, size_t height,
 				hipMemcpyKind kind)
 {
-	return hip_stream_finish(hipMemcpy2DFromArrayAsync(dst, pitch, src, x,
-							   y, width, height,
-							   kind, NULL),
-				 NULL);
+	return hipMemcpy2DFromArrayAsync(dst, pitch, src, x, y, width, height,
+					 kind, HIP_BLOCKING_NULL);
+}
+
+hipError_t hipMemcpy2DArrayToArray(hipArray_t dst, size_t dst_x, size_t dst_y,
+				   hipArray_const_t src, size_t src_x,
+				   size_t src_y, size_t width, size_t height,
+				   hipMemcpyKind kind)
+{
+	struct hip_end to = { .at = { dst_x, dst_y, 0 } },
+		       from = { .at = { src_x, src_y, 0 } };
+	hipError_t error =
+		hip_array_find(dst, hipErrorInvalidHandle, &to.array);
+
+	if (!error)
+		error = hip_array_find(src, hipErrorInvalidHandle, &from.array);
+	if (error)
+		return error;
+	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
+			    HIP_BLOCKING_NULL);
+}
+
+/* An array's rows are packed, so a run of its bytes is a linear copy. This
+ * fills in the array's end of @box. */
+static hipError_t copy_run(struct kfdrt_box box, bool to_array,
+			   hipArray_const_t handle, hipPos at,
+			   hipMemcpyKind kind, hipStream_t on)
+{
+	struct hip_transfer transfer = { .box = box };
+	const struct hip_array *array;
+	struct hip_side side;
+	hipError_t error = hip_copy_direction(kind, &transfer.flags);
+
+	if (!error)
+		error = hip_array_find(handle, hipErrorInvalidValue, &array);
+	if (!error)
+		error = hip_side_in_array(array, at, make_hipExtent(1, 1, 1),
+					  &side);
+	if (error)
+		return error;
+	if (to_array)
+		transfer.box.dst = side.corner;
+	else
+		transfer.box.src = side.corner;
+	return hip_transfer_submit(&transfer, on);
+}
+
+hipError_t hipMemcpyToArray(hipArray_t dst, size_t x, size_t y, const void *src,
+			    size_t size, hipMemcpyKind kind)
+{
+	struct kfdrt_box box = { NULL, src, size, .height = 1, .depth = 1 };
+
+	return copy_run(box, true, dst, make_hipPos(x, y, 0), kind,
+			HIP_BLOCKING_NULL);
+}
+
+hipError_t hip_copy_from_array(void *dst, hipArray_const_t src, size_t x,
+			       size_t y, size_t size, hipMemcpyKind kind,
+			       hipStream_t handle)
+{
+	struct kfdrt_box box = { dst, NULL, size, .height = 1, .depth = 1 };
+
+	return copy_run(box, false, src, make_hipPos(x, y, 0), kind, handle);
+}
+
+hipError_t hipMemcpyFromArray(void *dst, hipArray_const_t src, size_t x,
+			      size_t y, size_t size, hipMemcpyKind kind)
+{
+	return hip_copy_from_array(dst, src, x, y, size, kind,
+				   HIP_BLOCKING_NULL);
 }

@@ -125,7 +125,13 @@ hipError_t hipFreeArray(hipArray_t handle)
 	if (error)
 		return error;
 	return hip_handle_destroy(&hip_arrays, handle, destroy,
-				  hipErrorInvalidValue);
+				  handle ? hipErrorContextIsDestroyed
+					 : hipErrorInvalidValue);
+}
+
+hipError_t hipArrayDestroy(hipArray_t handle)
+{
+	return hipFreeArray(handle);
 }
 
 hipError_t hip_arrays_reset(int device)
@@ -133,29 +139,132 @@ hipError_t hip_arrays_reset(int device)
 	return hip_handle_sweep(&hip_arrays, device, destroy);
 }
 
-hipError_t hip_array_find(hipArray_const_t handle,
+hipError_t hip_array_find(hipArray_const_t handle, hipError_t unknown,
 			  const struct hip_array **array)
 {
 	*array = hip_handle_find(&hip_arrays, handle);
 	if (!*array)
-		return hip_fail_handle(hipErrorInvalidValue, &hip_arrays,
-				       handle);
+		return hip_fail_handle(unknown, &hip_arrays, handle);
 	return hipSuccess;
 }
 
 hipError_t hipArrayGetInfo(hipChannelFormatDesc *format, hipExtent *extent,
 			   unsigned int *flags, hipArray_t handle)
 {
-	const struct hip_array *array = hip_handle_find(&hip_arrays, handle);
+	const struct hip_array *array;
+	hipError_t error =
+		hip_array_find(handle, hipErrorInvalidHandle, &array);
 
-	if (!array)
-		return hip_fail_handle(hipErrorInvalidHandle, &hip_arrays,
-				       handle);
+	if (error)
+		return error;
 	if (format)
 		*format = array->format;
 	if (extent)
 		*extent = array->extent;
 	if (flags)
 		*flags = array->flags;
+	return hipSuccess;
+}
+
+hipError_t hipGetChannelDesc(hipChannelFormatDesc *format,
+			     hipArray_const_t handle)
+{
+	return format ? hipArrayGetInfo(format, NULL, NULL, (hipArray_t)handle)
+		      : hip_fail_null(format);
+}
+
+/* The driver-style calls name a channel's kind and width with one number. */
+static const struct {
+	uint8_t format, kind, bits;
+} formats[] = {
+	{ HIP_AD_FORMAT_UNSIGNED_INT8, hipChannelFormatKindUnsigned, 8 },
+	{ HIP_AD_FORMAT_UNSIGNED_INT16, hipChannelFormatKindUnsigned, 16 },
+	{ HIP_AD_FORMAT_UNSIGNED_INT32, hipChannelFormatKindUnsigned, 32 },
+	{ HIP_AD_FORMAT_SIGNED_INT8, hipChannelFormatKindSigned, 8 },
+	{ HIP_AD_FORMAT_SIGNED_INT16, hipChannelFormatKindSigned, 16 },
+	{ HIP_AD_FORMAT_SIGNED_INT32, hipChannelFormatKindSigned, 32 },
+	{ HIP_AD_FORMAT_HALF, hipChannelFormatKindFloat, 16 },
+	{ HIP_AD_FORMAT_FLOAT, hipChannelFormatKindFloat, 32 },
+};
+
+#define FORMAT_COUNT (sizeof(formats) / sizeof(formats[0]))
+
+hipError_t hipArray3DCreate(hipArray_t *handle,
+			    const HIP_ARRAY3D_DESCRIPTOR *descriptor)
+{
+	size_t i = 0;
+
+	if (!descriptor)
+		return hip_fail_null(descriptor);
+
+	unsigned int channels = descriptor->NumChannels;
+
+	while (i < FORMAT_COUNT && formats[i].format != descriptor->Format)
+		i++;
+	if (i == FORMAT_COUNT ||
+	    (channels != 1 && channels != 2 && channels != 4))
+		return hip_invalid("%u channels of format %#x make no element",
+				   channels, descriptor->Format);
+
+	int bits = formats[i].bits, upper = channels > 2 ? bits : 0;
+	hipChannelFormatDesc format = { bits, channels > 1 ? bits : 0, upper,
+					upper, formats[i].kind };
+
+	return hipMalloc3DArray(handle, &format,
+				make_hipExtent(descriptor->Width,
+					       descriptor->Height,
+					       descriptor->Depth),
+				descriptor->Flags);
+}
+
+hipError_t hipArrayCreate(hipArray_t *handle,
+			  const HIP_ARRAY_DESCRIPTOR *descriptor)
+{
+	if (!descriptor)
+		return hip_fail_null(descriptor);
+	return hipArray3DCreate(
+		handle, &(HIP_ARRAY3D_DESCRIPTOR){
+				.Width = descriptor->Width,
+				.Height = descriptor->Height,
+				.Format = descriptor->Format,
+				.NumChannels = descriptor->NumChannels });
+}
+
+hipError_t hipArray3DGetDescriptor(HIP_ARRAY3D_DESCRIPTOR *descriptor,
+				   hipArray_t handle)
+{
+	const struct hip_array *array;
+	hipError_t error =
+		hip_array_find(handle, hipErrorInvalidHandle, &array);
+	size_t i = 0;
+
+	if (error || !descriptor)
+		return error ? error : hip_fail_null(descriptor);
+	/* Every array has one of the formats. */
+	while (formats[i].kind != array->format.f ||
+	       formats[i].bits != array->format.x)
+		i++;
+	*descriptor = (HIP_ARRAY3D_DESCRIPTOR){
+		.Width = array->extent.width,
+		.Height = array->extent.height,
+		.Depth = array->extent.depth,
+		.Format = formats[i].format,
+		.NumChannels =
+			(unsigned int)array->element * 8 / formats[i].bits,
+		.Flags = array->flags,
+	};
+	return hipSuccess;
+}
+
+hipError_t hipArrayGetDescriptor(HIP_ARRAY_DESCRIPTOR *descriptor,
+				 hipArray_t handle)
+{
+	HIP_ARRAY3D_DESCRIPTOR whole = { 0 };
+	hipError_t error = hipArray3DGetDescriptor(&whole, handle);
+
+	if (error || !descriptor)
+		return error ? error : hip_fail_null(descriptor);
+	*descriptor = (HIP_ARRAY_DESCRIPTOR){ whole.Width, whole.Height,
+					      whole.Format, whole.NumChannels };
 	return hipSuccess;
 }

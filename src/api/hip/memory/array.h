@@ -13,7 +13,8 @@ struct hip_array {
 	unsigned int flags;
 };
 
-hipError_t hip_array_find(hipArray_const_t handle,
+/* Fail with @unknown if there is no such array: HIP's calls differ in that. */
+hipError_t hip_array_find(hipArray_const_t handle, hipError_t unknown,
 			  const struct hip_array **array);
 hipError_t hip_arrays_reset(int device);
 

@@ -1,0 +1,38 @@
+/* More flags for the copy calls of kfdrt.h. */
+#ifndef KFDRT_COPIES_H
+#define KFDRT_COPIES_H
+
+#include "kfdrt.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* A flag of an entry: a pageable source is read before the call returns, and
+ * any other as the other flags say. If a pending copy writes pageable memory,
+ * the call waits for the stream to do so. The flag does nothing in a graph. */
+#define KFDRT_COPY_READ_PAGEABLE_IN_CALL 0x20
+
+/* Flags of a call only, which do nothing in a graph. */
+/* Fail with -EXDEV if an entry would run on a GPU other than the stream's,
+ * because all of its device memory is there. */
+#define KFDRT_COPY_LOCAL 0x4000
+/* Be done with pageable memory on return. The call waits for its copies if one
+ * writes such memory, or reads it in stream order. */
+#define KFDRT_COPY_PAGEABLE_SYNC 0x80000
+
+/**
+ * Give 1 if the option "early_return" is on, and otherwise 0. Unlike
+ * kfdrt_get_option() it takes no lock, so it can be asked before every copy.
+ */
+int kfdrt_returns_early(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -57,6 +57,7 @@ static ALWAYS_INLINE bool kfdrt_find_mapped(struct kfdrt_mapped *found,
 					    uint64_t address, uint64_t size)
 {
 	const unsigned int barred = REGION_FAULTS | REGION_LAZY |
+				    REGION_NO_ACCESS |
 				    (side == DST ? REGION_READ_ONLY : 0);
 	uint64_t offset, length;
 

@@ -129,23 +129,32 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 				   pages->end);
 }
 
-/* Gather the traits of the regions that an operand runs through. It may cross
- * from one registration into the next, but not into or out of an allocation. */
+/* An operand may cross from one registration into the next, or from one mapping
+ * of virtual memory into the next, but not into or out of an allocation. */
+static bool may_cross(const struct kfdrt_region *from,
+		      const struct kfdrt_region *to)
+{
+	return from->traits & to->traits & REGION_VIRTUAL ||
+	       (from->kind == KFDRT_MEMORY_REGISTERED &&
+		to->kind == KFDRT_MEMORY_REGISTERED);
+}
+
+/* Gather the traits of the regions that an operand runs through, and give the
+ * owner of the first that is device memory. */
 static int cross_regions(const struct resolver *resolver,
 			 const struct kfdrt_region *region, uint64_t end,
-			 unsigned int *traits)
+			 unsigned int *traits, int *owner)
 {
 	*traits = region->traits;
+	*owner = (int)region->owner;
 	while (end > region->end) {
-		const struct kfdrt_region *next = NULL;
-		int error = 0;
+		const struct kfdrt_region *next;
+		int error = kfdrt_region_use(&resolver->cmdbuf->user,
+					     region->end, &next);
 
-		if (region->kind == KFDRT_MEMORY_REGISTERED)
-			error = kfdrt_region_use(&resolver->cmdbuf->user,
-						 region->end, &next);
 		if (error)
 			return error;
-		if (!next || next->kind != KFDRT_MEMORY_REGISTERED)
+		if (!next || !may_cross(region, next))
 			return kfdrt_fail(-EINVAL,
 					  "it runs %" PRIu64
 					  " bytes past the end of the %" PRIu64
@@ -154,6 +163,8 @@ static int cross_regions(const struct resolver *resolver,
 					  region->end - region->start,
 					  region->start);
 		*traits |= next->traits;
+		if (*owner == KFDRT_HOST)
+			*owner = (int)next->owner;
 		region = next;
 	}
 	return 0;
@@ -164,18 +175,27 @@ static int resolve_known(const struct resolver *resolver,
 			 uint64_t end)
 {
 	unsigned int traits;
-	int error = cross_regions(resolver, move->regions[side], end, &traits);
+	int owner;
+	int error = cross_regions(resolver, move->regions[side], end, &traits,
+				  &owner);
 
 	if (error)
 		return error;
-	if (traits & REGION_READ_ONLY && is_written(move, side))
+	if (traits & REGION_NO_ACCESS)
+		return kfdrt_fail(-EINVAL,
+				  "no access to the mapping has been set");
+	/* A mapping is read-only for some GPUs, and the route says which runs.
+	 */
+	if ((traits & (REGION_READ_ONLY | REGION_VIRTUAL)) ==
+		    REGION_READ_ONLY &&
+	    is_written(move, side))
 		return kfdrt_fail(-EINVAL, "it is registered as read-only");
 	if (traits & REGION_LAZY &&
 	    (move->flags & COPY_INDIRECT || resolver->prepared))
 		return kfdrt_fail(
 			-EINVAL,
 			"lazily registered memory serves neither indirect copies nor prepared batches");
-	move->ends[side] = kfdrt_end_of(move->regions[side]->owner, traits);
+	move->ends[side] = kfdrt_end_of(owner, traits);
 	return 0;
 }
 
@@ -190,14 +210,19 @@ static int resolve_slot(struct kfdrt_end *end, uint64_t address)
 	return 0;
 }
 
+static uint64_t span_of(const struct kfdrt_move *move, enum kfdrt_side side)
+{
+	return is_indirect(move, side)
+		       ? sizeof(uint64_t)
+		       : kfdrt_box_span(&move->box,
+					kfdrt_box_side(&move->box, side));
+}
+
 static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
 			enum kfdrt_side side)
 {
-	struct kfdrt_layout layout = kfdrt_box_side(&move->box, side);
-	uint64_t address = layout.address;
-	uint64_t span = is_indirect(move, side)
-				? sizeof(uint64_t)
-				: kfdrt_box_span(&move->box, layout);
+	uint64_t address = kfdrt_box_side(&move->box, side).address;
+	uint64_t span = span_of(move, side);
 	const struct kfdrt_region **region = &resolver->regions[side];
 	int error = 0;
 
@@ -225,7 +250,40 @@ static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
 	return error;
 }
 
-static int check_reach(const struct kfdrt_cmdbuf *cmdbuf,
+static bool is_virtual(const struct kfdrt_region *region)
+{
+	return region && region->traits & REGION_VIRTUAL;
+}
+
+/* Each mapping that an operand meets has an owner and rights of its own. Check
+ * them all for a GPU, and map them on it. */
+static int reach_mappings(struct kfdrt_cmdbuf *cmdbuf,
+			  const struct kfdrt_move *move, enum kfdrt_side side,
+			  int index)
+{
+	uint64_t end =
+		kfdrt_box_side(&move->box, side).address + span_of(move, side);
+	const struct kfdrt_region *region = move->regions[side];
+	struct kfdrt_gpu *gpu = kfdrt_devices[index]->gpu;
+
+	/* One that has gone since it was resolved restarts the recording. */
+	while (is_virtual(region)) {
+		int error = kfdrt_region_check_reach(region, gpu);
+
+		if (!error && is_written(move, side))
+			error = kfdrt_region_check_write(region, gpu);
+		if (!error && !cmdbuf->target.dry)
+			error = kfdrt_region_map(region, gpu);
+		if (error || region->end >= end)
+			return error;
+		error = kfdrt_region_use(&cmdbuf->user, region->end, &region);
+		if (error)
+			return error;
+	}
+	return -ERESTART;
+}
+
+static int check_reach(struct kfdrt_cmdbuf *cmdbuf,
 		       const struct kfdrt_move *move, uint32_t call_flags)
 {
 	int own = cmdbuf->target.device->gpu->index;
@@ -239,10 +297,18 @@ static int check_reach(const struct kfdrt_cmdbuf *cmdbuf,
 	for (int side = DST; side <= SRC && !error; side++) {
 		const struct kfdrt_region *region = move->regions[side];
 
-		if (region && region->owner != KFDRT_HOST)
+		if (is_virtual(region))
+			error = reach_mappings(cmdbuf, move, side, gpu);
+		else if (region && region->owner != KFDRT_HOST)
 			error = kfdrt_region_check_reach(
 				region, kfdrt_devices[gpu]->gpu);
 	}
+	/* A snapshot is taken by the GPU that owns the source. */
+	if (!error && move->flags & KFDRT_COPY_READ_IN_CALL &&
+	    is_virtual(move->regions[SRC]) &&
+	    move->ends[SRC].owner != KFDRT_HOST)
+		error = reach_mappings(cmdbuf, move, SRC,
+				       move->ends[SRC].owner);
 	return error;
 }
 
@@ -369,6 +435,8 @@ int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
 int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move)
 {
 	struct resolver resolver = { .cmdbuf = cmdbuf };
+	int error = resolve_side(&resolver, move, DST);
 
-	return resolve_side(&resolver, move, DST);
+	move->ends[SRC] = kfdrt_end_of(KFDRT_HOST, 0);
+	return error ? error : check_reach(cmdbuf, move, 0);
 }

@@ -8,11 +8,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_SAMPLES 4096
+#define MAX_SAMPLES 8192
 
 struct sample {
 	uint32_t words[2];
 };
+
+/* Compare the decoding of @words with LLVM's @text and @size in bytes. */
+typedef void check_fn(const char *text, const uint32_t words[2], unsigned size);
 
 /* The command that runs LLVM's @tool, or NULL. */
 static const char *find_tool(const char *tool)
@@ -54,33 +57,43 @@ static bool names_register(const char *text, const struct isa_operand *operand)
 	return false;
 }
 
-static void check_against(const char *text, const uint32_t words[2],
-			  unsigned size)
+static void check_name(const char *text, const uint32_t words[2], unsigned size)
 {
 	static const char *const suffixes[] = { "", "_e32", "_e64", "_sdwa",
 						"_dpp" };
 	struct isa_insn insn;
-	const char *error = isa_decode(words, &insn);
 	char ours[64], theirs[64] = "", suffixed[80];
-	bool named = false, registers;
+	bool named = false;
 
-	if (error)
-		ck_abort_msg("%s: %s", error, text);
+	isa_decode(words, &insn);
 	isa_mnemonic(&insn, ours, sizeof(ours));
 	sscanf(text, "%63s", theirs);
 	for (size_t i = 0; i < RIG_COUNT(suffixes); i++) {
 		snprintf(suffixed, sizeof(suffixed), "%s%s", ours, suffixes[i]);
 		named = named || !strcmp(suffixed, theirs);
 	}
+	if (!named || insn.size != size)
+		ck_abort_msg("%s of %u bytes, but LLVM has %s", ours, insn.size,
+			     text);
+}
+
+static void check_whole(const char *text, const uint32_t words[2],
+			unsigned size)
+{
+	struct isa_insn insn;
+	const char *error = isa_decode(words, &insn);
+	bool registers;
+
+	if (error)
+		ck_abort_msg("%s: %s", error, text);
+	check_name(text, words, size);
 	registers = names_register(text, &insn.dst) &&
 		    names_register(text, &insn.mask_dst);
 	for (size_t i = 0; i < ISA_SOURCES; i++)
 		registers = registers && (names_register(text, &insn.src[i]) ||
 					  (insn.op->flags & ISA_PICK_WORD));
-	if (!named || !registers || insn.size != size)
-		ck_abort_msg("%s of %u bytes%s, but LLVM has %s", ours,
-			     insn.size,
-			     registers ? "" : " with other registers", text);
+	if (!registers)
+		ck_abort_msg("other registers than in LLVM's %s", text);
 }
 
 /* A different register in each field that the opcode uses, and 0 in the rest.
@@ -133,12 +146,12 @@ static struct sample as_scalar(const struct isa_op *op)
 static struct sample as_ds(const struct isa_op *op)
 {
 	bool data = op->flags & (ISA_STORE | ISA_UPDATE);
-	bool second = (data && (op->flags & ISA_TWO)) ||
-		      op->atomic == ISA_CMPSWAP || op->atomic == ISA_MSKOR;
+	bool second = isa_has_data2(op);
 
 	return (struct sample){
 		{ 0xd8000000 | (uint32_t)op->code << 17,
-		  16 | (data ? 20 << 8 : 0) | (second ? 24 << 16 : 0) |
+		  (op->flags & ISA_NO_ADDRESS ? 0 : 16) | (data ? 20 << 8 : 0) |
+			  (second ? 24 << 16 : 0) |
 			  (op->flags & ISA_LOAD ? 8 << 24 : 0) }
 	};
 }
@@ -151,6 +164,11 @@ static size_t vmem_samples(const struct isa_op *op, struct sample *out)
 			(op->flags & ISA_STORE ? 0 : 8 << 24);
 	size_t count = 0;
 
+	if (op->flags & ISA_TO_LDS) {
+		out[0] = (struct sample){ { 0xdc008000 | low, 16 | 24 << 16 } };
+		out[1] = (struct sample){ { 0xdc006000 | low, 16 | 24 << 16 } };
+		return 2;
+	}
 	out[count++] = (struct sample){ { 0xdc000000 | low, high } };
 	out[count++] = (struct sample){ { 0xdc008000 | low, high | 24 << 16 } };
 	if (!(op->flags & ISA_UPDATE))
@@ -186,11 +204,26 @@ static size_t vector_samples(const struct isa_op *op, struct sample *out)
 	return short_only ? 1 : 2;
 }
 
+/* With each operand in either file of registers. */
+static size_t matrix_samples(const struct isa_op *op, struct sample *out)
+{
+	uint32_t low = 0xd3800020 | (uint32_t)op->code << 16;
+	uint32_t high = (256 + 8) | (256 + 16) << 9 | (256 + 64) << 18;
+
+	out[0] = (struct sample){ { low, high | 1 << 27 } };
+	out[1] = (struct sample){ { low | 1 << 15, high | 1 << 28 } };
+	return 2;
+}
+
 /* An instance of @op in each of its encodings. Return: how many. */
 static size_t samples_of(const struct isa_op *op, struct sample *out)
 {
 	uint32_t code = op->code;
 
+	if (op->flags & ISA_LEFT_OUT)
+		return 0;
+	if (op->shape.size)
+		return matrix_samples(op, out);
 	switch (op->encoding) {
 	case ISA_SMEM:
 		*out = (struct sample){ { 0xc0000000 | code << 18 |
@@ -215,6 +248,13 @@ static size_t samples_of(const struct isa_op *op, struct sample *out)
 		return vmem_samples(op, out);
 	case ISA_MUBUF:
 		*out = (struct sample){ { 0xe0000000 | code << 18 } };
+		if (op->bytes)
+			*out = (struct sample){ { 0xe0001000 | code << 18,
+						  0x1c062010 } };
+		return 1;
+	case ISA_MTBUF:
+		*out = (struct sample){ { 0xe8201000 | code << 15,
+					  0x1c862010 } };
 		return 1;
 	default:
 		*out = as_scalar(op);
@@ -222,31 +262,12 @@ static size_t samples_of(const struct isa_op *op, struct sample *out)
 	}
 }
 
-static size_t write_samples(const char *path, struct sample *samples)
-{
-	FILE *file = fopen(path, "w");
-	size_t count = 0;
-
-	ck_assert_ptr_nonnull(file);
-	for (size_t t = 0; isa_tables[t]; t++)
-		for (size_t i = 0;
-		     i < isa_tables[t]->count && count < MAX_SAMPLES - 4; i++)
-			count += samples_of(&isa_tables[t]->ops[i],
-					    samples + count);
-	ck_assert_uint_lt(count, MAX_SAMPLES - 4);
-	for (size_t i = 0; i < count; i++)
-		for (unsigned w = 0; w < isa_length(samples[i].words[0]) / 4;
-		     w++)
-			fprintf(file, ".long %#x\n", samples[i].words[w]);
-	ck_assert_int_eq(fclose(file), 0);
-	return count;
-}
-
 /* Return: how many instructions the object at @path holds. */
-static size_t check_object(const char *path)
+static size_t check_object(const char *path, check_fn *check)
 {
 	char command[4200], line[512];
 	size_t count = 0;
+	bool rest = false;
 	FILE *listing;
 
 	snprintf(command, sizeof(command), "%s -d --mcpu=gfx942 '%s'",
@@ -258,32 +279,103 @@ static size_t check_object(const char *path)
 		uint32_t words[2] = { 0 };
 		int found;
 
-		if (line[0] != '\t' || !comment)
+		/* Skip what LLVM does not know, and the rest up to a label. */
+		if (line[0] != '\t' || !comment || rest) {
+			rest = rest && line[0] == '\t';
+			continue;
+		}
+		rest = !strncmp(line, "\t.long", 6);
+		if (rest)
 			continue;
 		found = sscanf(comment, "// %*x: %x %x", &words[0], &words[1]);
-		check_against(line, words, 4 * found);
+		check(line, words, 4 * found);
 		count++;
 	}
 	ck_assert_int_eq(pclose(listing), 0);
 	return count;
 }
 
-START_TEST(every_table_entry)
+/* Return: how many of the @samples LLVM takes for instructions. */
+static size_t check_samples(const struct sample *samples, size_t count,
+			    check_fn *check)
 {
-	static struct sample samples[MAX_SAMPLES];
-	size_t count =
-		write_samples(TOP_BUILDDIR "/tests/sim/isa/samples.s", samples);
 	char command[256];
+	FILE *assembler;
 
 	snprintf(
 		command, sizeof(command),
-		"%s -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj -o samples.elf samples.s",
+		"%s -triple=amdgcn-amd-amdhsa -mcpu=gfx942 -filetype=obj -o samples.elf",
 		find_tool("llvm-mc"));
 	ck_assert_int_eq(chdir(TOP_BUILDDIR "/tests/sim/isa"), 0);
-	ck_assert_int_eq(system(command), 0);
-	ck_assert_uint_eq(check_object("samples.elf"), count);
-	unlink("samples.s");
+	assembler = popen(command, "w");
+	ck_assert_ptr_nonnull(assembler);
+	for (size_t i = 0; i < count; i++) {
+		/* The disassembler starts afresh at each label. */
+		fprintf(assembler, "sample%zu:\n", i);
+		for (unsigned w = 0; w < isa_length(samples[i].words[0]) / 4;
+		     w++)
+			fprintf(assembler, ".long %#x\n", samples[i].words[w]);
+	}
+	ck_assert_int_eq(pclose(assembler), 0);
+	count = check_object("samples.elf", check);
 	unlink("samples.elf");
+	return count;
+}
+
+START_TEST(every_table_entry)
+{
+	static struct sample samples[MAX_SAMPLES];
+	size_t count = 0;
+
+	for (size_t t = 0; isa_tables[t]; t++)
+		for (size_t i = 0;
+		     i < isa_tables[t]->count && count < MAX_SAMPLES - 4; i++)
+			count += samples_of(&isa_tables[t]->ops[i],
+					    samples + count);
+	ck_assert_uint_lt(count, MAX_SAMPLES - 4);
+	ck_assert_uint_eq(check_samples(samples, count, check_whole), count);
+}
+END_TEST
+
+/* Each encoding, with the operands that some of its opcodes insist on. */
+static const struct probe {
+	struct sample first;
+	unsigned shift, opcodes;
+} probes[] = {
+	{ { { 0x80000000 } }, 23, 96 }, /* SOP2 */
+	{ { { 0xb0000000 } }, 23, 29 }, /* SOPK */
+	{ { { 0xbe800000 } }, 8, 256 }, /* SOP1 */
+	{ { { 0xbf000000 } }, 16, 256 }, /* SOPC and SOPP */
+	{ { { 0xc0000000 } }, 18, 256 }, /* SMEM */
+	{ { { 0x00000100 } }, 25, 62 }, /* VOP2 */
+	{ { { 0x7c000000 } }, 17, 256 }, /* VOPC */
+	{ { { 0x7e000000 } }, 9, 256 }, /* VOP1 */
+	{ { { 0x7e000100 } }, 9, 256 },
+	{ { { 0xd1c00000 } }, 16, 448 }, /* VOP3 */
+	{ { { 0xd3804000, 0x18000100 } }, 16, 128 }, /* VOP3P */
+	{ { { 0xd3800000, 0x04020100 } }, 16, 128 },
+	{ { { 0xd8000000 } }, 17, 256 }, /* DS */
+	{ { { 0xd8010000 } }, 17, 256 },
+	{ { { 0xdc000000 } }, 18, 128 }, /* FLAT */
+	{ { { 0xdc004000 } }, 18, 128 }, /* SCRATCH */
+	{ { { 0xdc008000 } }, 18, 128 }, /* GLOBAL */
+	{ { { 0xe0000000 } }, 18, 128 }, /* MUBUF */
+	{ { { 0xe0010000 } }, 18, 128 },
+	{ { { 0xe8000000 } }, 15, 16 }, /* MTBUF */
+};
+
+START_TEST(every_opcode_of_llvm_is_named)
+{
+	static struct sample samples[MAX_SAMPLES];
+	size_t count = 0;
+
+	for (size_t i = 0; i < RIG_COUNT(probes); i++) {
+		for (uint32_t code = 0; code < probes[i].opcodes; code++) {
+			samples[count] = probes[i].first;
+			samples[count++].words[0] += code << probes[i].shift;
+		}
+	}
+	ck_assert_uint_gt(check_samples(samples, count, check_name), 1150);
 }
 END_TEST
 
@@ -298,13 +390,13 @@ static const char *const objects[] = {
 
 START_TEST(compiled_objects)
 {
-	ck_assert_uint_gt(check_object(objects[_i]), 100);
+	ck_assert_uint_gt(check_object(objects[_i], check_whole), 100);
 }
 END_TEST
 
 START_TEST(no_opcode_is_listed_twice)
 {
-	static bool seen[ISA_MUBUF + 1][1024];
+	static bool seen[ISA_ENCODINGS][1024];
 
 	for (size_t t = 0; isa_tables[t]; t++) {
 		for (size_t i = 0; i < isa_tables[t]->count; i++) {
@@ -328,6 +420,7 @@ TCase *decode_tests(void)
 		return tests;
 	}
 	tcase_add_test(tests, every_table_entry);
+	tcase_add_test(tests, every_opcode_of_llvm_is_named);
 	tcase_add_loop_test(tests, compiled_objects, 0, RIG_COUNT(objects));
 	return tests;
 }

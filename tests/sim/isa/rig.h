@@ -53,5 +53,8 @@ TCase *decode_tests(void);
 TCase *rule_tests(void);
 TCase *function_tests(void);
 TCase *group_tests(void);
+TCase *instruction_tests(void);
+TCase *matrix_tests(void);
+TCase *small_float_tests(void);
 
 #endif

@@ -61,7 +61,11 @@ static const struct program {
 	uint32_t words[10];
 } programs[] = {
 	{ ISA_ILLEGAL, "unknown encoding", { 0xfc000000, 0 } },
-	{ ISA_ILLEGAL, "unknown opcode", { MFMA } },
+	{ ISA_ILLEGAL, "(encoding 0x3f FC000000", { 0xfc000000, 0 } },
+	{ ISA_ILLEGAL, "unknown opcode", { NEWER_MFMA } },
+	{ ISA_ILLEGAL, "lacks this opcode", { GWS_BARRIER } },
+	{ ISA_ILLEGAL, "(ds_gws_barrier D93B0000", { GWS_BARRIER } },
+	{ ISA_ILLEGAL, "beyond the blocks", { MFMA_CBSZ_5 } },
 	{ ISA_ILLEGAL, "unsupported clamp", { CLAMPED_CARRY } },
 	{ ISA_VIOLATION, "8 VGPRs", { SET_V8 } },
 	{ ISA_VIOLATION, "0 AGPRs", { SET_A0 } },
@@ -81,6 +85,12 @@ static const struct program {
 	  "lgkmcnt: the load of v2",
 	  { LDS_V1, LDS_V2, LGKMCNT_1, USE_V2 } },
 	{ ISA_HAZARD, "lgkmcnt: the load of s4", { LOAD_S4, VMCNT_0, USE_S4 } },
+	{ ISA_HAZARD, "vmcnt: the load of v1", { LOAD_V1, MFMA } },
+	{ ISA_HAZARD,
+	  "vmcnt: the load to LDS address 0",
+	  { M0_IS_0, LOAD_TO_LDS, LGKMCNT_0, LDS_V1 } },
+	{ ISA_DONE, "", { M0_IS_0, LOAD_TO_LDS, VMCNT_0, LDS_V1, END } },
+	{ ISA_DONE, "", { M0_IS_4, LOAD_TO_LDS, LDS_V1, END } },
 	/* Scalar loads return in any order. */
 	{ ISA_HAZARD,
 	  "lgkmcnt: the load of s4",
@@ -117,12 +127,12 @@ END_TEST
 
 START_TEST(an_error_names_the_address_and_words)
 {
-	char expected[64];
+	char expected[80];
 
-	PUT(3, MFMA);
+	PUT(3, NEWER_MFMA);
 	ck_assert_int_eq(run(), ISA_ILLEGAL);
 	ck_assert_uint_eq(rig->stop.pc, (uintptr_t)&code[3]);
-	snprintf(expected, sizeof(expected), "%p (? %08X %08X)",
+	snprintf(expected, sizeof(expected), "%p (VOP3P opcode 84 %08X %08X)",
 		 (void *)&code[3], code[3], code[4]);
 	ck_assert_msg(strstr(rig->stop.message, expected), "%s",
 		      rig->stop.message);

@@ -70,6 +70,18 @@
 #define S4_S5_ARE_0 0xbe840180
 /* v_mfma_f32_4x4x1_16b_f32 v[0:3], v0, v1, v[0:3] */
 #define MFMA 0xd3c20000, 0x04020300
+/* v_mfma_f32_4x4x1_16b_f32 v[0:3], v0, v1, v[0:3] cbsz:5 */
+#define MFMA_CBSZ_5 0xd3c20500, 0x04020300
+/* ds_gws_barrier v0 gds */
+#define GWS_BARRIER 0xd93b0000, 0x00000000
+/* gfx950's v_mfma_f32_16x16x32_f16 v[0:3], v[0:3], v[0:3], v[0:3] */
+#define NEWER_MFMA 0xd3d40000, 0x04020100
+/* s_mov_b32 m0, 0 */
+#define M0_IS_0 0xbefc0080
+/* s_mov_b32 m0, 4 */
+#define M0_IS_4 0xbefc0084
+/* global_load_lds_dword v0, s[0:1] */
+#define LOAD_TO_LDS 0xdca88000, 0x00000000
 /* v_add_co_u32 v0, vcc, v0, v0 clamp */
 #define CLAMPED_CARRY 0xd119ea00, 0x00020100
 

@@ -81,12 +81,17 @@ void isa_gather_data(struct isa_wave *wave, const struct isa_op *op,
 	       op->flags & ISA_HIGH_HALF ? 16 : 0);
 }
 
+static uint32_t sign_bit(const struct isa_op *op)
+{
+	return op->flags & ISA_SIGNED ? 1U << (8 * op->bytes - 1) : 0;
+}
+
 void isa_scatter_data(struct isa_wave *wave, const struct isa_op *op,
 		      unsigned index, uint64_t lanes)
 {
 	struct isa_temporaries *tmp = &wave->group->tmp;
 	uint32_t *dst = isa_vgpr(wave, index);
-	uint32_t sign = op->flags & ISA_SIGNED ? 1U << (8 * op->bytes - 1) : 0;
+	uint32_t sign = sign_bit(op);
 	bool half = op->flags & (ISA_LOW_HALF | ISA_HIGH_HALF);
 
 	if (lanes == ISA_ALL_LANES && !half) {
@@ -322,6 +327,9 @@ void isa_move_local(struct isa_wave *wave, enum isa_space space, uint64_t lanes,
 		.host = lds ? group->lds : wave->private_memory,
 	};
 
+	if (lds && !store && group->dispatch->strict &&
+	    !isa_loads_check_lds(wave, lanes, size))
+		return;
 	ISA_EACH_LANE(lane, lanes)
 	{
 		uint64_t offset = (uint32_t)tmp->address[lane];
@@ -333,6 +341,36 @@ void isa_move_local(struct isa_wave *wave, enum isa_space space, uint64_t lanes,
 		tmp->address[lane] = offset + lane * stride;
 	}
 	move_sized(tmp, &span, lanes, size, store);
+}
+
+void isa_address_words(struct isa_wave *wave, uint32_t base)
+{
+	for (uint32_t lane = 0; lane < ISA_WAVE_LANES; lane++)
+		wave->group->tmp.address[lane] = base + 4 * lane;
+}
+
+/* Each lane fills a word of LDS, however few bytes it has loaded. */
+static void deliver_to_lds(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	struct isa_temporaries *tmp = &wave->group->tmp;
+	uint32_t bits = insn->segment == ISA_SEGMENT_BUFFER ? 0xffff : 0x3fffc;
+	uint32_t base = (wave->s[ISA_M0] & bits) + (uint32_t)insn->immediate;
+
+	spread(tmp->result, tmp->data, insn->op->bytes, sign_bit(insn->op));
+	memcpy(tmp->data, tmp->result, ISA_WAVE_LANES * sizeof(*tmp->data));
+	isa_address_words(wave, base);
+	isa_move_local(wave, ISA_SPACE_LDS, isa_exec(wave), 4, true);
+	if (wave->group->dispatch->strict)
+		isa_loads_record_lds(wave, base, isa_exec(wave));
+}
+
+void isa_deliver(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	if (insn->to_lds)
+		deliver_to_lds(wave, insn);
+	else if (insn->dst.kind != ISA_ABSENT)
+		isa_scatter_data(wave, insn->op, insn->dst.index,
+				 isa_exec(wave));
 }
 
 uint64_t isa_atomic_global(struct isa_wave *wave, uint64_t address,

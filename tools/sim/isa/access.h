@@ -33,9 +33,19 @@ enum isa_space {
 void isa_move_local(struct isa_wave *wave, enum isa_space space, uint64_t lanes,
 		    unsigned size, bool store);
 
+/** Give the lanes the addresses of words that follow one another from @base. */
+void isa_address_words(struct isa_wave *wave, uint32_t base);
+
+/** Hand the temporaries' data to where the load @insn, if it is one, puts it.
+ */
+void isa_deliver(struct isa_wave *wave, const struct isa_insn *insn);
+
 /** A lane's bytes in LDS or private memory, or NULL having stopped. */
 uint8_t *isa_local_bytes(struct isa_wave *wave, enum isa_space space,
 			 size_t lane, unsigned size);
+
+/** Return: false, having raised the exception, if @address is misaligned. */
+bool isa_atomic_aligned(struct isa_wave *wave, uint64_t address, unsigned size);
 
 /** One lane's atomic on the caller's memory. Return: the old value. */
 uint64_t isa_atomic_global(struct isa_wave *wave, uint64_t address,
@@ -49,17 +59,11 @@ void isa_update(struct isa_wave *wave, const struct isa_insn *insn,
 		enum isa_space space, uint64_t lanes, unsigned data,
 		unsigned compare);
 
+/** The FLAT or buffer access @insn, of @size bytes for each of @lanes. */
+void isa_access_space(struct isa_wave *wave, const struct isa_insn *insn,
+		      enum isa_space space, uint64_t lanes, unsigned size);
+
 void isa_control_cache(struct isa_wave *wave, enum isa_cache_op op,
 		       unsigned access);
-
-/* A buffer resource descriptor. */
-struct isa_buffer {
-	uint64_t base;
-	uint32_t stride, records;
-};
-
-/** Return: false, having stopped the group, if it is of an unsupported kind. */
-bool isa_read_buffer(struct isa_wave *wave, const struct isa_insn *insn,
-		     struct isa_buffer *buffer);
 
 #endif

@@ -14,6 +14,11 @@ static uint64_t combine_floats(const struct isa_atomic *atomic, uint64_t old)
 			: isa_from_f32((uint32_t)atomic->data);
 	double result = a + b;
 
+	if (atomic->op == ISA_FCMPSWAP)
+		return a == (wide ? isa_from_f64(atomic->compare)
+				  : isa_from_f32((uint32_t)atomic->compare))
+			       ? atomic->data
+			       : old;
 	if (atomic->op != ISA_FADD)
 		result = atomic->op == ISA_FMIN ? isa_fmin(a, b)
 						: isa_fmax(a, b);
@@ -25,6 +30,12 @@ static uint32_t add_halves(unsigned op, uint32_t a, uint32_t b)
 	if (op == ISA_ADD_F16X2)
 		return isa_to_f16(isa_from_f16(a) + isa_from_f16(b));
 	return isa_to_bf16(isa_from_f32(a << 16) + isa_from_f32(b << 16));
+}
+
+/* The top bit of @data says whether the rest of it replaces @old. */
+static uint64_t exchange_if_marked(uint32_t old, uint32_t data)
+{
+	return data >> 31 ? data & INT32_MAX : old;
 }
 
 static uint64_t combine(const struct isa_atomic *atomic, uint64_t old)
@@ -63,6 +74,12 @@ static uint64_t combine(const struct isa_atomic *atomic, uint64_t old)
 		return old >= data ? 0 : old + 1;
 	case ISA_DEC:
 		return !old || old > data ? data : old - 1;
+	case ISA_WRAP:
+		return old >= atomic->compare ? old - atomic->compare
+					      : old + data;
+	case ISA_CONDXCHG:
+		return exchange_if_marked(old, data) |
+		       exchange_if_marked(old >> 32, data >> 32) << 32;
 	case ISA_ADD_F16X2:
 	case ISA_ADD_BF16X2:
 		return add_halves(atomic->op, old, data) |
@@ -116,6 +133,16 @@ static uint64_t lane_operand(struct isa_wave *wave, unsigned index, size_t lane,
 	return size == 8 ? ISA_GET_U64(rows, lane) : rows[lane];
 }
 
+bool isa_atomic_aligned(struct isa_wave *wave, uint64_t address, unsigned size)
+{
+	if (address % size == 0)
+		return true;
+	isa_note_exception(wave, ISA_EXCEPTION_VIOLATION);
+	isa_fail(wave, ISA_VIOLATION,
+		 "atomic on the misaligned address %#" PRIx64, address);
+	return false;
+}
+
 void isa_update(struct isa_wave *wave, const struct isa_insn *insn,
 		enum isa_space space, uint64_t lanes, unsigned data,
 		unsigned compare)
@@ -133,12 +160,11 @@ void isa_update(struct isa_wave *wave, const struct isa_insn *insn,
 			.compare = lane_operand(wave, compare, lane, size),
 		};
 
-		if (address % size)
-			isa_note_exception(wave, ISA_EXCEPTION_VIOLATION);
-		if (address % size || space == ISA_SPACE_PRIVATE)
+		if (!isa_atomic_aligned(wave, address, size))
+			return;
+		if (space == ISA_SPACE_PRIVATE)
 			isa_fail(wave, ISA_VIOLATION,
-				 "atomic on the %s address %#" PRIx64,
-				 address % size ? "misaligned" : "private",
+				 "atomic on the private address %#" PRIx64,
 				 address);
 		else if (space == ISA_SPACE_LDS)
 			old = update_lds(wave, lane, &atomic);

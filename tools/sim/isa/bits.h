@@ -73,6 +73,7 @@ typedef double isa_value_F16;
 typedef uint32_t isa_value_U32;
 typedef int32_t isa_value_I32;
 typedef float isa_value_F32;
+typedef uint32_t isa_value_F16X2;
 typedef uint64_t isa_value_U64;
 typedef int64_t isa_value_I64;
 typedef double isa_value_F64;

@@ -17,8 +17,10 @@ enum {
 	MSG_INTERRUPT = 1,
 	MSG_GET_DOORBELL = 10,
 	CUS_PER_ENGINE = 10,
-	/* Rounding, denormals, clamp, IEEE, math exceptions; not debugging. */
-	MODE_SUPPORTED = 0x7f3ff,
+	/* Single-stepping, address watches and other aids to debugging. */
+	MODE_UNSUPPORTED = 0x7780c00,
+	/* The top three bits of MODE count the forks that have not joined. */
+	MODE_FORKS_SHIFT = 29,
 	TRAPSTS_MATH = 0x7f,
 };
 
@@ -41,6 +43,44 @@ BRANCH(branch_vccz, !isa_pair(wave, ISA_VCC))
 BRANCH(branch_vccnz, isa_pair(wave, ISA_VCC))
 BRANCH(branch_execz, !isa_exec(wave))
 BRANCH(branch_execnz, isa_exec(wave))
+
+/*
+ * Lanes that part ways go on with the smaller side. The other side's mask and
+ * address wait in four SGPRs, on a stack that starts at s0.
+ */
+static void fork_lanes(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	uint64_t exec = isa_exec(wave);
+	uint64_t taken = exec & isa_read(wave, &insn->src[0]);
+	uint64_t target = insn->op->encoding == ISA_SOPK
+				  ? wave->pc + (uint64_t)(4 * insn->immediate)
+				  : isa_read(wave, &insn->src[1]) & ~3ULL;
+	unsigned top = 4 * (wave->mode >> MODE_FORKS_SHIFT);
+	bool jump = taken == exec;
+
+	if (taken && !jump) {
+		jump = __builtin_popcountll(taken) <=
+		       __builtin_popcountll(exec ^ taken);
+		isa_set_pair(wave, ISA_EXEC, jump ? taken : exec ^ taken);
+		isa_set_pair(wave, top, exec ^ isa_exec(wave));
+		isa_set_pair(wave, top + 2, jump ? wave->pc : target);
+		wave->mode += 1U << MODE_FORKS_SHIFT;
+	}
+	if (jump)
+		wave->pc = target;
+}
+
+static void join_lanes(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	unsigned top;
+
+	if (wave->mode >> MODE_FORKS_SHIFT == isa_read(wave, &insn->src[0]))
+		return;
+	wave->mode -= 1U << MODE_FORKS_SHIFT;
+	top = 4 * (wave->mode >> MODE_FORKS_SHIFT);
+	isa_set_pair(wave, ISA_EXEC, isa_pair(wave, top));
+	wave->pc = isa_pair(wave, top + 2) & ~3ULL;
+}
 
 static void end_program(struct isa_wave *wave, const struct isa_insn *insn)
 {
@@ -153,7 +193,7 @@ static void set_register(struct isa_wave *wave, const struct isa_insn *insn)
 	bool privileged = wave->trap.in_handler;
 
 	value = value << low & mask;
-	if (id == HW_MODE && !(value & ~MODE_SUPPORTED))
+	if (id == HW_MODE && !(value & MODE_UNSUPPORTED))
 		wave->mode = (wave->mode & ~mask) | value;
 	else if (id == HW_TRAPSTS && (privileged || !(mask & ~TRAPSTS_MATH)))
 		wave->trap.flags = (wave->trap.flags & ~mask) | value;
@@ -182,13 +222,28 @@ static void index_on(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	set_index(wave, insn);
 	set_index_mode(wave, insn);
-	wave->indexing = true;
+	wave->mode |= ISA_MODE_GPR_IDX;
 }
 
 static void index_off(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	(void)insn;
-	wave->indexing = false;
+	wave->mode &= ~ISA_MODE_GPR_IDX;
+}
+
+static void set_vskip(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	unsigned bit = isa_read(wave, &insn->src[1]) % 32;
+
+	wave->mode &= ~ISA_MODE_VSKIP;
+	if (isa_read(wave, &insn->src[0]) >> bit & 1)
+		wave->mode |= ISA_MODE_VSKIP;
+}
+
+static void clear_exceptions(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	(void)insn;
+	wave->trap.flags &= ~TRAPSTS_MATH;
 }
 
 /* Return: false, having stopped the group, if M0 leads out of the SGPRs. */
@@ -249,6 +304,12 @@ static const struct isa_op ops[] = {
 	OP(SOPP, 19, s_icache_inv, NO, NO, invalidate_code),
 	OP(SOPP, 20, s_incperflevel, NO, NO, nothing),
 	OP(SOPP, 21, s_decperflevel, NO, NO, nothing),
+	OP(SOPP, 22, s_ttracedata, NO, NO, nothing),
+	/* Only a debugger sets the conditions of these four. */
+	OP(SOPP, 23, s_cbranch_cdbgsys, NO, NO, nothing),
+	OP(SOPP, 24, s_cbranch_cdbguser, NO, NO, nothing),
+	OP(SOPP, 25, s_cbranch_cdbgsys_or_user, NO, NO, nothing),
+	OP(SOPP, 26, s_cbranch_cdbgsys_and_user, NO, NO, nothing),
 	OP(SOPP, 28, s_set_gpr_idx_off, NO, NO, index_off),
 	OP(SOPP, 29, s_set_gpr_idx_mode, NO, NO, set_index_mode),
 	OP(SOPC, 17, s_set_gpr_idx_on, NO, U32, index_on),
@@ -261,7 +322,21 @@ static const struct isa_op ops[] = {
 	OP(SOPK, 17, s_getreg_b32, U32, NO, get_register),
 	OP(SOPK, 18, s_setreg_b32, NO, U32, set_register),
 	OP(SOPK, 20, s_setreg_imm32_b32, NO, NO, set_register),
+	OP(SOPK, 16, s_cbranch_i_fork, NO, U64, fork_lanes),
+	OP(SOP1, 46, s_cbranch_join, NO, U32, join_lanes),
+	ISA_ENTRY(SOP2, 41, "s_cbranch_g_fork", NO, U64, U64, NO, 0,
+		  .run = fork_lanes),
+	ISA_ENTRY(SOPC, 16, "s_setvskip", NO, U32, U32, NO, 0,
+		  .run = set_vskip),
 	OP(VOP1, 0, v_nop, NO, NO, nothing),
+	OP(VOP1, 53, v_clrexcp, NO, NO, clear_exceptions),
+	ISA_ENTRY(DS, 20, "ds_nop", NO, NO, NO, NO, ISA_NO_ADDRESS,
+		  .run = nothing),
+	/* Hints: a prefetch of translations, and leave to drop dirty lines. */
+	OP(SMEM, 38, s_atc_probe, NO, NO, nothing),
+	OP(SMEM, 39, s_atc_probe_buffer, NO, NO, nothing),
+	OP(SMEM, 40, s_dcache_discard, NO, NO, nothing),
+	OP(SMEM, 41, s_dcache_discard_x2, NO, NO, nothing),
 };
 
 const struct isa_table isa_control_table = { ops, ISA_COUNT(ops) };

@@ -19,6 +19,13 @@ enum dpp_control {
 	ROW_NEWBCAST = 0x150,
 };
 
+enum swizzle_pattern {
+	SWIZZLE_RIGHT = 0x400,
+	SWIZZLE_QUADS = 0x8000,
+	SWIZZLE_ROTATE = 0xc000,
+	SWIZZLE_FFT = 0xe000,
+};
+
 enum {
 	NO_LANE = -1,
 	NO_PATTERN = -2,
@@ -142,25 +149,37 @@ static void swap(struct isa_wave *wave, const struct isa_insn *insn)
 	}
 }
 
+/* The lane that @lane reads. Every pattern stays within a half of the wave. */
+static unsigned swizzle_source(uint32_t pattern, unsigned lane)
+{
+	unsigned mask = isa_field(pattern, 0, 5), from;
+	unsigned second = isa_field(pattern, 5, 5);
+
+	if (pattern >= SWIZZLE_FFT)
+		from = (lane & mask) | (unsigned)(isa_reverse(lane) >> 59) >>
+					       __builtin_popcount(mask);
+	else if (pattern >= SWIZZLE_ROTATE)
+		from = (lane & mask) |
+		       ((pattern & SWIZZLE_RIGHT ? lane - second
+						 : lane + second) &
+			~mask);
+	else if (pattern >= SWIZZLE_QUADS)
+		from = (unsigned)quad_source(pattern, (int)lane);
+	else
+		from = ((lane & mask) | second) ^ isa_field(pattern, 10, 5);
+	return (lane & 32) | (from & 31);
+}
+
 static void swizzle(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	const uint32_t *in = isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index);
 	uint32_t *out = wave->group->tmp.result;
-	uint32_t pattern = (uint32_t)insn->immediate;
 	uint64_t exec = isa_exec(wave);
 
-	if (pattern >= 0xc000) {
-		isa_fail(wave, ISA_ILLEGAL, "unsupported swizzle mode");
-		return;
-	}
 	ISA_EACH_LANE(lane, exec)
 	{
-		uint64_t from = ((lane & (32 | isa_field(pattern, 0, 5))) |
-				 isa_field(pattern, 5, 5)) ^
-				isa_field(pattern, 10, 5);
+		unsigned from = swizzle_source((uint32_t)insn->immediate, lane);
 
-		if (pattern & 0x8000)
-			from = (uint64_t)quad_source(pattern, (int)lane);
 		out[lane] = exec >> from & 1 ? in[from] : 0;
 	}
 	isa_merge(isa_vgpr(wave, insn->dst.index), out, 1, exec);

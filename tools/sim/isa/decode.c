@@ -18,11 +18,19 @@ enum {
 };
 
 const struct isa_table *const isa_tables[] = {
-	&isa_scalar_table,    &isa_control_table,
-	&isa_integer_table,   &isa_smem_table,
-	&isa_vmem_table,      &isa_compare_table,
-	&isa_crosslane_table, &isa_lds_table,
-	&isa_float_table,     NULL,
+	&isa_scalar_table,
+	&isa_control_table,
+	&isa_integer_table,
+	&isa_smem_table,
+	&isa_vmem_table,
+	&isa_compare_table,
+	&isa_crosslane_table,
+	&isa_lds_table,
+	&isa_float_table,
+	&isa_matrix_table,
+	&isa_format_table,
+	&isa_left_out_table,
+	NULL,
 };
 
 void isa_refuse(struct isa_decoder *decoder, const char *why)
@@ -34,6 +42,8 @@ void isa_refuse(struct isa_decoder *decoder, const char *why)
 const struct isa_op *isa_find_op(struct isa_decoder *decoder, unsigned encoding,
 				 unsigned code)
 {
+	decoder->insn->encoding = encoding;
+	decoder->insn->code = code;
 	for (size_t t = 0; isa_tables[t]; t++) {
 		for (size_t i = 0; i < isa_tables[t]->count; i++) {
 			const struct isa_op *op = &isa_tables[t]->ops[i];
@@ -42,7 +52,10 @@ const struct isa_op *isa_find_op(struct isa_decoder *decoder, unsigned encoding,
 				continue;
 			decoder->insn->op = op;
 			decoder->insn->run = op->run;
-			return op;
+			if (!(op->flags & ISA_LEFT_OUT))
+				return op;
+			isa_refuse(decoder, "the simulator lacks this opcode");
+			return NULL;
 		}
 	}
 	isa_refuse(decoder, "unknown opcode");
@@ -86,7 +99,7 @@ static uint64_t inline_float(unsigned n, unsigned type)
 	uint64_t step = n / 2, negative = n % 2;
 	bool inverse_two_pi = n == LAST_FLOAT - FIRST_FLOAT;
 
-	if (type == ISA_F16)
+	if (type == ISA_F16 || type == ISA_F16X2)
 		return inverse_two_pi ? 0x3118
 				      : negative << 15 | (14 + step) << 10;
 	if (type < ISA_U64)
@@ -240,6 +253,9 @@ static void decode_long(struct isa_decoder *decoder)
 	case 0x38:
 		isa_decode_mubuf(decoder);
 		break;
+	case 0x3a:
+		isa_decode_mtbuf(decoder);
+		break;
 	default:
 		isa_refuse(decoder, "unknown encoding");
 	}
@@ -250,6 +266,7 @@ const char *isa_decode(const uint32_t words[2], struct isa_insn *insn)
 	struct isa_decoder decoder = { .insn = insn, .low = words[0] };
 
 	memset(insn, 0, sizeof(*insn));
+	insn->encoding = ISA_ENCODINGS;
 	insn->size = isa_length(words[0]);
 	if (insn->size == 8)
 		decoder.high = words[1];
@@ -271,9 +288,23 @@ void isa_mnemonic(const struct isa_insn *insn, char *text, size_t size)
 {
 	static const char *const segments[] = { "flat_", "scratch_", "global_",
 						"buffer_" };
+	static const char *const encodings[ISA_ENCODINGS] = {
+		"SOP1",	 "SOP2", "SOPK", "SOPC",  "SOPP",
+		"SMEM",	 "VOP1", "VOP2", "VOPC",  "VOP3",
+		"VOP3P", "DS",	 "FLAT", "MUBUF", "MTBUF",
+	};
 	const struct isa_op *op = insn->op;
+	bool buffer = insn->segment == ISA_SEGMENT_BUFFER;
+	bool shared = insn->encoding == ISA_VMEM;
 
-	snprintf(text, size, "%s%s",
-		 op && op->encoding == ISA_VMEM ? segments[insn->segment] : "",
-		 op ? op->name : "?");
+	if (op)
+		snprintf(text, size, "%s%s",
+			 shared ? segments[insn->segment] : "", op->name);
+	else if (insn->encoding < ISA_ENCODINGS)
+		snprintf(text, size, "%s opcode %u",
+			 encodings[shared && buffer ? ISA_MUBUF
+						    : insn->encoding],
+			 insn->code);
+	else
+		snprintf(text, size, "encoding %#x", insn->words[0] >> 26);
 }

@@ -29,6 +29,8 @@ struct isa_operand isa_source_operand(struct isa_decoder *decoder,
 
 ISA_INLINE unsigned isa_type_words(unsigned type)
 {
+	if (type == ISA_U128)
+		return 4;
 	return type >= ISA_U64 ? 2 : 1;
 }
 
@@ -39,5 +41,6 @@ void isa_decode_smem(struct isa_decoder *decoder);
 void isa_decode_ds(struct isa_decoder *decoder);
 void isa_decode_flat(struct isa_decoder *decoder);
 void isa_decode_mubuf(struct isa_decoder *decoder);
+void isa_decode_mtbuf(struct isa_decoder *decoder);
 
 #endif

@@ -1,16 +1,33 @@
-/* The memory encodings: SMEM, DS, FLAT (with GLOBAL and SCRATCH) and MUBUF. */
+/* The memory encodings: SMEM, DS, FLAT, GLOBAL, SCRATCH, MUBUF and MTBUF. */
 #include "decode.h"
 #include "wave.h"
 
 enum {
 	NO_SADDR = 0x7f,
-	BUFFER_WBL2 = 40,
-	BUFFER_INV = 41,
+	/* MUBUF shares with FLAT the plain loads and stores, and the atomics.
+	 */
+	FIRST_MOVE = 16,
+	LAST_MOVE = 37,
+	FIRST_ATOMIC = 64,
+	ATOMIC_PK_ADD_BF16 = 82,
 };
 
 static unsigned data_words(const struct isa_op *op)
 {
 	return (op->bytes + 3U) / 4;
+}
+
+/* Outside DS, the value to compare with follows the new one. */
+static unsigned source_words(const struct isa_op *op)
+{
+	return data_words(op) * (op->atomic == ISA_CMPSWAP ? 2 : 1);
+}
+
+static bool returns_data(const struct isa_insn *insn)
+{
+	if (insn->op->flags & ISA_UPDATE)
+		return insn->access & ISA_SC0;
+	return (insn->op->flags & ISA_LOAD) && !insn->to_lds;
 }
 
 static unsigned cache_bits(uint32_t word, unsigned sc0, unsigned sc1,
@@ -40,16 +57,17 @@ void isa_decode_smem(struct isa_decoder *decoder)
 
 	if (!op)
 		return;
-	if (op->bytes)
-		*(op->flags & ISA_STORE ? &insn->src[ISA_SRC_DATA]
-					: &insn->dst) =
-			isa_sgpr_operand(decoder, isa_field(low, 6, 7),
-					 data_words(op));
+	insn->access = access_kind(op) | ISA_SCALAR |
+		       (isa_field(low, 16, 1) ? ISA_SC0 : 0);
+	if (op->flags & (ISA_STORE | ISA_UPDATE))
+		insn->src[ISA_SRC_DATA] = isa_sgpr_operand(
+			decoder, isa_field(low, 6, 7), source_words(op));
+	if (returns_data(insn))
+		insn->dst = isa_sgpr_operand(decoder, isa_field(low, 6, 7),
+					     data_words(op));
 	if (op->run)
 		return;
 	insn->run = isa_run_smem;
-	insn->access = access_kind(op) | ISA_SCALAR |
-		       (isa_field(low, 16, 1) ? ISA_SC0 : 0);
 	insn->src[ISA_SRC_BASE] =
 		isa_sgpr_operand(decoder, 2 * isa_field(low, 0, 6),
 				 op->flags & ISA_BUFFER ? 4 : 2);
@@ -79,13 +97,13 @@ void isa_decode_ds(struct isa_decoder *decoder)
 	words = data_words(op);
 	two = op->flags & ISA_TWO;
 	insn->immediate = (int32_t)isa_field(low, 0, 16);
-	insn->src[ISA_SRC_ADDRESS] =
-		isa_vgpr_operand(decoder, isa_field(high, 0, 8), 1);
+	if (!(op->flags & ISA_NO_ADDRESS))
+		insn->src[ISA_SRC_ADDRESS] =
+			isa_vgpr_operand(decoder, isa_field(high, 0, 8), 1);
 	if (op->flags & (ISA_STORE | ISA_UPDATE))
 		insn->src[ISA_SRC_DATA] = isa_vgpr_operand(
 			decoder, bank + isa_field(high, 8, 8), words);
-	if ((two && (op->flags & ISA_STORE)) || op->atomic == ISA_CMPSWAP ||
-	    op->atomic == ISA_MSKOR)
+	if (isa_has_data2(op))
 		insn->src[ISA_SRC_DATA2] = isa_vgpr_operand(
 			decoder, bank + isa_field(high, 16, 8), words);
 	if (op->flags & ISA_LOAD)
@@ -99,16 +117,14 @@ static void decode_data(struct isa_decoder *decoder, unsigned data,
 	struct isa_insn *insn = decoder->insn;
 	const struct isa_op *op = insn->op;
 	unsigned bank = isa_field(decoder->high, 23, 1) ? ISA_AGPR : 0;
-	unsigned words = data_words(op);
 
 	insn->access |= access_kind(op);
 	if (op->flags & (ISA_STORE | ISA_UPDATE))
-		insn->src[ISA_SRC_DATA] = isa_vgpr_operand(
-			decoder, bank + data,
-			op->atomic == ISA_CMPSWAP ? 2 * words : words);
-	if ((op->flags & ISA_LOAD) ||
-	    ((op->flags & ISA_UPDATE) && (insn->access & ISA_SC0)))
-		insn->dst = isa_vgpr_operand(decoder, bank + dst, words);
+		insn->src[ISA_SRC_DATA] = isa_vgpr_operand(decoder, bank + data,
+							   source_words(op));
+	if (returns_data(insn))
+		insn->dst =
+			isa_vgpr_operand(decoder, bank + dst, data_words(op));
 }
 
 static void decode_flat_address(struct isa_decoder *decoder)
@@ -124,7 +140,7 @@ static void decode_flat_address(struct isa_decoder *decoder)
 	insn->immediate = flat ? (int32_t)isa_field(decoder->low, 0, 12)
 			       : isa_sign_extend(decoder->low, 13);
 	if (scratch_vaddr && !scratch)
-		isa_refuse(decoder, "unsupported load to LDS");
+		isa_refuse(decoder, "SVE outside the scratch segment");
 	if (based)
 		insn->src[ISA_SRC_BASE] =
 			isa_sgpr_operand(decoder, saddr, scratch ? 1 : 2);
@@ -143,7 +159,9 @@ void isa_decode_flat(struct isa_decoder *decoder)
 		return;
 	insn->run = isa_run_flat;
 	insn->segment = isa_field(decoder->low, 14, 2);
+	insn->to_lds = op->flags & ISA_TO_LDS;
 	if (insn->segment == ISA_SEGMENT_BUFFER ||
+	    (insn->segment == ISA_SEGMENT_FLAT && insn->to_lds) ||
 	    (insn->segment == ISA_SEGMENT_SCRATCH && (op->flags & ISA_UPDATE)))
 		isa_refuse(decoder, "bad segment");
 	insn->access = cache_bits(decoder->low, 16, 25, 17);
@@ -152,22 +170,12 @@ void isa_decode_flat(struct isa_decoder *decoder)
 		    decoder->high >> 24);
 }
 
-void isa_decode_mubuf(struct isa_decoder *decoder)
+/* The fields that MUBUF and MTBUF have in common. */
+static void decode_buffer(struct isa_decoder *decoder)
 {
 	struct isa_insn *insn = decoder->insn;
 	uint32_t low = decoder->low, high = decoder->high;
-	unsigned code = isa_field(low, 18, 7);
-	bool cache = code == BUFFER_WBL2 || code == BUFFER_INV;
 
-	insn->segment = ISA_SEGMENT_BUFFER;
-	insn->access = cache_bits(low, 14, 15, 17);
-	if (!isa_find_op(decoder, cache ? ISA_MUBUF : ISA_VMEM, code) || cache)
-		return;
-	if (isa_field(low, 16, 1))
-		isa_refuse(decoder, "unsupported load to LDS");
-	if (insn->op->atomic == ISA_ADD_BF16X2)
-		isa_refuse(decoder, "unknown opcode");
-	insn->run = isa_run_buffer;
 	insn->immediate = (int32_t)isa_field(low, 0, 12);
 	insn->has_offset = isa_field(low, 12, 1);
 	insn->has_index = isa_field(low, 13, 1);
@@ -180,4 +188,40 @@ void isa_decode_mubuf(struct isa_decoder *decoder)
 	insn->src[ISA_SRC_OFFSET] =
 		isa_source_operand(decoder, high >> 24, ISA_U32, 1);
 	decode_data(decoder, isa_field(high, 8, 8), isa_field(high, 8, 8));
+}
+
+void isa_decode_mubuf(struct isa_decoder *decoder)
+{
+	struct isa_insn *insn = decoder->insn;
+	unsigned code = isa_field(decoder->low, 18, 7);
+	bool shared = (code >= FIRST_MOVE && code <= LAST_MOVE) ||
+		      (code >= FIRST_ATOMIC && code != ATOMIC_PK_ADD_BF16);
+	const struct isa_op *op =
+		isa_find_op(decoder, shared ? ISA_VMEM : ISA_MUBUF, code);
+
+	insn->segment = ISA_SEGMENT_BUFFER;
+	insn->access = cache_bits(decoder->low, 14, 15, 17);
+	if (!op || !op->bytes)
+		return;
+	if (!op->run)
+		insn->run = isa_run_buffer;
+	insn->to_lds = isa_field(decoder->low, 16, 1);
+	if (insn->to_lds &&
+	    (op->bytes > 4 || (op->flags & ~ISA_SIGNED) != ISA_LOAD))
+		isa_refuse(decoder, "only loads of up to a word can go to LDS");
+	decode_buffer(decoder);
+}
+
+void isa_decode_mtbuf(struct isa_decoder *decoder)
+{
+	struct isa_insn *insn = decoder->insn;
+
+	if (!isa_find_op(decoder, ISA_MTBUF, isa_field(decoder->low, 15, 4)))
+		return;
+	insn->segment = ISA_SEGMENT_BUFFER;
+	/* SC0 is in the first word, and SC1 and NT are in the second. */
+	insn->access =
+		cache_bits((decoder->low & 0xffff) | (decoder->high & ~0xffffU),
+			   14, 21, 22);
+	decode_buffer(decoder);
 }

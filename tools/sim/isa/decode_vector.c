@@ -21,12 +21,12 @@ static struct isa_operand source(struct isa_decoder *decoder, unsigned field,
 	unsigned flags = decoder->insn->op->flags;
 	bool pair = (flags & (ISA_PACKED | ISA_PICK_WORD)) &&
 		    isa_type_bits(type) == 32;
+	bool agpr = (flags & ISA_AGPR_SRC) && type != ISA_NO;
 
-	if ((flags & ISA_AGPR_SRC) && type != ISA_NO) {
-		if (field < ISA_FIRST_VGPR)
-			isa_refuse(decoder, "the source must be a register");
+	if ((agpr || type == ISA_U128) && field < ISA_FIRST_VGPR)
+		isa_refuse(decoder, "the source must be a register");
+	if (agpr)
 		field += ISA_AGPR;
-	}
 	return isa_source_operand(decoder, field, type,
 				  pair ? 2 : isa_type_words(type));
 }
@@ -124,6 +124,9 @@ static void choose_runner(struct isa_decoder *decoder)
 			isa_refuse(decoder, "unsupported modifier");
 	} else if (op->flags & ISA_PACKED) {
 		insn->run = isa_run_packed;
+		/* Without op_sel_hi to say so, each half is fed by its own. */
+		for (unsigned i = 0; op->encoding != ISA_VOP3P && i < 3; i++)
+			insn->src[i].modifiers |= ISA_HIGH_FROM_HIGH;
 	} else if (has_modifiers(insn) || uses_floats(op)) {
 		insn->run = isa_run_modified;
 	} else {
@@ -159,6 +162,12 @@ static void decode_sdwa(struct isa_decoder *decoder, struct fields fields)
 	if (compare && isa_field(word, 15, 1))
 		fields.mask_out = isa_field(word, 8, 7);
 	decode_operands(decoder, fields);
+	if (insn->op->flags & ISA_PACKED)
+		isa_refuse(decoder, "SDWA on packed operands");
+	if (insn->op->flags & ISA_SELECT_ONLY) {
+		select_field(decoder, &insn->src[0], isa_field(word, 16, 3));
+		return;
+	}
 	for (unsigned i = 0; i < 2 && insn->src[i].kind != ISA_ABSENT; i++) {
 		unsigned byte = isa_field(word, 16 + 8 * i, 8);
 
@@ -280,6 +289,11 @@ void isa_decode_vop3(struct isa_decoder *decoder)
 		abs = op_sel = 0;
 	}
 	decode_operands(decoder, fields);
+	if (op->flags & ISA_BYTE_DST) {
+		select_field(decoder, &insn->dst, op_sel >> 2);
+		insn->dst.modifiers = ISA_PRESERVE;
+		op_sel &= 3;
+	}
 	for (unsigned i = 0; i < 3; i++) {
 		set_sign(decoder, i, neg >> i & 1, abs >> i & 1);
 		if (op_sel >> i & 1)
@@ -314,8 +328,7 @@ static void modify_packed(struct isa_decoder *decoder, unsigned i,
 				select_high_half(decoder, operand);
 		}
 		set_sign(decoder, i, neg, neg_hi);
-	} else if ((neg || neg_hi) && !((flags & ISA_PACKED) &&
-					isa_type_is_float(operand->type))) {
+	} else if ((neg || neg_hi) && !uses_floats(decoder->insn->op)) {
 		isa_refuse(decoder, "unsupported neg");
 	} else if (flags & ISA_PACKED) {
 		operand->modifiers = (sel ? ISA_LOW_FROM_HIGH : 0) |
@@ -330,7 +343,76 @@ static void modify_packed(struct isa_decoder *decoder, unsigned i,
 		operand->value >>= sel ? 32 : 0;
 	} else if (sel || !sel_hi) {
 		isa_refuse(decoder, "unsupported op_sel");
+	} else {
+		operand->modifiers =
+			(neg ? ISA_NEG : 0) | (neg_hi ? ISA_NEG_HIGH : 0);
 	}
+}
+
+/* Matrices are in vector registers: the accumulation ones if @agpr. */
+static struct isa_operand matrix_operand(struct isa_decoder *decoder,
+					 unsigned field, bool agpr,
+					 unsigned words)
+{
+	if (field < ISA_FIRST_VGPR)
+		isa_refuse(decoder, "a matrix must be in vector registers");
+	return isa_vgpr_operand(
+		decoder, field % ISA_FIRST_VGPR + (agpr ? ISA_AGPR : 0), words);
+}
+
+static void decode_broadcasts(struct isa_decoder *decoder)
+{
+	struct isa_insn *insn = decoder->insn;
+	const struct isa_shape *shape = &insn->op->shape;
+
+	insn->cbsz = isa_field(decoder->low, 8, 3);
+	insn->abid = isa_field(decoder->low, 11, 4);
+	insn->blgp = isa_field(decoder->high, 29, 3);
+	if (shape->sparse) {
+		/* Here abid picks a set of indices, unless cbsz is set. */
+		if (insn->cbsz & 3)
+			insn->abid = 0;
+		insn->cbsz = insn->blgp = 0;
+	} else if (shape->a == ISA_ELEMENT_F64 || !insn->cbsz) {
+		insn->cbsz = insn->abid = 0;
+	} else if (1U << insn->cbsz > shape->blocks ||
+		   insn->abid >> insn->cbsz) {
+		isa_refuse(decoder, "cbsz or abid is beyond the blocks");
+	}
+}
+
+static void decode_matrix(struct isa_decoder *decoder, struct fields fields)
+{
+	struct isa_insn *insn = decoder->insn;
+	const struct isa_op *op = insn->op;
+	const struct isa_shape *shape = &op->shape;
+	unsigned in =
+		isa_lane_elements(shape) * isa_element_bits(shape->a) / 32;
+	unsigned out = shape->size * shape->size * shape->blocks /
+		       ISA_WAVE_LANES * isa_type_words(op->dst);
+	bool agpr = isa_field(decoder->low, 15, 1);
+
+	insn->dst =
+		matrix_operand(decoder, ISA_FIRST_VGPR + fields.dst, agpr, out);
+	insn->src[0] = matrix_operand(decoder, fields.src[0],
+				      isa_field(decoder->high, 27, 1),
+				      shape->sparse ? in / 2 : in);
+	insn->src[1] = matrix_operand(decoder, fields.src[1],
+				      isa_field(decoder->high, 28, 1), in);
+	if (shape->sparse) {
+		insn->src[2] = insn->dst;
+		insn->src[ISA_SRC_INDEX] =
+			matrix_operand(decoder, fields.src[2], false, 1);
+	} else if (fields.src[2] >= ISA_SGPRS &&
+		   fields.src[2] < ISA_FIRST_VGPR) {
+		insn->src[2] =
+			isa_source_operand(decoder, fields.src[2], op->dst,
+					   isa_type_words(op->dst));
+	} else {
+		insn->src[2] =
+			matrix_operand(decoder, fields.src[2], agpr, out);
+	}
+	decode_broadcasts(decoder);
 }
 
 void isa_decode_vop3p(struct isa_decoder *decoder)
@@ -340,6 +422,10 @@ void isa_decode_vop3p(struct isa_decoder *decoder)
 
 	if (!isa_find_op(decoder, ISA_VOP3P, isa_field(decoder->low, 16, 7)))
 		return;
+	if (insn->op->shape.size) {
+		decode_matrix(decoder, fields);
+		return;
+	}
 	decode_operands(decoder, fields);
 	for (unsigned i = 0; i < 3 && insn->src[i].kind != ISA_ABSENT; i++)
 		modify_packed(decoder, i, fields.src[i]);

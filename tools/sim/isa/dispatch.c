@@ -277,14 +277,15 @@ static void start_wave(struct isa_group *group, unsigned index,
 	wave->index = index;
 	wave->pc = dispatch->entry;
 	wave->state = ISA_WAVE_READY;
-	wave->scc = wave->indexing = false;
+	wave->scc = false;
 	wave->flat_queues = 0;
 	wave->trap = (struct isa_trap_state){ 0 };
-	/* Rounding and denormals, DX10_CLAMP, IEEE and enabled exceptions. */
+	/* Rounding and denormals, DX10_CLAMP, IEEE, exceptions, FP16_OVFL. */
 	wave->mode = isa_field(dispatch->rsrc1, 12, 8) |
 		     isa_field(dispatch->rsrc1, 21, 1) << 8 |
 		     isa_field(dispatch->rsrc1, 23, 1) << 9 |
-		     isa_field(dispatch->rsrc2, 24, 7) << 12;
+		     isa_field(dispatch->rsrc2, 24, 7) << 12 |
+		     isa_field(dispatch->rsrc1, 26, 1) << 23;
 	wave->private_memory =
 		private_bytes ? group->private_memory + index * private_bytes
 			      : NULL;

@@ -5,6 +5,8 @@
 
 #define TO_I32(x) isa_to_integer(x, INT32_MIN, INT32_MAX)
 #define TO_U32(x) isa_to_integer(x, 0, UINT32_MAX)
+#define TO_F8(format, x, random) \
+	isa_to_f8(format, x, random, mode &ISA_MODE_FP16_OVFL)
 
 /* Stays below 1 even where the exact fraction would round up to it. */
 static double fraction(double value, double epsilon)
@@ -48,16 +50,41 @@ static double mad_f16(double a, double b, double c)
 	return isa_from_f16(isa_to_f16(a * b)) + c;
 }
 
-static uint32_t fma_f16(uint32_t a, uint32_t b, uint32_t c)
-{
-	return isa_to_f16(
-		fma(isa_from_f16(a), isa_from_f16(b), isa_from_f16(c)));
-}
-
 static double dot_f16(uint32_t a, uint32_t b)
 {
 	return isa_from_f16(a) * isa_from_f16(b) +
 	       isa_from_f16(a >> 16) * isa_from_f16(b >> 16);
+}
+
+static uint64_t from_f8_pair(enum isa_f8 format, uint32_t bits)
+{
+	return isa_to_f32(isa_from_f8(format, bits)) |
+	       (uint64_t)isa_to_f32(isa_from_f8(format, bits >> 8)) << 32;
+}
+
+static uint32_t put_byte(float value, uint32_t byte, uint32_t word)
+{
+	unsigned shift = 8 * (byte & 3);
+
+	return (word & ~(0xffU << shift)) |
+	       (uint32_t)isa_to_integer(rintf(value), 0, 255) << shift;
+}
+
+/* The face of a cube that a direction meets, where on it, and how far off. */
+struct cube {
+	float face, s, t, major;
+};
+
+static struct cube cube(float x, float y, float z)
+{
+	if (fabsf(z) >= fabsf(x) && fabsf(z) >= fabsf(y))
+		return z < 0 ? (struct cube){ 5, -x, -y, z }
+			     : (struct cube){ 4, x, -y, z };
+	if (fabsf(y) >= fabsf(x))
+		return y < 0 ? (struct cube){ 3, x, -z, y }
+			     : (struct cube){ 2, x, z, y };
+	return x < 0 ? (struct cube){ 1, z, -y, x }
+		     : (struct cube){ 0, -z, -y, x };
 }
 
 #define OP(format, opcode, name, D, A, B, C, options, result) \

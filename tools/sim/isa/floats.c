@@ -7,6 +7,9 @@ enum {
 	F16_SIGN = 0x8000,
 	F16_INFINITY = 0x7c00,
 	F16_QUIET = 0x200,
+	F8_SIGN = 0x80,
+	F8_NAN = 0x80,
+	F8_MAX = 0x7f,
 };
 
 double isa_from_f16(uint32_t bits)
@@ -21,8 +24,7 @@ double isa_from_f16(uint32_t bits)
 	return isa_from_f64(sign | exponent << 52 | fraction << 42);
 }
 
-static uint32_t round_to_f16(double value, double (*to_whole)(double),
-			     uint32_t overflow)
+static uint32_t round_to_f16(double value, double (*to_whole)(double))
 {
 	uint32_t sign = signbit(value) ? F16_SIGN : 0, bits;
 	int exponent;
@@ -30,24 +32,76 @@ static uint32_t round_to_f16(double value, double (*to_whole)(double),
 	if (isnan(value))
 		return sign | F16_INFINITY | F16_QUIET |
 		       (isa_to_f64(value) >> 42 & 0x3ff);
-	value = fabs(value);
-	if (value >= 0x1p16)
-		return sign | (isinf(value) ? F16_INFINITY : overflow);
-	exponent = value < 0x1p-14 ? -14 : ilogb(value);
+	if (isinf(value))
+		return sign | F16_INFINITY;
+	/* The direction of rounding decides whether an overflow is infinite. */
+	if (fabs(value) > 65535)
+		value = copysign(65535, value);
+	exponent = fabs(value) < 0x1p-14 ? -14 : ilogb(value);
 	/* The leading one, and any carry of the rounding, add to the exponent.
 	 */
-	bits = (uint32_t)to_whole(ldexp(value, 10 - exponent));
+	bits = (uint32_t)fabs(to_whole(ldexp(value, 10 - exponent)));
 	return sign | (bits + ((uint32_t)(exponent + 14) << 10));
 }
 
 uint32_t isa_to_f16(double value)
 {
-	return round_to_f16(value, rint, F16_INFINITY);
+	return round_to_f16(value, rint);
 }
 
 uint32_t isa_to_f16_toward_zero(double value)
 {
-	return round_to_f16(value, trunc, F16_INFINITY - 1);
+	return round_to_f16(value, trunc);
+}
+
+double isa_limit_f16(double value)
+{
+	return isfinite(value) && fabs(value) > 65504 ? copysign(65504, value)
+						      : value;
+}
+
+/* The exponent of the smallest normal number. */
+static int f8_least_exponent(enum isa_f8 format)
+{
+	return format == ISA_FP8 ? -7 : -15;
+}
+
+float isa_from_f8(enum isa_f8 format, uint32_t bits)
+{
+	int exponent = (int)isa_field(bits, format, 7 - format);
+	uint32_t digits = isa_field(bits, 0, format);
+	float value;
+
+	if ((bits & 0xff) == F8_NAN)
+		return -NAN;
+	if (exponent) {
+		digits |= 1U << format;
+		exponent--;
+	}
+	exponent += f8_least_exponent(format) - (int)format;
+	value = (float)digits * isa_from_f32((uint32_t)(exponent + 127) << 23);
+	return bits & F8_SIGN ? -value : value;
+}
+
+uint32_t isa_to_f8(enum isa_f8 format, float value, const uint32_t *random,
+		   bool saturate)
+{
+	int least = f8_least_exponent(format), exponent;
+	/* Both formats overflow well below this, and infinity does likewise. */
+	double size = fmin(fabsf(value), 0x1p20);
+	uint32_t bits;
+
+	if (isnan(value))
+		return F8_NAN;
+	exponent = size < ldexp(1, least) ? least : ilogb(size);
+	size = ldexp(size, (int)format - exponent);
+	bits = (uint32_t)(random ? size + *random * 0x1p-32 : rint(size)) +
+	       ((uint32_t)(exponent - least) << format);
+	if (bits > F8_MAX && !saturate)
+		return F8_NAN;
+	if (bits > F8_MAX)
+		bits = F8_MAX;
+	return bits && signbit(value) ? bits | F8_SIGN : bits;
 }
 
 uint32_t isa_to_bf16(float value)

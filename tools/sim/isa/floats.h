@@ -36,9 +36,33 @@ ISA_INLINE uint64_t isa_to_f64(double value)
 
 /* Of the low 16 bits. */
 double isa_from_f16(uint32_t bits);
+/** This rounds in the host's current direction. */
 uint32_t isa_to_f16(double value);
 uint32_t isa_to_f16_toward_zero(double value);
 uint32_t isa_to_bf16(float value);
+
+/** Bring a finite @value within the range of f16. */
+double isa_limit_f16(double value);
+
+/*
+ * gfx942's 8-bit floats, by the bits of their fractions. Their exponents' bias
+ * is one more than IEEE's would be. They have no infinity and no -0, and that
+ * pattern, 0x80, is their NaN.
+ */
+enum isa_f8 {
+	ISA_BF8 = 2,
+	ISA_FP8 = 3,
+};
+
+/* Of the low 8 bits. */
+float isa_from_f8(enum isa_f8 format, uint32_t bits);
+
+/**
+ * Round to nearest, or with @random not NULL add that many 2^-32 of the last
+ * place and truncate. An overflow gives NaN unless it is to @saturate.
+ */
+uint32_t isa_to_f8(enum isa_f8 format, float value, const uint32_t *random,
+		   bool saturate);
 
 /** Truncate and saturate; a NaN gives 0. */
 int64_t isa_to_integer(double value, int64_t low, int64_t high);

@@ -27,6 +27,8 @@ enum isa_encoding {
 	ISA_DS,
 	ISA_VMEM, /* FLAT, GLOBAL, SCRATCH and MUBUF share their opcodes. */
 	ISA_MUBUF, /* Those that MUBUF alone has. */
+	ISA_MTBUF,
+	ISA_ENCODINGS,
 };
 
 enum isa_type {
@@ -37,9 +39,11 @@ enum isa_type {
 	ISA_U32,
 	ISA_I32,
 	ISA_F32,
+	ISA_F16X2, /* A pair that the lane function takes apart itself. */
 	ISA_U64,
 	ISA_I64,
 	ISA_F64,
+	ISA_U128,
 };
 
 /* Scalar registers, numbered as operands are. */
@@ -83,16 +87,23 @@ enum isa_op_flag {
 	ISA_AGPR_SRC = 1 << 12,
 	ISA_AGPR_DST = 1 << 13,
 	ISA_UNSIGNED_K = 1 << 14, /* SOPK: the immediate is zero-extended. */
+	ISA_NEAREST = 1 << 15, /* Ignores MODE's direction of rounding. */
+	ISA_SELECT_ONLY = 1 << 16, /* Of SDWA, only src0_sel counts. */
+	ISA_BYTE_DST = 1 << 17, /* op_sel picks the one byte that is written. */
 	/* Memory. */
-	ISA_LOAD = 1 << 15,
-	ISA_STORE = 1 << 16,
-	ISA_UPDATE = 1 << 17, /* An atomic. */
-	ISA_SIGNED = 1 << 18,
-	ISA_LOW_HALF = 1 << 19,
-	ISA_HIGH_HALF = 1 << 20,
-	ISA_TWO = 1 << 21, /* DS: two addresses. */
-	ISA_STRIDE_64 = 1 << 22,
-	ISA_BUFFER = 1 << 23, /* SMEM: through a buffer descriptor. */
+	ISA_LOAD = 1 << 18,
+	ISA_STORE = 1 << 19,
+	ISA_UPDATE = 1 << 20, /* An atomic. */
+	ISA_SIGNED = 1 << 21,
+	ISA_LOW_HALF = 1 << 22,
+	ISA_HIGH_HALF = 1 << 23,
+	ISA_TWO = 1 << 24, /* DS: two addresses. */
+	ISA_STRIDE_64 = 1 << 25,
+	ISA_NO_ADDRESS = 1 << 26, /* DS: no register holds one. */
+	ISA_BUFFER = 1 << 27, /* SMEM: through a buffer descriptor. */
+	ISA_TO_LDS = 1 << 28, /* The load's data goes there, at M0. */
+	/* The opcode is known by name, but cannot be run. */
+	ISA_LEFT_OUT = 1 << 29,
 };
 
 enum isa_atomic_op {
@@ -116,6 +127,28 @@ enum isa_atomic_op {
 	ISA_FMAX,
 	ISA_ADD_F16X2,
 	ISA_ADD_BF16X2,
+	ISA_FCMPSWAP,
+	ISA_WRAP,
+	ISA_CONDXCHG,
+};
+
+/* The elements of a matrix instruction's A or B. */
+enum isa_element {
+	ISA_ELEMENT_I8,
+	ISA_ELEMENT_FP8,
+	ISA_ELEMENT_BF8,
+	ISA_ELEMENT_F16,
+	ISA_ELEMENT_BF16,
+	ISA_ELEMENT_XF32,
+	ISA_ELEMENT_F32,
+	ISA_ELEMENT_F64,
+};
+
+/* Each block is a product of size x depth and depth x size matrices. */
+struct isa_shape {
+	uint8_t size, depth, blocks;
+	uint8_t a, b; /* enum isa_element */
+	bool sparse; /* A holds two of every four elements. */
 };
 
 struct isa_wave;
@@ -133,10 +166,20 @@ struct isa_op {
 	uint8_t dst, src[3]; /* enum isa_type */
 	uint8_t bytes; /* Of a memory access, for each lane. */
 	uint8_t atomic; /* enum isa_atomic_op */
+	struct isa_shape shape; /* All 0 but for matrix instructions. */
 	uint32_t flags;
 	isa_run_fn *run; /* NULL for the encoding's usual way. */
 	isa_lanes_fn *lanes, *saturating;
 };
+
+#define ISA_ENTRY(format, opcode, text, D, A, B, C, options, ...) \
+	{ .name = (text),                                         \
+	  .encoding = ISA_##format,                               \
+	  .code = (opcode),                                       \
+	  .dst = ISA_##D,                                         \
+	  .src = { ISA_##A, ISA_##B, ISA_##C },                   \
+	  .flags = (options),                                     \
+	  __VA_ARGS__ }
 
 struct isa_table {
 	const struct isa_op *ops;
@@ -145,7 +188,8 @@ struct isa_table {
 
 extern const struct isa_table isa_scalar_table, isa_control_table,
 	isa_smem_table, isa_integer_table, isa_float_table, isa_compare_table,
-	isa_crosslane_table, isa_lds_table, isa_vmem_table;
+	isa_crosslane_table, isa_lds_table, isa_vmem_table, isa_format_table,
+	isa_matrix_table, isa_left_out_table;
 
 /* All of the above, and then NULL. */
 extern const struct isa_table *const isa_tables[];
@@ -193,6 +237,7 @@ enum {
 	ISA_SRC_BASE = 2,
 	ISA_SRC_OFFSET = 3,
 	ISA_SRC_MASK = 3, /* Arithmetic */
+	ISA_SRC_INDEX = 3, /* Sparse matrices */
 	ISA_SOURCES = 4,
 };
 
@@ -207,9 +252,13 @@ struct isa_insn {
 	const struct isa_op *op;
 	uint8_t size; /* In bytes. */
 	uint8_t segment, access, omod;
+	/* What was looked up, also if that failed; or ISA_ENCODINGS. */
+	uint8_t encoding;
+	uint16_t code;
+	uint8_t cbsz, abid, blgp; /* A matrix instruction's broadcasts. */
 	uint16_t vgprs, agprs; /* How many the wave must have. */
 	int32_t immediate;
-	bool clamp, has_index, has_offset;
+	bool clamp, has_index, has_offset, to_lds;
 	struct isa_dpp dpp;
 	struct isa_operand dst, mask_dst, src[ISA_SOURCES];
 	uint32_t words[2];
@@ -221,7 +270,10 @@ unsigned isa_length(uint32_t word);
 /** Return: NULL, or why @words are no instruction that can be run. */
 const char *isa_decode(const uint32_t words[2], struct isa_insn *insn);
 
-/** The assembler's name for @insn, without a suffix for its encoding. */
+/**
+ * The assembler's name for @insn, without a suffix for its encoding. An opcode
+ * that gfx942 lacks is given as its encoding and number.
+ */
 void isa_mnemonic(const struct isa_insn *insn, char *text, size_t size);
 
 ISA_INLINE uint32_t isa_field(uint32_t word, unsigned low, unsigned bits)
@@ -239,6 +291,28 @@ ISA_INLINE unsigned isa_type_bits(unsigned type)
 	if (type >= ISA_U64)
 		return 64;
 	return type >= ISA_U32 ? 32 : 16;
+}
+
+ISA_INLINE unsigned isa_element_bits(unsigned element)
+{
+	if (element >= ISA_ELEMENT_XF32)
+		return element == ISA_ELEMENT_F64 ? 64 : 32;
+	return element >= ISA_ELEMENT_F16 ? 16 : 8;
+}
+
+/** How many elements of B each lane holds. */
+ISA_INLINE unsigned isa_lane_elements(const struct isa_shape *shape)
+{
+	return shape->size * shape->depth * shape->blocks / 64U;
+}
+
+/** Whether the DS instruction @op reads a second data operand. */
+ISA_INLINE bool isa_has_data2(const struct isa_op *op)
+{
+	if (op->flags & ISA_TWO)
+		return op->flags & (ISA_STORE | ISA_UPDATE);
+	return op->atomic == ISA_CMPSWAP || op->atomic == ISA_FCMPSWAP ||
+	       op->atomic == ISA_MSKOR || op->atomic == ISA_WRAP;
 }
 
 ISA_INLINE bool isa_type_is_float(unsigned type)

@@ -57,6 +57,42 @@ static int64_t differences(uint32_t a, uint32_t b, unsigned bits)
 	return sum;
 }
 
+/* Bytes in which @b is zero do not count. */
+static int64_t masked_differences(uint32_t a, uint32_t b)
+{
+	for (unsigned i = 0; i < 32; i += 8)
+		if (!isa_field(b, i, 8))
+			a &= ~(0xffU << i);
+	return differences(a, b, 8);
+}
+
+/* Add to each 16 bits of @sums the differences of @b from @a, a byte further
+ * on. */
+static uint64_t sliding_differences(uint64_t a, uint32_t b, uint64_t sums,
+				    bool masked)
+{
+	uint64_t result = 0;
+
+	for (unsigned i = 0; i < 64; i += 16, a >>= 8) {
+		int64_t sum = masked ? masked_differences((uint32_t)a, b)
+				     : differences((uint32_t)a, b, 8);
+
+		result |= (((sums >> i) + (uint64_t)sum) & 0xffff) << i;
+	}
+	return result;
+}
+
+static void v_mqsad_u32_u8(uint32_t *restrict out, const struct isa_lanes *in)
+{
+	for (size_t i = 0; i < 4 * (size_t)ISA_WAVE_LANES; i++) {
+		size_t lane = i % ISA_WAVE_LANES, word = i / ISA_WAVE_LANES;
+		uint64_t a = ISA_GET_U64(in->src[0], lane) >> 8 * word;
+
+		out[i] = in->src[2][i] +
+			 masked_differences((uint32_t)a, in->src[1][lane]);
+	}
+}
+
 static uint32_t average_bytes(uint32_t a, uint32_t b, uint32_t round_up)
 {
 	uint32_t result = 0;
@@ -117,6 +153,8 @@ static void v_mov_b64(uint32_t *restrict out, const struct isa_lanes *in)
 static const struct isa_op ops[] = {
 	ISA_ENTRY(VOP1, 56, "v_mov_b64", U64, U64, NO, NO, 0,
 		  .lanes = v_mov_b64),
+	ISA_ENTRY(VOP3, 487, "v_mqsad_u32_u8", U128, U64, U32, U128, 0,
+		  .lanes = v_mqsad_u32_u8),
 #include "integer.def" // NOLINT(readability-duplicate-include)
 };
 

@@ -42,7 +42,7 @@ enum {
 struct isa_lanes {
 	const uint32_t *src[ISA_SOURCES];
 	uint64_t exec;
-	uint32_t code;
+	uint32_t code, mode;
 };
 
 /** Copy the lanes in @exec of @words rows to the registers at @dst. */
@@ -56,6 +56,7 @@ void isa_merge(uint32_t *dst, const uint32_t *rows, unsigned words,
 #define ISA_GET_U32(row, i) ((row)[i])
 #define ISA_GET_I32(row, i) ((int32_t)(row)[i])
 #define ISA_GET_F32(row, i) isa_from_f32((row)[i])
+#define ISA_GET_F16X2 ISA_GET_U32
 #define ISA_GET_U64(row, i) \
 	((row)[i] | (uint64_t)(row)[ISA_ROW_HIGH + (i)] << 32)
 #define ISA_GET_I64(row, i) ((int64_t)ISA_GET_U64(row, i))
@@ -64,7 +65,9 @@ void isa_merge(uint32_t *dst, const uint32_t *rows, unsigned words,
 #define ISA_PUT_NO(row, i, x) ((void)(x))
 #define ISA_PUT_U16(row, i, x) ((row)[i] = (uint32_t)(x) & 0xffff)
 #define ISA_PUT_I16 ISA_PUT_U16
-#define ISA_PUT_F16(row, i, x) ((row)[i] = isa_to_f16(x))
+#define ISA_PUT_F16(row, i, x)                                              \
+	((row)[i] = isa_to_f16(mode & ISA_MODE_FP16_OVFL ? isa_limit_f16(x) \
+							 : (x)))
 #define ISA_PUT_U32(row, i, x) ((row)[i] = (uint32_t)(x))
 #define ISA_PUT_I32 ISA_PUT_U32
 #define ISA_PUT_F32(row, i, x) ((row)[i] = isa_to_f32(x))
@@ -80,40 +83,31 @@ void isa_merge(uint32_t *dst, const uint32_t *rows, unsigned words,
 
 /*
  * Define a lane function. @result is an expression of the sources a, b and c,
- * the lane's bit m of the mask that the instruction reads, lane, and the
- * opcode's number, code. @flag, the lane's bit of the mask that it writes, may
- * use the result d too.
+ * the lane's bit m of the mask that the instruction reads, lane, the wave's
+ * mode and the opcode's number, code. @flag, the lane's bit of the mask that it
+ * writes, may use the result d too.
  */
-#define ISA_LANES(name, loop, D, A, B, C, has_flag, result, flag)            \
-	static void name(uint32_t *restrict out, const struct isa_lanes *in) \
-	{                                                                    \
-		const uint32_t *row_a = in->src[0], *row_b = in->src[1];     \
-		const uint32_t *row_c = in->src[2], *row_m = in->src[3];     \
-		const uint32_t code = in->code;                              \
-                                                                             \
-		(void)row_a, (void)row_b, (void)row_c, (void)code;           \
-		ISA_LOOP_##loop                                              \
-		{                                                            \
-			isa_value_##A a = ISA_GET_##A(row_a, lane);          \
-			isa_value_##B b = ISA_GET_##B(row_b, lane);          \
-			isa_value_##C c = ISA_GET_##C(row_c, lane);          \
-			uint32_t m = row_m[lane];                            \
-			isa_value_##D d = (isa_value_##D)(result);           \
-                                                                             \
-			(void)a, (void)b, (void)c, (void)m;                  \
-			ISA_PUT_##D(out, lane, d);                           \
-			if (has_flag)                                        \
-				out[ISA_ROW_FLAG + lane] = (flag);           \
-		}                                                            \
+#define ISA_LANES(name, loop, D, A, B, C, has_flag, result, flag)              \
+	static void name(uint32_t *restrict out, const struct isa_lanes *in)   \
+	{                                                                      \
+		const uint32_t *row_a = in->src[0], *row_b = in->src[1];       \
+		const uint32_t *row_c = in->src[2], *row_m = in->src[3];       \
+		const uint32_t code = in->code, mode = in->mode;               \
+                                                                               \
+		(void)row_a, (void)row_b, (void)row_c, (void)code, (void)mode; \
+		ISA_LOOP_##loop                                                \
+		{                                                              \
+			isa_value_##A a = ISA_GET_##A(row_a, lane);            \
+			isa_value_##B b = ISA_GET_##B(row_b, lane);            \
+			isa_value_##C c = ISA_GET_##C(row_c, lane);            \
+			uint32_t m = row_m[lane];                              \
+			isa_value_##D d = (isa_value_##D)(result);             \
+                                                                               \
+			(void)a, (void)b, (void)c, (void)m;                    \
+			ISA_PUT_##D(out, lane, d);                             \
+			if (has_flag)                                          \
+				out[ISA_ROW_FLAG + lane] = (flag);             \
+		}                                                              \
 	}
-
-#define ISA_ENTRY(format, opcode, text, D, A, B, C, options, ...) \
-	{ .name = (text),                                         \
-	  .encoding = ISA_##format,                               \
-	  .code = (opcode),                                       \
-	  .dst = ISA_##D,                                         \
-	  .src = { ISA_##A, ISA_##B, ISA_##C },                   \
-	  .flags = (options),                                     \
-	  __VA_ARGS__ }
 
 #endif

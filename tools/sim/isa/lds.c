@@ -2,6 +2,8 @@
 #include "access.h"
 #include "lanes.h"
 
+#include <string.h>
+
 ISA_LANE_LOOP static void offset_addresses(uint64_t *restrict address,
 					   const uint32_t *restrict row,
 					   uint32_t offset)
@@ -28,18 +30,88 @@ static void move(struct isa_wave *wave, const struct isa_op *op, unsigned index)
 		isa_scatter_data(wave, op, index, exec);
 }
 
+static void address_one_of_two(struct isa_wave *wave,
+			       const struct isa_insn *insn, const uint32_t *row,
+			       unsigned i)
+{
+	const struct isa_op *op = insn->op;
+	uint32_t unit = op->bytes * (op->flags & ISA_STRIDE_64 ? 64U : 1U);
+
+	set_addresses(wave, row, isa_field(insn->words[0], 8 * i, 8) * unit);
+}
+
+/* No register is written until both have been read, as they may be the same. */
+static void exchange_two(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	const uint32_t *row = isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index);
+	struct isa_temporaries *tmp = &wave->group->tmp;
+	const struct isa_op *op = insn->op;
+	size_t size = (size_t)op->bytes * ISA_WAVE_LANES;
+	uint64_t exec = isa_exec(wave);
+
+	for (unsigned i = 0; i < 2; i++) {
+		unsigned data = insn->src[ISA_SRC_DATA + i].index;
+
+		address_one_of_two(wave, insn, row, i);
+		isa_update(wave, insn, ISA_SPACE_LDS, exec, data, data);
+		memcpy(tmp->source[i], tmp->data, size);
+	}
+	for (unsigned i = 0; i < 2; i++) {
+		memcpy(tmp->data, tmp->source[i], size);
+		isa_scatter_data(wave, op, insn->dst.index + i * op->bytes / 4,
+				 exec);
+	}
+}
+
+static uint32_t address_in_m0(const struct isa_wave *wave,
+			      const struct isa_insn *insn)
+{
+	return (wave->s[ISA_M0] & 0xffff) + (uint32_t)insn->immediate;
+}
+
+static void move_by_lane(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	const struct isa_op *op = insn->op;
+
+	isa_address_words(wave, address_in_m0(wave, insn));
+	move(wave, op,
+	     op->flags & ISA_STORE ? insn->src[ISA_SRC_DATA].index
+				   : insn->dst.index);
+}
+
+/* Add or subtract the number of active lanes. Each gets the same old value. */
+static void count_lanes(struct isa_wave *wave, const struct isa_insn *insn)
+{
+	uint64_t exec = isa_exec(wave);
+	const struct isa_atomic atomic = {
+		.size = 4,
+		.op = insn->op->atomic,
+		.data = (uint64_t)__builtin_popcountll(exec),
+	};
+	uint32_t old;
+	uint8_t *counter;
+
+	if (!exec)
+		return;
+	wave->group->tmp.address[0] = address_in_m0(wave, insn) & ~3U;
+	counter = isa_local_bytes(wave, ISA_SPACE_LDS, 0, 4);
+	if (!counter)
+		return;
+	old = (uint32_t)isa_atomic_apply(&atomic, counter);
+	ISA_EACH_LANE(lane, exec)
+	isa_vgpr(wave, insn->dst.index)[lane] = old;
+}
+
 static void move_two(struct isa_wave *wave, const struct isa_insn *insn,
 		     const uint32_t *row)
 {
 	const struct isa_op *op = insn->op;
-	uint32_t unit = op->bytes * (op->flags & ISA_STRIDE_64 ? 64U : 1U);
 	uint32_t *saved = wave->group->tmp.source[0];
 
 	/* The first load may overwrite the address register. */
 	isa_merge(saved, row, 1, ISA_ALL_LANES);
 	for (unsigned i = 0; i < 2; i++) {
-		set_addresses(wave, saved,
-			      isa_field(insn->words[0], 8 * i, 8) * unit);
+		address_one_of_two(wave, insn, saved, i);
 		move(wave, op,
 		     op->flags & ISA_STORE
 			     ? insn->src[ISA_SRC_DATA + i].index
@@ -91,6 +163,13 @@ void isa_run_lds(struct isa_wave *wave, const struct isa_insn *insn)
 		ATOMIC((opcode) + 64, stem##_##type##64, 8, 0, operation), \
 		ATOMIC((opcode) + 96, stem##_rtn_##type##64, 8, ISA_LOAD,  \
 		       operation)
+#define BY_M0(opcode, mnemonic, options, ...)            \
+	ISA_ENTRY(DS, opcode, #mnemonic, NO, NO, NO, NO, \
+		  ISA_NO_ADDRESS | (options), .bytes = 4, __VA_ARGS__)
+#define EXCHANGE_TWO(opcode, mnemonic, size, options)          \
+	ISA_ENTRY(DS, opcode, #mnemonic, NO, NO, NO, NO,       \
+		  ISA_UPDATE | ISA_LOAD | ISA_TWO | (options), \
+		  .bytes = (size), .atomic = ISA_SWAP, .run = exchange_two)
 
 static const struct isa_op ops[] = {
 	MOVE(58, ds_read_u8, 1, ISA_LOAD),
@@ -137,10 +216,21 @@ static const struct isa_op ops[] = {
 	ATOMICS(11, ds_xor, b, XOR),
 	ATOMICS(12, ds_mskor, b, MSKOR),
 	ATOMICS(16, ds_cmpst, b, CMPSWAP),
+	ATOMICS(17, ds_cmpst, f, FCMPSWAP),
 	ATOMICS(18, ds_min, f, FMIN),
 	ATOMICS(19, ds_max, f, FMAX),
 	ATOMIC(45, ds_wrxchg_rtn_b32, 4, ISA_LOAD, SWAP),
 	ATOMIC(109, ds_wrxchg_rtn_b64, 8, ISA_LOAD, SWAP),
+	EXCHANGE_TWO(46, ds_wrxchg2_rtn_b32, 4, 0),
+	EXCHANGE_TWO(47, ds_wrxchg2st64_rtn_b32, 4, ISA_STRIDE_64),
+	EXCHANGE_TWO(110, ds_wrxchg2_rtn_b64, 8, 0),
+	EXCHANGE_TWO(111, ds_wrxchg2st64_rtn_b64, 8, ISA_STRIDE_64),
+	ATOMIC(52, ds_wrap_rtn_b32, 4, ISA_LOAD, WRAP),
+	ATOMIC(126, ds_condxchg32_rtn_b64, 8, ISA_LOAD, CONDXCHG),
+	BY_M0(29, ds_write_addtid_b32, ISA_STORE, .run = move_by_lane),
+	BY_M0(182, ds_read_addtid_b32, ISA_LOAD, .run = move_by_lane),
+	BY_M0(189, ds_consume, ISA_LOAD, .atomic = ISA_SUB, .run = count_lanes),
+	BY_M0(190, ds_append, ISA_LOAD, .atomic = ISA_ADD, .run = count_lanes),
 	ATOMIC(21, ds_add_f32, 4, 0, FADD),
 	ATOMIC(53, ds_add_rtn_f32, 4, ISA_LOAD, FADD),
 	ATOMIC(92, ds_add_f64, 8, 0, FADD),

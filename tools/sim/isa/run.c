@@ -116,7 +116,10 @@ static void run_checked(struct isa_wave *wave, const struct isa_insn *insn)
 	unsigned encoding = insn->op->encoding;
 	struct isa_insn indexed;
 
-	if (wave->indexing && encoding >= ISA_VOP1 && encoding <= ISA_VOP3P) {
+	if ((wave->mode & ISA_MODE_VSKIP) && encoding >= ISA_VOP1)
+		return;
+	if ((wave->mode & ISA_MODE_GPR_IDX) && encoding >= ISA_VOP1 &&
+	    encoding <= ISA_VOP3P) {
 		indexed = *insn;
 		add_index(wave, &indexed);
 		insn = &indexed;
@@ -158,7 +161,9 @@ static uint64_t run_wave(struct isa_wave *wave, uint64_t limit)
 			break;
 		wave->pc = pc + insn->size;
 		count++;
-		if (strict || wave->indexing || !fits(dispatch, insn))
+		if (strict ||
+		    (wave->mode & (ISA_MODE_GPR_IDX | ISA_MODE_VSKIP)) ||
+		    !fits(dispatch, insn))
 			run_checked(wave, insn);
 		else
 			insn->run(wave, insn);

@@ -1,11 +1,30 @@
 /* Scalar memory instructions, and the clocks. */
 #include "access.h"
 #include "bits.h"
+#include "buffer.h"
 
 #include <string.h>
 #include <time.h>
 
 #define S_MEMREALTIME 37
+
+static void update(struct isa_wave *wave, const struct isa_insn *insn,
+		   uint64_t address)
+{
+	const uint32_t *data = &wave->s[insn->src[ISA_SRC_DATA].index];
+	unsigned size = insn->op->bytes;
+	struct isa_atomic atomic = { .size = size, .op = insn->op->atomic };
+	uint64_t old;
+
+	memcpy(&atomic.data, data, size);
+	if (atomic.op == ISA_CMPSWAP)
+		memcpy(&atomic.compare, data + size / 4, size);
+	if (!isa_atomic_aligned(wave, address, size))
+		return;
+	old = isa_atomic_global(wave, address, &atomic, insn->access);
+	if (insn->dst.kind != ISA_ABSENT)
+		isa_write(wave, &insn->dst, old);
+}
 
 void isa_run_smem(struct isa_wave *wave, const struct isa_insn *insn)
 {
@@ -17,23 +36,27 @@ void isa_run_smem(struct isa_wave *wave, const struct isa_insn *insn)
 	uint64_t offset = isa_read(wave, &insn->src[ISA_SRC_OFFSET]) +
 			  (uint64_t)insn->immediate;
 	size_t size = op->bytes;
+	uint64_t address;
 
 	if (op->flags & ISA_BUFFER) {
-		struct isa_buffer buffer;
-		int64_t limit;
+		struct isa_buffer buffer = isa_read_buffer(wave, insn);
+		int64_t limit = buffer.records * isa_max(buffer.stride, 1);
 
-		if (!isa_read_buffer(wave, insn, &buffer))
-			return;
 		base = buffer.base;
-		limit = buffer.records * isa_max(buffer.stride, 1);
 		size = isa_limit(limit - (int64_t)offset, 0, op->bytes) & ~3;
-		memset(data, 0, op->bytes);
+		if ((op->flags & ISA_UPDATE) && size < op->bytes)
+			size = 0;
+		/* What is out of range reads as zero. */
+		if (insn->dst.kind != ISA_ABSENT)
+			memset(data + size / 4, 0, op->bytes - size);
 	}
-	wave->group->counts.writes += store;
 	/* The hardware ignores the low two bits of the address. */
-	if (size)
-		isa_access_global(wave, (base + offset) & ~3ULL, data, size,
-				  insn->access);
+	address = (base + offset) & ~3ULL;
+	wave->group->counts.writes += store;
+	if (size && (op->flags & ISA_UPDATE))
+		update(wave, insn, address);
+	else if (size)
+		isa_access_global(wave, address, data, size, insn->access);
 }
 
 static void read_clock(struct isa_wave *wave, const struct isa_insn *insn)
@@ -73,6 +96,17 @@ static void write_back(struct isa_wave *wave, const struct isa_insn *insn)
 	  .bytes = (size),                            \
 	  .flags = (options),                         \
 	  .run = (function) }
+#define ATOMIC(opcode, mnemonic, size, options, operation) \
+	ISA_ENTRY(SMEM, opcode, mnemonic, NO, NO, NO, NO,  \
+		  ISA_UPDATE | (options), .bytes = (size), \
+		  .atomic = ISA_##operation)
+/* Of 32 and 64 bits, each through a buffer and by address. */
+#define ATOMICS(n, stem, operation)                                           \
+	ATOMIC(64 + (n), "s_buffer_atomic_" #stem, 4, ISA_BUFFER, operation), \
+		ATOMIC(96 + (n), "s_buffer_atomic_" #stem "_x2", 8,           \
+		       ISA_BUFFER, operation),                                \
+		ATOMIC(128 + (n), "s_atomic_" #stem, 4, 0, operation),        \
+		ATOMIC(160 + (n), "s_atomic_" #stem "_x2", 8, 0, operation)
 
 static const struct isa_op ops[] = {
 	OP(0, s_load_dword, 4, ISA_LOAD, NULL),
@@ -88,12 +122,28 @@ static const struct isa_op ops[] = {
 	OP(16, s_store_dword, 4, ISA_STORE, NULL),
 	OP(17, s_store_dwordx2, 8, ISA_STORE, NULL),
 	OP(18, s_store_dwordx4, 16, ISA_STORE, NULL),
+	OP(24, s_buffer_store_dword, 4, ISA_STORE | ISA_BUFFER, NULL),
+	OP(25, s_buffer_store_dwordx2, 8, ISA_STORE | ISA_BUFFER, NULL),
+	OP(26, s_buffer_store_dwordx4, 16, ISA_STORE | ISA_BUFFER, NULL),
 	OP(32, s_dcache_inv, 0, 0, invalidate),
 	OP(33, s_dcache_wb, 0, 0, write_back),
 	OP(34, s_dcache_inv_vol, 0, 0, invalidate),
 	OP(35, s_dcache_wb_vol, 0, 0, write_back),
-	OP(36, s_memtime, 8, 0, read_clock),
-	OP(S_MEMREALTIME, s_memrealtime, 8, 0, read_clock),
+	OP(36, s_memtime, 8, ISA_LOAD, read_clock),
+	OP(S_MEMREALTIME, s_memrealtime, 8, ISA_LOAD, read_clock),
+	ATOMICS(0, swap, SWAP),
+	ATOMICS(1, cmpswap, CMPSWAP),
+	ATOMICS(2, add, ADD),
+	ATOMICS(3, sub, SUB),
+	ATOMICS(4, smin, SMIN),
+	ATOMICS(5, umin, UMIN),
+	ATOMICS(6, smax, SMAX),
+	ATOMICS(7, umax, UMAX),
+	ATOMICS(8, and, AND),
+	ATOMICS(9, or, OR),
+	ATOMICS(10, xor, XOR),
+	ATOMICS(11, inc, INC),
+	ATOMICS(12, dec, DEC),
 };
 
 const struct isa_table isa_smem_table = { ops, ISA_COUNT(ops) };

@@ -4,14 +4,12 @@
  */
 #include "lanes.h"
 
+#include <fenv.h>
 #include <math.h>
 #include <string.h>
 
 enum {
 	HALF_WAVE = ISA_WAVE_LANES / 2,
-	MODE_DX10_CLAMP = 1 << 8,
-	KEEP_INPUT_DENORMALS = 1,
-	KEEP_OUTPUT_DENORMALS = 2,
 };
 
 /* A table, since not every vector unit shifts each element by its own count. */
@@ -114,6 +112,7 @@ ISA_INLINE void begin(struct isa_wave *wave, const struct isa_insn *insn,
 
 	in->exec = isa_exec(wave);
 	in->code = insn->op->code;
+	in->mode = wave->mode;
 	in->src[ISA_SRC_MASK] = mask;
 	if (insn->src[ISA_SRC_MASK].kind != ISA_ABSENT)
 		expand_mask(mask, isa_read(wave, &insn->src[ISA_SRC_MASK]));
@@ -151,18 +150,11 @@ void isa_run_plain(struct isa_wave *wave, const struct isa_insn *insn)
 	finish(wave, insn, in.exec);
 }
 
-/* MODE has two bits for f32, and then two for both f64 and f16. */
-static unsigned mode_field(const struct isa_wave *wave, unsigned low,
-			   unsigned type)
-{
-	return isa_field(wave->mode, type == ISA_F32 ? low : low + 2, 2);
-}
-
 static bool flushes(const struct isa_wave *wave, const struct isa_op *op,
-		    unsigned type, unsigned keep)
+		    unsigned type, bool result)
 {
 	return isa_type_is_float(type) && !(op->flags & ISA_RAW) &&
-	       !(mode_field(wave, 4, type) & keep);
+	       isa_flushes(wave, type, result);
 }
 
 static void flush_denormals(uint32_t *rows, unsigned type)
@@ -192,6 +184,9 @@ ISA_LANE_LOOP static void modify_rows(uint32_t *restrict rows,
 	uint32_t clear = operand->modifiers & ISA_ABS ? sign : 0;
 	uint32_t flip = operand->modifiers & ISA_NEG ? sign : 0;
 
+	if (operand->type == ISA_F16X2)
+		flip = flip >> 16 |
+		       (operand->modifiers & ISA_NEG_HIGH ? sign : 0);
 	if (operand->bits) {
 		uint32_t mask = (1U << operand->bits) - 1,
 			 shift = operand->shift;
@@ -211,7 +206,7 @@ static const uint32_t *modified(const struct isa_wave *wave,
 				const struct isa_operand *operand,
 				const uint32_t *rows, uint32_t *spare)
 {
-	bool flush = flushes(wave, op, operand->type, KEEP_INPUT_DENORMALS);
+	bool flush = flushes(wave, op, operand->type, false);
 
 	if (!operand->bits && !operand->modifiers && !flush)
 		return rows;
@@ -233,7 +228,8 @@ static double scale_and_clamp(const struct isa_wave *wave,
 	static const double factors[] = { 1, 2, 4, 0.5 };
 
 	value *= factors[insn->omod];
-	if (!insn->clamp || (isnan(value) && !(wave->mode & MODE_DX10_CLAMP)))
+	if (!insn->clamp ||
+	    (isnan(value) && !(wave->mode & ISA_MODE_DX10_CLAMP)))
 		return value;
 	return isa_fmin(isa_fmax(value, 0), 1);
 }
@@ -242,7 +238,7 @@ static void modify_floats(const struct isa_wave *wave,
 			  const struct isa_insn *insn, uint32_t *out,
 			  uint64_t exec)
 {
-	unsigned type = insn->op->dst;
+	unsigned type = insn->op->dst, mode = wave->mode;
 
 	ISA_EACH_LANE(i, insn->clamp || insn->omod ? exec : 0)
 	{
@@ -262,22 +258,52 @@ static void modify_floats(const struct isa_wave *wave,
 			ISA_PUT_F64(out, i, value);
 		}
 	}
-	if (flushes(wave, insn->op, type, KEEP_OUTPUT_DENORMALS))
+	if (flushes(wave, insn->op, type, true))
 		flush_denormals(out, type);
+}
+
+/* The direction, for fesetround(), in which MODE has @op round. */
+static int rounding(const struct isa_wave *wave, const struct isa_op *op)
+{
+	static const int directions[] = { FE_TONEAREST, FE_UPWARD, FE_DOWNWARD,
+					  FE_TOWARDZERO };
+	/* A conversion from f64 rounds as f64 does. */
+	unsigned type = op->src[0] == ISA_F64 ? ISA_F64 : op->dst;
+
+	if (!isa_type_is_float(op->dst) || (op->flags & ISA_NEAREST))
+		return FE_TONEAREST;
+	return directions[isa_mode_field(wave, 0, type)];
 }
 
 static void compute(struct isa_wave *wave, const struct isa_insn *insn,
 		    const struct isa_lanes *in, uint32_t *out)
 {
 	const struct isa_op *op = insn->op;
+	int direction = rounding(wave, op);
 
+	if (direction != FE_TONEAREST)
+		fesetround(direction);
 	(insn->clamp && op->saturating ? op->saturating : op->lanes)(out, in);
-	if (!isa_type_is_float(op->dst))
-		return;
-	if (mode_field(wave, 0, op->dst))
-		isa_fail(wave, ISA_ILLEGAL,
-			 "only rounding to nearest is supported");
-	modify_floats(wave, insn, out, in->exec);
+	if (direction != FE_TONEAREST)
+		fesetround(FE_TONEAREST);
+	if (isa_type_is_float(op->dst))
+		modify_floats(wave, insn, out, in->exec);
+}
+
+/* The lanes of source @i. DPP moves those of the first, and narrows in->exec.
+ */
+ISA_INLINE const uint32_t *source_rows(struct isa_wave *wave,
+				       const struct isa_insn *insn, unsigned i,
+				       struct isa_lanes *in)
+{
+	struct isa_temporaries *tmp = &wave->group->tmp;
+	const uint32_t *rows = rows_of(wave, &insn->src[i], tmp->source[i]);
+
+	if (i || !insn->dpp.on)
+		return rows;
+	in->exec = isa_dpp_shuffle(&insn->dpp, isa_exec(wave), rows,
+				   tmp->shuffled, insn->src[0].words);
+	return tmp->shuffled;
 }
 
 /* Move the result into its field of the destination. */
@@ -300,19 +326,10 @@ void isa_run_modified(struct isa_wave *wave, const struct isa_insn *insn)
 	struct isa_lanes in;
 
 	begin(wave, insn, &in);
-	for (unsigned i = 0; i < 3; i++) {
-		const struct isa_operand *operand = &insn->src[i];
-		const uint32_t *rows = rows_of(wave, operand, tmp->source[i]);
-
-		if (i == 0 && insn->dpp.on) {
-			in.exec =
-				isa_dpp_shuffle(&insn->dpp, in.exec, rows,
-						tmp->shuffled, operand->words);
-			rows = tmp->shuffled;
-		}
-		in.src[i] =
-			modified(wave, insn->op, operand, rows, tmp->source[i]);
-	}
+	for (unsigned i = 0; i < 3; i++)
+		in.src[i] = modified(wave, insn->op, &insn->src[i],
+				     source_rows(wave, insn, i, &in),
+				     tmp->source[i]);
 	compute(wave, insn, &in, tmp->result);
 	if (insn->dst.bits)
 		place_field(tmp->result, isa_vgpr(wave, insn->dst.index),
@@ -327,7 +344,7 @@ static void compute_half(struct isa_wave *wave, const struct isa_insn *insn,
 
 	for (unsigned i = 0; i < 3; i++) {
 		struct isa_operand half = insn->src[i];
-		const uint32_t *rows = rows_of(wave, &half, tmp->source[i]);
+		const uint32_t *rows = source_rows(wave, insn, i, in);
 		bool from_high = half.modifiers & (high ? ISA_HIGH_FROM_HIGH
 							: ISA_LOW_FROM_HIGH);
 		bool negate = half.modifiers & (high ? ISA_NEG_HIGH : ISA_NEG);

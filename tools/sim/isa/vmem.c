@@ -1,8 +1,6 @@
-/* Vector memory instructions: FLAT, GLOBAL, SCRATCH and MUBUF. */
+/* FLAT, GLOBAL and SCRATCH instructions. MUBUF shares most of their table. */
 #include "access.h"
 #include "lanes.h"
-
-#include <string.h>
 
 ISA_LANE_LOOP static void add_addresses(uint64_t *restrict address,
 					const uint32_t *restrict rows,
@@ -29,8 +27,8 @@ static uint64_t lanes_within(const uint64_t *address, uint64_t aperture)
 	return lanes;
 }
 
-static void access_space(struct isa_wave *wave, const struct isa_insn *insn,
-			 enum isa_space space, uint64_t lanes)
+void isa_access_space(struct isa_wave *wave, const struct isa_insn *insn,
+		      enum isa_space space, uint64_t lanes, unsigned size)
 {
 	const struct isa_op *op = insn->op;
 	unsigned data = insn->src[ISA_SRC_DATA].index;
@@ -39,13 +37,11 @@ static void access_space(struct isa_wave *wave, const struct isa_insn *insn,
 		return;
 	if (op->flags & ISA_UPDATE)
 		isa_update(wave, insn, space, lanes, data,
-			   op->atomic == ISA_CMPSWAP ? data + op->bytes / 4
-						     : data);
+			   op->atomic == ISA_CMPSWAP ? data + size / 4 : data);
 	else if (space == ISA_SPACE_GLOBAL)
-		isa_move_global(wave, lanes, op->bytes, insn->access);
+		isa_move_global(wave, lanes, size, insn->access);
 	else
-		isa_move_local(wave, space, lanes, op->bytes,
-			       op->flags & ISA_STORE);
+		isa_move_local(wave, space, lanes, size, op->flags & ISA_STORE);
 }
 
 void isa_run_flat(struct isa_wave *wave, const struct isa_insn *insn)
@@ -54,6 +50,7 @@ void isa_run_flat(struct isa_wave *wave, const struct isa_insn *insn)
 	const struct isa_operand *vaddr = &insn->src[ISA_SRC_ADDRESS];
 	uint64_t *address = wave->group->tmp.address;
 	uint64_t exec = isa_exec(wave), lds = 0, private = 0;
+	unsigned size = insn->op->bytes;
 
 	wave->flat_queues = 0;
 	if (!exec)
@@ -71,82 +68,11 @@ void isa_run_flat(struct isa_wave *wave, const struct isa_insn *insn)
 	}
 	if (insn->op->flags & ISA_STORE)
 		isa_gather_data(wave, insn->op, insn->src[ISA_SRC_DATA].index);
-	access_space(wave, insn, ISA_SPACE_GLOBAL, exec & ~lds & ~private);
-	access_space(wave, insn, ISA_SPACE_LDS, lds);
-	access_space(wave, insn, ISA_SPACE_PRIVATE, private);
-	if (insn->dst.kind != ISA_ABSENT)
-		isa_scatter_data(wave, insn->op, insn->dst.index, exec);
-}
-
-bool isa_read_buffer(struct isa_wave *wave, const struct isa_insn *insn,
-		     struct isa_buffer *buffer)
-{
-	unsigned index = insn->src[ISA_SRC_BASE].index;
-	const uint32_t *words = &wave->s[index];
-
-	buffer->base = isa_extract(isa_pair(wave, index), 0, 48);
-	buffer->stride = isa_field(words[1], 16, 14);
-	buffer->records = words[2];
-	if (!isa_field(words[1], 31, 1) && !isa_field(words[3], 23, 1))
-		return true;
-	isa_fail(wave, ISA_ILLEGAL, "unsupported swizzled or per-lane buffer");
-	return false;
-}
-
-/* Set a lane's address. Return: how many of its bytes are in range. */
-static unsigned locate(struct isa_wave *wave, const struct isa_insn *insn,
-		       const struct isa_buffer *buffer, size_t lane)
-{
-	const uint32_t *rows = isa_vgpr(wave, insn->src[ISA_SRC_ADDRESS].index);
-	uint32_t scalar = (uint32_t)isa_read(wave, &insn->src[ISA_SRC_OFFSET]);
-	uint32_t index = insn->has_index ? rows[lane] : 0;
-	uint32_t offset = (uint32_t)insn->immediate;
-	unsigned size = insn->op->bytes;
-	int64_t room;
-
-	if (insn->has_offset)
-		offset += rows[lane + (insn->has_index ? ISA_ROW_HIGH : 0)];
-	wave->group->tmp.address[lane] = buffer->base + scalar + offset +
-					 (uint64_t)index * buffer->stride;
-	if (insn->has_index && buffer->stride)
-		return index < buffer->records ? size : 0;
-	room = (int64_t)buffer->records - scalar - offset;
-	if (room >= size)
-		return size;
-	return insn->op->flags & ISA_UPDATE ? 0 : isa_max(room, 0) & ~3;
-}
-
-/* Out of range, word by word, loads give zero and stores are dropped. */
-void isa_run_buffer(struct isa_wave *wave, const struct isa_insn *insn)
-{
-	struct isa_temporaries *tmp = &wave->group->tmp;
-	const struct isa_op *op = insn->op;
-	uint64_t exec = isa_exec(wave), whole = 0;
-	struct isa_buffer buffer;
-
-	if (!isa_read_buffer(wave, insn, &buffer))
-		return;
-	if (op->flags & ISA_STORE)
-		isa_gather_data(wave, op, insn->src[ISA_SRC_DATA].index);
-	else
-		memset(tmp->data, 0, sizeof(tmp->data));
-	ISA_EACH_LANE(lane, exec)
-	{
-		unsigned size = locate(wave, insn, &buffer, lane);
-
-		if (size == op->bytes) {
-			whole |= 1ULL << lane;
-			continue;
-		}
-		if (size)
-			isa_access_global(wave, tmp->address[lane],
-					  (uint8_t *)tmp->data +
-						  lane * op->bytes,
-					  size, insn->access);
-	}
-	access_space(wave, insn, ISA_SPACE_GLOBAL, whole);
-	if (insn->dst.kind != ISA_ABSENT)
-		isa_scatter_data(wave, op, insn->dst.index, exec);
+	isa_access_space(wave, insn, ISA_SPACE_GLOBAL, exec & ~lds & ~private,
+			 size);
+	isa_access_space(wave, insn, ISA_SPACE_LDS, lds, size);
+	isa_access_space(wave, insn, ISA_SPACE_PRIVATE, private, size);
+	isa_deliver(wave, insn);
 }
 
 static void write_back(struct isa_wave *wave, const struct isa_insn *insn)
@@ -195,6 +121,11 @@ static const struct isa_op ops[] = {
 	MOVE(35, load_sbyte_d16_hi, 1, ISA_LOAD | ISA_SIGNED | ISA_HIGH_HALF),
 	MOVE(36, load_short_d16, 2, ISA_LOAD | ISA_LOW_HALF),
 	MOVE(37, load_short_d16_hi, 2, ISA_LOAD | ISA_HIGH_HALF),
+	MOVE(38, load_lds_ubyte, 1, ISA_LOAD | ISA_TO_LDS),
+	MOVE(39, load_lds_sbyte, 1, ISA_LOAD | ISA_SIGNED | ISA_TO_LDS),
+	MOVE(40, load_lds_ushort, 2, ISA_LOAD | ISA_TO_LDS),
+	MOVE(41, load_lds_sshort, 2, ISA_LOAD | ISA_SIGNED | ISA_TO_LDS),
+	MOVE(42, load_lds_dword, 4, ISA_LOAD | ISA_TO_LDS),
 	MOVE(24, store_byte, 1, ISA_STORE),
 	MOVE(25, store_byte_d16_hi, 1, ISA_STORE | ISA_HIGH_HALF),
 	MOVE(26, store_short, 2, ISA_STORE),

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The counters saturate, and the wave then stalls until one result is back. */
-#define MAX_VMCNT 63
+#define MAX_VMCNT (ISA_VECTOR_LOADS - 1)
 #define MAX_LGKMCNT 15
 
 void isa_loads_reset(struct isa_scoreboard *loads)
@@ -44,6 +44,7 @@ static unsigned queues_of(const struct isa_insn *insn)
 		return 1 << ISA_QUEUE_LDS;
 	case ISA_VMEM:
 	case ISA_MUBUF:
+	case ISA_MTBUF:
 		return 1 << ISA_QUEUE_VECTOR |
 		       (insn->segment == ISA_SEGMENT_FLAT) << ISA_QUEUE_LDS;
 	default:
@@ -118,4 +119,64 @@ void isa_loads_record(struct isa_wave *wave, const struct isa_insn *insn)
 	}
 	retire(loads, ISA_QUEUE_VECTOR, MAX_VMCNT);
 	retire(loads, ISA_QUEUE_LDS, MAX_LGKMCNT);
+}
+
+void isa_loads_record_lds(struct isa_wave *wave, uint32_t base, uint64_t lanes)
+{
+	struct isa_scoreboard *loads = &wave->loads;
+	uint64_t number = loads->issued[ISA_QUEUE_VECTOR] + 1;
+
+	loads->last_to_lds = number;
+	loads->to_lds[number % ISA_VECTOR_LOADS] = (struct isa_lds_load){
+		.number = number,
+		.lanes = lanes,
+		.base = base,
+	};
+}
+
+static bool check_lds_load(struct isa_wave *wave,
+			   const struct isa_lds_load *load, uint64_t lanes,
+			   unsigned size)
+{
+	ISA_EACH_LANE(lane, lanes)
+	{
+		uint32_t address = (uint32_t)wave->group->tmp.address[lane];
+
+		for (unsigned i = 0; i < size; i += 4) {
+			uint32_t filler = (address + i - load->base) / 4;
+
+			if (filler >= ISA_WAVE_LANES ||
+			    !(load->lanes >> filler & 1))
+				continue;
+			isa_fail(
+				wave, ISA_HAZARD,
+				"missing s_waitcnt vmcnt: the load to LDS address %#x may be outstanding",
+				address + i);
+			return false;
+		}
+	}
+	return true;
+}
+
+bool isa_loads_check_lds(struct isa_wave *wave, uint64_t lanes, unsigned size)
+{
+	const struct isa_group *group = wave->group;
+
+	for (unsigned i = 0; i < group->wave_count; i++) {
+		const struct isa_scoreboard *loads = &group->waves[i]->loads;
+
+		/* A wave ends only when its loads are back. */
+		if (group->waves[i]->state == ISA_WAVE_ENDED)
+			continue;
+		for (uint64_t n = loads->retired[ISA_QUEUE_VECTOR] + 1;
+		     n <= loads->last_to_lds; n++) {
+			const struct isa_lds_load *load =
+				&loads->to_lds[n % ISA_VECTOR_LOADS];
+
+			if (load->number == n &&
+			    !check_lds_load(wave, load, lanes, size))
+				return false;
+		}
+	}
+	return true;
 }

@@ -15,6 +15,15 @@
 	     left_ && ((lane) = (uint64_t)__builtin_ctzll(left_), true); \
 	     left_ &= left_ - 1)
 
+/* Bits of the MODE register. The lowest eight are for rounding and denormals.
+ */
+enum isa_mode {
+	ISA_MODE_DX10_CLAMP = 1 << 8,
+	ISA_MODE_FP16_OVFL = 1 << 23, /* Small floats saturate. */
+	ISA_MODE_GPR_IDX = 1 << 27, /* s_set_gpr_idx_on */
+	ISA_MODE_VSKIP = 1 << 28, /* Vector instructions do nothing. */
+};
+
 enum isa_wave_state {
 	ISA_WAVE_READY,
 	ISA_WAVE_YIELDED,
@@ -33,11 +42,24 @@ enum isa_queue {
 	ISA_QUEUES,
 };
 
+/* The most vector loads that a wave can have outstanding, and one. */
+#define ISA_VECTOR_LOADS 64
+
+/* A load straight to LDS, in which each of @lanes fills a word from @base on.
+ */
+struct isa_lds_load {
+	uint64_t number, lanes;
+	uint32_t base;
+};
+
 /* Strict mode: for each register, the number of the last load into it. */
 struct isa_scoreboard {
 	uint64_t issued[ISA_QUEUES], retired[ISA_QUEUES];
 	uint64_t vgpr[ISA_VGPRS][2];
 	uint64_t sgpr[ISA_SGPRS];
+	uint64_t last_to_lds;
+	struct isa_lds_load
+		to_lds[ISA_VECTOR_LOADS]; /* By number, in a ring. */
 };
 
 struct isa_trap_state {
@@ -54,7 +76,6 @@ struct isa_wave {
 	uint64_t pc; /* Of the next instruction, while one runs. */
 	enum isa_wave_state state;
 	bool scc;
-	bool indexing; /* s_set_gpr_idx_on */
 	uint8_t flat_queues; /* A bit for each that the last FLAT load used. */
 	uint32_t mode, index;
 	struct isa_trap_state trap;
@@ -118,6 +139,20 @@ ISA_INLINE uint64_t isa_exec(const struct isa_wave *wave)
 	return isa_pair(wave, ISA_EXEC);
 }
 
+/* MODE has two bits for f32, and then two for both f64 and f16. */
+ISA_INLINE unsigned isa_mode_field(const struct isa_wave *wave, unsigned low,
+				   unsigned type)
+{
+	return isa_field(wave->mode, type == ISA_F32 ? low : low + 2, 2);
+}
+
+/** Whether MODE has denormals of @type flushed, as sources or as a @result. */
+ISA_INLINE bool isa_flushes(const struct isa_wave *wave, unsigned type,
+			    bool result)
+{
+	return !(isa_mode_field(wave, 4, type) >> result & 1);
+}
+
 /** A vector register's lanes. Those of the next register follow them. */
 ISA_INLINE uint32_t *isa_vgpr(struct isa_wave *wave, unsigned index)
 {
@@ -167,6 +202,15 @@ bool isa_loads_check(struct isa_wave *wave, const struct isa_insn *insn);
 
 /** Count the memory access of @insn, which has just run, if it made one. */
 void isa_loads_record(struct isa_wave *wave, const struct isa_insn *insn);
+
+/** Note that the load which is running fills words of LDS. */
+void isa_loads_record_lds(struct isa_wave *wave, uint32_t base, uint64_t lanes);
+
+/**
+ * Check a read of @size bytes of LDS at each of @lanes' addresses.
+ * Return: false, having stopped the group, if some wave's load is yet to land.
+ */
+bool isa_loads_check_lds(struct isa_wave *wave, uint64_t lanes, unsigned size);
 
 isa_run_fn isa_run_waitcnt;
 

@@ -2,6 +2,7 @@
  * two. */
 #include "api/memory/fragments.h"
 #include "api/memory/managed.h"
+#include "api/prefetch_log.h"
 #include "api/remapping.h"
 #include "api/work.h"
 
@@ -264,14 +265,33 @@ int kfdrt_record_ranges(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 		0, run_work, work, 0);
 }
 
+struct call {
+	struct kfdrt_ranges_call ranges;
+	struct kfdrt_timeline *timeline; /* NULL if it was captured */
+};
+
+static int record_call(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	struct call *call = arguments;
+
+	call->timeline = cmdbuf->user.timeline;
+	return kfdrt_record_ranges(cmdbuf, &call->ranges);
+}
+
 static int submit(kfdrt_stream *stream, const struct kfdrt_work *work,
 		  size_t *bad)
 {
-	struct kfdrt_ranges_call call = { work, KFDRT_NO_ENTRY };
-	int error = kfdrt_submit(stream, kfdrt_record_ranges, &call);
+	pthread_testcancel();
+	KFDRT_NO_CANCEL;
+	KFDRT_KEEP_OPEN;
+	struct call call = { .ranges = { work, KFDRT_NO_ENTRY } };
+	int error = kfdrt_submit(stream, record_call, &call);
 
 	if (bad)
-		*bad = call.bad;
+		*bad = call.ranges.bad;
+	if (!error && call.timeline && work->kind == KFDRT_WORK_PREFETCH)
+		kfdrt_prefetch_log_add(call.timeline, work->ranges.list,
+				       work->ranges.count);
 	return error;
 }
 

@@ -2,7 +2,8 @@
 #include "hip/common/error.h"
 #include "hip/device/device.h"
 #include "hip/memory/pointer.h"
-#include "hip/stream/capture.h"
+#include "hip/stream/stream.h"
+#include "kfdrt_pool.h"
 
 #include <assert.h>
 #include <stdbool.h>
@@ -131,6 +132,13 @@ static hipError_t read_attribute(const struct kfdrt_range_info *info,
 	return hip_invalid("%d is no range attribute", attribute);
 }
 
+static bool takes_advice(const struct kfdrt_pointer_info *memory)
+{
+	return memory->kind != KFDRT_MEMORY_DEVICE &&
+	       (memory->kind != KFDRT_MEMORY_PINNED ||
+		hip_pointer_is_managed(memory));
+}
+
 hipError_t hipMemRangeGetAttributes(void **values, size_t *value_sizes,
 				    hipMemRangeAttribute *attributes,
 				    size_t count, const void *pointer,
@@ -144,17 +152,21 @@ hipError_t hipMemRangeGetAttributes(void **values, size_t *value_sizes,
 
 	hipError_t error = hip_range_check(pointer, size, &memory);
 
-	if (!error && (memory.kind == KFDRT_MEMORY_DEVICE ||
-		       (memory.kind == KFDRT_MEMORY_PINNED &&
-			!hip_pointer_is_managed(&memory))))
-		error = hip_invalid(
-			"%p is device or pinned memory, which has no range attributes",
-			pointer);
 	if (!error && kfdrt_range_info(pointer, size, &info, sizeof(info)))
 		error = hip_fail_as(hipErrorInvalidValue);
-	for (size_t i = 0; i < count && !error; i++)
+	for (size_t i = 0; i < count && !error; i++) {
+		if (attributes[i] != hipMemRangeAttributeCoherencyMode &&
+		    !takes_advice(&memory))
+			return hip_invalid(
+				"%p is device or pinned memory, which has only a coherency mode",
+				pointer);
+		/* HIP counts a prefetch from when it is asked for. */
+		if (attributes[i] == hipMemRangeAttributeLastPrefetchLocation &&
+		    kfdrt_prefetch_target(pointer, size, &info.last_prefetch))
+			return hip_fail_as(hipErrorInvalidValue);
 		error = read_attribute(&info, attributes[i], values[i],
 				       value_sizes[i]);
+	}
 	return error;
 }
 
@@ -164,4 +176,40 @@ hipError_t hipMemRangeGetAttribute(void *value, size_t value_size,
 {
 	return hipMemRangeGetAttributes(&value, &value_size, &attribute, 1,
 					pointer, size);
+}
+
+/* The CPU and every stream can touch managed memory at all times, so as in HIP
+ * there is only the call to check. */
+hipError_t hipStreamAttachMemAsync(hipStream_t handle, void *pointer,
+				   size_t size, unsigned int flags)
+{
+	struct kfdrt_pointer_info info;
+	struct hip_stream *stream;
+	uint32_t features;
+	hipError_t error;
+
+	if (!pointer)
+		return hip_fail_null(pointer);
+	if (flags != hipMemAttachGlobal && flags != hipMemAttachHost &&
+	    flags != hipMemAttachSingle)
+		return hip_invalid("attachment flags %#x are unknown", flags);
+	if (flags == hipMemAttachSingle && !handle)
+		return hip_invalid(
+			"memory cannot be for the null stream alone");
+	error = hip_stream_find(handle, &stream);
+	if (!error)
+		error = hip_device_features(stream->device, &features);
+	if (error)
+		return error;
+
+	hip_pointer_describe(pointer, &info);
+	if (!info.base && (!size || !(features & KFDRT_DEVICE_XNACK)))
+		return hip_invalid(
+			"%p is pageable memory, which needs XNACK and a size",
+			pointer);
+	if (info.base && info.kind != KFDRT_MEMORY_DEVICE && size &&
+	    size != info.size)
+		return hip_invalid("the size is %zu, and neither 0 nor all %zu",
+				   size, info.size);
+	return hipSuccess;
 }

@@ -3,10 +3,14 @@
 
 #include "hip/common/error.h"
 #include "hip/device/device.h"
+#include "hip/memory/async.h"
 #include "hip/memory/tag.h"
-#include "hip/stream/capture.h"
+#include "hip/stream/record.h"
 
 #define PITCH_ALIGNMENT 256
+#define HOST_ALLOC_FLAGS                             \
+	(hipHostAllocPortable | hipHostAllocMapped | \
+	 hipHostAllocWriteCombined | hipHostMallocUncached)
 #define REGISTER_FLAGS                                               \
 	(hipHostRegisterPortable | hipHostRegisterMapped |           \
 	 hipHostRegisterIoMemory | hipExtHostRegisterCoarseGrained | \
@@ -14,6 +18,17 @@
 
 typedef int allocator(kfdrt_device *device, size_t size, uint32_t flags,
 		      void **pointer);
+
+hipError_t hip_hand_over(void *memory, uint64_t tag, void **pointer)
+{
+	hipError_t error = hip_result(kfdrt_pointer_set_tag(memory, tag));
+
+	if (error)
+		kfdrt_free(memory);
+	else
+		*pointer = memory;
+	return error;
+}
 
 static hipError_t allocate(allocator *native, uint32_t native_flags,
 			   void **pointer, size_t size, uint64_t tag_bits)
@@ -33,19 +48,14 @@ static hipError_t allocate(allocator *native, uint32_t native_flags,
 
 	int result = native(device->native, size, native_flags, &memory);
 
+	if (result == -ENOMEM && hip_async_make_room(&result))
+		result = native(device->native, size, native_flags, &memory);
 	/* With the other arguments known to be good, the size is too large. */
 	if (result == -E2BIG || result == -EINVAL)
 		return hip_fail_as(hipErrorOutOfMemory);
 	if (result)
 		return hip_result(result);
-
-	error = hip_result(kfdrt_pointer_set_tag(
-		memory, hip_tag(device->index, tag_bits)));
-	if (error)
-		kfdrt_free(memory);
-	else
-		*pointer = memory;
-	return error;
+	return hip_hand_over(memory, hip_tag(device->index, tag_bits), pointer);
 }
 
 hipError_t hipMalloc(void **pointer, size_t size)
@@ -117,6 +127,18 @@ hipError_t hipMallocPitch(void **pointer, size_t *pitch, size_t width,
 	return error;
 }
 
+hipError_t hipMemAllocPitch(hipDeviceptr_t *pointer, size_t *pitch,
+			    size_t width, size_t height,
+			    unsigned int element_bytes)
+{
+	if (!width || !height)
+		return hip_invalid("%zu x %zu bytes are empty", width, height);
+	if (element_bytes != 4 && element_bytes != 8 && element_bytes != 16)
+		return hip_invalid("an element has 4, 8 or 16 bytes, not %u",
+				   element_bytes);
+	return hipMallocPitch(pointer, pitch, width, height);
+}
+
 int hip_alloc_managed(kfdrt_device *device, size_t size, uint32_t flags,
 		      void **pointer)
 {
@@ -160,12 +182,28 @@ hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags)
 
 hipError_t hipHostAlloc(void **pointer, size_t size, unsigned int flags)
 {
+	if (flags & ~HOST_ALLOC_FLAGS)
+		return hip_invalid(
+			"flags %#x are for hipHostMalloc() alone, or unknown",
+			flags & ~HOST_ALLOC_FLAGS);
 	return hipHostMalloc(pointer, size, flags);
 }
 
 hipError_t hipMallocHost(void **pointer, size_t size)
 {
 	return hipHostMalloc(pointer, size, hipHostMallocDefault);
+}
+
+hipError_t hipMemAllocHost(void **pointer, size_t size)
+{
+	return hipMallocHost(pointer, size);
+}
+
+hipError_t hip_find_allocation(const void *pointer, uint64_t *tag, int *device)
+{
+	if (!hip_tag_find(pointer, tag, device) || *tag & HIP_TAG_REGISTERED)
+		return hip_invalid("no allocation starts at %p", pointer);
+	return hipSuccess;
 }
 
 hipError_t hipFree(void *pointer)
@@ -180,9 +218,11 @@ hipError_t hipFree(void *pointer)
 	/* Programs free NULL to have the device opened ahead of time. */
 	if (!pointer)
 		return hip_device_current(&device);
-	if (!hip_tag_find(pointer, &tag, &index) || tag & HIP_TAG_REGISTERED)
-		return hip_invalid("no allocation starts at %p", pointer);
-	error = hip_device_open(index, &device);
+	if (hip_graph_memory_free(pointer, NULL, &error))
+		return error;
+	error = hip_find_allocation(pointer, &tag, &index);
+	if (!error)
+		error = hip_device_open(index, &device);
 	if (error)
 		return error;
 

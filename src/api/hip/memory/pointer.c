@@ -2,8 +2,10 @@
 #include "hip/memory/pointer.h"
 
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/memory/tag.h"
+#include "kfdrt_virtual.h"
 
 void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info)
 {
@@ -83,6 +85,15 @@ bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info)
 		tag & HIP_TAG_MANAGED);
 }
 
+bool hip_pointer_syncs_memops(const struct kfdrt_pointer_info *info)
+{
+	uint64_t tag;
+	int device;
+
+	return info->base && (!hip_tag_find(info->base, &tag, &device) ||
+			      tag & HIP_TAG_SYNC_MEMOPS);
+}
+
 static hipMemoryType type_of(const struct kfdrt_pointer_info *info)
 {
 	switch (info->kind) {
@@ -132,60 +143,188 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes,
 	return hipSuccess;
 }
 
-/* Each value has the width that HIP stores: a flag is one byte. */
+/* One question of hipPointerGetAttribute(). */
+struct query {
+	const void *pointer;
+	struct kfdrt_pointer_info info;
+	hipPointerAttribute_t all;
+	const char *problem; /* why it has failed */
+};
+
+static struct query start_query(const void *pointer)
+{
+	struct query query = { .pointer = pointer };
+
+	hip_pointer_describe(pointer, &query.info);
+	query.all = attributes_of(pointer, &query.info);
+	return query;
+}
+
+static hipError_t refuse(struct query *query, hipError_t error,
+			 const char *problem)
+{
+	query->problem = problem;
+	return error;
+}
+
+static bool is_out_of_reach(const struct query *query)
+{
+	return query->all.type == hipMemoryTypeDevice &&
+	       query->all.device != hip_thread.device &&
+	       !(query->info.devices >> hip_thread.device & 1);
+}
+
+static bool is_ipc_capable(const struct query *query)
+{
+	return query->all.type == hipMemoryTypeDevice &&
+	       !(query->info.flags & KFDRT_POINTER_VIRTUAL);
+}
+
+/*
+ * Each value has the width that HIP stores: a flag is one byte. For an unknown
+ * pointer most are stored as zeros, and then refused. No error is recorded.
+ */
+static hipError_t answer(struct query *query, hipPointer_attribute attribute,
+			 void *value)
+{
+	const struct kfdrt_pointer_info *info = &query->info;
+	const hipPointerAttribute_t *all = &query->all;
+
+	switch ((int)attribute) {
+	case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
+		*(uint32_t *)value =
+			hip_handle_find(&hip_arrays, query->pointer)
+				? hipMemoryTypeArray
+				: all->type;
+		return hipSuccess;
+	case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+		*(uint32_t *)value = all->allocationFlags;
+		return hipSuccess;
+	case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
+		if (is_out_of_reach(query))
+			return refuse(query, hipErrorInvalidValue,
+				      "the current device has no access to it");
+		*(void **)value = all->devicePointer;
+		break;
+	case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
+		*(void **)value = all->hostPointer;
+		if (all->type == hipMemoryTypeDevice)
+			return refuse(query, hipErrorInvalidValue,
+				      "it is device memory");
+		break;
+	case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+		*(bool *)value = hip_pointer_syncs_memops(info);
+		break;
+	case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
+		*(uint32_t *)value = (uint32_t)info->id;
+		break;
+	case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
+		*(bool *)value = all->isManaged;
+		break;
+	case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+		*(int *)value = all->device;
+		break;
+	case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
+		*(int *)value = is_ipc_capable(query);
+		break;
+	case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+		*(void **)value = info->base;
+		break;
+	case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
+		if (info->size > UINT32_MAX)
+			return refuse(
+				query, hipErrorInvalidValue,
+				"its size needs more than 32 bits; use hipMemGetAddressRange()");
+		*(uint32_t *)value = (uint32_t)info->size;
+		break;
+	case HIP_POINTER_ATTRIBUTE_MAPPED:
+		*(bool *)value = info->base;
+		break;
+	case HIP_POINTER_ATTRIBUTE_CONTEXT:
+	case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
+	case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+	case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
+	case HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+		return refuse(query, hipErrorNotSupported,
+			      "HIP does not support that attribute");
+	default:
+		return refuse(query, hipErrorInvalidValue,
+			      "there is no such attribute");
+	}
+	if (info->base)
+		return hipSuccess;
+	return refuse(query, hipErrorInvalidValue,
+		      "it was neither allocated nor registered through HIP");
+}
+
 hipError_t hipPointerGetAttribute(void *value, hipPointer_attribute attribute,
 				  hipDeviceptr_t pointer)
 {
-	struct kfdrt_pointer_info info;
-	hipError_t error = value ? hip_range_known(pointer, 1, &info)
-				 : hip_fail_null(value);
+	if (!value || !pointer)
+		return hip_invalid("value or pointer is null");
+
+	struct query query = start_query(pointer);
+	hipError_t error = answer(&query, attribute, value);
 
 	if (error)
-		return error;
+		return hip_fail(error, "attribute %d of %p: %s", attribute,
+				pointer, query.problem);
+	return hipSuccess;
+}
 
-	hipPointerAttribute_t all = attributes_of(pointer, &info);
+/* As in HIP, an attribute that does not apply is no failure of this call. */
+hipError_t hipDrvPointerGetAttributes(unsigned int count,
+				      hipPointer_attribute *attributes,
+				      void **values, hipDeviceptr_t pointer)
+{
+	if (!count || !attributes || !values || !pointer)
+		return hip_invalid("the pointer or an array is null or empty");
 
-	switch (attribute) {
-	case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
-		*(uint32_t *)value = all.type;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
-		*(void **)value = all.devicePointer;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
-		*(void **)value = all.hostPointer;
-		return all.hostPointer
-			       ? hipSuccess
-			       : hip_invalid("%p is device memory", pointer);
-	case HIP_POINTER_ATTRIBUTE_BUFFER_ID:
-		*(uint32_t *)value = (uint32_t)info.id;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
-		*(bool *)value = all.isManaged;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
-		*(int *)value = all.device;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR:
-		*(void **)value = info.base;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_RANGE_SIZE:
-		if (info.size > UINT32_MAX)
-			return hip_invalid(
-				"the size needs more than this attribute's 32 bits; use hipMemGetAddressRange()");
-		*(uint32_t *)value = (uint32_t)info.size;
-		return hipSuccess;
-	case HIP_POINTER_ATTRIBUTE_MAPPED:
-		*(bool *)value = true;
-		return hipSuccess;
-	default:
-		break;
+	struct query query = start_query(pointer);
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (!values[i])
+			return hip_invalid("value %u is null", i);
+		(void)answer(&query, attributes[i], values[i]);
 	}
-	if (attribute < HIP_POINTER_ATTRIBUTE_CONTEXT ||
-	    attribute > HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE)
-		return hip_invalid("%d is no pointer attribute", attribute);
-	return hip_fail(hipErrorNotSupported,
-			"pointer attribute %d is not supported", attribute);
+	return hipSuccess;
+}
+
+hipError_t hipPointerSetAttribute(const void *value,
+				  hipPointer_attribute attribute,
+				  hipDeviceptr_t pointer)
+{
+	const unsigned int *sync = value;
+	struct kfdrt_pointer_info info;
+	uint64_t tag;
+	int device;
+
+	if (!value || !pointer)
+		return hip_invalid("value or pointer is null");
+	if (attribute != HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS || *sync > 1)
+		return hip_invalid("only SYNC_MEMOPS can be set, to 0 or 1");
+	hip_pointer_describe(pointer, &info);
+	if (!info.base)
+		return hip_fail(hipErrorInvalidDevicePointer,
+				"%p lies in no allocation", pointer);
+	/* Other memory always has it set, and waiting is never wrong. */
+	if (!hip_tag_find(info.base, &tag, &device))
+		return hipSuccess;
+	return hip_result(kfdrt_pointer_set_tag(
+		info.base, *sync ? tag | HIP_TAG_SYNC_MEMOPS
+				 : tag & ~HIP_TAG_SYNC_MEMOPS));
+}
+
+hipError_t hipMemPtrGetInfo(void *pointer, size_t *size)
+{
+	struct kfdrt_pointer_info info = { 0 };
+	hipError_t error = size ? hipSuccess : hip_fail_null(size);
+
+	if (!error && pointer)
+		error = hip_range_known(pointer, 1, &info);
+	if (!error)
+		*size = info.size;
+	return error;
 }
 
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *base, size_t *size,

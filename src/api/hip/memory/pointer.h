@@ -12,6 +12,10 @@ void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info);
 /* Whether it is managed memory, or pinned memory that stands in for some. */
 bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info);
 
+/* Whether a copy or fill without Async that names it has to wait. Only memory
+ * that HIP has allocated or registered can do without. */
+bool hip_pointer_syncs_memops(const struct kfdrt_pointer_info *info);
+
 /* Refuse a range that is null, empty or overruns its allocation. */
 hipError_t hip_range_check(const void *pointer, size_t size,
 			   struct kfdrt_pointer_info *info);

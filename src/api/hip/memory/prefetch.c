@@ -1,8 +1,7 @@
 /* Prefetching and discarding. A call is checked whole before it is queued. */
 #include "hip/common/batch.h"
 #include "hip/memory/pointer.h"
-#include "hip/stream/capture.h"
-#include "hip/stream/stream.h"
+#include "hip/stream/record.h"
 
 struct request {
 	void **pointers;
@@ -106,14 +105,32 @@ static hipError_t convert(const struct request *request, bool xnack,
 	return hipSuccess;
 }
 
-static int queue(kfdrt_stream *stream, const struct request *request,
-		 const struct kfdrt_range *ranges, size_t count)
+/* Another stream's capture may rule the call out, but its own records it. */
+static hipError_t find_stream(hipStream_t handle, struct hip_stream **stream)
 {
-	if (!request->prefetch)
-		return kfdrt_discard_batch(stream, ranges, count, 0, NULL);
-	return kfdrt_prefetch_batch(
-		stream, ranges, count,
-		request->discard ? KFDRT_PREFETCH_DISCARD : 0, NULL);
+	hipError_t error = hip_stream_or_capture(handle, stream);
+
+	if (error || hip_is_capturing(*stream))
+		return error;
+	return hip_capture_forbid("a prefetch or discard");
+}
+
+static hipError_t queue(struct hip_stream *stream,
+			const struct request *request,
+			const struct kfdrt_range *ranges, size_t count)
+{
+	struct kfdrt_work work = {
+		request->prefetch ? KFDRT_WORK_PREFETCH : KFDRT_WORK_DISCARD,
+		request->prefetch && request->discard ? KFDRT_PREFETCH_DISCARD
+						      : 0,
+		.ranges = { ranges, count },
+	};
+
+	if (hip_is_capturing(stream))
+		return hip_capture_work(stream, &work, 1);
+	return hip_result((request->prefetch ? kfdrt_prefetch_batch
+					     : kfdrt_discard_batch)(
+		stream->native, ranges, count, work.flags, NULL));
 }
 
 static hipError_t run_batch(const struct request *request)
@@ -122,12 +139,10 @@ static hipError_t run_batch(const struct request *request)
 	struct hip_stream *stream;
 	uint32_t features;
 	size_t kept;
-	hipError_t error = hip_capture_forbid("a prefetch or discard");
+	hipError_t error = check_arguments(request);
 
 	if (!error)
-		error = check_arguments(request);
-	if (!error)
-		error = hip_stream_for_work(request->handle, &stream);
+		error = find_stream(request->handle, &stream);
 	if (!error)
 		error = hip_entries(request->count, sizeof(*ranges),
 				    (void **)&ranges);
@@ -139,8 +154,7 @@ static hipError_t run_batch(const struct request *request)
 		error = convert(request, features & KFDRT_DEVICE_XNACK, ranges,
 				&kept);
 	if (!error && kept)
-		error = hip_result(
-			queue(stream->native, request, ranges, kept));
+		error = queue(stream, request, ranges, kept);
 	hip_entries_release();
 	return error;
 }
@@ -187,10 +201,9 @@ hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size,
 	struct kfdrt_pointer_info info;
 	struct hip_stream *stream;
 	uint32_t features;
-	hipError_t error = hip_capture_forbid("a prefetch");
+	hipError_t error =
+		flags ? hip_invalid("flags are %#x, not 0", flags) : hipSuccess;
 
-	if (!error && flags)
-		error = hip_invalid("flags are %#x, not 0", flags);
 	if (!error && (location.type < hipMemLocationTypeDevice ||
 		       location.type > hipMemLocationTypeHostNumaCurrent))
 		error = hip_invalid("%d is no type of location", location.type);
@@ -199,7 +212,7 @@ hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size,
 	if (!error)
 		error = open_target(location, &range.location);
 	if (!error)
-		error = hip_stream_for_work(handle, &stream);
+		error = find_stream(handle, &stream);
 	if (!error)
 		error = hip_device_features(stream->device, &features);
 	if (error)
@@ -217,8 +230,7 @@ hipError_t hipMemPrefetchAsync_v2(const void *pointer, size_t size,
 	if (info.kind != KFDRT_MEMORY_PAGEABLE &&
 	    info.kind != KFDRT_MEMORY_MANAGED)
 		return hipSuccess;
-	return hip_result(
-		kfdrt_prefetch_batch(stream->native, &range, 1, 0, NULL));
+	return queue(stream, &(struct request){ .prefetch = true }, &range, 1);
 }
 
 hipError_t hipMemPrefetchAsync(const void *pointer, size_t size, int index,

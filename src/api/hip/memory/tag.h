@@ -13,10 +13,12 @@
 /* The low 32 bits are the flags, as the program gave them. */
 #define HIP_TAG_REGISTERED ((uint64_t)1 << 32)
 #define HIP_TAG_MANAGED ((uint64_t)1 << 33)
-/* The top 30 bits are the owner: "HIP", and the device that was current. */
-#define HIP_TAG_OWNER_SHIFT 34
+#define HIP_TAG_SYNC_MEMOPS ((uint64_t)1 << 34)
+#define HIP_TAG_POOL ((uint64_t)1 << 35)
+/* The top 24 bits are the owner: "HI", and the device that was current. */
+#define HIP_TAG_OWNER_SHIFT 40
 #define HIP_TAG_OWNER_MASK (UINT64_MAX << HIP_TAG_OWNER_SHIFT)
-#define HIP_TAG_FIRST_OWNER ((uint64_t)0x484950 << 7)
+#define HIP_TAG_FIRST_OWNER ((uint64_t)0x4849 << 8)
 
 static inline uint64_t hip_tag(int device, uint64_t bits)
 {

@@ -3,3 +3,12 @@ src_api_libapi_la_SOURCES += src/api/stream/reuse.c src/api/stream/reuse.h
 include_HEADERS += src/api/kfdrt_streams.h
 src_queues_libqueues_la_SOURCES += src/queues/class.c
 src_api_libapi_la_SOURCES += src/api/stream/event.h
+src_api_hip_libamdhip64_la_SOURCES += \
+	src/api/hip/common/log.c \
+	src/api/hip/common/names.c \
+	src/api/hip/device/choose.c \
+	src/api/hip/device/context.c \
+	src/api/hip/device/link.c \
+	src/api/hip/stream/attributes.c \
+	src/api/hip/stream/config.c \
+	src/api/hip/stream/event.h

@@ -150,18 +150,35 @@ GPU_FUNCTION uint64_t gpu_system_load(uint64_t address, uint32_t size)
 			       __ATOMIC_RELAXED);
 }
 
-GPU_FUNCTION void gpu_system_store(uint64_t address, uint32_t size,
-				   uint64_t value)
+GPU_FUNCTION void gpu_system_release(void)
 {
 	/* clang 19 may drop the wait that the fence's write-back needs. */
 	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
 	__asm__ volatile("s_waitcnt vmcnt(0)" ::: "memory");
+}
+
+GPU_FUNCTION void gpu_system_store(uint64_t address, uint32_t size,
+				   uint64_t value)
+{
+	gpu_system_release();
 	if (size == 4)
 		__atomic_store_n((GPU_GLOBAL uint32_t *)address,
 				 (uint32_t)value, __ATOMIC_RELAXED);
 	else
 		__atomic_store_n((GPU_GLOBAL uint64_t *)address, value,
 				 __ATOMIC_RELAXED);
+}
+
+GPU_FUNCTION void gpu_system_add(uint64_t address, uint32_t size,
+				 uint64_t value)
+{
+	gpu_system_release();
+	if (size == 4)
+		__atomic_fetch_add((GPU_GLOBAL uint32_t *)address,
+				   (uint32_t)value, __ATOMIC_RELAXED);
+	else
+		__atomic_fetch_add((GPU_GLOBAL uint64_t *)address, value,
+				   __ATOMIC_RELAXED);
 }
 
 GPU_FUNCTION void gpu_pause(void)

@@ -5,7 +5,10 @@
 
 GPU_KERNEL kfdrt_write(struct kfdrt_blit_write_args args)
 {
-	gpu_system_store(args.address, (uint32_t)args.size, args.value);
+	if (args.adds)
+		gpu_system_add(args.address, args.size, args.value);
+	else
+		gpu_system_store(args.address, args.size, args.value);
 }
 
 GPU_FUNCTION bool holds(const struct kfdrt_blit_wait_args *args, uint64_t word)

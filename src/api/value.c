@@ -1,5 +1,6 @@
 /* Writes of, and waits on, a word of memory. */
 #include "api/cmdbuf/dispatch.h"
+#include "api/kfdrt_streams.h"
 #include "api/memory/managed.h"
 #include "api/work.h"
 #include "kernels/copy.h"
@@ -191,17 +192,21 @@ int kfdrt_stream_wait_value(kfdrt_stream *stream, const void *address,
 int kfdrt_record_write_value(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 {
 	const struct kfdrt_work *work = arguments;
-	struct kfdrt_label label = { .what = "write value",
+	bool adds = work->flags & KFDRT_VALUE_ADD;
+	struct kfdrt_label label = { .what = adds ? "add value" : "write value",
 				     .bytes = work->value.width };
 	uint64_t address = (uintptr_t)work->value.address;
 	struct kfdrt_blit blit;
 	bool cpu;
-	int error =
-		resolve_word(cmdbuf, address, work->value.width, true, &cpu);
+	int error = kfdrt_check_flags(work->flags, KFDRT_VALUE_ADD);
 
+	if (!error)
+		error = resolve_word(cmdbuf, address, work->value.width, true,
+				     &cpu);
 	if (error)
 		return error;
 	kfdrt_blit_write(&blit, address, work->value.value, work->value.width);
+	blit.args.write.adds = adds;
 	return kfdrt_cmdbuf_add_blit(cmdbuf, cmdbuf->target.device, &blit,
 				     &label, COMMAND_FENCED);
 }
@@ -210,6 +215,16 @@ int kfdrt_stream_write_value(kfdrt_stream *stream, void *address, size_t width,
 			     uint64_t value)
 {
 	struct kfdrt_work work = { KFDRT_WORK_WRITE_VALUE,
+				   .value = { address, width,
+					      .value = value } };
+
+	return kfdrt_submit(stream, kfdrt_record_write_value, &work);
+}
+
+int kfdrt_stream_add_value(kfdrt_stream *stream, void *address, size_t width,
+			   uint64_t value)
+{
+	struct kfdrt_work work = { KFDRT_WORK_WRITE_VALUE, KFDRT_VALUE_ADD,
 				   .value = { address, width,
 					      .value = value } };
 

@@ -9,9 +9,29 @@
 #include <stdlib.h>
 #include <string.h>
 
+_Atomic int hip_log_level = -1;
+
+/* What a debugger finds at __hipOnError(), in HIP's layout. */
+struct failure {
+	uint32_t version, code;
+	const char *name, *text;
+};
+
+__attribute__((visibility("default"), noinline)) void
+__hipOnError(const void *failure);
+
+/* ROCgdb sets a breakpoint here to stop at each call that fails. */
+void __hipOnError(const void *failure)
+{
+	__asm__ volatile("" : : "r"(failure) : "memory");
+}
+
 /* HIP's own switch for printing failures, so that old habits work. */
 static bool logging(void)
 {
+	if (hip_log_level >= 0)
+		return hip_log_level;
+
 	const char *level = getenv("AMD_LOG_LEVEL");
 
 	return level && strtol(level, NULL, 10) > 0;
@@ -30,6 +50,8 @@ void hip_record(hipError_t error, const char *format, ...)
 	hip_thread.last_error = error;
 	if (workspace)
 		memcpy(workspace->cause, cause, strlen(cause) + 1);
+	__hipOnError(&(struct failure){ 1, error, hipGetErrorName(error),
+					hipGetErrorString(error) });
 	if (!logging())
 		return;
 
@@ -90,24 +112,6 @@ const char *kfdrt_hip_last_error(void)
 	return hip_thread.last_error ? "out of host memory" : "";
 }
 
-hipError_t hipPeekAtLastError(void)
-{
-	return hip_thread.last_error;
-}
-
-hipError_t hipGetLastError(void)
-{
-	hipError_t error = hip_thread.last_error;
-
-	hip_thread.last_error = hipSuccess;
-	return error;
-}
-
-hipError_t hipExtGetLastError(void)
-{
-	return hipGetLastError();
-}
-
 /* A switch rather than a table, which would need relocating at load. */
 static const char *spell(hipError_t error, bool in_words)
 {
@@ -140,7 +144,10 @@ static hipError_t spell_into(hipError_t error, bool in_words, const char **text)
 	if (!text)
 		return hip_fail_null(text);
 	*text = spell(error, in_words);
-	return *text ? hipSuccess : hip_invalid("%d is no error code", error);
+	if (*text)
+		return hipSuccess;
+	*text = spell(hipErrorUnknown, in_words);
+	return hip_invalid("%d is no error code", error);
 }
 
 hipError_t hipDrvGetErrorName(hipError_t error, const char **name)

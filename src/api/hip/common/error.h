@@ -10,6 +10,10 @@
 
 #include <errno.h>
 
+/* Above 0, failures are printed. While it is negative, AMD_LOG_LEVEL decides.
+ */
+extern _Atomic int hip_log_level __attribute__((visibility("hidden")));
+
 /* The arguments may refer to the old cause. */
 void hip_record(hipError_t error, const char *format, ...)
 	__attribute__((cold, format(printf, 2, 3)));

@@ -9,6 +9,7 @@
 #include <stdbool.h>
 
 #define HIP_MAX_NESTED_LAUNCHES 16
+#define HIP_MAX_CONTEXT_DEPTH 256
 #define HIP_KERNEL_CACHE_BITS 8
 
 struct hip_configuration {
@@ -33,7 +34,8 @@ struct hip_workspace {
 	void (*destroy_own_streams)(struct hip_workspace *workspace);
 	void *entries;
 	size_t entry_bytes;
-	unsigned int launch_depth;
+	uint8_t contexts[HIP_MAX_CONTEXT_DEPTH]; /* a stack of devices */
+	unsigned int context_depth, launch_depth;
 	struct hip_configuration launches[HIP_MAX_NESTED_LAUNCHES];
 	struct hip_cached_kernel kernels[1 << HIP_KERNEL_CACHE_BITS];
 };
@@ -41,6 +43,7 @@ struct hip_workspace {
 /* Kept small: dlopen() must find room for it in the static TLS block. */
 struct hip_thread {
 	int device;
+	bool has_set_device;
 	hipError_t last_error;
 	hipStreamCaptureMode capture_mode;
 	struct hip_workspace *workspace;

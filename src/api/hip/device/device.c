@@ -9,6 +9,7 @@
 struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES];
 
 static _Atomic unsigned int schedules[KFDRT_MAX_DEVICES];
+static atomic_bool chosen[KFDRT_MAX_DEVICES];
 static _Atomic int device_count;
 
 hipError_t hipGetDeviceCount(int *count)
@@ -88,7 +89,37 @@ hipError_t hip_device_open(int index, struct hip_device **device)
 
 hipError_t hip_device_current(struct hip_device **device)
 {
-	return hip_device_open(hip_thread.device, device);
+	hipError_t error = hip_device_open(hip_thread.device, device);
+
+	return error ? error
+		     : hip_result(kfdrt_device_fault((*device)->native));
+}
+
+bool hip_device_is_active(int index)
+{
+	return chosen[index] || hip_device_if_open(index);
+}
+
+/* A fault of the current device is the last error for good. */
+hipError_t hipPeekAtLastError(void)
+{
+	const struct hip_device *device = hip_device_if_open(hip_thread.device);
+	int result = device ? kfdrt_device_fault(device->native) : 0;
+
+	return result ? hip_result(result) : hip_thread.last_error;
+}
+
+hipError_t hipGetLastError(void)
+{
+	hipError_t error = hipPeekAtLastError();
+
+	hip_thread.last_error = hipSuccess;
+	return error;
+}
+
+hipError_t hipExtGetLastError(void)
+{
+	return hipGetLastError();
 }
 
 hipError_t hip_device_features(struct hip_device *device, uint32_t *features)
@@ -107,8 +138,10 @@ hipError_t hip_device_features(struct hip_device *device, uint32_t *features)
 
 void hip_devices_forget(void)
 {
-	for (int i = 0; i < device_count; i++)
+	for (int i = 0; i < device_count; i++) {
 		hip_open_devices[i] = NULL;
+		chosen[i] = false;
+	}
 	device_count = 0;
 }
 
@@ -151,7 +184,32 @@ hipError_t hipGetDevice(int *index)
 
 hipError_t hipSetDevice(int index)
 {
-	return hipDeviceGet(&hip_thread.device, index);
+	hipError_t error = hipDeviceGet(&hip_thread.device, index);
+
+	if (error)
+		return error;
+	hip_thread.has_set_device = true;
+	if (!chosen[index])
+		chosen[index] = true;
+	return hipSuccess;
+}
+
+/* The first of them becomes this thread's device, unless it has set one. */
+hipError_t hipSetValidDevices(int *indices, int count)
+{
+	int devices;
+	hipError_t error = hipGetDeviceCount(&devices);
+
+	if (error || !count)
+		return error;
+	if (!indices || count < 0 || count > devices)
+		return hip_invalid(
+			"the call takes a list of at most %d devices", devices);
+	for (int i = 0; i < count && !error; i++)
+		error = hip_device_check(indices[i]);
+	if (!error && !hip_thread.has_set_device)
+		hip_thread.device = indices[0];
+	return error;
 }
 
 hipError_t hipGetDeviceFlags(unsigned int *flags)
@@ -162,7 +220,7 @@ hipError_t hipGetDeviceFlags(unsigned int *flags)
 	return hip_device_check(hip_thread.device);
 }
 
-hipError_t hipSetDeviceFlags(unsigned int flags)
+hipError_t hip_device_set_flags(int index, unsigned int flags)
 {
 	const unsigned int known = hipDeviceScheduleMask | hipDeviceMapHost |
 				   hipDeviceLmemResizeToMax;
@@ -172,11 +230,23 @@ hipError_t hipSetDeviceFlags(unsigned int flags)
 		return hip_invalid("device flags %#x are unknown or at odds",
 				   flags);
 
-	hipError_t error = hip_device_check(hip_thread.device);
+	hipError_t error = hip_device_check(index);
 
 	if (!error)
-		schedules[hip_thread.device] = schedule;
+		schedules[index] = schedule;
 	return error;
+}
+
+hipError_t hipSetDeviceFlags(unsigned int flags)
+{
+	return hip_device_set_flags(hip_thread.device, flags);
+}
+
+hipError_t hip_check_cache_config(hipFuncCache_t config)
+{
+	if ((unsigned int)config > hipFuncCachePreferEqual)
+		return hip_invalid("%d is no cache preference", config);
+	return hipSuccess;
 }
 
 uint32_t hip_device_wait_flags(const struct hip_device *device)

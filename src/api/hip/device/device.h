@@ -2,10 +2,11 @@
 #ifndef KFDRT_HIP_DEVICE_H
 #define KFDRT_HIP_DEVICE_H
 
-#include "kfdrt.h"
+#include "kfdrt_streams.h"
 #include <kfdrt/hip.h>
 
 #include <stdatomic.h>
+#include <stdbool.h>
 
 struct hip_device {
 	/* Set once, before the device is published. */
@@ -21,7 +22,17 @@ hipError_t hip_device_check(int index);
 
 hipError_t hip_device_describe(int index, struct kfdrt_device_info *info);
 hipError_t hip_device_open(int index, struct hip_device **device);
+
+/* Open this thread's device. It fails for good once that has faulted. */
 hipError_t hip_device_current(struct hip_device **device);
+
+/* Whether some thread has chosen or used the device. */
+bool hip_device_is_active(int index);
+
+/* hipSetDeviceFlags(), for any device. */
+hipError_t hip_device_set_flags(int index, unsigned int flags);
+
+hipError_t hip_check_cache_config(hipFuncCache_t config);
 
 /* Its KFDRT_DEVICE_* flags. The first call asks, which opening does not. */
 hipError_t hip_device_features(struct hip_device *device, uint32_t *features);

@@ -20,6 +20,7 @@
 /* AMD's HIP gives these figures for any GPU. */
 #define INSTRUCTION_CLOCK_KHZ 1000000
 #define ASYNC_ENGINES 8
+#define POSIX_DESCRIPTOR 1
 
 static bool has(const struct kfdrt_device_info *info, uint32_t feature)
 {
@@ -50,6 +51,8 @@ static void fill_identity(hipDeviceProp_t *p,
 static void fill_compute(hipDeviceProp_t *p,
 			 const struct kfdrt_device_info *info)
 {
+	bool cooperative = has(info, KFDRT_DEVICE_COOPERATIVE);
+
 	p->multiProcessorCount = (int)info->compute_units;
 	p->warpSize = WAVE;
 	p->maxThreadsPerBlock = MAX_BLOCK;
@@ -65,7 +68,12 @@ static void fill_compute(hipDeviceProp_t *p,
 	p->maxSharedMemoryPerMultiProcessor = info->lds_bytes;
 	p->clockRate = (int)info->clock_mhz * 1000;
 	p->clockInstructionRate = INSTRUCTION_CLOCK_KHZ;
-	p->concurrentKernels = 1;
+	p->concurrentKernels = p->streamPrioritiesSupported = 1;
+	p->cooperativeLaunch = p->cooperativeMultiDeviceLaunch = cooperative;
+	p->cooperativeMultiDeviceUnmatchedFunc = cooperative;
+	p->cooperativeMultiDeviceUnmatchedGridDim = cooperative;
+	p->cooperativeMultiDeviceUnmatchedBlockDim = cooperative;
+	p->cooperativeMultiDeviceUnmatchedSharedMem = cooperative;
 	p->arch = (hipDeviceArch_t){
 		.hasGlobalInt32Atomics = 1,
 		.hasGlobalFloatAtomicExch = 1,
@@ -109,6 +117,8 @@ static void fill_memory(hipDeviceProp_t *p,
 	/* Unlike in HIP, that holds on a discrete GPU too. */
 	p->canUseHostPointerForRegisteredMem = 1;
 	p->canMapHostMemory = p->hostRegisterSupported = 1;
+	p->memoryPoolsSupported = p->ipcEventSupported = 1;
+	p->memoryPoolSupportedHandleTypes = POSIX_DESCRIPTOR;
 }
 
 static hipError_t describe(int index, hipDeviceProp_t *p,
@@ -148,9 +158,17 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(ComputeCapabilityMinor, p->minor) \
 	X(ConcurrentKernels, p->concurrentKernels) \
 	X(ConcurrentManagedAccess, p->concurrentManagedAccess) \
+	X(CooperativeLaunch, p->cooperativeLaunch) \
+	X(CooperativeMultiDeviceLaunch, p->cooperativeLaunch) \
+	X(CooperativeMultiDeviceUnmatchedBlockDim, p->cooperativeLaunch) \
+	X(CooperativeMultiDeviceUnmatchedFunc, p->cooperativeLaunch) \
+	X(CooperativeMultiDeviceUnmatchedGridDim, p->cooperativeLaunch) \
+	X(CooperativeMultiDeviceUnmatchedSharedMem, p->cooperativeLaunch) \
 	X(DeviceOverlap, p->deviceOverlap) \
 	X(DirectManagedMemAccessFromHost, p->directManagedMemAccessFromHost) \
+	X(DmaBufSupported, 1) \
 	X(FineGrainSupport, 1) \
+	X(GPUDirectRDMAWithHipVMMSupported, 1) \
 	X(GlobalL1CacheSupported, p->globalL1CacheSupported) \
 	X(HostNativeAtomicSupported, p->hostNativeAtomicSupported) \
 	X(HostNumaId, info->numa_node) \
@@ -178,6 +196,8 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(MaxThreadsPerMultiProcessor, p->maxThreadsPerMultiProcessor) \
 	X(MemoryBusWidth, p->memoryBusWidth) \
 	X(MemoryClockRate, p->memoryClockRate) \
+	X(MemoryPoolSupportedHandleTypes, p->memoryPoolSupportedHandleTypes) \
+	X(MemoryPoolsSupported, p->memoryPoolsSupported) \
 	X(MultiGpuBoardGroupID, p->multiGpuBoardGroupID) \
 	X(MultiprocessorCount, p->multiProcessorCount) \
 	X(NumberOfXccs, info->xccs) \
@@ -190,12 +210,14 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t *properties, int index)
 	X(PhysicalMultiProcessorCount, info->compute_units) \
 	X(SharedMemPerBlockOptin, p->sharedMemPerBlockOptin) \
 	X(SharedMemPerMultiprocessor, p->sharedMemPerMultiprocessor) \
+	X(StreamPrioritiesSupported, p->streamPrioritiesSupported) \
 	X(SurfaceAlignment, p->surfaceAlignment) \
 	X(TextureAlignment, p->textureAlignment) \
 	X(TexturePitchAlignment, p->texturePitchAlignment) \
 	X(TotalConstantMemory, p->totalConstMem) \
 	X(TotalGlobalMem, p->totalGlobalMem) \
 	X(UnifiedAddressing, 1) \
+	X(VirtualMemoryManagementSupported, 1) \
 	X(WallClockRate, info->timestamp_hz / 1000) \
 	X(WarpSize, p->warpSize)
 /* clang-format on */

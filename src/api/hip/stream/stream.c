@@ -5,6 +5,8 @@
 
 struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES];
 
+static _Atomic uint64_t last_id;
+
 /* A device has room for one default stream, so its creators take turns. */
 static pthread_mutex_t null_lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -14,6 +16,7 @@ static hipError_t destroy(void *object)
 
 	hip_capture_abandon(&stream->capture);
 	kfdrt_stream_destroy(stream->native);
+	free(stream->cu_mask);
 	free(stream);
 	return hipSuccess;
 }
@@ -32,28 +35,37 @@ static hipError_t allocate(unsigned int flags, struct hip_stream **stream)
 	**stream = (struct hip_stream){
 		.device = device,
 		.flags = flags,
+		.policy = hipSyncPolicyAuto,
+		.id = ++last_id,
 		.capture.blocks = flags & hipStreamNonBlocking ? NULL : device,
 	};
 	return hipSuccess;
 }
 
-static int create_native(struct hip_stream *stream, uint32_t order)
+static int create_native(struct hip_stream *stream, uint32_t flags,
+			 size_t mask_words)
 {
-	return kfdrt_stream_create(
-		stream->device->native,
-		order | hip_device_wait_flags(stream->device), &stream->native);
+	kfdrt_device *device = stream->device->native;
+
+	flags |= hip_device_wait_flags(stream->device);
+	if (stream->priority)
+		flags |= stream->priority < 0 ? KFDRT_STREAM_HIGH_PRIORITY
+					      : KFDRT_STREAM_LOW_PRIORITY;
+	if (stream->cu_mask)
+		return kfdrt_stream_create_masked(device, flags,
+						  stream->cu_mask, mask_words,
+						  &stream->native);
+	return kfdrt_stream_create(device, flags, &stream->native);
 }
 
-static hipError_t create_handle(unsigned int flags, hipStream_t *handle)
+/* Complete a stream from allocate(), or destroy it. */
+static hipError_t add_handle(struct hip_stream *stream, size_t mask_words,
+			     hipStream_t *handle)
 {
 	uint32_t order =
-		flags & hipStreamNonBlocking ? 0 : KFDRT_STREAM_ORDERED;
-	struct hip_stream *stream;
-	hipError_t error = allocate(flags, &stream);
+		stream->flags & hipStreamNonBlocking ? 0 : KFDRT_STREAM_ORDERED;
+	hipError_t error = hip_result(create_native(stream, order, mask_words));
 
-	if (error)
-		return error;
-	error = hip_result(create_native(stream, order));
 	if (!error && !(*handle = hip_handle_add(&hip_streams, stream,
 						 stream->device->index)))
 		error = hipErrorOutOfMemory;
@@ -72,7 +84,8 @@ static hipError_t create_null(struct hip_stream **stream)
 	if (error)
 		return error;
 	pthread_mutex_lock(&null_lock);
-	if (!*null && !(result = create_native(created, KFDRT_STREAM_DEFAULT)))
+	if (!*null &&
+	    !(result = create_native(created, KFDRT_STREAM_DEFAULT, 0)))
 		*null = created;
 	else
 		free(created);
@@ -106,7 +119,7 @@ static hipError_t find_own(struct hip_stream **stream)
 	hipStream_t *handle = &workspace->own_streams[hip_thread.device];
 
 	while (!(*stream = hip_handle_find(&hip_streams, *handle))) {
-		hipError_t error = create_handle(hipStreamDefault, handle);
+		hipError_t error = hipStreamCreate(handle);
 
 		if (error)
 			return error;
@@ -155,35 +168,72 @@ void hip_streams_forget(void)
 	pthread_mutex_init(&null_lock, NULL);
 }
 
-hipError_t hipStreamCreateWithFlags(hipStream_t *handle, unsigned int flags)
+hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned int flags,
+				       int priority)
 {
+	struct hip_stream *stream;
+
 	if (!handle)
 		return hip_fail_null(handle);
 	if (flags & ~hipStreamNonBlocking)
 		return hip_invalid("stream flags %#x are unknown", flags);
-	return create_handle(flags, handle);
+
+	hipError_t error = allocate(flags, &stream);
+
+	if (error)
+		return error;
+	/* HIP clamps a priority to the range. */
+	stream->priority = (priority > 0) - (priority < 0);
+	return add_handle(stream, 0, handle);
+}
+
+hipError_t hipStreamCreateWithFlags(hipStream_t *handle, unsigned int flags)
+{
+	return hipStreamCreateWithPriority(handle, flags, 0);
 }
 
 hipError_t hipStreamCreate(hipStream_t *handle)
 {
-	return hipStreamCreateWithFlags(handle, hipStreamDefault);
-}
-
-/* HIP clamps a priority to the device's range, and that holds only 0. */
-hipError_t hipStreamCreateWithPriority(hipStream_t *handle, unsigned int flags,
-				       int priority)
-{
-	(void)priority;
-	return hipStreamCreateWithFlags(handle, flags);
+	return hipStreamCreateWithPriority(handle, hipStreamDefault, 0);
 }
 
 hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 {
 	if (least)
-		*least = 0;
+		*least = 1;
 	if (greatest)
-		*greatest = 0;
+		*greatest = -1;
 	return hipSuccess;
+}
+
+/* As in HIP, a mask that allows none of the device's units stands for all. */
+hipError_t hipExtStreamCreateWithCUMask(hipStream_t *handle, uint32_t words,
+					const uint32_t *mask)
+{
+	struct kfdrt_device_info info;
+	struct hip_stream *stream;
+
+	if (!handle)
+		return hip_fail(hipErrorInvalidHandle, "handle is null");
+	if (!words || !mask)
+		return hip_invalid("the mask is empty");
+
+	hipError_t error = hip_device_describe(hip_thread.device, &info);
+
+	if (error)
+		return error;
+
+	uint32_t needed = (info.compute_units + 31) / 32, any = 0;
+	uint32_t *kept = calloc(needed, sizeof(*kept));
+
+	error = kept ? allocate(hipStreamDefault, &stream) : hip_fail_memory();
+	for (uint32_t i = 0; i < needed && i < words && !error; i++)
+		any |= kept[i] = mask[i] & hip_cu_word(info.compute_units, i);
+	if (any)
+		stream->cu_mask = kept;
+	else
+		free(kept);
+	return error ? error : add_handle(stream, needed, handle);
 }
 
 hipError_t hipStreamDestroy(hipStream_t handle)
@@ -212,22 +262,36 @@ static hipError_t wait_for(const struct hip_stream *stream, uint64_t timeout_ns)
 	return hip_result(kfdrt_stream_wait(stream->native, timeout_ns));
 }
 
+/* The null stream is exempt: it never captures, and disturbs no capture here.
+ */
+hipError_t hip_stream_check_captures(struct hip_stream *stream,
+				     const char *what)
+{
+	if (!hip_capture_count || hip_stream_is_null(stream))
+		return hipSuccess;
+	return stream->capture.status ? hip_capture_refuse(&stream->capture)
+				      : hip_capture_forbid(what);
+}
+
 hipError_t hipStreamSynchronize(hipStream_t handle)
 {
 	struct hip_stream *stream;
 	hipError_t error = hip_stream_for_work(handle, &stream);
 
+	if (!error)
+		error = hip_stream_check_captures(stream,
+						  "a wait for a stream");
 	return error ? error : wait_for(stream, KFDRT_FOREVER);
 }
 
-/* A query of the null stream does not disturb the captures of other streams. */
 hipError_t hipStreamQuery(hipStream_t handle)
 {
 	struct hip_stream *stream;
 	hipError_t error = hip_stream_find(handle, &stream);
 
-	if (!error && stream->capture.status)
-		error = hip_capture_refuse(&stream->capture);
+	if (!error)
+		error = hip_stream_check_captures(stream,
+						  "a query of a stream");
 	return error ? error : wait_for(stream, 0);
 }
 
@@ -241,37 +305,4 @@ hipError_t hipDeviceSynchronize(void)
 	if (error)
 		return error;
 	return hip_result(kfdrt_device_wait(device->native, KFDRT_FOREVER));
-}
-
-hipError_t hipStreamGetFlags(hipStream_t handle, unsigned int *flags)
-{
-	struct hip_stream *stream;
-	hipError_t error =
-		flags ? hip_stream_find(handle, &stream) : hip_fail_null(flags);
-
-	if (!error)
-		*flags = stream->flags;
-	return error;
-}
-
-hipError_t hipStreamGetPriority(hipStream_t handle, int *priority)
-{
-	struct hip_stream *stream;
-	hipError_t error = priority ? hip_stream_find(handle, &stream)
-				    : hip_fail_null(priority);
-
-	if (!error)
-		*priority = 0;
-	return error;
-}
-
-hipError_t hipStreamGetDevice(hipStream_t handle, hipDevice_t *index)
-{
-	struct hip_stream *stream;
-	hipError_t error =
-		index ? hip_stream_find(handle, &stream) : hip_fail_null(index);
-
-	if (!error)
-		*index = stream->device->index;
-	return error;
 }

@@ -15,6 +15,10 @@ struct hip_stream {
 	kfdrt_stream *native;
 	struct hip_device *device;
 	unsigned int flags;
+	int priority; /* -1 is high, and 1 low */
+	_Atomic hipSynchronizationPolicy policy;
+	uint64_t id;
+	uint32_t *cu_mask; /* a bit for each of the device's units, or NULL */
 	struct hip_capture capture;
 };
 
@@ -25,6 +29,12 @@ extern struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES]
 static inline bool hip_stream_is_null(const struct hip_stream *stream)
 {
 	return stream == hip_null_streams[stream->device->index];
+}
+
+/* Word @word of the mask that allows all of @units compute units. */
+static inline uint32_t hip_cu_word(uint32_t units, uint32_t word)
+{
+	return word < units / 32 ? UINT32_MAX : (1U << units % 32) - 1;
 }
 
 /* Resolve @handle, creating the null or per-thread stream if need be. */
@@ -47,6 +57,10 @@ static inline hipError_t hip_stream_for_work(hipStream_t handle,
 	*stream = found;
 	return hipSuccess;
 }
+
+/* Fail @what on a stream that captures, or where a capture rules it out. */
+hipError_t hip_stream_check_captures(struct hip_stream *stream,
+				     const char *what);
 
 /* Wait for @handle's stream alone, unless @error says that the call failed. */
 hipError_t hip_stream_finish(hipError_t error, hipStream_t handle);

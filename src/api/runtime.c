@@ -3,6 +3,7 @@
 #include "api/device/trace.h"
 #include "api/device/workers.h"
 #include "api/memory/region.h"
+#include "api/mempool.h"
 #include "api/stream/stream.h"
 #include "base/fork.h"
 
@@ -19,6 +20,8 @@ static void trim(bool all)
 		return;
 	kfdrt_streams_trim();
 	kfdrt_schedules_sweep(true);
+	if (all)
+		kfdrt_mempools_trim();
 	kfdrt_chunks_trim(all);
 }
 

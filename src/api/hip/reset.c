@@ -2,6 +2,7 @@
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
 #include "hip/memory/array.h"
+#include "hip/memory/pool.h"
 #include "hip/memory/tag.h"
 #include "hip/module/managed.h"
 #include "hip/module/module.h"
@@ -48,6 +49,7 @@ hipError_t hipDeviceReset(void)
 	keep_first(&first, hip_arrays_reset(index));
 	keep_first(&first, hip_result(kfdrt_release_tagged(
 				   hip_tag(index, 0), HIP_TAG_OWNER_MASK)));
+	hip_pools_reset(index);
 	device->enabled_peers = 0;
 	keep_first(&first, hipSetDeviceFlags(hipDeviceScheduleAuto));
 	kfdrt_trim();

@@ -63,6 +63,9 @@ static const char *request_name(unsigned long request)
 		RENDER_NAME(AMDGPU_GEM_CREATE),
 		RENDER_NAME(AMDGPU_GEM_VA),
 		RENDER_NAME(GEM_CLOSE),
+		RENDER_NAME(AMDGPU_GEM_MMAP),
+		RENDER_NAME(PRIME_FD_TO_HANDLE),
+		RENDER_NAME(PRIME_HANDLE_TO_FD),
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)

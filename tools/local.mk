@@ -29,7 +29,7 @@ tools_decode_libdecode_la_LIBADD = -lz
 # Linked with -static, which to libtool means this package's libraries only:
 # the command in the build tree is then the program itself, not a shell script.
 bin_PROGRAMS += kfdrt
-kfdrt_SOURCES = $(sim_launcher_sources) \
+kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/cmd_info.c \
 	tools/cmd_report.c \
 	tools/cmd_sim.c \
@@ -37,6 +37,7 @@ kfdrt_SOURCES = $(sim_launcher_sources) \
 	tools/common/locate.c tools/common/locate.h \
 	tools/common/options.c tools/common/options.h \
 	tools/decode/command.c \
+	tools/doctor/code.c \
 	tools/doctor/command.c \
 	tools/doctor/doctor.h \
 	tools/doctor/driver.c \
@@ -44,9 +45,12 @@ kfdrt_SOURCES = $(sim_launcher_sources) \
 	tools/doctor/files.c \
 	tools/doctor/gpus.c \
 	tools/doctor/host.c \
+	tools/doctor/libraries.c \
 	tools/doctor/memory.c \
 	tools/doctor/nodes.c \
+	tools/doctor/program.c tools/doctor/program.h \
 	tools/main.c \
+	tools/run/command.c \
 	tools/selftest/climb.c tools/selftest/climb.h \
 	tools/selftest/command.c \
 	tools/selftest/data.c \
@@ -69,6 +73,14 @@ kfdrt_CPPFLAGS = $(tools_cppflags) $(sim_launcher_cppflags) \
 kfdrt_LDFLAGS = -static
 kfdrt_LDADD = tools/decode/libdecode.la tools/common/libcommon.la \
 	src/libkfdrt.la
+
+# The dynamic loader opens this before any sanitizer's runtime could start.
+hipexec_SCRIPTS += $(hip_folder)/libkfdrt-redirect.so
+EXTRA_DIST += tools/run/redirect.c
+$(hip_folder)/libkfdrt-redirect.so: tools/run/redirect.c
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) $(AM_CPPFLAGS) $(CPPFLAGS) \
+		$(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -fno-sanitize=all -fPIC \
+		-shared $< -ldl -o $@
 
 # The self-test's kernels are built and shipped as the library's shaders are.
 # The assembler reads the code object, so the compiler's dependencies miss it.

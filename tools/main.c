@@ -13,13 +13,15 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 } commands[] = {
 	{ "info", "list the GPUs", cmd_info },
-	{ "doctor", "check the machine and say what to fix", cmd_doctor },
+	{ "doctor", "check the machine or a program; say what to fix",
+	  cmd_doctor },
 	{ "selftest", "test each GPU from the bottom up", cmd_selftest },
 	{ "bench", "measure copies, host costs or a board's crossovers",
 	  cmd_bench },
 	{ "explain", "show how a batch would run, and why", cmd_explain },
 	{ "decode", "print the dump of a hang or fault", cmd_decode },
 	{ "report", "gather what a bug report needs in one file", cmd_report },
+	{ "run", "run a ROCm program on kfdrt", cmd_run },
 	{ "sim", "run a command on simulated GPUs", cmd_sim },
 	{ "vm", "run a command on emulated GPUs and the real kernel driver",
 	  cmd_vm },

@@ -1,6 +1,5 @@
 hip_suite_cppflags = $(suite_cppflags) -I$(srcdir)/src -I$(srcdir)/src/api \
 	$(hip_include)
-hip_parser = src/api/hip/module/decompress.c src/api/hip/module/fatbin.c
 
 check_PROGRAMS += tests/hip/abi tests/hip/fatbin
 TESTS += tests/hip/abi tests/hip/fatbin

@@ -44,6 +44,10 @@ void finding(struct doctor *doctor, const char *check, enum level level,
 
 static void run_checks(struct doctor *doctor)
 {
+	if (doctor->program) {
+		check_program(doctor);
+		return;
+	}
 	check_driver(doctor);
 	check_kfd(doctor);
 	check_gpus(doctor);
@@ -77,7 +81,9 @@ static void print_findings(struct doctor *doctor)
 	warnings = doctor->counts[LEVEL_WARNING];
 	printf("\n%u error%s, %u warning%s. %s\n", errors, text_plural(errors),
 	       warnings, text_plural(warnings),
-	       errors ? "Start with the first error." : "Next: kfdrt selftest");
+	       errors		 ? "Start with the first error."
+	       : doctor->program ? "Next: kfdrt run -- PROGRAM"
+				 : "Next: kfdrt selftest");
 }
 
 int cmd_doctor(int argc, char **argv)
@@ -92,14 +98,17 @@ int cmd_doctor(int argc, char **argv)
 		{ 0 },
 	};
 	const struct cli_command command = {
-		.usage = "[OPTION]...",
+		.usage = "[OPTION]... [PROGRAM]",
 		.about =
-			"Check this machine or container, and say what to do about each problem. It needs no GPU and no root, and changes nothing.",
+			"Check this machine or container, and say what to do about each problem. It needs no GPU and no root, and changes nothing. Given a PROGRAM, a library or a code object, check that instead, without running it: which of its HIP calls and code objects, and those of the libraries that it links, kfdrt cannot serve.",
 		.notes = "Exit status: 0, or 1 if a finding is an error.",
 		.options = options,
+		.max_operands = 1,
 	};
 
-	cli_parse(&command, argc, argv);
+	doctor.program = argv[cli_parse(&command, argc, argv)];
+	if (doctor.program && *doctor.root)
+		cli_misuse("--root is for a machine, not for a program");
 	if (!exists(&doctor, "/"))
 		cli_misuse("--root %s: %s", doctor.root, strerror(errno));
 	if (json)

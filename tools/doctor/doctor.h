@@ -22,6 +22,7 @@ enum level {
 
 struct doctor {
 	const char *root; /* before every path; "" for this machine */
+	const char *program; /* to examine instead of the machine, or NULL */
 	struct json *json; /* NULL for text */
 	unsigned int counts[LEVELS];
 
@@ -72,6 +73,9 @@ void check_gpus(struct doctor *doctor);
 void check_environment(struct doctor *doctor);
 void check_memory(struct doctor *doctor);
 void check_host(struct doctor *doctor);
+
+/* This one runs in place of the others. */
+void check_program(struct doctor *doctor);
 
 /* ---- nodes.c ---- */
 

@@ -1,6 +1,9 @@
 # With this, <kfdrt/hip.h> is found in the tree as it is once installed.
 hip_include = -I$(srcdir)/src/api/hip/include
 
+# `kfdrt doctor` and the tests use this part of the library alone.
+hip_parser = src/api/hip/module/decompress.c src/api/hip/module/fatbin.c
+
 pkginclude_HEADERS = \
 	src/api/hip/include/kfdrt/hip.h \
 	src/api/hip/include/kfdrt/hip_copy.h \
@@ -39,6 +42,11 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/device/device.c \
 	src/api/hip/device/device.h \
 	src/api/hip/device/properties.c \
+	src/api/hip/loader/hiprtc.c \
+	src/api/hip/loader/lookup.c \
+	src/api/hip/loader/self.h \
+	src/api/hip/loader/unsupported.c \
+	src/api/hip/loader/unsupported.def \
 	src/api/hip/memory/advice.c \
 	src/api/hip/memory/alloc.c \
 	src/api/hip/memory/alloc.h \
@@ -86,3 +94,24 @@ EXTRA_DIST += src/api/hip/libamdhip64.map
 # variable keeps Automake from taking this for a replacement of its rule.
 install_private_libraries = install-pkglibLTLIBRARIES
 $(install_private_libraries): install-libLTLIBRARIES
+
+# libtool cannot give one library two major versions, so ROCm 6's is made by
+# hand. In the build tree, links beside it make its folder like the installed one.
+hip_folder = src/api/hip/lib
+hip6_sources = src/api/hip/rocm6/behaviour.c src/api/hip/rocm6/stubs.s
+hipexecdir = $(pkglibdir)
+hipexec_SCRIPTS = $(hip_folder)/libamdhip64.so.6
+EXTRA_DIST += $(hip6_sources)
+CLEANFILES += $(hip_folder)/*
+
+$(hip_folder)/libamdhip64.so.6: $(hip6_sources) src/api/hip/libamdhip64.la
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	ln -sf ../.libs/libamdhip64.so ../.libs/libamdhip64.so.7 $(@D) && \
+	sed -n '/kfdrt/!s/^\t\(\w*\);/stub \1/p' \
+		$(srcdir)/src/api/hip/libamdhip64.map >$(@D)/names.s && \
+	$(CC) $(src_api_hip_libamdhip64_la_CPPFLAGS) $(CPPFLAGS) $(lib_cflags) \
+		$(CFLAGS) $(LDFLAGS) -fPIC -shared -I$(@D) \
+		$(filter %.c %.s,$^) $(@D)/libamdhip64.so.7 -o $@ \
+		-Wl,--version-script=$(srcdir)/src/api/hip/libamdhip64.map \
+		-Wl,--undefined-version -Wl,-soname,$(@F) -Wl,-z,nodelete \
+		-Wl,-rpath,'$$ORIGIN' -ldl

@@ -1,6 +1,6 @@
 /* The *_spt calls: the same calls, with the per-thread stream as the null one.
  */
-#include "hip/stream/stream.h"
+#include "hip/copy/transfer.h"
 
 static hipStream_t own(hipStream_t handle)
 {
@@ -8,14 +8,28 @@ static hipStream_t own(hipStream_t handle)
 						    : handle;
 }
 
-static hipError_t finish(hipError_t error)
-{
-	return hip_stream_finish(error, hipStreamPerThread);
-}
-
 hipError_t hipEventRecord_spt(hipEvent_t handle, hipStream_t on)
 {
 	return hipEventRecord(handle, own(on));
+}
+
+hipError_t hipGetDriverEntryPoint_spt(const char *name, void **function,
+				      unsigned long long flags,
+				      hipDriverEntryPointQueryResult *status)
+{
+	return hipGetDriverEntryPoint(
+		name, function, flags ? flags : hipEnablePerThreadDefaultStream,
+		status);
+}
+
+hipError_t hipGetProcAddress_spt(const char *name, void **function, int version,
+				 uint64_t flags,
+				 hipDriverProcAddressQueryResult *status)
+{
+	return hipGetProcAddress(
+		name, function, version,
+		flags ? flags : HIP_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM,
+		status);
 }
 
 hipError_t hipLaunchHostFunc_spt(hipStream_t handle, hipHostFn_t function,
@@ -35,15 +49,15 @@ hipError_t hipLaunchKernel_spt(const void *stub, dim3 grid, dim3 block,
 hipError_t hipMemcpy_spt(void *dst, const void *src, size_t size,
 			 hipMemcpyKind kind)
 {
-	return finish(hipMemcpyAsync(dst, src, size, kind, hipStreamPerThread));
+	return hipMemcpyAsync(dst, src, size, kind, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpy2D_spt(void *dst, size_t dst_pitch, const void *src,
 			   size_t src_pitch, size_t width, size_t height,
 			   hipMemcpyKind kind)
 {
-	return finish(hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width,
-				       height, kind, hipStreamPerThread));
+	return hipMemcpy2DAsync(dst, dst_pitch, src, src_pitch, width, height,
+				kind, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpy2DAsync_spt(void *dst, size_t dst_pitch, const void *src,
@@ -59,9 +73,8 @@ hipError_t hipMemcpy2DFromArray_spt(void *dst, size_t pitch,
 				    size_t width, size_t height,
 				    hipMemcpyKind kind)
 {
-	return finish(hipMemcpy2DFromArrayAsync(dst, pitch, src, x, y, width,
-						height, kind,
-						hipStreamPerThread));
+	return hipMemcpy2DFromArrayAsync(dst, pitch, src, x, y, width, height,
+					 kind, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpy2DFromArrayAsync_spt(void *dst, size_t pitch,
@@ -77,9 +90,8 @@ hipError_t hipMemcpy2DToArray_spt(hipArray_t dst, size_t x, size_t y,
 				  const void *src, size_t pitch, size_t width,
 				  size_t height, hipMemcpyKind kind)
 {
-	return finish(hipMemcpy2DToArrayAsync(dst, x, y, src, pitch, width,
-					      height, kind,
-					      hipStreamPerThread));
+	return hipMemcpy2DToArrayAsync(dst, x, y, src, pitch, width, height,
+				       kind, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y,
@@ -93,7 +105,7 @@ hipError_t hipMemcpy2DToArrayAsync_spt(hipArray_t dst, size_t x, size_t y,
 
 hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *copy)
 {
-	return finish(hipMemcpy3DAsync(copy, hipStreamPerThread));
+	return hipMemcpy3DAsync(copy, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *copy,
@@ -108,11 +120,18 @@ hipError_t hipMemcpyAsync_spt(void *dst, const void *src, size_t size,
 	return hipMemcpyAsync(dst, src, size, kind, own(handle));
 }
 
+hipError_t hipMemcpyFromArray_spt(void *dst, hipArray_const_t src, size_t x,
+				  size_t y, size_t size, hipMemcpyKind kind)
+{
+	return hip_copy_from_array(dst, src, x, y, size, kind,
+				   HIP_BLOCKING_PER_THREAD);
+}
+
 hipError_t hipMemcpyFromSymbol_spt(void *dst, const void *symbol, size_t size,
 				   size_t offset, hipMemcpyKind kind)
 {
-	return finish(hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind,
-					       hipStreamPerThread));
+	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind,
+					HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol,
@@ -126,8 +145,8 @@ hipError_t hipMemcpyFromSymbolAsync_spt(void *dst, const void *symbol,
 hipError_t hipMemcpyToSymbol_spt(const void *symbol, const void *src,
 				 size_t size, size_t offset, hipMemcpyKind kind)
 {
-	return finish(hipMemcpyToSymbolAsync(symbol, src, size, offset, kind,
-					     hipStreamPerThread));
+	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind,
+				      HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src,
@@ -140,14 +159,14 @@ hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *src,
 
 hipError_t hipMemset_spt(void *dst, int value, size_t size)
 {
-	return finish(hipMemsetAsync(dst, value, size, hipStreamPerThread));
+	return hipMemsetAsync(dst, value, size, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemset2D_spt(void *dst, size_t pitch, int value, size_t width,
 			   size_t height)
 {
-	return finish(hipMemset2DAsync(dst, pitch, value, width, height,
-				       hipStreamPerThread));
+	return hipMemset2DAsync(dst, pitch, value, width, height,
+				HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value,
@@ -158,7 +177,7 @@ hipError_t hipMemset2DAsync_spt(void *dst, size_t pitch, int value,
 
 hipError_t hipMemset3D_spt(hipPitchedPtr dst, int value, hipExtent extent)
 {
-	return finish(hipMemset3DAsync(dst, value, extent, hipStreamPerThread));
+	return hipMemset3DAsync(dst, value, extent, HIP_BLOCKING_PER_THREAD);
 }
 
 hipError_t hipMemset3DAsync_spt(hipPitchedPtr dst, int value, hipExtent extent,

@@ -41,6 +41,35 @@ hipError_t hipDrvGetErrorString(hipError_t error, const char **text);
  */
 const char *kfdrt_hip_last_error(void);
 
+/* ---- Finding a call by its name ---- */
+
+#define HIP_GET_PROC_ADDRESS_DEFAULT 0
+#define HIP_GET_PROC_ADDRESS_LEGACY_STREAM 1
+#define HIP_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM 2
+#define hipEnableDefault 0
+#define hipEnableLegacyStream 1
+#define hipEnablePerThreadDefaultStream 2
+
+typedef enum hipDriverProcAddressQueryResult {
+	HIP_GET_PROC_ADDRESS_SUCCESS = 0,
+	HIP_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND = 1,
+	HIP_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT = 2,
+} hipDriverProcAddressQueryResult;
+
+typedef enum hipDriverEntryPointQueryResult {
+	hipDriverEntryPointSuccess = 0,
+	hipDriverEntryPointSymbolNotFound = 1,
+	hipDriverEntryPointVersionNotSufficent = 2,
+} hipDriverEntryPointQueryResult;
+
+hipError_t
+hipGetProcAddress(const char *name, void **function, int version,
+		  uint64_t flags,
+		  hipDriverProcAddressQueryResult *status KFDRT_HIP_DEFAULT(0));
+hipError_t hipGetDriverEntryPoint(
+	const char *name, void **function, unsigned long long flags,
+	hipDriverEntryPointQueryResult *status KFDRT_HIP_DEFAULT(0));
+
 /* ---- Devices ---- */
 
 #define hipGetDeviceProperties hipGetDevicePropertiesR0600

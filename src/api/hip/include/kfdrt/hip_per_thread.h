@@ -16,6 +16,8 @@
 #endif
 
 KFDRT_HIP_PER_THREAD(hipEventRecord);
+KFDRT_HIP_PER_THREAD(hipGetDriverEntryPoint);
+KFDRT_HIP_PER_THREAD(hipGetProcAddress);
 KFDRT_HIP_PER_THREAD(hipLaunchHostFunc);
 KFDRT_HIP_PER_THREAD(hipLaunchKernel);
 KFDRT_HIP_PER_THREAD(hipMemcpy);
@@ -28,6 +30,7 @@ KFDRT_HIP_PER_THREAD(hipMemcpy2DToArrayAsync);
 KFDRT_HIP_PER_THREAD(hipMemcpy3D);
 KFDRT_HIP_PER_THREAD(hipMemcpy3DAsync);
 KFDRT_HIP_PER_THREAD(hipMemcpyAsync);
+KFDRT_HIP_PER_THREAD(hipMemcpyFromArray);
 KFDRT_HIP_PER_THREAD(hipMemcpyFromSymbol);
 KFDRT_HIP_PER_THREAD(hipMemcpyFromSymbolAsync);
 KFDRT_HIP_PER_THREAD(hipMemcpyToSymbol);

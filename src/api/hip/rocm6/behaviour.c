@@ -1,0 +1,131 @@
+/*
+ * libamdhip64.so.6: where ROCm 6 differs from 7. Every call arrives through
+ * stubs.s, and goes on to libamdhip64.so.7 or to a function of this file.
+ */
+#include "hip/loader/self.h"
+
+#include <kfdrt/hip.h>
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/* 6.4.0, the last release with this ABI. */
+#define VERSION 60400000
+
+/* stubs.s has one of these for each name. */
+struct call {
+	void *_Atomic target;
+	char name[];
+};
+
+void *hip6_enter(struct call *call);
+
+/* The names here are our own stubs, so the newer library's are looked up. */
+static void *find_newer(void *_Atomic *cache, const char *name)
+{
+	if (!*cache)
+		*cache = hip_library_symbol(kfdrt_hip_last_error, name);
+	return *cache;
+}
+
+#define NEWER(name)                                            \
+	({                                                     \
+		static void *_Atomic cache;                    \
+		(__typeof__(name) *)find_newer(&cache, #name); \
+	})
+
+/* ---- Versions and lookups ---- */
+
+static hipError_t get_version(int *version)
+{
+	hipError_t error = NEWER(hipRuntimeGetVersion)(version);
+
+	if (!error)
+		*version = VERSION;
+	return error;
+}
+
+static hipError_t get_proc_address(const char *name, void **function,
+				   int version, uint64_t flags,
+				   hipDriverProcAddressQueryResult *status)
+{
+	hipError_t error = NEWER(hipGetProcAddress)(name, function, version,
+						    flags, status);
+	Dl_info found;
+
+	if (!error && dladdr(*function, &found) &&
+	    found.dli_saddr != (void *)kfdrt_hip_last_error)
+		*function = hip_library_symbol(get_version, found.dli_sname);
+	return error;
+}
+
+/* ---- Calls that ROCm 6 allows during any capture ---- */
+
+/* Each takes up to four integers or pointers, and ignores any more. */
+typedef uintptr_t word;
+typedef hipError_t short_call(word, word, word, word);
+
+static hipError_t call_relaxed(void *function, word a, word b, word c, word d)
+{
+	hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+
+	NEWER(hipThreadExchangeStreamCaptureMode)(&mode);
+
+	hipError_t error = ((short_call *)function)(a, b, c, d);
+
+	NEWER(hipThreadExchangeStreamCaptureMode)(&mode);
+	return error;
+}
+
+#define RELAXED_CALLS(X)               \
+	X(hipDeviceSetCacheConfig)     \
+	X(hipDeviceSetMemPool)         \
+	X(hipDeviceSetSharedMemConfig) \
+	X(hipEventQuery)               \
+	X(hipMallocManaged)            \
+	X(hipMemAdvise)                \
+	X(hipMemPoolCreate)            \
+	X(hipMemPoolDestroy)
+
+#define DEFINE_RELAXED(name)                                             \
+	static hipError_t relaxed_##name(word a, word b, word c, word d) \
+	{                                                                \
+		return call_relaxed(NEWER(name), a, b, c, d);            \
+	}
+RELAXED_CALLS(DEFINE_RELAXED)
+
+/* ---- Choosing ---- */
+
+#define LIST_RELAXED(name) { #name, relaxed_##name },
+
+static const struct {
+	const char *name;
+	void *function;
+} replacements[] = { { "hipDriverGetVersion", get_version },
+		     { "hipGetProcAddress", get_proc_address },
+		     { "hipRuntimeGetVersion", get_version },
+		     RELAXED_CALLS(LIST_RELAXED) };
+
+static void *choose(const char *name)
+{
+	for (size_t i = 0; i < sizeof(replacements) / sizeof(*replacements);
+	     i++)
+		if (!strcmp(name, replacements[i].name))
+			return replacements[i].function;
+	return hip_library_symbol(kfdrt_hip_last_error, name);
+}
+
+/*
+ * In ROCm 6, the last error is the result of the last call, even if that was a
+ * success. So each call forgets the error before it, unless it is about errors.
+ */
+void *hip6_enter(struct call *call)
+{
+	if (!call->target)
+		call->target = choose(call->name);
+	if (NEWER(hipPeekAtLastError)() && !strstr(call->name, "Error"))
+		NEWER(hipGetLastError)();
+	return call->target;
+}

@@ -65,8 +65,8 @@ START_TEST(allocation_is_checked)
 		OK(hipMemset(memory, 0, 8));
 		OK(hipFree(memory));
 	}
-	OK(hipHostAlloc(&memory, SIZE,
-			hipHostAllocMapped | hipHostMallocNonCoherent));
+	OK(hipHostMalloc(&memory, SIZE,
+			 hipHostAllocMapped | hipHostMallocNonCoherent));
 	OK(hipHostGetFlags(&flags, (char *)memory + 1));
 	ck_assert_uint_eq(flags, hipHostAllocMapped | hipHostMallocNonCoherent);
 	INVALID(hipHostFree((char *)memory + 1));

@@ -85,13 +85,23 @@ bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info)
 		tag & HIP_TAG_MANAGED);
 }
 
+/* Return: whether the tag at @base can hold HIP_TAG_SYNC_MEMOPS. Memory that has
+ * no tag can take that bit alone, which leaves it without an owner. */
+static bool find_sync_tag(const void *base, uint64_t *tag)
+{
+	int device;
+
+	*tag = UINT64_MAX;
+	return hip_tag_find(base, tag, &device) ||
+	       !(*tag & ~HIP_TAG_SYNC_MEMOPS);
+}
+
 bool hip_pointer_syncs_memops(const struct kfdrt_pointer_info *info)
 {
 	uint64_t tag;
-	int device;
 
-	return info->base && (!hip_tag_find(info->base, &tag, &device) ||
-			      tag & HIP_TAG_SYNC_MEMOPS);
+	return info->base && find_sync_tag(info->base, &tag) &&
+	       tag & HIP_TAG_SYNC_MEMOPS;
 }
 
 static hipMemoryType type_of(const struct kfdrt_pointer_info *info)
@@ -200,6 +210,10 @@ static hipError_t answer(struct query *query, hipPointer_attribute attribute,
 	case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
 		*(uint32_t *)value = all->allocationFlags;
 		return hipSuccess;
+	case HIP_POINTER_ATTRIBUTE_CONTEXT:
+		if (info->base)
+			return hipDevicePrimaryCtxRetain(value, all->device);
+		break;
 	case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER:
 		if (is_out_of_reach(query))
 			return refuse(query, hipErrorInvalidValue,
@@ -240,7 +254,6 @@ static hipError_t answer(struct query *query, hipPointer_attribute attribute,
 	case HIP_POINTER_ATTRIBUTE_MAPPED:
 		*(bool *)value = info->base;
 		break;
-	case HIP_POINTER_ATTRIBUTE_CONTEXT:
 	case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
 	case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
 	case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE:
@@ -266,10 +279,10 @@ hipError_t hipPointerGetAttribute(void *value, hipPointer_attribute attribute,
 	struct query query = start_query(pointer);
 	hipError_t error = answer(&query, attribute, value);
 
-	if (error)
-		return hip_fail(error, "attribute %d of %p: %s", attribute,
-				pointer, query.problem);
-	return hipSuccess;
+	if (query.problem)
+		hip_record(error, "attribute %d of %p: %s", attribute, pointer,
+			   query.problem);
+	return error;
 }
 
 /* As in HIP, an attribute that does not apply is no failure of this call. */
@@ -297,7 +310,6 @@ hipError_t hipPointerSetAttribute(const void *value,
 	const unsigned int *sync = value;
 	struct kfdrt_pointer_info info;
 	uint64_t tag;
-	int device;
 
 	if (!value || !pointer)
 		return hip_invalid("value or pointer is null");
@@ -307,9 +319,10 @@ hipError_t hipPointerSetAttribute(const void *value,
 	if (!info.base)
 		return hip_fail(hipErrorInvalidDevicePointer,
 				"%p lies in no allocation", pointer);
-	/* Other memory always has it set, and waiting is never wrong. */
-	if (!hip_tag_find(info.base, &tag, &device))
-		return hipSuccess;
+	if (!find_sync_tag(info.base, &tag))
+		return hip_fail(hipErrorNotSupported,
+				"%p is a variable, or has a tag of the native API",
+				pointer);
 	return hip_result(kfdrt_pointer_set_tag(
 		info.base, *sync ? tag | HIP_TAG_SYNC_MEMOPS
 				 : tag & ~HIP_TAG_SYNC_MEMOPS));

@@ -12,8 +12,7 @@ void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info);
 /* Whether it is managed memory, or pinned memory that stands in for some. */
 bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info);
 
-/* Whether a copy or fill without Async that names it has to wait. Only memory
- * that HIP has allocated or registered can do without. */
+/* Whether HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS is set on it. */
 bool hip_pointer_syncs_memops(const struct kfdrt_pointer_info *info);
 
 /* Refuse a range that is null, empty or overruns its allocation. */

@@ -1,9 +1,12 @@
 /* Launching a user's kernel. */
 #include "api/cmdbuf/dispatch.h"
 #include "api/module.h"
+#include "api/services/grid.h"
+#include "api/services/heap.h"
+#include "api/services/hostcall.h"
+#include "api/services/printf.h"
 #include "api/work.h"
 #include "queues/aql.h"
-#include "queues/scratch.h"
 
 #include <inttypes.h>
 
@@ -11,6 +14,56 @@
 /* As in HIP 6: work-items in x, and workgroups in y and z. */
 #define MAX_GRID_X UINT32_MAX
 #define MAX_GROUPS_YZ 65536
+
+#define LAUNCH_FLAGS (KFDRT_LAUNCH_COOPERATIVE | KFDRT_LAUNCH_ITEMS)
+
+/* What gfx942's compute unit shares among its waves, and in which steps. */
+#define WAVE_LANES 64
+#define UNIT_SIMDS 4
+#define SIMD_WAVES 8
+#define SIMD_VGPRS 512
+#define SIMD_SGPRS 800
+#define VGPR_STEP 8
+#define SGPR_STEP 16
+#define LDS_STEP 512
+
+/* A launch, and the others that it synchronizes with, if any. */
+struct call {
+	const struct kfdrt_kernel *kernel;
+	const struct kfdrt_launch *launch;
+	const struct kfdrt_grids *grids;
+};
+
+static uint32_t groups_per_unit(const struct kfdrt_kernel *kernel,
+				uint64_t group_size, uint64_t dynamic_lds)
+{
+	const struct kfdrt_co_kernel *code = kernel->code;
+	uint64_t room = kernel->device->gpu->lds_bytes;
+	uint64_t vgprs = align_up(max_u64(code->vgprs, 1), VGPR_STEP);
+	uint64_t sgprs = align_up(max_u64(code->sgprs, 1), SGPR_STEP);
+	uint64_t waves = min_u64(
+		SIMD_WAVES, min_u64(SIMD_VGPRS / vgprs, SIMD_SGPRS / sgprs));
+	uint64_t groups =
+		waves * UNIT_SIMDS / divide_up(group_size, WAVE_LANES);
+	uint64_t lds = align_up(code->lds_size + dynamic_lds, LDS_STEP);
+
+	if (group_size > MAX_GROUP_SIZE || dynamic_lds > room)
+		return 0;
+	return lds ? min_u64(groups, room / lds) : groups;
+}
+
+int kfdrt_kernel_occupancy(const kfdrt_kernel *kernel, uint32_t group_size,
+			   size_t lds_bytes, uint32_t *groups)
+{
+	int error = groups ? kfdrt_check_handle(kernel, "kernel")
+			   : kfdrt_fail_null("groups");
+
+	if (!error && !group_size)
+		error = kfdrt_fail(-EINVAL, "the workgroup is empty");
+	if (!error)
+		*groups = groups_per_unit(kernel, group_size, lds_bytes);
+	return error;
+}
 
 static int check_shape(const struct kfdrt_co_kernel *code,
 		       const struct kfdrt_launch *launch,
@@ -23,7 +76,18 @@ static int check_shape(const struct kfdrt_co_kernel *code,
 	for (int i = 0; i < 3; i++) {
 		uint64_t groups = max_u64(launch->groups[i], 1);
 		uint64_t size = max_u64(launch->group_size[i], 1);
+		uint64_t remainder = 0;
 
+		if (unlikely(launch->flags & KFDRT_LAUNCH_ITEMS)) {
+			size = min_u64(size, groups);
+			remainder = groups % size;
+			groups /= size;
+		}
+		if (remainder && code->uniform_workgroups)
+			return kfdrt_fail(
+				-EINVAL,
+				"%s was compiled for whole workgroups, and %u work-items do not divide into groups of %" PRIu64,
+				code->name, launch->groups[i], size);
 		items *= size;
 		if (items > limit)
 			return kfdrt_fail(
@@ -45,6 +109,7 @@ static int check_shape(const struct kfdrt_co_kernel *code,
 				MAX_GRID_X, MAX_GROUPS_YZ);
 		shape->groups[i] = groups;
 		shape->group_size[i] = size;
+		shape->remainder[i] = remainder;
 		if (groups * size > 1)
 			shape->dimensions = i + 1;
 	}
@@ -68,11 +133,11 @@ static int check_launch(const struct kfdrt_kernel *kernel,
 				  "%s would need %" PRIu64
 				  " bytes of LDS, and there are %u",
 				  code->name, lds_bytes, gpu->lds_bytes);
-	if (kernel->scratch_bytes > KFDRT_SCRATCH_MAX_LANE_BYTES)
+	if (code->private_size > KFDRT_SCRATCH_MAX_LANE_BYTES)
 		return kfdrt_fail(
 			-E2BIG,
 			"%s needs %u bytes of scratch a work-item; the most is %u",
-			code->name, kernel->scratch_bytes,
+			code->name, code->private_size,
 			KFDRT_SCRATCH_MAX_LANE_BYTES);
 	*shape = (struct kfdrt_co_launch){
 		.dynamic_lds = launch->lds_bytes,
@@ -82,39 +147,89 @@ static int check_launch(const struct kfdrt_kernel *kernel,
 		.packed = launch->packed,
 		.packed_size = launch->packed ? launch->packed_size : 0,
 	};
-	return kfdrt_check_flags(launch->flags, 0)
+	return kfdrt_check_flags(launch->flags, LAUNCH_FLAGS)
 		       ? -EINVAL
 		       : check_shape(code, launch, shape);
 }
 
-static int add_launch(struct kfdrt_cmdbuf *cmdbuf,
-		      const struct kfdrt_kernel *kernel,
-		      const struct kfdrt_co_launch *shape)
+static uint64_t count_groups(const struct kfdrt_co_launch *shape)
+{
+	uint64_t groups = 1;
+
+	for (int i = 0; i < 3; i++)
+		if (__builtin_mul_overflow(
+			    groups, shape->groups[i] + !!shape->remainder[i],
+			    &groups))
+			return UINT64_MAX;
+	return groups;
+}
+
+/* A workgroup that waits at the grid's barrier keeps its place, so all have to
+ * fit at once. */
+static int prepare_grid(struct kfdrt_cmdbuf *cmdbuf, const struct call *call,
+			struct kfdrt_co_launch *shape)
+{
+	const struct kfdrt_kernel *kernel = call->kernel;
+	const uint16_t *size = shape->group_size;
+	uint64_t groups = count_groups(shape);
+	uint32_t room =
+		kernel->device->gpu->compute_units *
+		groups_per_unit(kernel, (uint64_t)size[0] * size[1] * size[2],
+				shape->dynamic_lds);
+
+	if (groups > room)
+		return kfdrt_fail(
+			-EOVERFLOW,
+			"the GPU holds %u such workgroups of %s at once, and a cooperative grid of %" PRIu64
+			" would hang",
+			room, kernel->code->name, groups);
+	return kfdrt_grid_record(cmdbuf, groups, call->grids,
+				 &shape->grid_sync);
+}
+
+static int prepare_services(struct kfdrt_cmdbuf *cmdbuf,
+			    const struct kfdrt_kernel *kernel,
+			    struct kfdrt_co_launch *shape)
+{
+	uint32_t needs = kernel->code->needs;
+	int error = 0;
+
+	/* Compilers ask for more than kernels use, so this is no reason to
+	 * refuse one. */
+	if (!kernel->device->gpu->host_atomics)
+		return 0;
+	if (needs & KFDRT_CO_NEEDS_HEAP)
+		error = kfdrt_kernel_heap_get(kernel->device, &shape->heap);
+	if (!error && needs & KFDRT_CO_NEEDS_HOSTCALL)
+		error = kfdrt_hostcall_get(kernel->device, &shape->hostcall);
+	if (!error && needs & KFDRT_CO_NEEDS_PRINTF)
+		error = kfdrt_printf_reserve(cmdbuf, &shape->printf_buffer);
+	return error;
+}
+
+static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
+			const struct kfdrt_kernel *kernel,
+			const struct kfdrt_co_launch *shape)
 {
 	const struct kfdrt_co_kernel *code = kernel->code;
 	struct kfdrt_label label = { .what = "kernel",
 				     .entries = 1,
 				     .packets = 1 };
+	uint16_t flags = COMMAND_BLOCKING | COMMAND_UNTRACKED;
 	struct kfdrt_command *command;
-	const struct kfdrt_region *image;
 	struct aql_dispatch *packet;
 	void *kernargs;
 
-	if (kernel->device != cmdbuf->target.device)
-		return kfdrt_fail(
-			-EINVAL,
-			"%s is loaded on GPU %d, and the stream is on GPU %d",
-			code->name, kernel->device->gpu->index,
-			cmdbuf->target.device->gpu->index);
+	/* The kernel writes its grid's counter, in memory that the CPU reuses.
+	 */
+	if (shape->grid_sync)
+		flags |= COMMAND_COOPERATIVE | COMMAND_FENCED;
 	kernargs = kfdrt_cmdbuf_kernargs(
-		cmdbuf, cmdbuf->target.device, code->kernarg_size,
+		cmdbuf, kernel->device, code->kernarg_size,
 		min_u64(code->kernarg_align, KFDRT_PAGE));
-	command =
-		kernargs
-			? kfdrt_cmdbuf_add(cmdbuf, KFDRT_ENGINE_SHADER,
-					   cmdbuf->target.device, label,
-					   COMMAND_BLOCKING | COMMAND_UNTRACKED)
-			: NULL;
+	command = kernargs ? kfdrt_cmdbuf_add(cmdbuf, KFDRT_ENGINE_SHADER,
+					      kernel->device, label, flags)
+			   : NULL;
 	if (!command)
 		return -ENOMEM;
 	if (kfdrt_co_write_kernargs(code, shape, kernargs))
@@ -123,49 +238,142 @@ static int add_launch(struct kfdrt_cmdbuf *cmdbuf,
 			"%s takes %u arguments of %u bytes in all, and some are missing",
 			code->name, code->arg_count, code->explicit_size);
 
+	command->scratch_bytes = kfdrt_kernel_scratch(kernel);
 	packet = &command->packet.dispatch;
 	*packet = (struct aql_dispatch){
 		.header = kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
 					   AQL_SCOPE_SYSTEM),
 		.dimensions = shape->dimensions,
-		.scratch_bytes = kernel->scratch_bytes,
+		.scratch_bytes = command->scratch_bytes,
 		.lds_bytes = code->lds_size + shape->dynamic_lds,
 		.descriptor = kernel->descriptor,
 		.kernargs = (uintptr_t)kernargs,
 	};
 	for (int i = 0; i < 3; i++) {
 		packet->group_size[i] = shape->group_size[i];
-		packet->grid[i] = shape->groups[i] * shape->group_size[i];
+		packet->grid[i] = shape->groups[i] * shape->group_size[i] +
+				  shape->remainder[i];
 	}
-	command->scratch_bytes = kernel->scratch_bytes;
+	return 0;
+}
+
+static int record(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	const struct call *call = arguments;
+	const struct kfdrt_kernel *kernel = call->kernel;
+	int error = kfdrt_check_handle(kernel, "kernel");
+	const struct kfdrt_region *image;
+	struct kfdrt_co_launch shape;
+
+	if (!error)
+		error = call->launch
+				? check_launch(kernel, call->launch, &shape)
+				: kfdrt_fail_null("launch");
+	if (error)
+		return error;
+	if (kernel->device != cmdbuf->target.device)
+		return kfdrt_fail(
+			-EINVAL,
+			"%s is loaded on GPU %d, and the stream is on GPU %d",
+			kernel->code->name, kernel->device->gpu->index,
+			cmdbuf->target.device->gpu->index);
+	if (unlikely(call->launch->flags & KFDRT_LAUNCH_COOPERATIVE))
+		error = prepare_grid(cmdbuf, call, &shape);
+	if (unlikely(kernel->code->needs) && !error)
+		error = prepare_services(cmdbuf, kernel, &shape);
+	if (!error)
+		error = add_dispatch(cmdbuf, kernel, &shape);
+	if (unlikely(shape.printf_buffer) && !error)
+		error = kfdrt_printf_record(cmdbuf, kernel->object,
+					    shape.printf_buffer);
 	/* An unload waits for all pending kernels, but a graph has to hear of
 	 * it. */
-	return unlikely(kfdrt_cmdbuf_is_graph(cmdbuf))
-		       ? kfdrt_region_use(&cmdbuf->user, kernel->descriptor,
-					  &image)
-		       : 0;
+	if (unlikely(kfdrt_cmdbuf_is_graph(cmdbuf)) && !error)
+		error = kfdrt_region_use(&cmdbuf->user, kernel->descriptor,
+					 &image);
+	return error;
 }
 
 int kfdrt_record_launch(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 {
 	const struct kfdrt_work *work = arguments;
-	const struct kfdrt_kernel *kernel = work->kernel.kernel;
-	int error = kfdrt_check_handle(kernel, "kernel");
-	struct kfdrt_co_launch shape;
+	struct call call = { work->kernel.kernel, work->kernel.launch, NULL };
 
-	if (!error)
-		error = work->kernel.launch
-				? check_launch(kernel, work->kernel.launch,
-					       &shape)
-				: kfdrt_fail_null("launch");
-	return error ? error : add_launch(cmdbuf, kernel, &shape);
+	return record(cmdbuf, &call);
 }
 
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch)
 {
-	struct kfdrt_work work = { KFDRT_WORK_KERNEL,
-				   .kernel = { kernel, launch } };
+	struct call call = { kernel, launch, NULL };
 
-	return kfdrt_submit(stream, kfdrt_record_launch, &work);
+	return kfdrt_submit(stream, record, &call);
+}
+
+/* Record a part and drop it again, so that all that can be wrong with it shows
+ * before any part waits for it on a GPU. Give its work-items. */
+static int try_part(const struct kfdrt_grid *part, uint64_t *gpus,
+		    uint64_t *items)
+{
+	struct call call = { part->kernel, &part->launch, NULL };
+	struct kfdrt_device *device = kfdrt_stream_device(part->stream);
+	struct kfdrt_cmdbuf *cmdbuf = NULL;
+	size_t node;
+	int error;
+
+	if (!device)
+		return kfdrt_check_handle(part->stream, "stream");
+	if (*gpus & bit_u64(device->gpu->index))
+		return kfdrt_fail(-EINVAL, "two of the grids are for GPU %d",
+				  device->gpu->index);
+	if (kfdrt_capture_last_node(part->stream, &node) != -ENOENT)
+		return kfdrt_fail(
+			-ENOTSUP,
+			"a launch on several GPUs cannot be captured");
+	*gpus |= bit_u64(device->gpu->index);
+	error = kfdrt_record_node(device, 0, record, &call, &cmdbuf);
+	if (!error) {
+		const uint32_t *grid =
+			cmdbuf->commands.first->packet.dispatch.grid;
+
+		*items = (uint64_t)grid[0] * grid[1] * grid[2];
+	}
+	kfdrt_cmdbuf_put(cmdbuf);
+	return error;
+}
+
+int kfdrt_launch_grids(const struct kfdrt_grid *parts, size_t count)
+{
+	KFDRT_KEEP_OPEN;
+	KFDRT_NO_CANCEL;
+	struct kfdrt_grids grids = { .count = count };
+	uint64_t items[KFDRT_MAX_DEVICES], gpus = 0;
+	uint32_t cooperative;
+	int error = 0;
+
+	if (!parts || !count || count > KFDRT_MAX_DEVICES)
+		return kfdrt_fail(-EINVAL, "a launch takes 1 to %d grids",
+				  KFDRT_MAX_DEVICES);
+	cooperative = parts->launch.flags & KFDRT_LAUNCH_COOPERATIVE;
+	for (size_t i = 0; i < count; i++) {
+		if ((parts[i].launch.flags & KFDRT_LAUNCH_COOPERATIVE) !=
+		    cooperative)
+			return kfdrt_fail(
+				-EINVAL,
+				"only some of the grids are cooperative");
+		error = try_part(&parts[i], &gpus, &items[i]);
+		if (error)
+			return error;
+		grids.all_items += items[i];
+	}
+	if (cooperative)
+		error = kfdrt_grids_take_counter(gpus, &grids.counter);
+	for (; grids.index < count && !error; grids.index++) {
+		const struct kfdrt_grid *part = &parts[grids.index];
+		struct call call = { part->kernel, &part->launch, &grids };
+
+		error = kfdrt_submit(part->stream, record, &call);
+		grids.items_before += items[grids.index];
+	}
+	return error;
 }

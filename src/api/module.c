@@ -2,7 +2,7 @@
 
 #include "api/memory/region.h"
 #include "api/release.h"
-#include "base/options.h"
+#include "api/services/upload.h"
 
 #include <stdlib.h>
 
@@ -27,20 +27,12 @@ static int upload(struct kfdrt_device *device,
 {
 	size_t size = kfdrt_co_image_size(module->code);
 	void *image = malloc(size);
-	KFDRT_NO_CANCEL;
-	kfdrt_stream *side = NULL;
-	int error = image ? kfdrt_stream_create(device, 0, &side)
-			  : kfdrt_fail_memory();
+	int error;
 
-	if (!error) {
-		kfdrt_co_write_image(module->code, image,
-				     (uintptr_t)module->image);
-		error = kfdrt_copy(side, module->image, image, size,
-				   KFDRT_COPY_READ_IN_CALL);
-	}
-	if (!error)
-		error = kfdrt_stream_wait(side, KFDRT_FOREVER);
-	kfdrt_stream_destroy(side);
+	if (!image)
+		return kfdrt_fail_memory();
+	kfdrt_co_write_image(module->code, image, (uintptr_t)module->image);
+	error = kfdrt_upload(device, module->image, image, size);
 	free(image);
 	return error;
 }
@@ -59,8 +51,7 @@ static int place(struct kfdrt_device *device, struct kfdrt_module *module)
 	if (error)
 		return error;
 	module->image = image;
-	if (kfdrt_gpu_cpu_writable(device->gpu) &&
-	    !kfdrt_option(OPTION_NO_CPU_ACCESS)) {
+	if (kfdrt_cpu_may_write(device)) {
 		kfdrt_co_write_image(module->code, image, (uintptr_t)image);
 		kfdrt_gpu_flush_writes(device->gpu, module->image + size);
 	} else {
@@ -78,15 +69,11 @@ static void list_kernels(struct kfdrt_device *device,
 	for (size_t i = 0; i < kfdrt_co_kernel_count(module->code); i++) {
 		const struct kfdrt_co_kernel *code =
 			kfdrt_co_kernel_at(module->code, i);
-		uint64_t stack = code->dynamic_stack
-					 ? kfdrt_option(OPTION_STACK_BYTES)
-					 : 0;
 
 		module->kernels[i] = (struct kfdrt_kernel){
 			.generation = device->generation,
-			.scratch_bytes =
-				min_u64(code->private_size + stack, UINT32_MAX),
 			.device = device,
+			.object = module->code,
 			.code = code,
 			.descriptor =
 				(uintptr_t)module->image + code->descriptor,
@@ -166,6 +153,21 @@ int kfdrt_module_kernel(kfdrt_module *module, const char *name,
 	return 0;
 }
 
+int kfdrt_module_kernel_at(kfdrt_module *module, size_t index,
+			   kfdrt_kernel **kernel)
+{
+	int error = kernel ? kfdrt_check_handle(module, "module")
+			   : kfdrt_fail_null("kernel");
+
+	if (error)
+		return error;
+	if (index >= kfdrt_co_kernel_count(module->code))
+		return kfdrt_fail(-ENOENT, "the module has %zu kernels",
+				  kfdrt_co_kernel_count(module->code));
+	*kernel = &module->kernels[index];
+	return 0;
+}
+
 int kfdrt_module_variable(kfdrt_module *module, const char *name,
 			  void **pointer, size_t *size)
 {
@@ -214,11 +216,33 @@ int kfdrt_kernel_info(const kfdrt_kernel *kernel,
 		.descriptor = kernel->descriptor,
 		.kernarg_bytes = kernel->code->kernarg_size,
 		.lds_bytes = kernel->code->lds_size,
-		.scratch_bytes = kernel->scratch_bytes,
+		.scratch_bytes = kfdrt_kernel_scratch(kernel),
 		.max_group_size = kernel->code->max_workgroup,
 		.arguments = kernel->code->arg_count,
+		.name = kernel->code->name,
+		.vgprs = kernel->code->vgprs,
+		.sgprs = kernel->code->sgprs,
+		.packed_bytes = kernel->code->explicit_size,
+		.device = kernel->device->gpu->index,
 	};
 
 	kfdrt_copy_out(info, info_size, &found, sizeof(found));
+	return 0;
+}
+
+int kfdrt_kernel_argument(const kfdrt_kernel *kernel, size_t index,
+			  size_t *offset, size_t *size)
+{
+	int error = kfdrt_check_handle(kernel, "kernel");
+
+	if (error)
+		return error;
+	if (index >= kernel->code->arg_count)
+		return kfdrt_fail(-ENOENT, "%s has %u arguments",
+				  kernel->code->name, kernel->code->arg_count);
+	if (offset)
+		*offset = kernel->code->args[index].offset;
+	if (size)
+		*size = kernel->code->args[index].size;
 	return 0;
 }

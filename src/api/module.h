@@ -3,14 +3,29 @@
 #define KFDRT_API_MODULE_H
 
 #include "api/device/device.h"
+#include "api/kfdrt_kernels.h"
+#include "base/options.h"
 #include "kernels/code_object.h"
+#include "queues/scratch.h"
 
 struct kfdrt_kernel {
 	uint32_t generation;
-	uint32_t scratch_bytes; /* of a work-item, its stack included */
 	struct kfdrt_device *device;
+	const struct kfdrt_co *object;
 	const struct kfdrt_co_kernel *code;
 	uint64_t descriptor;
 };
+
+/* Of a work-item. That includes the option stack_bytes if the kernel recurses.
+ */
+static inline uint32_t kfdrt_kernel_scratch(const struct kfdrt_kernel *kernel)
+{
+	uint64_t fixed = kernel->code->private_size;
+
+	if (likely(!kernel->code->dynamic_stack))
+		return fixed;
+	return max_u64(fixed, min_u64(fixed + kfdrt_option(OPTION_STACK_BYTES),
+				      KFDRT_SCRATCH_MAX_LANE_BYTES));
+}
 
 #endif

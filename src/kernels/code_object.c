@@ -113,6 +113,9 @@ void kfdrt_co_free(struct kfdrt_co *object)
 		free((void *)object->kernels[i].name);
 		free((void *)object->kernels[i].args);
 	}
+	for (size_t i = 0; i < object->format_count; i++)
+		free(object->formats[i].text);
+	free(object->formats);
 	free(object->kernels);
 	free(object->variables);
 	free(object->relocations);

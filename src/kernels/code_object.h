@@ -25,18 +25,10 @@ struct kfdrt_co_target {
 	bool sramecc;
 };
 
-/*
- * Services that a kernel's metadata asks for and that this driver lacks. Their
- * hidden pointers are passed as null. Compilers list them whenever they cannot
- * rule them out (an assert, any -O0 build), so such a kernel may be launched:
- * it runs correctly unless it does call the service, and then takes a VM fault
- * near address 0, which these flags can explain.
- */
-#define KFDRT_CO_NEEDS_HOSTCALL 1u /* printf, a failed assert */
+/* What a kernel's hidden arguments ask the host for. */
+#define KFDRT_CO_NEEDS_HOSTCALL 1u /* printf, a failed assert, malloc */
 #define KFDRT_CO_NEEDS_PRINTF 2u /* buffered printf */
 #define KFDRT_CO_NEEDS_HEAP 4u /* malloc, new */
-#define KFDRT_CO_NEEDS_GRID_SYNC 8u
-#define KFDRT_CO_NEEDS_ENQUEUE 16u
 
 struct kfdrt_co_arg {
 	uint32_t offset;
@@ -102,6 +94,9 @@ kfdrt_co_variable_at(const struct kfdrt_co *object, size_t index);
 const struct kfdrt_co_variable *
 kfdrt_co_find_variable(const struct kfdrt_co *object, const char *name);
 
+/** The format of a buffered printf that has this hash, or NULL. */
+const char *kfdrt_co_find_format(const struct kfdrt_co *object, uint64_t hash);
+
 /* What a launch tells its kernel. Unused dimensions are 1. */
 struct kfdrt_co_launch {
 	uint32_t groups[3]; /* whole workgroups */
@@ -111,6 +106,7 @@ struct kfdrt_co_launch {
 	uint32_t dynamic_lds;
 	uint64_t lds_aperture, scratch_aperture; /* base addresses */
 	uint64_t queue; /* address of the amd_queue_t */
+	uint64_t hostcall, printf_buffer, heap, grid_sync; /* addresses, or 0 */
 
 	/* One pointer per explicit argument or, if that is NULL, all packed. */
 	void *const *args;

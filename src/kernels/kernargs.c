@@ -48,6 +48,10 @@ static void write_hidden(const struct kfdrt_co_kernel *kernel,
 		[KFDRT_ARG_LDS_APERTURE] = launch->lds_aperture >> 32,
 		[KFDRT_ARG_SCRATCH_APERTURE] = launch->scratch_aperture >> 32,
 		[KFDRT_ARG_QUEUE] = launch->queue,
+		[KFDRT_ARG_HOSTCALL] = launch->hostcall,
+		[KFDRT_ARG_PRINTF] = launch->printf_buffer,
+		[KFDRT_ARG_HEAP] = launch->heap,
+		[KFDRT_ARG_GRID_SYNC] = launch->grid_sync,
 	};
 
 	for (int axis = 0; axis < 3; axis++) {

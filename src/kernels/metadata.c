@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "kernels/msgpack.h"
 #include "kernels/parser.h"
 
 #define NOTE_OWNER "AMDGPU"
@@ -34,12 +33,10 @@ static const struct {
 	{ "shared_base", KFDRT_ARG_LDS_APERTURE, 0 },
 	{ "private_base", KFDRT_ARG_SCRATCH_APERTURE, 0 },
 	{ "queue_ptr", KFDRT_ARG_QUEUE, 0 },
-	{ "hostcall_buffer", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_HOSTCALL },
-	{ "printf_buffer", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_PRINTF },
-	{ "heap_v1", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_HEAP },
-	{ "multigrid_sync_arg", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_GRID_SYNC },
-	{ "default_queue", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_ENQUEUE },
-	{ "completion_action", KFDRT_ARG_ZERO, KFDRT_CO_NEEDS_ENQUEUE },
+	{ "hostcall_buffer", KFDRT_ARG_HOSTCALL, KFDRT_CO_NEEDS_HOSTCALL },
+	{ "printf_buffer", KFDRT_ARG_PRINTF, KFDRT_CO_NEEDS_PRINTF },
+	{ "heap_v1", KFDRT_ARG_HEAP, KFDRT_CO_NEEDS_HEAP },
+	{ "multigrid_sync_arg", KFDRT_ARG_GRID_SYNC, 0 },
 };
 
 #define FIELD(name) offsetof(struct kfdrt_co_kernel, name)
@@ -250,9 +247,12 @@ static int read_note(struct kfdrt_co_parser *parser, const uint8_t *bytes,
 
 	for (uint32_t n = kfdrt_msgpack_map(&reader);
 	     n && !error && !reader.failed; n--) {
-		if (kfdrt_msgpack_is(kfdrt_msgpack_string(&reader),
-				     "amdhsa.kernels"))
+		struct kfdrt_msgpack_text key = kfdrt_msgpack_string(&reader);
+
+		if (kfdrt_msgpack_is(key, "amdhsa.kernels"))
 			error = read_kernels(parser, &reader);
+		else if (kfdrt_msgpack_is(key, "amdhsa.printf"))
+			error = kfdrt_co_read_formats(parser->object, &reader);
 		else
 			kfdrt_msgpack_skip(&reader);
 	}
@@ -312,5 +312,6 @@ int kfdrt_co_read_metadata(struct kfdrt_co_parser *parser)
 			"the code object has kernels with no metadata");
 	qsort(object->kernels, object->kernel_count, sizeof(*object->kernels),
 	      kfdrt_co_compare_names);
+	kfdrt_co_settle_needs(object);
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include <gelf.h>
 
 #include "kernels/code_object.h"
+#include "kernels/msgpack.h"
 
 /* Like the public limits, far above what a linker makes. */
 #define KFDRT_CO_MAX_SEGMENTS 64
@@ -23,6 +24,10 @@ enum kfdrt_co_arg_kind {
 	KFDRT_ARG_LDS_APERTURE,
 	KFDRT_ARG_SCRATCH_APERTURE,
 	KFDRT_ARG_QUEUE,
+	KFDRT_ARG_HOSTCALL,
+	KFDRT_ARG_PRINTF,
+	KFDRT_ARG_HEAP,
+	KFDRT_ARG_GRID_SYNC,
 	KFDRT_ARG_KINDS
 };
 
@@ -33,6 +38,11 @@ struct kfdrt_co_relocation {
 	uint8_t size;
 	uint8_t shift; /* right, after adding */
 	bool relative;
+};
+
+struct kfdrt_co_format {
+	uint64_t hash;
+	char *text;
 };
 
 struct kfdrt_co {
@@ -47,6 +57,8 @@ struct kfdrt_co {
 	size_t kernel_count;
 	struct kfdrt_co_variable *variables; /* names lie in @file */
 	size_t variable_count;
+	struct kfdrt_co_format *formats; /* sorted by hash */
+	size_t format_count;
 };
 
 struct kfdrt_co_parser {
@@ -69,6 +81,13 @@ int kfdrt_co_check_target(struct kfdrt_co_parser *parser,
 int kfdrt_co_read_segments(struct kfdrt_co_parser *parser);
 int kfdrt_co_read_symbols(struct kfdrt_co_parser *parser);
 int kfdrt_co_read_metadata(struct kfdrt_co_parser *parser);
+
+/** Read the array of strings that the metadata calls amdhsa.printf. */
+int kfdrt_co_read_formats(struct kfdrt_co *object,
+			  struct kfdrt_msgpack *reader);
+
+/** Sort the formats, and drop the needs that the code cannot have. */
+void kfdrt_co_settle_needs(struct kfdrt_co *object);
 
 /** The loaded segment that holds @size bytes at image @offset, or NULL. */
 const GElf_Phdr *kfdrt_co_segment_at(const struct kfdrt_co *object,

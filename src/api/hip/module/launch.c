@@ -1,95 +1,58 @@
-/* Launching kernels. */
-#include "hip/common/thread.h"
-#include "hip/module/registry.h"
-#include "hip/stream/stream.h"
+/* Launching a kernel on one device. */
+#include "hip/module/launch.h"
 
-#define MAX_BLOCK 1024
+#include "hip/module/registry.h"
+#include "hip/stream/record.h"
+
 #define MAX_EXTRA_WORDS 16
 
-hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block,
-				      size_t shared_bytes, hipStream_t handle)
-{
-	struct hip_workspace *workspace = hip_workspace();
+/* A plain launch has no use for most of this, and is the call that counts. */
+#define INLINE inline __attribute__((always_inline))
 
-	if (!workspace)
-		return hip_fail_memory();
-	if (workspace->launch_depth == HIP_MAX_NESTED_LAUNCHES)
-		return hip_fail(
-			hipErrorLaunchOutOfResources,
-			"launches nest more than %d deep in each other's arguments",
-			HIP_MAX_NESTED_LAUNCHES);
-	workspace->launches[workspace->launch_depth++] =
-		(struct hip_configuration){ grid, block, shared_bytes, handle };
-	return hipSuccess;
+static hipError_t refuse_shape(const struct hip_launch *call)
+{
+	const dim3 *grid = &call->grid, *block = &call->block;
+	bool threads = call->flags & KFDRT_LAUNCH_ITEMS;
+	hipError_t error = threads && !(grid->x && grid->y && grid->z)
+				   ? hipErrorInvalidValue
+				   : call->bad_shape;
+
+	return hip_fail(error,
+			"cannot launch %u x %u x %u %s of %u x %u x %u threads",
+			grid->x, grid->y, grid->z,
+			threads ? "threads in blocks" : "blocks", block->x,
+			block->y, block->z);
 }
 
-/* The stub launches whatever this returns, so a failure gives an empty grid. */
-hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block,
-				     size_t *shared_bytes, hipStream_t *handle)
-{
-	struct hip_workspace *workspace = hip_thread.workspace;
-	struct hip_configuration top = { 0 };
-	hipError_t error = hipSuccess;
-
-	if (workspace && workspace->launch_depth)
-		top = workspace->launches[--workspace->launch_depth];
-	else
-		error = hip_fail(hipErrorMissingConfiguration,
-				 "a kernel was called without <<<...>>>");
-	*grid = top.grid;
-	*block = top.block;
-	*shared_bytes = top.shared_bytes;
-	*handle = top.stream;
-	return error;
-}
-
-/* The two launch calls differ in the @error that a bad shape gets. */
-static hipError_t set_shape(struct kfdrt_launch *launch, dim3 grid, dim3 block,
-			    size_t shared_bytes, hipError_t error)
+static INLINE hipError_t set_shape(const struct hip_launch *call,
+				   struct kfdrt_launch *launch)
 {
 	uint64_t threads = 1;
 
 	*launch = (struct kfdrt_launch){
-		.groups = { grid.x, grid.y, grid.z },
-		.group_size = { block.x, block.y, block.z },
-		.lds_bytes = (uint32_t)shared_bytes,
+		.groups = { call->grid.x, call->grid.y, call->grid.z },
+		.group_size = { call->block.x, call->block.y, call->block.z },
+		.lds_bytes = (uint32_t)call->shared_bytes,
+		.flags = call->flags,
+		.arguments = call->arguments,
 	};
 	for (int i = 0; i < 3; i++) {
 		uint64_t items =
 			(uint64_t)launch->groups[i] * launch->group_size[i];
 
 		threads *= launch->group_size[i];
-		if (!items || items > UINT32_MAX || threads > MAX_BLOCK)
-			return hip_fail(
-				error,
-				"cannot launch %u x %u x %u blocks of %u x %u x %u threads",
-				grid.x, grid.y, grid.z, block.x, block.y,
-				block.z);
+		if (!items || threads > HIP_MAX_BLOCK ||
+		    (items > UINT32_MAX &&
+		     !(call->flags & KFDRT_LAUNCH_ITEMS))) {
+			struct hip_launch copy = *call;
+
+			return refuse_shape(&copy);
+		}
 	}
-	if (shared_bytes > UINT32_MAX)
+	if (call->shared_bytes > UINT32_MAX)
 		return hip_invalid("%zu bytes of shared memory are too many",
-				   shared_bytes);
+				   call->shared_bytes);
 	return hipSuccess;
-}
-
-hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block,
-			   void **arguments, size_t shared_bytes,
-			   hipStream_t handle)
-{
-	const kfdrt_kernel *kernel;
-	struct kfdrt_launch launch;
-	struct hip_stream *stream;
-	hipError_t error = hip_stream_for_work(handle, &stream);
-
-	if (!error)
-		error = hip_registry_kernel(stream->device, stub, &kernel);
-	if (!error)
-		error = set_shape(&launch, grid, block, shared_bytes,
-				  hipErrorInvalidConfiguration);
-	if (error)
-		return error;
-	launch.arguments = arguments;
-	return hip_result(kfdrt_launch(stream->native, kernel, &launch));
 }
 
 static hipError_t read_extra(void **extra, struct kfdrt_launch *launch)
@@ -112,6 +75,131 @@ static hipError_t read_extra(void **extra, struct kfdrt_launch *launch)
 	return hipSuccess;
 }
 
+/* HIP has errors of their own for two mistakes. Otherwise @error stands. */
+static hipError_t name_mistake(hipError_t error,
+			       const struct hip_stream *stream,
+			       const struct kfdrt_grid *grid)
+{
+	const uint32_t *block = grid->launch.group_size;
+	struct kfdrt_kernel_info info;
+
+	if (error != hipErrorInvalidValue ||
+	    kfdrt_kernel_info(grid->kernel, &info, sizeof(info)))
+		return error;
+	if (info.device != stream->device->index)
+		return hip_fail(
+			hipErrorInvalidHandle,
+			"%s is loaded on device %d, and the stream is on device %d",
+			info.name, info.device, stream->device->index);
+	if (block[0] * block[1] * block[2] > info.max_group_size)
+		return hip_fail(hipErrorLaunchFailure,
+				"%s takes blocks of at most %u threads",
+				info.name, info.max_group_size);
+	return error;
+}
+
+hipError_t hip_launch_result(int result, const struct hip_stream *stream,
+			     const struct kfdrt_grid *grid)
+{
+	if (result == -EOVERFLOW)
+		return hip_fail_as(hipErrorCooperativeLaunchTooLarge);
+	return name_mistake(hip_result(result), stream, grid);
+}
+
+static INLINE hipError_t translate(const struct hip_launch *call,
+				   struct hip_stream *stream,
+				   struct kfdrt_grid *grid)
+{
+	hipError_t error = hipSuccess;
+
+	grid->stream = stream->native;
+	grid->kernel = call->function;
+	if (!call->is_handle)
+		error = hip_registry_kernel(stream->device, call->function,
+					    &grid->kernel);
+	else if (!call->function)
+		error = hip_fail(hipErrorInvalidHandle, "the function is null");
+	if (!error)
+		error = set_shape(call, &grid->launch);
+	if (error || !call->extra)
+		return error;
+	error = call->arguments
+			? hip_invalid("arguments are given in both forms")
+			: read_extra(call->extra, &grid->launch);
+	return error ? name_mistake(error, stream, grid) : hipSuccess;
+}
+
+hipError_t hip_launch_translate(const struct hip_launch *call,
+				struct hip_stream *stream,
+				struct kfdrt_grid *grid)
+{
+	return translate(call, stream, grid);
+}
+
+static hipError_t record(hipEvent_t event, hipStream_t handle, bool capturing)
+{
+	return hipEventRecordWithFlags(event, handle,
+				       capturing ? hipEventRecordExternal : 0);
+}
+
+static INLINE hipError_t launch(const struct hip_launch *call)
+{
+	struct hip_stream *stream;
+	struct kfdrt_grid grid;
+	hipError_t error = hip_stream_or_capture(call->handle, &stream);
+
+	if (error == hipErrorInvalidHandle && call->bad_stream)
+		return hip_fail(call->bad_stream, "%s", kfdrt_hip_last_error());
+	if (!error)
+		error = translate(call, stream, &grid);
+	if (!error && call->start)
+		error = record(call->start, call->handle,
+			       hip_is_capturing(stream));
+	if (error)
+		return error;
+
+	if (hip_is_capturing(stream)) {
+		error = hip_capture_kernel(stream, call->function, grid.kernel,
+					   &grid.launch);
+	} else {
+		int result =
+			kfdrt_launch(grid.stream, grid.kernel, &grid.launch);
+
+		if (result)
+			error = hip_launch_result(result, stream, &grid);
+	}
+	if (!error && call->stop)
+		error = record(call->stop, call->handle,
+			       hip_is_capturing(stream));
+	return error;
+}
+
+hipError_t hip_launch(const struct hip_launch *call)
+{
+	const hipEvent_t events[] = { call->start, call->stop };
+
+	for (int i = 0; i < 2; i++)
+		if (events[i] && !hip_handle_find(&hip_events, events[i]))
+			return hip_fail_handle(hipErrorInvalidValue,
+					       &hip_events, events[i]);
+	return launch(call);
+}
+
+hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block,
+			   void **arguments, size_t shared_bytes,
+			   hipStream_t handle)
+{
+	return launch(&(struct hip_launch){
+		.function = stub,
+		.grid = grid,
+		.block = block,
+		.shared_bytes = shared_bytes,
+		.arguments = arguments,
+		.handle = handle,
+		.bad_shape = hipErrorInvalidConfiguration,
+	});
+}
+
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x,
 				 unsigned int grid_y, unsigned int grid_z,
 				 unsigned int block_x, unsigned int block_y,
@@ -119,68 +207,32 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x,
 				 unsigned int shared_bytes, hipStream_t handle,
 				 void **arguments, void **extra)
 {
-	dim3 grid = { grid_x, grid_y, grid_z };
-	dim3 block = { block_x, block_y, block_z };
-	struct kfdrt_launch launch;
-	struct hip_stream *stream;
-
-	if (!function)
-		return hip_fail(hipErrorInvalidHandle, "the function is null");
-	if (arguments && extra)
-		return hip_invalid("arguments are given in both forms");
-
-	hipError_t error = set_shape(&launch, grid, block, shared_bytes,
-				     hipErrorInvalidValue);
-
-	if (!error && extra)
-		error = read_extra(extra, &launch);
-	if (!error)
-		error = hip_stream_for_work(handle, &stream);
-	if (error)
-		return error;
-	launch.arguments = arguments;
-	return hip_result(kfdrt_launch(
-		stream->native, (const kfdrt_kernel *)function, &launch));
+	return launch(&(struct hip_launch){
+		.function = function,
+		.is_handle = true,
+		.grid = { grid_x, grid_y, grid_z },
+		.block = { block_x, block_y, block_z },
+		.shared_bytes = shared_bytes,
+		.arguments = arguments,
+		.extra = extra,
+		.handle = handle,
+		.bad_shape = hipErrorInvalidValue,
+	});
 }
 
-hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub)
+hipError_t hip_launch_any(const void *function, dim3 grid, dim3 block,
+			  size_t shared_bytes, void **arguments, void **extra,
+			  bool cooperative, hipStream_t handle)
 {
-	const kfdrt_kernel *kernel;
-	struct hip_device *device;
-	hipError_t error = function ? hip_device_current(&device)
-				    : hip_fail_null(function);
-
-	if (!error)
-		error = hip_registry_kernel(device, stub, &kernel);
-	if (!error)
-		*function = (hipFunction_t)kernel;
-	return error;
-}
-
-hipError_t hipFuncGetAttributes(hipFuncAttributes *attributes, const void *stub)
-{
-	struct kfdrt_device_info device;
-	struct kfdrt_kernel_info kernel;
-	hipFunction_t function;
-	hipError_t error = attributes ? hipGetFuncBySymbol(&function, stub)
-				      : hip_fail_null(attributes);
-
-	if (!error)
-		error = hip_device_describe(hip_thread.device, &device);
-	if (!error)
-		error = hip_result(
-			kfdrt_kernel_info((const kfdrt_kernel *)function,
-					  &kernel, sizeof(kernel)));
-	if (error)
-		return error;
-
-	*attributes = (hipFuncAttributes){
-		.binaryVersion = 94,
-		.localSizeBytes = kernel.scratch_bytes,
-		.maxDynamicSharedSizeBytes =
-			(int)(device.lds_bytes - kernel.lds_bytes),
-		.maxThreadsPerBlock = (int)kernel.max_group_size,
-		.sharedSizeBytes = kernel.lds_bytes,
-	};
-	return hipSuccess;
+	return hip_launch(&(struct hip_launch){
+		.function = function,
+		.grid = grid,
+		.block = block,
+		.shared_bytes = shared_bytes,
+		.arguments = arguments,
+		.extra = extra,
+		.handle = handle,
+		.flags = cooperative ? KFDRT_LAUNCH_COOPERATIVE : 0,
+		.bad_shape = hipErrorInvalidConfiguration,
+	});
 }

@@ -1,11 +1,13 @@
-/* The hipModule calls. A hipFunction_t is the native kernel itself. */
+/* The hipModule calls. */
 #include "hip/module/module.h"
 
 #include "hip/common/error.h"
 #include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/module/fatbin.h"
-#include "hip/module/managed.h"
+#include "hip/module/function.h"
+#include "hip/stream/capture.h"
+#include "kfdrt_kernels.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,11 +15,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct module {
-	kfdrt_module *native;
-	struct hip_managed *managed;
-};
 
 hipError_t hip_module_load(const struct hip_device *device, const void *image,
 			   size_t size, kfdrt_module **module)
@@ -46,11 +43,12 @@ hipError_t hip_module_load(const struct hip_device *device, const void *image,
 
 static hipError_t unload(void *object)
 {
-	struct module *module = object;
+	struct hip_module *module = object;
 	hipError_t error = hip_result(hip_managed_free_all(&module->managed));
 
 	if (error)
 		return error;
+	hip_functions_remove(module->native);
 	kfdrt_module_unload(module->native);
 	free(module);
 	return hipSuccess;
@@ -64,7 +62,7 @@ static hipError_t load(hipModule_t *handle, const void *image, size_t size)
 	if (error)
 		return error;
 
-	struct module *module = calloc(1, sizeof(*module));
+	struct hip_module *module = calloc(1, sizeof(*module));
 
 	if (!module)
 		return hip_fail_memory();
@@ -132,8 +130,9 @@ static hipError_t load_file(hipModule_t *handle, int fd, const char *path)
 
 hipError_t hipModuleLoad(hipModule_t *handle, const char *path)
 {
-	if (!handle || !path)
-		return hip_invalid("handle or path is null");
+	if (!handle || !path || !*path)
+		return hip_invalid(
+			"handle or path is null, or the path is empty");
 
 	int state = hip_cancel_disable();
 	/* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
@@ -150,17 +149,25 @@ hipError_t hipModuleLoad(hipModule_t *handle, const char *path)
 
 hipError_t hipModuleUnload(hipModule_t handle)
 {
-	return hip_handle_destroy(&hip_modules, handle, unload,
-				  hipErrorInvalidHandle);
+	hipError_t error = hip_capture_forbid("unloading a module");
+
+	return error ? error
+		     : hip_handle_destroy(&hip_modules, handle, unload,
+					  handle ? hipErrorNotFound
+						 : hipErrorInvalidHandle);
 }
 
 hipError_t hip_modules_reset(int device)
 {
-	return hip_handle_sweep(&hip_modules, device, unload);
+	hipError_t error = hip_handle_sweep(&hip_modules, device, unload);
+
+	return error ? error
+		     : hip_result(kfdrt_kernel_heap_reset(
+			       hip_device_if_open(device)->native));
 }
 
 static hipError_t find(hipModule_t handle, const char *name,
-		       const struct module **module)
+		       const struct hip_module **module)
 {
 	if (!name || !*name)
 		return hip_invalid("the name is null or empty");
@@ -174,7 +181,7 @@ static hipError_t find(hipModule_t handle, const char *name,
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t handle,
 				const char *name)
 {
-	const struct module *module;
+	const struct hip_module *module;
 	kfdrt_kernel *kernel;
 	hipError_t error = function ? find(handle, name, &module)
 				    : hip_fail_null(function);
@@ -182,18 +189,35 @@ hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t handle,
 	if (!error)
 		error = hip_result(
 			kfdrt_module_kernel(module->native, name, &kernel));
-	if (!error)
-		*function = (hipFunction_t)kernel;
-	return error;
+	return error ? error : hip_function_add(kernel, function);
+}
+
+hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t handle)
+{
+	const struct hip_module *module = hip_handle_find(&hip_modules, handle);
+	kfdrt_kernel *kernel;
+
+	if (!module)
+		return hip_fail_handle(handle ? hipErrorNotFound
+					      : hipErrorInvalidHandle,
+				       &hip_modules, handle);
+	if (!count)
+		return hip_fail_null(count);
+	for (*count = 0;
+	     !kfdrt_module_kernel_at(module->native, *count, &kernel); ++*count)
+		;
+	return hipSuccess;
 }
 
 hipError_t hipModuleGetGlobal(hipDeviceptr_t *pointer, size_t *size,
 			      hipModule_t handle, const char *name)
 {
-	const struct module *module;
+	const struct hip_module *module;
 	void *start;
 	size_t bytes;
-	hipError_t error = find(handle, name, &module);
+	hipError_t error = pointer || size
+				   ? find(handle, name, &module)
+				   : hip_invalid("pointer and size are null");
 
 	if (!error)
 		error = hip_result(kfdrt_module_variable(module->native, name,

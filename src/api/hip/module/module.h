@@ -2,7 +2,13 @@
 #ifndef KFDRT_HIP_MODULE_H
 #define KFDRT_HIP_MODULE_H
 
-#include "hip/device/device.h"
+#include "hip/module/managed.h"
+
+/* What a handle of the table hip_modules stands for. */
+struct hip_module {
+	kfdrt_module *native;
+	struct hip_managed *managed;
+};
 
 /*
  * Load @device's code from an image, whose size may be FATBIN_UNKNOWN_SIZE.

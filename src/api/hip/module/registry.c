@@ -5,6 +5,7 @@
 #include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/module/fatbin.h"
+#include "hip/module/function.h"
 #include "hip/module/hooks.h"
 #include "hip/module/managed.h"
 #include "hip/module/module.h"
@@ -162,6 +163,7 @@ static void unload_later(const struct instance *instance)
 {
 	kfdrt_stream *stream;
 
+	hip_functions_remove(instance->module);
 	if (kfdrt_stream_create(instance->device->native, 0, &stream))
 		return;
 	(void)kfdrt_host_function(stream, unload, instance->module);
@@ -377,10 +379,27 @@ hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
 		&workspace->kernels[hash >> (64 - HIP_KERNEL_CACHE_BITS)];
 
 	if (cached->stub != stub || cached->device != device->index ||
-	    cached->generation != generation)
+	    cached->generation != generation) {
+		*kernel = stub;
+		if (hip_function_find(stub))
+			return hipSuccess;
 		error = find_kernel(device, stub, cached);
+	}
 	*kernel = cached->kernel;
 	return error;
+}
+
+const char *hipKernelNameRefByPtr(const void *stub, hipStream_t handle)
+{
+	const struct symbol *symbol;
+	const char *name;
+
+	(void)handle;
+	pthread_mutex_lock(&lock);
+	symbol = find_symbol(stub);
+	name = symbol && symbol->kind == KERNEL ? symbol->name : NULL;
+	pthread_mutex_unlock(&lock);
+	return name;
 }
 
 hipError_t hip_registry_variable(struct hip_device *device, const void *shadow,
@@ -436,6 +455,7 @@ void hip_registry_reset(int device)
 		struct instance *instance = sweep.removed;
 
 		sweep.removed = instance->next;
+		hip_functions_remove(instance->module);
 		kfdrt_module_unload(instance->module);
 		free(instance);
 	}
@@ -454,6 +474,7 @@ void hip_registry_forget(void)
 {
 	generation++;
 	twalk(binaries, forget_instances);
+	hip_functions_forget();
 	pthread_mutex_init(&lock, NULL);
 	pthread_cond_init(&load_ended, NULL);
 }

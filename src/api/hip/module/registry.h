@@ -8,7 +8,10 @@
 
 #include "hip/device/device.h"
 
-/* Takes no lock if this thread has recently found the same kernel. */
+/*
+ * As in HIP, a hipFunction_t may stand for a @stub. This takes no lock if the
+ * thread has recently found the same stub.
+ */
 hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
 			       const kfdrt_kernel **kernel);
 

@@ -1,0 +1,23 @@
+#include "api/services/upload.h"
+
+int kfdrt_upload(struct kfdrt_device *device, void *dst, const void *src,
+		 size_t size)
+{
+	KFDRT_NO_CANCEL;
+	kfdrt_stream *side = NULL;
+	int error;
+
+	if (kfdrt_cpu_may_write(device)) {
+		memcpy(dst, src, size);
+		kfdrt_gpu_flush_writes(device->gpu, (char *)dst + size);
+		return 0;
+	}
+	error = kfdrt_stream_create(device, 0, &side);
+	if (!error)
+		error = kfdrt_copy(side, dst, src, size,
+				   KFDRT_COPY_READ_IN_CALL);
+	if (!error)
+		error = kfdrt_stream_wait(side, KFDRT_FOREVER);
+	kfdrt_stream_destroy(side);
+	return error;
+}

@@ -144,7 +144,7 @@ START_TEST(a_module_takes_arguments_in_both_forms)
 	EXPECT(hipModuleGetFunction(&scale, module, "absent"),
 	       hipErrorNotFound);
 	OK(hipModuleUnload(module));
-	EXPECT(hipModuleUnload(module), hipErrorInvalidResourceHandle);
+	EXPECT(hipModuleUnload(module), hipErrorNotFound);
 }
 END_TEST
 

@@ -21,7 +21,12 @@
 	      */
 #define WAITING_SLICE 32
 
-#define GROUPS_PER_CU 8
+/* What a compute unit shares among its resident workgroups. */
+#define CU_SIMDS 4
+#define SIMD_WAVES 8
+#define SIMD_REGISTERS 512
+#define LDS_GRANULE 512
+
 #define MAX_SPARE_GROUPS 4
 #define KERNARG_ALIGNMENT 16
 #define LDS_APERTURE (1ull << 48)
@@ -168,6 +173,21 @@ static void choose_order(struct dispatch *dispatch, unsigned xccs)
 	while (common_divisor(dispatch->stride, dispatch->groups) != 1);
 }
 
+/* As on a board, workgroups that wait for more than fit will wait for ever. */
+static unsigned groups_per_cu(const struct isa_dispatch *isa)
+{
+	unsigned lanes =
+		isa->group_size[0] * isa->group_size[1] * isa->group_size[2];
+	unsigned waves = SIMD_REGISTERS / (isa->vgpr_count + isa->agpr_count);
+	unsigned granules = (isa->lds_bytes + LDS_GRANULE - 1) / LDS_GRANULE;
+	unsigned groups = CU_SIMDS * (waves < SIMD_WAVES ? waves : SIMD_WAVES) /
+			  ((lanes + ISA_WAVE_LANES - 1) / ISA_WAVE_LANES);
+
+	if (granules && groups > ISA_MAX_LDS_BYTES / LDS_GRANULE / granules)
+		groups = ISA_MAX_LDS_BYTES / LDS_GRANULE / granules;
+	return groups ? groups : 1;
+}
+
 /* Preloaded kernargs are read here, after the read pointer has moved. */
 static void prepare(struct dispatch *dispatch, struct gpu_queue *queue)
 {
@@ -187,6 +207,9 @@ static void prepare(struct dispatch *dispatch, struct gpu_queue *queue)
 		hw_fail(queue, GPU_ERROR_DISPATCH_DIMENSIONS,
 			"a dispatch has more than 2^64 workgroups");
 	choose_order(dispatch, queue->gpu->config.xccs);
+	dispatch->max_resident = queue->gpu->config.xccs *
+				 queue->gpu->config.cus_per_xcc *
+				 groups_per_cu(&dispatch->isa);
 	dispatch->prepared = true;
 }
 
@@ -213,8 +236,7 @@ static bool start_group(struct dispatch *dispatch, struct gpu_queue *queue)
 	struct workgroup *group = dispatch->spare;
 
 	if (dispatch->started == dispatch->groups ||
-	    dispatch->resident_count >=
-		    config->xccs * config->cus_per_xcc * GROUPS_PER_CU)
+	    dispatch->resident_count >= dispatch->max_resident)
 		return false;
 	if (!group && !(group = calloc(1, sizeof(*group))))
 		fail_for_memory(queue);

@@ -16,7 +16,7 @@ struct dispatch {
 	unsigned first_xcc;
 	struct workgroup *resident; /* Started and not yet ended. */
 	struct workgroup **turn; /* The link to the one that runs next. */
-	unsigned resident_count;
+	unsigned resident_count, max_resident;
 	struct workgroup *spare;
 	uint64_t stalled_since, next_look;
 };

@@ -146,29 +146,57 @@ hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes,
 	return hipSuccess;
 }
 
-static hipError_t refuse_clusters(int *result, const void *stub,
-				  const hipLaunchConfig_t *config)
+/* On gfx942 a cluster is one block. Give how many of those run at once. */
+static hipError_t count_clusters(int *clusters, const void *stub,
+				 const hipLaunchConfig_t *config)
 {
 	struct hip_function *function;
-	hipError_t error =
-		result && config ? hip_function_of_stub(stub, &function)
-				 : hip_invalid("the result or config is null");
+	hipError_t error = config ? hip_function_of_stub(stub, &function)
+				  : hip_fail_null(config);
+	uint64_t threads;
 
 	if (error)
 		return error;
-	*result = 0;
-	return hip_fail(hipErrorInvalidClusterSize,
-			"gfx942 has no clusters of blocks");
+	threads = (uint64_t)config->blockDim.x * config->blockDim.y;
+	if (threads > HIP_MAX_BLOCK ||
+	    (threads *= config->blockDim.z) > HIP_MAX_BLOCK)
+		return hip_invalid("a block has at most %d threads",
+				   HIP_MAX_BLOCK);
+	error = count_blocks(clusters, function, (int)threads,
+			     config->dynamicSmemBytes);
+	if (!error)
+		*clusters *= function->units;
+	return error;
 }
 
 hipError_t hipOccupancyMaxActiveClusters(int *clusters, const void *stub,
 					 const hipLaunchConfig_t *config)
 {
-	return refuse_clusters(clusters, stub, config);
+	hipError_t error = count_clusters(clusters, stub, config);
+	bool single = false;
+
+	for (unsigned int i = 0; !error && config->attrs && i < config->numAttrs;
+	     i++) {
+		const hipLaunchAttributeValue *value = &config->attrs[i].val;
+
+		if (config->attrs[i].id == hipLaunchAttributeClusterDimension)
+			single = value->clusterDim.x == 1 &&
+				 value->clusterDim.y == 1 &&
+				 value->clusterDim.z == 1;
+	}
+	if (error || single)
+		return error;
+	*clusters = 0;
+	return hip_fail(hipErrorInvalidClusterSize,
+			"on gfx942 a cluster has to be given as one block");
 }
 
 hipError_t hipOccupancyMaxPotentialClusterSize(int *size, const void *stub,
 					       const hipLaunchConfig_t *config)
 {
-	return refuse_clusters(size, stub, config);
+	hipError_t error = count_clusters(size, stub, config);
+
+	if (!error)
+		*size = *size > 0;
+	return error;
 }

@@ -146,10 +146,8 @@ static hipError_t apply(const hipLaunchAttribute *attribute,
 					"gfx942 has no clusters of blocks");
 		return hipSuccess;
 	case hipLaunchAttributeExtDynDataPrefetch:
-		return value->dynDataPrefetch
-			       ? hip_fail(hipErrorNotSupported,
-					  "gfx942 cannot prefetch for a launch")
-			       : hip_fail_null(dynDataPrefetch);
+		return hip_fail(hipErrorNotSupported,
+				"gfx942 cannot prefetch for a launch");
 	default:
 		return hip_invalid("a launch takes no attribute %d",
 				   attribute->id);

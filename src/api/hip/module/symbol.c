@@ -1,4 +1,5 @@
 /* Device variables, named by their shadows on the host. */
+#include "hip/copy/transfer.h"
 #include "hip/module/registry.h"
 #include "hip/stream/stream.h"
 
@@ -75,15 +76,13 @@ hipError_t hipMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t size,
 hipError_t hipMemcpyToSymbol(const void *symbol, const void *src, size_t size,
 			     size_t offset, hipMemcpyKind kind)
 {
-	return hip_stream_finish(
-		hipMemcpyToSymbolAsync(symbol, src, size, offset, kind, NULL),
-		NULL);
+	return hipMemcpyToSymbolAsync(symbol, src, size, offset, kind,
+				      HIP_BLOCKING_NULL);
 }
 
 hipError_t hipMemcpyFromSymbol(void *dst, const void *symbol, size_t size,
 			       size_t offset, hipMemcpyKind kind)
 {
-	return hip_stream_finish(
-		hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind, NULL),
-		NULL);
+	return hipMemcpyFromSymbolAsync(dst, symbol, size, offset, kind,
+					HIP_BLOCKING_NULL);
 }

@@ -108,6 +108,7 @@ extern "C" __device__ int printf(const char *format, ...);
 #ifdef WITH_OCKL
 extern "C" {
 __device__ uint64_t __ockl_printf_begin(uint64_t);
+__device__ uint64_t __ockl_fprintf_stderr_begin();
 __device__ uint64_t __ockl_printf_append_args(uint64_t, uint32_t, uint64_t,
 					      uint64_t, uint64_t, uint64_t,
 					      uint64_t, uint64_t, uint64_t,
@@ -133,7 +134,8 @@ KERNEL greet(int *results, const char *name)
 /* Send any words as a printf's message. */
 KERNEL say(int *result, const uint64_t *words, uint32_t count, bool trap)
 {
-	uint64_t message = __ockl_printf_begin(words[0]);
+	uint64_t message = words[0] ? __ockl_fprintf_stderr_begin()
+				    : __ockl_printf_begin(0);
 
 	for (uint32_t i = 1; i < count; i++)
 		message = __ockl_printf_append_args(message, 1, words[i], 0, 0,

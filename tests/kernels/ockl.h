@@ -27,9 +27,14 @@ static __device__ uint64_t piece(uint64_t descriptor, uint32_t words, bool last,
 	return hostcall(SERVICE_PRINTF, data);
 }
 
-OCKL uint64_t __ockl_printf_begin(uint64_t version)
+OCKL uint64_t __ockl_printf_begin(uint64_t)
 {
-	return piece(1, 1, false, { { 0, version } });
+	return piece(1, 1, false, { { 0, 0 } });
+}
+
+OCKL uint64_t __ockl_fprintf_stderr_begin()
+{
+	return piece(1, 1, false, { { 0, 1 } });
 }
 
 OCKL uint64_t __ockl_printf_append_args(uint64_t descriptor, uint32_t count,

@@ -122,10 +122,17 @@ hipError_t hipFuncSetAttribute(const void *stub, hipFuncAttribute attribute,
  * two hints are only checked. */
 hipError_t hipFuncSetCacheConfig(const void *stub, hipFuncCache_t config)
 {
+	static const uint8_t carveouts[] = { [hipFuncCachePreferShared] = 100,
+					     [hipFuncCachePreferL1] = 1,
+					     [hipFuncCachePreferEqual] = 50 };
 	struct hip_function *function;
 	hipError_t error = hip_function_of_stub(stub, &function);
 
-	return error ? error : hip_check_cache_config(config);
+	if (!error)
+		error = hip_check_cache_config(config);
+	if (!error)
+		function->carveout = carveouts[config];
+	return error;
 }
 
 hipError_t hipFuncSetSharedMemConfig(const void *stub,

@@ -34,7 +34,7 @@ int kfdrt_unreserve(void *pointer, size_t size);
  * and one that has been released gets -EINVAL. */
 typedef uint64_t kfdrt_backing;
 
-#define KFDRT_BACKING_HOST 0x100 /* pinned host memory, not device memory */
+#define KFDRT_BACKING_HOST 0x1000 /* pinned host memory, not device memory */
 
 /**
  * Allocate a backing on or near @device, with one reference for the caller.
@@ -91,6 +91,7 @@ enum kfdrt_access {
  * Say what the host or an open GPU may do to whole mappings that follow one
  * another. Changing a GPU's earlier access first waits as kfdrt_free() does. If
  * the kernel refuses one mapping, those before it keep their new access.
+ * -ENOTSUP: only a backing's own GPU can touch a mapping of a part of it.
  */
 int kfdrt_set_access(void *pointer, size_t size, int location,
 		     enum kfdrt_access access);
@@ -100,9 +101,9 @@ int kfdrt_get_access(const void *pointer, int location,
 		     enum kfdrt_access *access);
 
 /**
- * Get a dma-buf that holds a range of any device memory or mapping, and where
- * the range starts in it. Close it after use. It may hold other allocations of
- * the process too. If @offset is NULL, the allocation must start the dma-buf.
+ * Get a dma-buf that holds a range of one device allocation or mapping, and
+ * where the range starts in it. Close it after use. It may hold other
+ * allocations of the process too.
  */
 int kfdrt_export_range(const void *pointer, size_t size, int *fd,
 		       size_t *offset);
@@ -140,7 +141,7 @@ int kfdrt_ipc_open(kfdrt_device *device, const struct kfdrt_ipc_handle *handle,
  */
 int kfdrt_ipc_event_create(kfdrt_device *device, kfdrt_event **event);
 
-/** As kfdrt_ipc_export(), for an event that this process has created so. */
+/** As kfdrt_ipc_export(), for an event from the call above or below. */
 int kfdrt_ipc_event_export(kfdrt_event *event, struct kfdrt_ipc_handle *handle);
 
 /**

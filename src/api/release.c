@@ -47,7 +47,12 @@ int kfdrt_accept_free(const struct kfdrt_allocation *allocation,
 		problem = "it is registered memory; use kfdrt_unregister()";
 	else if (allocation->code)
 		problem = "it belongs to a module";
-	else if (allocation->region.start != address)
+	else if (allocation->region.traits & REGION_VIRTUAL)
+		problem = "it is a mapping; use kfdrt_unmap()";
+	else if (allocation->reopens)
+		problem = "it is shared memory that is open more than once";
+	else if (allocation->region.start != address &&
+		 !allocation->origin.process)
 		problem = "it is inside an allocation, not at its start";
 	if (!problem)
 		return 0;
@@ -55,9 +60,21 @@ int kfdrt_accept_free(const struct kfdrt_allocation *allocation,
 			  problem);
 }
 
+/* Return: 1 if the free has only undone one of several opens. */
+static int accept_last_free(const struct kfdrt_allocation *allocation,
+			    uint64_t address)
+{
+	if (!allocation || !allocation->reopens)
+		return kfdrt_accept_free(allocation, address);
+	kfdrt_allocation_of(&allocation->region)->reopens--;
+	return 1;
+}
+
 int kfdrt_free(void *pointer)
 {
-	return pointer ? release(pointer, kfdrt_accept_free) : 0;
+	int result = pointer ? release(pointer, accept_last_free) : 0;
+
+	return result < 0 ? result : 0;
 }
 
 static int accept_registration(const struct kfdrt_allocation *allocation,

@@ -4,6 +4,7 @@
 #include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
+#include "kfd/gem.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
 #include "kfd/sysfs.h"
@@ -14,9 +15,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#define MIXED_UP "allocate it again, and see docs/kernel-notes.md on exports"
+
 /* Changing the list takes this lock and a share of the GPUs' lock. */
 static KFDRT_PER_PROCESS pthread_mutex_t list_lock;
 static KFDRT_PER_PROCESS LIST_HEAD(, kfdrt_bo) objects;
+static KFDRT_PER_PROCESS atomic_bool sharing;
 
 /* The GPUs of a MAP or UNMAP. */
 struct targets {
@@ -83,20 +87,39 @@ int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus)
 	return error;
 }
 
+/* Return: 0 or the kernel's error. No cause is set. */
+static int detach(struct kfdrt_bo *object, uint64_t gpus)
+{
+	struct targets targets;
+	struct kfd_map args = aim(object, gpus & object->attached, &targets);
+	int error =
+		args.n_devices
+			? kfdrt_ioctl_release(KFD_UNMAP_MEMORY_FROM_GPU, &args)
+			: 0;
+
+	object->attached &= ~(error ? reached(&args, &targets) : gpus);
+	object->mapped &= object->attached;
+	return error;
+}
+
+int kfdrt_bo_unmap(struct kfdrt_bo *object, uint64_t gpus)
+{
+	kfdrt_lock(&object->lock, LOCK_BO);
+	int error = detach(object, gpus);
+
+	kfdrt_unlock(&object->lock);
+	return error ? kfdrt_ioctl_fail(error, KFD_UNMAP_MEMORY_FROM_GPU,
+					"of %s at %p", object->purpose,
+					object->buffer.address)
+		     : 0;
+}
+
 /* Return: whether KFD has let go of it. */
 static bool give_back(struct kfdrt_bo *object)
 {
 	struct kfd_free release = { .handle = object->handle };
 
-	if (object->attached) {
-		struct targets targets;
-		struct kfd_map args = aim(object, object->attached, &targets);
-
-		if (kfdrt_ioctl_release(KFD_UNMAP_MEMORY_FROM_GPU, &args))
-			object->attached &= ~reached(&args, &targets);
-		else
-			object->attached = 0;
-	}
+	detach(object, UINT64_MAX);
 	return !object->handle ||
 	       !kfdrt_ioctl_release(KFD_FREE_MEMORY_OF_GPU, &release);
 }
@@ -155,7 +178,7 @@ static int finish(struct kfdrt_bo *object, int error, struct kfdrt_bo **result)
 
 	if (object->flags & BUFFER_EVERY_GPU)
 		gpus |= kfdrt_open_gpus();
-	if (!error)
+	if (!error && !(object->flags & BO_UNMAPPED))
 		error = kfdrt_bo_map(object, gpus);
 	if (error)
 		kfdrt_bo_destroy(object);
@@ -235,6 +258,32 @@ static int map_on_cpu(const struct kfdrt_bo *object, uint64_t offset)
 	return 0;
 }
 
+static int export(const struct kfdrt_bo *object, int *fd)
+{
+	struct kfd_export args = { .handle = object->handle,
+				   .flags = O_CLOEXEC };
+	int error = kfdrt_ioctl(KFD_EXPORT_DMABUF, &args);
+
+	*fd = error ? -1 : (int)args.dmabuf_fd;
+	return error;
+}
+
+/*
+ * KFD finds an object's dma-buf by a number which, once any process has freed
+ * an import, can pass to another buffer. But it keeps the first dma-buf that it
+ * finds, so an export while the number is still right settles all later ones.
+ * See docs/kernel-notes.md.
+ */
+static void settle_export(const struct kfdrt_bo *object)
+{
+	int fd;
+
+	if (object->unchecked_offset && !object->abandoned &&
+	    !(object->flags & (BO_INTERNAL | BO_UNMAPPED)) &&
+	    !export(object, &fd))
+		kfdrt_close_fd(fd);
+}
+
 static const char *shortage_advice(const struct kfdrt_gpu *gpu, uint32_t flags)
 {
 	if (flags & BUFFER_DEVICE && !gpu->integrated)
@@ -271,7 +320,10 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 		kind |= KFD_MEMORY_PUBLIC;
 	if (allocate(made, kind, &offset, &error) == -ENOMEM)
 		error = kfdrt_advise_fail(error, shortage_advice(gpu, flags));
-	if (!error && (!device || gpu->large_bar))
+	made->unchecked_offset = offset;
+	if (sharing)
+		settle_export(made);
+	if (!error && !(flags & BO_UNMAPPED) && (!device || gpu->large_bar))
 		error = map_on_cpu(made, offset);
 	return finish(made, error, object);
 }
@@ -301,19 +353,19 @@ int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 	return finish(made, error, object);
 }
 
-int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object)
+int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
+			 struct kfdrt_dmabuf *dmabuf)
 {
-	static const char purpose[] = "imported memory";
 	/* It is not used, but KFD fails unless an exporter's fits. */
 	char metadata[KFD_DMABUF_MAX_METADATA] = "";
 	struct kfd_dmabuf_info info = { .metadata_ptr = (uintptr_t)metadata,
 					.metadata_size = sizeof(metadata),
 					.dmabuf_fd = fd };
-	struct kfd_import args = { .gpu_id = gpu->gpu_id, .dmabuf_fd = fd };
-	struct kfdrt_space *space;
-	struct kfdrt_bo *made;
-	int error = kfdrt_ioctl(KFD_GET_DMABUF_INFO, &info);
+	int error;
 
+	if (fd < 0)
+		return kfdrt_fail(-EINVAL, "%d is not a descriptor", fd);
+	error = kfdrt_ioctl(KFD_GET_DMABUF_INFO, &info);
 	if (error) {
 		error = kfdrt_ioctl_fail(error, KFD_GET_DMABUF_INFO,
 					 "of descriptor %d", fd);
@@ -321,42 +373,128 @@ int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object)
 			error == -EBADF ? -EINVAL : error,
 			"it has to be the dma-buf of an AMD GPU's buffer");
 	}
+	/* KFD calls all of an APU's memory GTT. */
+	*dmabuf =
+		(struct kfdrt_dmabuf){ fd, align_up(info.size, KFDRT_PAGE), gpu,
+				       !(info.flags & KFD_MEMORY_VRAM) &&
+					       !gpu->integrated };
 	/* Linux 7.2 lets only its owner import VRAM within a hive. The other
 	 * GPUs then map it as a peer's. */
 	if (info.flags & KFD_MEMORY_VRAM &&
 	    kfdrt_gpu_acquire_in_hive(gpu, info.gpu_id))
-		args.gpu_id = info.gpu_id;
-	info.size = align_up(info.size, KFDRT_PAGE);
-	error = kfdrt_space_reserve(info.size, 0, 0, purpose, &space);
+		dmabuf->importer =
+			kfdrt_gpu_at(kfdrt_gpu_index_of(info.gpu_id));
+	return 0;
+}
+
+int kfdrt_dmabuf_map(int fd, uint64_t address, uint64_t size, uint64_t offset,
+		     bool writable)
+{
+	if (mmap((void *)address, size, PROT_READ | (writable ? PROT_WRITE : 0),
+		 MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == MAP_FAILED)
+		return kfdrt_fail(-ENOMEM,
+				  "mmap of %" PRIu64
+				  " bytes of a dma-buf failed: %s",
+				  size, kfdrt_errno_text(-errno).text);
+	madvise((void *)address, size, MADV_DONTFORK);
+	return 0;
+}
+
+int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
+		    uint64_t address, uint32_t flags, struct kfdrt_bo **object)
+{
+	const char *purpose = address ? "virtual memory" : "imported memory";
+	struct kfd_import args = { .gpu_id = dmabuf->importer->gpu_id,
+				   .dmabuf_fd = dmabuf->fd };
+	struct kfdrt_space *space = NULL;
+	struct kfdrt_bo *made;
+	int error = address ? 0
+			    : kfdrt_space_reserve(dmabuf->size, 0, 0, purpose,
+						  &space);
+
 	if (error)
 		return error;
-	made = begin(gpu, space, 0, info.size, BUFFER_DEVICE, purpose);
+	made = begin(gpu, space, address, dmabuf->size, flags, purpose);
 	if (!made)
 		return kfdrt_fail_memory();
 
-	args.va_addr = space->start;
+	args.va_addr = (uintptr_t)made->buffer.address;
 	error = kfdrt_ioctl(KFD_IMPORT_DMABUF, &args);
 	if (error)
 		error = kfdrt_ioctl_fail(error, KFD_IMPORT_DMABUF,
 					 "of %" PRIu64 " bytes on GPU %d",
-					 info.size, gpu->index);
+					 dmabuf->size, gpu->index);
 	else
 		made->handle = args.handle;
+	if (!error && !(flags & (BUFFER_DEVICE | BO_UNMAPPED)))
+		error = kfdrt_dmabuf_map(dmabuf->fd, args.va_addr, dmabuf->size,
+					 0, true);
 	return finish(made, error, object);
 }
 
-int kfdrt_bo_export(const struct kfdrt_bo *object, int *fd)
+/* Compare a dma-buf with the object that it should stand for. */
+static int check_export(struct kfdrt_bo *object, int fd, uint64_t expected)
 {
-	struct kfd_export args = { .handle = object->handle,
-				   .flags = O_CLOEXEC };
-	int error = kfdrt_ioctl(KFD_EXPORT_DMABUF, &args);
+	struct kfdrt_gem *gem;
+	uint64_t offset;
+	int error = kfdrt_gem_open(object->gpu, fd, &gem);
 
 	if (error)
-		return kfdrt_ioctl_fail(
+		return error;
+	error = kfdrt_gem_offset(gem, &offset);
+	kfdrt_gem_close(gem);
+	if (!error && offset != expected)
+		error = kfdrt_fail(
+			-ENOTSUP,
+			"Linux exported another buffer in place of the one at %p; " MIXED_UP,
+			object->buffer.address);
+	if (!error)
+		object->unchecked_offset = 0;
+	return error;
+}
+
+int kfdrt_bo_export(struct kfdrt_bo *object, int *fd)
+{
+	uint64_t expected = object->unchecked_offset;
+	int error = export(object, fd);
+
+	if (error) {
+		error = kfdrt_ioctl_fail(
 			error, KFD_EXPORT_DMABUF, "of %zu bytes at %p",
 			object->buffer.size, object->buffer.address);
-	*fd = (int)args.dmabuf_fd;
-	return 0;
+		return error == -ENOENT ? kfdrt_advise_fail(-ENOTSUP, MIXED_UP)
+					: error;
+	}
+	if (expected && (error = check_export(object, *fd, expected))) {
+		kfdrt_close_fd(*fd);
+		*fd = -1;
+	}
+	return error;
+}
+
+void kfdrt_bos_start_sharing(void)
+{
+	struct kfdrt_bo *object;
+
+	if (sharing)
+		return;
+	kfdrt_gpus_lock_alone();
+	if (!sharing)
+		LIST_FOREACH(object, &objects, link)
+			settle_export(object);
+	sharing = true;
+	kfdrt_gpus_unlock();
+}
+
+/* Mapping a page through KFD waits for all earlier changes, and flushes. */
+int kfdrt_flush_tlb(struct kfdrt_gpu *gpu)
+{
+	struct kfdrt_buffer *page = NULL;
+	int error = kfdrt_buffer_create(gpu, KFDRT_PAGE, 0,
+					"a flush of the TLB", &page);
+
+	kfdrt_buffer_destroy(page);
+	return error;
 }
 
 int kfdrt_bos_attach(const struct kfdrt_gpu *gpu)

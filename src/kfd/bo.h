@@ -15,6 +15,7 @@
 #define BO_GUARD 0x0400 /* an unmapped page follows */
 #define BO_INHERITED 0x0800 /* a forked child shares it */
 #define BO_INTERNAL 0x1000 /* the library's own buffer */
+#define BO_UNMAPPED 0x2000 /* no GPU maps it yet, and nor does the CPU */
 
 struct kfdrt_bo {
 	struct kfdrt_buffer buffer;
@@ -22,7 +23,10 @@ struct kfdrt_bo {
 	uint64_t handle;
 	uint32_t flags;
 	const char *purpose;
-	struct kfdrt_space *space; /* NULL for a userptr */
+	struct kfdrt_space *space; /* NULL if the addresses are not its own */
+	/* Where its render node maps it, until an export has been checked
+	 * against that. 0 for an import. */
+	_Atomic uint64_t unchecked_offset;
 
 	pthread_mutex_t lock; /* over mapping */
 	_Atomic uint64_t mapped; /* bit i: GPU i can touch it */
@@ -43,11 +47,42 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 		  struct kfdrt_bo **object);
 
-int kfdrt_bo_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_bo **object);
-int kfdrt_bo_export(const struct kfdrt_bo *object, int *fd);
+/* A dma-buf, and the GPU through which @gpu has to import it. */
+struct kfdrt_dmabuf {
+	int fd;
+	uint64_t size;
+	struct kfdrt_gpu *importer;
+	bool host; /* it is not device memory */
+};
+
+int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
+			 struct kfdrt_dmabuf *dmabuf);
+
+/* Let the CPU touch @size bytes from @offset of a dma-buf, at @address. */
+int kfdrt_dmabuf_map(int fd, uint64_t address, uint64_t size, uint64_t offset,
+		     bool writable);
+
+/* Import a dma-buf at @address, or with 0 at addresses of its own, and map it
+ * as kfdrt_bo_create() does. The CPU maps it unless it is BUFFER_DEVICE. */
+int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
+		    uint64_t address, uint32_t flags, struct kfdrt_bo **object);
+
+/* Get a dma-buf, which the caller closes. */
+int kfdrt_bo_export(struct kfdrt_bo *object, int *fd);
+
+/* Call this before exporting or importing, without a share of the GPUs' lock.
+ * It keeps Linux from mixing up the exports of this process's objects. */
+void kfdrt_bos_start_sharing(void);
 
 /* Map it on those of @gpus that lack it. */
 int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus);
+
+/* Unmap it from those of @gpus that have it. */
+int kfdrt_bo_unmap(struct kfdrt_bo *object, uint64_t gpus);
+
+/* Wait for changes of @gpu's page tables that were not made through KFD, and
+ * drop the translations that they have made stale. */
+int kfdrt_flush_tlb(struct kfdrt_gpu *gpu);
 
 /* It leaves the thread's last error alone. NULL is ignored. */
 void kfdrt_bo_destroy(struct kfdrt_bo *object);

@@ -26,8 +26,7 @@ static KFDRT_PER_PROCESS struct {
 	uint64_t bytes;
 } state;
 
-/* Ranges that overlap compare equal, so a search finds any that is met. */
-static int compare(const void *left, const void *right)
+int kfdrt_space_compare(const void *left, const void *right)
 {
 	const struct kfdrt_space *a = left, *b = right;
 
@@ -38,7 +37,7 @@ static void forget(struct kfdrt_space *space)
 {
 	/* First, as the next owner of the addresses may be another thread. */
 	kfdrt_lock(&lock, LOCK_SPACE);
-	tdelete(space, &state.tree, compare);
+	tdelete(space, &state.tree, kfdrt_space_compare);
 	kfdrt_unlock(&lock);
 	munmap((void *)space->start, space->end - space->start);
 	free(space);
@@ -94,12 +93,32 @@ static uint64_t map_aligned(uint64_t size, uint64_t alignment, uint32_t flags)
 	return start;
 }
 
+/* Take over addresses that have just been mapped. */
+static int adopt(uint64_t start, uint64_t size, const char *purpose,
+		 struct kfdrt_space **space)
+{
+	struct kfdrt_space *made = malloc(sizeof(*made));
+	void *node = NULL;
+
+	if (made) {
+		*made = (struct kfdrt_space){ start, start + size, purpose };
+		kfdrt_lock(&lock, LOCK_SPACE);
+		node = tsearch(made, &state.tree, kfdrt_space_compare);
+		kfdrt_unlock(&lock);
+	}
+	if (!node) {
+		free(made);
+		munmap((void *)start, size);
+		return kfdrt_fail_memory();
+	}
+	*space = made;
+	return 0;
+}
+
 int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
 			const char *purpose, struct kfdrt_space **space)
 {
 	uint64_t start;
-	struct kfdrt_space *made;
-	void *node = NULL;
 
 	/* GPU page tables use large entries only where addresses allow. */
 	alignment = max_u64(alignment,
@@ -116,21 +135,35 @@ int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
 			"cannot reserve %" PRIu64
 			" bytes of addresses for %s: %s; see ulimit -v and vm.max_map_count",
 			size, purpose, kfdrt_errno_text(-errno).text);
+	return adopt(start, size, purpose, space);
+}
 
-	made = malloc(sizeof(*made));
-	if (made) {
-		*made = (struct kfdrt_space){ start, start + size, purpose };
-		kfdrt_lock(&lock, LOCK_SPACE);
-		node = tsearch(made, &state.tree, compare);
-		kfdrt_unlock(&lock);
+int kfdrt_space_reserve_at(uint64_t hint, uint64_t size, uint64_t alignment,
+			   const char *purpose, struct kfdrt_space **space)
+{
+	struct kfdrt_space other;
+	void *mapping = MAP_FAILED;
+
+	if (hint && !(hint % max_u64(alignment, KFDRT_PAGE)) &&
+	    hint <= KFD_ADDRESS_LIMIT - size) {
+		/* Programs ask again for the addresses that they have freed. */
+		if (kfdrt_space_find(hint, hint + size, &other) &&
+		    !other.purpose)
+			kfdrt_space_flush();
+		mapping = mmap((void *)hint, size, PROT_NONE,
+			       ANONYMOUS | MAP_NORESERVE, -1, 0);
+		if (mapping == (void *)hint)
+			return adopt(hint, size, purpose, space);
 	}
-	if (!node) {
-		free(made);
-		munmap((void *)start, size);
-		return kfdrt_fail_memory();
-	}
-	*space = made;
-	return 0;
+	if (mapping != MAP_FAILED)
+		munmap(mapping, size);
+	return kfdrt_space_reserve(size, alignment, 0, purpose, space);
+}
+
+bool kfdrt_space_clear(uint64_t start, uint64_t size)
+{
+	return mmap((void *)start, size, PROT_NONE,
+		    ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) != MAP_FAILED;
 }
 
 void kfdrt_space_release(struct kfdrt_space *space)
@@ -140,9 +173,7 @@ void kfdrt_space_release(struct kfdrt_space *space)
 	if (!space)
 		return;
 	size = space->end - space->start;
-	if (size > QUARANTINE_BYTES ||
-	    mmap((void *)space->start, size, PROT_NONE,
-		 ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0) == MAP_FAILED) {
+	if (size > QUARANTINE_BYTES || !kfdrt_space_clear(space->start, size)) {
 		forget(space);
 		return;
 	}
@@ -159,7 +190,8 @@ bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found)
 	const struct kfdrt_space key = { .start = start, .end = end };
 
 	kfdrt_lock(&lock, LOCK_SPACE);
-	struct kfdrt_space **node = tfind(&key, &state.tree, compare);
+	struct kfdrt_space **node =
+		tfind(&key, &state.tree, kfdrt_space_compare);
 
 	if (node)
 		*found = **node;

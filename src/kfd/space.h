@@ -17,6 +17,9 @@
 #define SPACE_GUARD 0x1 /* an inaccessible page follows */
 #define SPACE_HUGETLB 0x2 /* from the pool of huge pages */
 
+/* The purpose of what kfdrt_reserve() gives. */
+#define SPACE_RESERVATION "a reservation"
+
 struct kfdrt_space {
 	uint64_t start, end; /* with the guard */
 	const char *purpose; /* NULL once released */
@@ -25,6 +28,17 @@ struct kfdrt_space {
 /* Reserve @size bytes, a multiple of the page, that nothing can touch yet. */
 int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
 			const char *purpose, struct kfdrt_space **space);
+
+/* Likewise, at @hint if that is aligned and free. */
+int kfdrt_space_reserve_at(uint64_t hint, uint64_t size, uint64_t alignment,
+			   const char *purpose, struct kfdrt_space **space);
+
+/* Drop what the CPU maps in a part of a range, which stays reserved. */
+bool kfdrt_space_clear(uint64_t start, uint64_t size);
+
+/* For tsearch(). Ranges that overlap compare equal, so a search finds any that
+ * is met. */
+int kfdrt_space_compare(const void *left, const void *right);
 
 /* Drop whatever is mapped there. NULL is ignored. */
 void kfdrt_space_release(struct kfdrt_space *space);

@@ -1,5 +1,6 @@
 /* Allocating and sharing device, pinned and managed memory. */
 #include "api/device/device.h"
+#include "api/kfdrt_virtual.h"
 #include "api/memory/allocation.h"
 #include "api/memory/peers.h"
 #include "base/log.h"
@@ -31,6 +32,7 @@ struct order {
 	uint32_t flags;
 	uint64_t alignment; /* only a module's code has one */
 	int fd; /* of an import */
+	uint64_t offset; /* within that */
 	uint64_t gpus; /* that get device memory besides the usual ones */
 	uint64_t address; /* the result */
 };
@@ -53,7 +55,7 @@ static int use_slab(struct order *order, uint32_t flags, const char *purpose)
 {
 	struct kfdrt_allocation *allocation = order->allocation;
 	uint32_t block_bytes = kfdrt_slab_block_bytes(order->size);
-	int error = kfdrt_allocation_charge(allocation, block_bytes);
+	int error = kfdrt_charge(&allocation->charged, block_bytes);
 
 	if (!error)
 		error = kfdrt_slab_take(order->gpu, block_bytes, flags, purpose,
@@ -69,17 +71,14 @@ static int use_object(struct order *order, uint32_t flags, const char *purpose)
 	uint64_t bytes = align_up(order->size, KFDRT_PAGE);
 	int error;
 
-	if (order->flags & KFDRT_ALLOC_UNCACHED)
-		flags |= BUFFER_UNCACHED;
-	if (order->flags & KFDRT_ALLOC_COHERENT)
-		flags |= BO_COHERENT;
+	flags |= kfdrt_cache_flags(order->flags);
 	if (guarded())
 		flags |= BO_GUARD;
 	else if (order->size <= SLAB_MAX_BLOCK &&
 		 !(order->flags & ~CACHE_FLAGS))
 		return use_slab(order, flags, purpose);
 
-	error = kfdrt_allocation_charge(allocation, bytes);
+	error = kfdrt_charge(&allocation->charged, bytes);
 	if (!error)
 		error = kfdrt_bo_create(order->gpu, bytes, 0, flags, purpose,
 					&allocation->block.object);
@@ -232,7 +231,7 @@ static int pin_pages(struct order *order, uint64_t piece_bytes)
 static int pin_private_pages(struct order *order)
 {
 	uint64_t bytes = page_bytes(order);
-	int error = kfdrt_allocation_charge(order->allocation, bytes);
+	int error = kfdrt_charge(&order->allocation->charged, bytes);
 
 	if (!error)
 		error = use_pages(order, order->flags & KFDRT_ALLOC_HUGE,
@@ -277,7 +276,7 @@ static int use_shared_pages(struct order *order)
 static int pin_shared_pages(struct order *order)
 {
 	struct kfdrt_allocation *allocation = order->allocation;
-	int error = kfdrt_allocation_charge(allocation, page_bytes(order));
+	int error = kfdrt_charge(&allocation->charged, page_bytes(order));
 
 	if (!error)
 		error = reserve_pages(order, PINNED_PURPOSE);
@@ -367,16 +366,30 @@ static int back_code(struct order *order)
 static int back_import(struct order *order)
 {
 	struct kfdrt_allocation *allocation = order->allocation;
-	int error = kfdrt_bo_import(order->gpu, order->fd,
-				    &allocation->block.object);
+	bool device = allocation->region.kind == KFDRT_MEMORY_DEVICE;
+	struct kfdrt_dmabuf dmabuf;
+	int error = kfdrt_dmabuf_examine(order->gpu, order->fd, &dmabuf);
 
+	if (error)
+		return error;
+	if (order->offset >= dmabuf.size ||
+	    order->size > dmabuf.size - order->offset)
+		return kfdrt_fail(-EINVAL,
+				  "the range is not within the dma-buf");
+	kfdrt_bos_start_sharing();
+	error = kfdrt_bo_import(order->gpu, &dmabuf, 0,
+				device ? BUFFER_DEVICE : BUFFER_EVERY_GPU,
+				&allocation->block.object);
+	if (error)
+		return error;
 	/* Another GPU may own it, whose write path we cannot flush. */
-	allocation->region.traits = 0;
-	if (!error) {
-		order->address = kfdrt_block_address(&allocation->block);
-		order->size = allocation->block.object->buffer.size;
-	}
-	return error;
+	if (device)
+		allocation->region.traits = 0;
+	order->address =
+		kfdrt_block_address(&allocation->block) + order->offset;
+	if (!order->size)
+		order->size = dmabuf.size;
+	return 0;
 }
 
 /* Hold a share of the GPUs' lock. */
@@ -562,25 +575,49 @@ int kfdrt_alloc_part(const struct kfdrt_allocation *backing, uint64_t address,
 	return error;
 }
 
+int kfdrt_alloc_page(struct kfdrt_gpu *gpu, void **pointer)
+{
+	struct order order = { .gpu = gpu,
+			       .size = KFDRT_PAGE,
+			       .flags = KFDRT_ALLOC_COHERENT |
+					KFDRT_ALLOC_SHAREABLE };
+
+	return fulfil(&order, KFDRT_MEMORY_PINNED, pin_object, pointer);
+}
+
+int kfdrt_alloc_import(struct kfdrt_gpu *gpu, enum kfdrt_memory_kind kind,
+		       int fd, uint64_t offset, uint64_t size, void **pointer)
+{
+	struct order order = { .gpu = gpu,
+			       .size = size,
+			       .flags = KFDRT_POINTER_IMPORTED,
+			       .fd = fd,
+			       .offset = offset };
+
+	return fulfil(&order, kind, back_import, pointer);
+}
+
 int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size)
 {
 	KFDRT_KEEP_OPEN;
+	struct kfdrt_pointer_info info = { 0 };
 	/* The size is not known yet. */
-	struct order order = { .size = 1, .fd = fd };
+	struct order order = { .size = 1 };
 	int error = check_order(&order, device, 0, pointer);
 
-	if (!error && fd < 0)
-		error = kfdrt_fail(-EINVAL, "%d is not a descriptor", fd);
 	if (!error)
-		error = fulfil(&order, KFDRT_MEMORY_DEVICE, back_import,
-			       pointer);
+		error = kfdrt_alloc_import(order.gpu, KFDRT_MEMORY_DEVICE, fd,
+					   0, 0, pointer);
+	if (!error)
+		kfdrt_pointer_info(*pointer, &info, sizeof(info));
 	if (size)
-		*size = error ? 0 : order.size;
+		*size = info.size;
 	return error;
 }
 
 int kfdrt_export(void *pointer, int *fd)
 {
+	KFDRT_KEEP_OPEN;
 	const struct kfdrt_region *region =
 		kfdrt_region_find((uintptr_t)pointer);
 
@@ -595,6 +632,7 @@ int kfdrt_export(void *pointer, int *fd)
 			-EINVAL,
 			"%p is not the start of device memory allocated with KFDRT_ALLOC_SHAREABLE",
 			pointer);
+	kfdrt_bos_start_sharing();
 	return kfdrt_bo_export(kfdrt_allocation_of(region)->block.object, fd);
 }
 

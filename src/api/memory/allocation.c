@@ -10,6 +10,7 @@
 #include "base/options.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
 
 #define CACHE_LINE 64
@@ -23,6 +24,9 @@ static _Atomic size_t entered_count KFDRT_PER_PROCESS;
 
 /* Storage is reused but never freed, as a lookup may still be reading it. */
 static LIST_HEAD(, kfdrt_allocation) spare KFDRT_PER_PROCESS;
+
+/* A tree of the imports that have an origin. */
+static void *origins KFDRT_PER_PROCESS;
 
 static uint64_t last_id;
 static _Atomic uint64_t charged KFDRT_PER_PROCESS;
@@ -99,21 +103,21 @@ int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,
 	return 0;
 }
 
-int kfdrt_allocation_charge(struct kfdrt_allocation *allocation, uint64_t bytes)
+int kfdrt_charge(uint64_t *account, uint64_t bytes)
 {
 	uint64_t limit = kfdrt_option(OPTION_MEMORY_LIMIT);
-	uint64_t used = charged -= allocation->charged;
+	uint64_t used = charged -= *account;
 
-	allocation->charged = 0;
+	*account = 0;
 	do {
-		if (limit && (bytes > limit || used > limit - bytes))
+		if (limit && bytes && (bytes > limit || used > limit - bytes))
 			return kfdrt_fail(
 				-ENOMEM,
 				"%" PRIu64 " more bytes on top of %" PRIu64
 				" would pass the option memory_limit (KFDRT_MEMORY_LIMIT) of %" PRIu64,
 				bytes, used, limit);
 	} while (!atomic_compare_exchange_weak(&charged, &used, used + bytes));
-	allocation->charged = bytes;
+	*account = bytes;
 	return 0;
 }
 
@@ -200,12 +204,60 @@ void kfdrt_allocation_show(struct kfdrt_allocation *allocation, uint64_t mapped)
 	set_visible(&allocation->region, true);
 }
 
+static int compare_origins(const void *left, const void *right)
+{
+	const struct kfdrt_allocation *a = left, *b = right;
+
+	return memcmp(&a->origin, &b->origin, sizeof(a->origin));
+}
+
+void kfdrt_allocation_set_origin(void *pointer, struct kfdrt_origin origin)
+{
+	struct kfdrt_allocation *allocation, **node = NULL;
+
+	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
+	allocation = kfdrt_allocation_of(kfdrt_region_find((uintptr_t)pointer));
+	if (allocation) {
+		allocation->origin = origin;
+		node = tsearch(allocation, &origins, compare_origins);
+	}
+	/* This replaces one that is being freed. */
+	if (node)
+		*node = allocation;
+	kfdrt_unlock(&lock);
+}
+
+void *kfdrt_allocation_reopen(struct kfdrt_origin origin)
+{
+	struct kfdrt_allocation key = { .origin = origin }, **node;
+	void *start = NULL;
+
+	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
+	node = tfind(&key, &origins, compare_origins);
+	if (node && (*node)->region.visible & REGION_SIZE_MASK) {
+		(*node)->reopens++;
+		start = (void *)(*node)->region.start;
+	}
+	kfdrt_unlock(&lock);
+	return start;
+}
+
+static void forget_origin(const struct kfdrt_allocation *allocation)
+{
+	void **node = tfind(allocation, &origins, compare_origins);
+
+	if (node && *node == allocation)
+		tdelete(allocation, &origins, compare_origins);
+}
+
 static void leave(struct kfdrt_allocation *allocation)
 {
 	kfdrt_gpus_lock_shared();
 	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
 	set_visible(&allocation->region, false);
 	kfdrt_radix_remove(&allocation->region);
+	if (allocation->origin.process)
+		forget_origin(allocation);
 	entered_count--;
 	LIST_REMOVE(allocation, link);
 	kfdrt_unlock(&lock);
@@ -278,7 +330,7 @@ void kfdrt_allocation_renew(struct kfdrt_allocation *allocation)
 {
 	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
 	allocation->id = ++last_id;
-	allocation->tag = 0;
+	allocation->tag = allocation->key = 0;
 	set_visible(&allocation->region, true);
 	kfdrt_unlock(&lock);
 }

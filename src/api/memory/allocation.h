@@ -14,6 +14,11 @@
 #include "api/memory/region.h"
 #include "api/memory/slab.h"
 
+/* Which process has an allocation, and its id there. */
+struct kfdrt_origin {
+	uint64_t process, id;
+};
+
 struct kfdrt_allocation {
 	struct kfdrt_region region;
 	uint64_t id;
@@ -37,6 +42,15 @@ struct kfdrt_allocation {
 	void (*give_back)(struct kfdrt_allocation *allocation);
 	struct kfdrt_extent *extent;
 
+	struct kfdrt_mapping *mapping; /* if it is REGION_VIRTUAL */
+
+	/* These are under the lock. A handle of it has to hold the key, which
+	 * is 0 until one is made. An allocation of another process has an
+	 * origin. */
+	uint64_t key;
+	struct kfdrt_origin origin;
+	size_t reopens;
+
 	LIST_ENTRY(kfdrt_allocation) link;
 };
 
@@ -49,10 +63,9 @@ kfdrt_allocation_of(const struct kfdrt_region *region)
 int kfdrt_allocation_new(enum kfdrt_memory_kind kind, uint32_t flags,
 			 struct kfdrt_allocation **allocation);
 
-/* Count @bytes against the option memory_limit, until it is destroyed. This
- * replaces an earlier charge. */
-int kfdrt_allocation_charge(struct kfdrt_allocation *allocation,
-			    uint64_t bytes);
+/* Count @bytes against the option memory_limit, in place of the *@account that
+ * was counted before. An allocation's account ends when it is destroyed. */
+int kfdrt_charge(uint64_t *account, uint64_t bytes);
 uint64_t kfdrt_charged_bytes(void);
 
 /* Claim a range of the address map. -EEXIST: another allocation has part of it.
@@ -91,6 +104,28 @@ int kfdrt_alloc_part(const struct kfdrt_allocation *backing, uint64_t address,
 		     uint64_t size, uint64_t gpus, struct kfdrt_extent *extent,
 		     void (*give_back)(struct kfdrt_allocation *allocation),
 		     struct kfdrt_allocation **part);
+
+/* The flags of a buffer object, for KFDRT_ALLOC_UNCACHED and _COHERENT. */
+static inline uint32_t kfdrt_cache_flags(uint32_t flags)
+{
+	return (flags & KFDRT_ALLOC_UNCACHED ? BUFFER_UNCACHED : 0) |
+	       (flags & KFDRT_ALLOC_COHERENT ? BO_COHERENT : 0);
+}
+
+/* A page of pinned memory that is a buffer object of its own. */
+int kfdrt_alloc_page(struct kfdrt_gpu *gpu, void **pointer);
+
+/* Make @size bytes from @offset of a dma-buf an allocation of device or pinned
+ * memory. With a @size of 0 it takes them all. */
+int kfdrt_alloc_import(struct kfdrt_gpu *gpu, enum kfdrt_memory_kind kind,
+		       int fd, uint64_t offset, uint64_t size, void **pointer);
+
+/* Let the next function find the import at @pointer, if memory allows. */
+void kfdrt_allocation_set_origin(void *pointer, struct kfdrt_origin origin);
+
+/* Count one more open of the import from @origin. Return: its start, or NULL.
+ */
+void *kfdrt_allocation_reopen(struct kfdrt_origin origin);
 
 /* For an allocation at any step that no work can touch. */
 void kfdrt_allocation_destroy(struct kfdrt_allocation *allocation);

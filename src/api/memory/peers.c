@@ -2,6 +2,7 @@
 
 #include "api/device/device.h"
 #include "api/memory/allocation.h"
+#include "api/memory/mapping.h"
 #include "base/fork.h"
 #include "kfd/svm.h"
 
@@ -38,6 +39,12 @@ int kfdrt_region_check_reach(const struct kfdrt_region *region,
 {
 	if (region->mapped & bit_u64(gpu->index))
 		return 0;
+	if (region->traits & REGION_NO_ACCESS)
+		return kfdrt_fail(-EINVAL,
+				  "no access to the mapping at %p has been set",
+				  (void *)region->start);
+	if (region->traits & REGION_VIRTUAL && region->owner == KFDRT_HOST)
+		return 0;
 	if (region->kind == KFDRT_MEMORY_DEVICE)
 		return check_reach(gpu, kfdrt_gpu_at(region->owner));
 	return kfdrt_fail(-ENOTSUP, "%s%s memory is not mapped on GPU %d",
@@ -62,6 +69,8 @@ int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu)
 
 	if (error || region->mapped & bit)
 		return error;
+	if (region->traits & REGION_VIRTUAL)
+		return kfdrt_mapping_reach(allocation->mapping, gpu);
 	error = kfdrt_bo_map(allocation->block.object, bit);
 	if (!error)
 		allocation->region.mapped |= bit;
@@ -73,7 +82,8 @@ static int share_device_memory(struct kfdrt_allocation *allocation,
 {
 	const struct pair *pair = context;
 
-	if (allocation->region.owner != pair->owner->index)
+	if (allocation->region.owner != pair->owner->index ||
+	    allocation->region.traits & REGION_VIRTUAL)
 		return 0;
 	return kfdrt_region_map(&allocation->region, pair->user);
 }
@@ -108,7 +118,8 @@ static int share_host_memory(struct kfdrt_allocation *allocation, void *context)
 	uint64_t bit = bit_u64(gpu->index);
 
 	if (region->kind == KFDRT_MEMORY_DEVICE ||
-	    region->traits & REGION_LAZY || region->mapped & bit)
+	    region->traits & (REGION_LAZY | REGION_VIRTUAL) ||
+	    region->mapped & bit)
 		return 0;
 	if (region->kind == KFDRT_MEMORY_MANAGED) {
 		struct kfdrt_svm_request request = { 0 };

@@ -86,6 +86,8 @@ static bool describe_live(char *text, size_t size, uint64_t address,
 				       .kind = region->kind },
 		region->traits & REGION_LAZY
 			? " that is lazily registered, and so out of kernels' reach"
+		: region->traits & REGION_VIRTUAL
+			? " that is a mapping, so check the GPU's access to it"
 		: region->traits & REGION_READ_ONLY ? " that is read-only"
 						    : "");
 	return true;
@@ -142,10 +144,12 @@ static void describe_internal(void *context, const struct kfdrt_bo *object)
 void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 {
 	struct kfdrt_space space = { 0 };
-	bool described = false;
+	bool described = false, reserved = false;
 
 	if (address < KFD_ADDRESS_LIMIT &&
 	    kfdrt_space_find(address, address + 1, &space)) {
+		reserved = space.purpose &&
+			   !strcmp(space.purpose, SPACE_RESERVATION);
 		space.purpose = NULL;
 		kfdrt_each_bo(describe_internal, &space);
 	}
@@ -167,7 +171,11 @@ void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 		kfdrt_allocations_unlock();
 	}
 	if (!described)
-		snprintf(text, size, "in no buffer that the library knows");
+		snprintf(
+			text, size,
+			reserved
+				? "in a part of a reservation where nothing is mapped"
+				: "in no buffer that the library knows");
 }
 
 struct visitor {
@@ -271,7 +279,7 @@ static int access_tag(const void *pointer, const uint64_t *set, uint64_t *got)
 			kfdrt_region_find((uintptr_t)pointer));
 		if (allocation &&
 		    (allocation->region.start != (uintptr_t)pointer ||
-		     allocation->code))
+		     allocation->code || allocation->mapping))
 			allocation = NULL;
 		else if (allocation && set)
 			allocation->tag = *set;

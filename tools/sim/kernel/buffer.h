@@ -14,7 +14,8 @@ struct buffer {
 	uint32_t flags; /* ABI_ALLOC_* */
 	bool charged; /* It counts against the memory limits. */
 	uint64_t mappers; /* GPUs whose acquired render file may map it. */
-	uint64_t gem_inode; /* Another render file that may. */
+	struct gem_handle *gem_handles; /* Their render files may too. */
+	uint32_t client_handle; /* See kernel/dmabuf.h. */
 	int fd; /* The arena, or a dma-buf of its own. */
 	uint64_t file_offset;
 	uint64_t dmabuf_inode; /* 0 while it is in the arena. */

@@ -1,6 +1,5 @@
 #include "kernel/dmabuf.h"
 
-#include "kernel/memory.h"
 #include "kernel/user.h"
 #include "kernel/views.h"
 #include "machine/faults.h"
@@ -151,10 +150,52 @@ static int move_to_own_file(struct buffer *buffer)
 	return 0;
 }
 
+int dmabuf_open(struct buffer *buffer, uint32_t flags)
+{
+	int fd = buffer->dmabuf_inode ? 0 : move_to_own_file(buffer);
+
+	if (fd < 0)
+		return fd;
+	fd = fcntl(buffer->fd, flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD,
+		   0);
+	return fd < 0 ? -errno : fd;
+}
+
+void dmabuf_number(struct allocation *allocation)
+{
+	struct ids *handles = &allocation->device->client_handles;
+	struct buffer *buffer = allocation->buffer;
+
+	if (!buffer || buffer->gpu != allocation->device->index ||
+	    !(buffer->flags & (ABI_ALLOC_VRAM | ABI_ALLOC_GTT)))
+		return;
+	if (!handles->lowest_free)
+		handles->lowest_free = 1;
+	if (!buffer->client_handle) {
+		int id = ids_add(handles, buffer, INT32_MAX);
+
+		buffer->client_handle = id < 0 ? 0 : id;
+	}
+	allocation->client_handle = buffer->client_handle;
+}
+
+void dmabuf_forget(const struct allocation *allocation)
+{
+	struct ids *handles = &allocation->device->client_handles;
+	struct buffer *holder = ids_get(handles, allocation->client_handle);
+
+	if (holder) {
+		holder->client_handle = 0;
+		ids_remove(handles, allocation->client_handle);
+	}
+	buffer_put(allocation->exported);
+}
+
+/* Linux: kfd_mem_export_dmabuf(). */
 int ioctl_export_dmabuf(void *data)
 {
 	struct abi_export_dmabuf *args = data;
-	const struct allocation *allocation = allocation_find(args->handle);
+	struct allocation *allocation = allocation_find(args->handle);
 	struct buffer *buffer;
 	int fd;
 
@@ -163,22 +204,24 @@ int ioctl_export_dmabuf(void *data)
 	buffer = allocation->buffer;
 	if (!buffer || !(buffer->flags & (ABI_ALLOC_VRAM | ABI_ALLOC_GTT)))
 		return refuse(EPERM, "only VRAM and GTT can be exported");
-	if (!buffer->dmabuf_inode) {
-		int error = move_to_own_file(buffer);
-
-		if (error)
-			return error;
+	if (!allocation->exported) {
+		buffer = ids_get(&allocation->device->client_handles,
+				 allocation->client_handle);
+		if (!buffer)
+			return refuse(
+				ENOENT,
+				"another free has deleted its GEM handle");
+		allocation->exported = buffer_get(buffer);
 	}
-	fd = fcntl(buffer->fd,
-		   args->flags & O_CLOEXEC ? F_DUPFD_CLOEXEC : F_DUPFD, 0);
+	fd = dmabuf_open(allocation->exported, args->flags);
 	if (fd < 0)
-		return -errno;
+		return fd;
 	args->dmabuf_fd = fd;
 	return 0;
 }
 
 /* Linux 7.2 also logs a warning: amdgpu_dma_buf_map(). */
-static int check_importer(const struct buffer *buffer, unsigned gpu)
+int dmabuf_check_importer(const struct buffer *buffer, unsigned gpu)
 {
 	if (kfd_at_least(KFD_MINOR_LINUX_7_2) && buffer_is_vram(buffer) &&
 	    machine_same_hive(buffer->gpu, gpu) &&
@@ -203,14 +246,16 @@ int ioctl_import_dmabuf(void *data)
 	if (error)
 		return error;
 	shape.size = buffer_size(shape.buffer);
-	error = check_importer(shape.buffer, shape.device->index);
+	error = dmabuf_check_importer(shape.buffer, shape.device->index);
 	if (!error)
 		error = allocation_add(&shape, &handle);
-	if (error)
+	if (error) {
 		buffer_put(shape.buffer);
-	else
-		args->handle = handle;
-	return error;
+		return error;
+	}
+	allocation_find(handle)->exported = buffer_get(shape.buffer);
+	args->handle = handle;
+	return 0;
 }
 
 /* Linux: amdgpu_amdkfd_get_dmabuf_info(). */

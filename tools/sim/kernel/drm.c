@@ -1,7 +1,7 @@
 /* Linux: drm_ioctl.c, amdgpu_kms.c. */
 #include "kernel/drm.h"
 
-#include "kernel/dmabuf.h"
+#include "kernel/gem.h"
 #include "kernel/user.h"
 #include "machine/faults.h"
 
@@ -17,6 +17,7 @@ static const unsigned requests[CALL_COUNT] = {
 	[CALL_DRM_GET_CAP] = DRM_IOCTL_GET_CAP,
 	[CALL_DRM_GEM_CLOSE] = DRM_IOCTL_GEM_CLOSE,
 	[CALL_DRM_PRIME_FD_TO_HANDLE] = DRM_IOCTL_PRIME_FD_TO_HANDLE,
+	[CALL_DRM_PRIME_HANDLE_TO_FD] = DRM_IOCTL_PRIME_HANDLE_TO_FD,
 	[CALL_AMDGPU_GEM_CREATE] = DRM_IOCTL_AMDGPU_GEM_CREATE,
 	[CALL_AMDGPU_GEM_MMAP] = DRM_IOCTL_AMDGPU_GEM_MMAP,
 	[CALL_AMDGPU_GEM_VA] = DRM_IOCTL_AMDGPU_GEM_VA,
@@ -63,7 +64,7 @@ static int get_capability(struct drm_get_cap *args)
 {
 	if (args->capability != DRM_CAP_PRIME)
 		return refuse(EOPNOTSUPP, "only DRM_CAP_PRIME is simulated");
-	args->value = DRM_PRIME_CAP_IMPORT;
+	args->value = DRM_PRIME_CAP_IMPORT | DRM_PRIME_CAP_EXPORT;
 	return 0;
 }
 
@@ -179,103 +180,6 @@ static int get_info(const struct drm_amdgpu_info *info, int gpu)
 	}
 }
 
-/* The handle takes over the caller's reference, even on failure. */
-static int add_handle(struct buffer *buffer, uint32_t *handle)
-{
-	int id = ids_add(&process->gem_handles, buffer, INT32_MAX);
-
-	if (id < 0) {
-		buffer_put(buffer);
-		return id;
-	}
-	*handle = id;
-	return 0;
-}
-
-/* Linux: amdgpu_gem_create_ioctl(). KFD's limits do not count such a buffer. */
-static int create(const struct handle *file, union drm_amdgpu_gem_create *args)
-{
-	uint64_t size = align_up(args->in.bo_size, PAGE);
-	struct buffer *buffer;
-	int error;
-
-	if (args->in.domains != AMDGPU_GEM_DOMAIN_GTT)
-		return refuse(EINVAL, "only buffers in GTT are simulated");
-	if (!size || size >= machine_ttm_limit())
-		return refuse(ENOMEM, "the size is 0, or more than GTT holds");
-	error = buffer_create(file->gpu, size, 0, &buffer);
-	if (error)
-		return error;
-	buffer->gem_inode = file->inode;
-	memset(args, 0, sizeof(*args));
-	return add_handle(buffer, &args->out.handle);
-}
-
-/* Linux: amdgpu_gem_va_ioctl(). No GPU uses a VM that KFD has not acquired, so
- * the mapping is checked but not kept. */
-static int map(const struct handle *file, const struct drm_amdgpu_gem_va *args)
-{
-	const struct buffer *buffer =
-		ids_get(&process->gem_handles, args->handle);
-
-	if (args->operation != AMDGPU_VA_OP_MAP || file->value)
-		return refuse(EINVAL,
-			      "only a mapping before ACQUIRE_VM is simulated");
-	if (args->va_address < GPU_VA_START || args->va_address >= GPU_VA_END)
-		return refuse(EINVAL, "address %#llx is reserved",
-			      args->va_address);
-	if (!buffer)
-		return refuse(ENOENT, "no GEM handle %u", args->handle);
-	if ((args->va_address | args->offset_in_bo | args->map_size) % PAGE ||
-	    !args->map_size || args->map_size > buffer_size(buffer) ||
-	    args->offset_in_bo > buffer_size(buffer) - args->map_size)
-		return refuse(EINVAL, "a mapping is whole pages of its buffer");
-	return 0;
-}
-
-/* Importing a buffer again gives the same handle, with no second reference. */
-static int import(const struct handle *file, struct drm_prime_handle *args)
-{
-	struct ids *handles = &process->gem_handles;
-	struct buffer *buffer;
-	int error = dmabuf_get(args->fd, &buffer);
-
-	if (error)
-		return error;
-	buffer->gem_inode = file->inode;
-	for (args->handle = 0; args->handle < handles->capacity;
-	     args->handle++) {
-		if (ids_get(handles, args->handle) == buffer) {
-			buffer_put(buffer);
-			return 0;
-		}
-	}
-	return add_handle(buffer, &args->handle);
-}
-
-static int get_mmap_offset(union drm_amdgpu_gem_mmap *args)
-{
-	const struct buffer *buffer =
-		ids_get(&process->gem_handles, args->in.handle);
-
-	if (!buffer)
-		return refuse(ENOENT, "no GEM handle %u", args->in.handle);
-	args->out.addr_ptr = buffer->offsets.start;
-	return 0;
-}
-
-static int close_handle(const struct drm_gem_close *args)
-{
-	struct buffer *buffer = ids_get(&process->gem_handles, args->handle);
-
-	if (!buffer)
-		return refuse(EINVAL, "no GEM handle %u", args->handle);
-	ids_remove(&process->gem_handles, args->handle);
-	buffer->gem_inode = 0;
-	buffer_put(buffer);
-	return 0;
-}
-
 int drm_ioctl(const struct handle *file, unsigned call, void *data)
 {
 	switch (call) {
@@ -284,15 +188,17 @@ int drm_ioctl(const struct handle *file, unsigned call, void *data)
 	case CALL_DRM_GET_CAP:
 		return get_capability(data);
 	case CALL_DRM_GEM_CLOSE:
-		return close_handle(data);
+		return gem_close(file, data);
 	case CALL_DRM_PRIME_FD_TO_HANDLE:
-		return import(file, data);
+		return gem_import(file, data);
+	case CALL_DRM_PRIME_HANDLE_TO_FD:
+		return gem_export(file, data);
 	case CALL_AMDGPU_GEM_CREATE:
-		return create(file, data);
+		return gem_create(file, data);
 	case CALL_AMDGPU_GEM_VA:
-		return map(file, data);
+		return gem_change_mapping(file, data);
 	case CALL_AMDGPU_GEM_MMAP:
-		return get_mmap_offset(data);
+		return gem_mmap_offset(file, data);
 	default:
 		return get_info(data, (int)file->gpu);
 	}

@@ -1,6 +1,7 @@
 /* Linux: kfd_chardev.c, amdgpu_amdkfd_gpuvm.c. */
 #include "kernel/memory.h"
 
+#include "kernel/dmabuf.h"
 #include "kernel/mmio.h"
 #include "kernel/user.h"
 #include "kernel/userptr.h"
@@ -23,6 +24,7 @@ int allocation_add(const struct allocation *shape, uint64_t *handle)
 		return -ENOMEM;
 	}
 	*allocation = *shape;
+	dmabuf_number(allocation);
 	if (allocation->buffer)
 		allocation->buffer->mappers |= GPU_BIT(device->index);
 	else
@@ -170,6 +172,7 @@ int ioctl_free_memory(void *data)
 			      allocation->address);
 	if (!allocation->buffer)
 		userptr_unwatch(allocation);
+	dmabuf_forget(allocation);
 	release_storage(allocation);
 	ids_remove(&allocation->device->allocations, (uint32_t)args->handle);
 	stats_add(STAT_LIVE_BUFFERS, (int)allocation->device->index, -1);
@@ -213,9 +216,10 @@ static int enter_on(const struct allocation *allocation, struct device *device)
 	struct gpu_range range = {
 		.address = allocation->address,
 		.size = allocation->size,
-		.host = allocation->buffer ? allocation->buffer->bytes
-					   : (void *)(allocation->user_address &
-						      ~(PAGE - 1)),
+		.host = allocation->buffer
+				? allocation->buffer->bytes + allocation->offset
+				: (void *)(allocation->user_address &
+					   ~(PAGE - 1)),
 		.access = GPU_READ,
 	};
 	int error = 0;
@@ -288,7 +292,7 @@ static void remove_mapping(struct device *device, struct gpu_mapping *mapping)
 	free(mapping);
 }
 
-static int map_on(struct allocation *allocation, struct device *device)
+int allocation_map(struct allocation *allocation, struct device *device)
 {
 	struct gpu_mapping *mapping;
 	int error;
@@ -319,7 +323,7 @@ static int map_on(struct allocation *allocation, struct device *device)
 	return 0;
 }
 
-static int unmap_from(struct allocation *allocation, struct device *device)
+int allocation_unmap(struct allocation *allocation, struct device *device)
 {
 	uint64_t address = allocation->address;
 	struct gpu_mapping *mapping =
@@ -362,7 +366,8 @@ static int change_mappings(struct kfd_ioctl_map_memory_to_gpu_args *args,
 			return refuse(EFAULT, "the gpu_ids cannot be read");
 		error = device_bound(gpu_id, unbound, &device);
 		if (!error)
-			error = (map ? map_on : unmap_from)(allocation, device);
+			error = (map ? allocation_map
+				     : allocation_unmap)(allocation, device);
 		if (error)
 			return error;
 	}

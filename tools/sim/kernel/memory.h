@@ -11,6 +11,9 @@ struct allocation {
 	uint32_t flags;
 	uint64_t mapped; /* A set of GPUs. */
 	struct buffer *buffer; /* NULL for a userptr, which has the rest. */
+	uint64_t offset; /* Within the buffer. Only GEM_VA gives one. */
+	uint32_t client_handle; /* See kernel/dmabuf.h. */
+	struct buffer *exported; /* What its dma-buf holds, once it has one. */
 	uint64_t user_address;
 	bool invalidating;
 	bool pages_lost;
@@ -29,6 +32,9 @@ int allocation_add(const struct allocation *shape, uint64_t *handle);
 
 /** Return: NULL if there is none. */
 struct allocation *allocation_find(uint64_t handle);
+
+int allocation_map(struct allocation *allocation, struct device *device);
+int allocation_unmap(struct allocation *allocation, struct device *device);
 
 /* Write and clear the page table entries of the GPUs that map it. */
 void allocation_enter(const struct allocation *allocation);

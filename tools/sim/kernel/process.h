@@ -25,6 +25,7 @@ struct device {
 	struct gpu *_Atomic gpu; /* NULL until ACQUIRE_VM. */
 	uint64_t render_inode;
 	struct ids allocations;
+	struct ids client_handles; /* See kernel/dmabuf.h. */
 	uint64_t vram_rounded; /* In use, as AVAILABLE_MEMORY counts it. */
 	struct spans mappings; /* struct gpu_mapping */
 	struct buffer *doorbell_page;

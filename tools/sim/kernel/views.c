@@ -3,6 +3,7 @@
 
 #include "kernel/dmabuf.h"
 #include "kernel/events.h"
+#include "kernel/gem.h"
 #include "kernel/mmio.h"
 #include "libc/real.h"
 #include "machine/faults.h"
@@ -47,7 +48,7 @@ static int find_gem_object(const struct mmap_request *request, uint64_t size,
 			      request->offset);
 	if (size > buffer_size(buffer))
 		return refuse(EINVAL, "the mapping is larger than the buffer");
-	if (file->inode != buffer->gem_inode &&
+	if (!gem_is_open(file, buffer) &&
 	    (file->inode != device->render_inode ||
 	     !(buffer->mappers & GPU_BIT(file->gpu))))
 		return refuse(machine_package(file->gpu) ==

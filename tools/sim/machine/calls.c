@@ -48,6 +48,7 @@ static const char *const names[CALL_COUNT] = {
 	[CALL_DRM_GET_CAP] = "drm_get_cap",
 	[CALL_DRM_GEM_CLOSE] = "drm_gem_close",
 	[CALL_DRM_PRIME_FD_TO_HANDLE] = "drm_prime_fd_to_handle",
+	[CALL_DRM_PRIME_HANDLE_TO_FD] = "drm_prime_handle_to_fd",
 	[CALL_AMDGPU_GEM_CREATE] = "amdgpu_gem_create",
 	[CALL_AMDGPU_GEM_MMAP] = "amdgpu_gem_mmap",
 	[CALL_AMDGPU_GEM_VA] = "amdgpu_gem_va",

@@ -303,6 +303,22 @@ START_TEST(device_copies_return_early_only_with_the_option)
 }
 END_TEST
 
+START_TEST(a_copy_waits_if_both_ends_ask_for_it)
+{
+	char *dst = buffer(DEVICE, SIZE, 0), *src = buffer(DEVICE, SIZE, 1);
+	unsigned int on = 1;
+
+	ck_assert_int_eq(kfdrt_set_option("early_return", "on"), 0);
+	OK(hipPointerSetAttribute(&on, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS, dst));
+	stall(NULL);
+	OK(copy_by(LINEAR, dst, src));
+	OK(hipPointerSetAttribute(&on, HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS, src));
+	release_later();
+	OK(copy_by(LINEAR, dst, src));
+	ck_assert(released());
+}
+END_TEST
+
 START_TEST(fills_return_early_at_the_start_of_device_memory)
 {
 	char *device = buffer(DEVICE, SIZE, 0), *fine;
@@ -730,6 +746,7 @@ void add_copy_tests(Suite *suite)
 	tcase_add_loop_test(group,
 			    device_copies_return_early_only_with_the_option, 0,
 			    BLOCKING_WAYS);
+	tcase_add_test(group, a_copy_waits_if_both_ends_ask_for_it);
 	tcase_add_test(group, fills_return_early_at_the_start_of_device_memory);
 	tcase_add_test(group, pageable_memory_is_filled_only_with_xnack);
 	tcase_add_test(group, pitched_fills_repeat_their_element);

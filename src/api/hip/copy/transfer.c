@@ -57,7 +57,9 @@ static bool may_return_early(const struct hip_transfer *transfer,
 	case HIP_EARLY_BETWEEN_DEVICES:
 		return on_devices;
 	case HIP_EARLY_WITHIN_DEVICE:
-		return on_devices && dst->device == src->device;
+		return on_devices && dst->device == src->device &&
+		       !(hip_pointer_syncs_memops(dst) &&
+			 hip_pointer_syncs_memops(src));
 	case HIP_EARLY_AT_START:
 		return dst->kind == KFDRT_MEMORY_DEVICE &&
 		       dst->base == transfer->box.dst &&

@@ -1,16 +1,13 @@
 #include "queues/scratch.h"
 
 #include "base/error.h"
+#include "base/options.h"
 
 #define WAVE_LANES 64
 #define MIN_LANE_BYTES 64
 #define MAX_GROUP_WAVES 16
 #define TMPRING_MAX_WAVES 4095
 #define TMPRING_WAVE_KIB_SHIFT 12
-
-/* Past this, fewer waves run at once rather than more memory being taken.
- * A cooperative grid cannot do with fewer. */
-#define COMFORTABLE_BYTES GIB
 
 /* Words 1 and 3 of the buffer descriptor: swizzled, 4-byte elements for 64
  * lanes, the lane's id added, format 32-bit unsigned, components xyzw. */
@@ -29,6 +26,16 @@ static uint32_t waves_per_xcc(const struct kfdrt_gpu *gpu, uint64_t most)
 	return max_u64(waves, MAX_GROUP_WAVES) * engines;
 }
 
+/* Past this, fewer waves run at once. A cooperative grid cannot do with fewer.
+ */
+static uint64_t budget(const struct kfdrt_queue *queue)
+{
+	if (queue->hw.queue_class->cooperative)
+		return UINT64_MAX;
+	return min_u64(kfdrt_option(OPTION_SCRATCH_BYTES),
+		       (uint64_t)UINT32_MAX * queue->hw.gpu->xccs);
+}
+
 int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 {
 	struct kfdrt_aql_page *page = queue->page->address;
@@ -45,9 +52,7 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 		size *= 2;
 	size = min_u64(size, KFDRT_SCRATCH_MAX_LANE_BYTES);
 	wave_bytes = (uint64_t)size * WAVE_LANES;
-	waves = waves_per_xcc(gpu, queue->hw.queue_class->cooperative
-					   ? UINT64_MAX
-					   : COMFORTABLE_BYTES / wave_bytes);
+	waves = waves_per_xcc(gpu, budget(queue) / wave_bytes);
 	xcc_bytes = wave_bytes * waves;
 	if (xcc_bytes > UINT32_MAX)
 		return kfdrt_fail(

@@ -1,6 +1,7 @@
 #include "hip/stream/event.h"
 
 #include "hip/stream/record.h"
+#include "kfdrt_virtual.h"
 
 #include <stdlib.h>
 
@@ -66,13 +67,13 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *handle, unsigned int flags)
 				   flags);
 	if (flags & hipEventInterprocess && timed)
 		return hip_invalid("an interprocess event cannot be timed");
-	if (flags & hipEventInterprocess)
-		return hip_fail(hipErrorNotSupported,
-				"events cannot be shared between processes");
 
 	hipError_t error = hip_device_current(&device);
 
-	if (!error)
+	if (!error && flags & hipEventInterprocess)
+		error = hip_result(
+			kfdrt_ipc_event_create(device->native, &native));
+	else if (!error)
 		error = hip_result(kfdrt_event_create(
 			timed ? KFDRT_EVENT_TIMED : 0, &native));
 	return error ? error : add_handle(native, timed, handle);

@@ -1,11 +1,6 @@
 /* The calls that begin and end a capture, and ask about one. */
 #include "hip/stream/stream.h"
 
-static struct hip_table hip_graphs = HIP_TABLE("graph", 16);
-
-/* Every capture that succeeds is empty, so all graphs are this one. */
-static char empty_graph;
-
 static hipError_t check_mode(hipStreamCaptureMode mode)
 {
 	if ((unsigned int)mode > hipStreamCaptureModeRelaxed)
@@ -13,17 +8,60 @@ static hipError_t check_mode(hipStreamCaptureMode mode)
 	return hipSuccess;
 }
 
-hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode)
+static hipError_t find_origin(hipStream_t handle, hipStreamCaptureMode mode,
+			      struct hip_stream **stream)
 {
-	struct hip_stream *stream;
-	hipError_t error = hip_stream_find(handle, &stream);
+	hipError_t error = hip_stream_find(handle, stream);
 
-	if (!error && hip_stream_is_null(stream))
+	if (!error && hip_stream_is_null(*stream))
 		error = hip_fail(hipErrorStreamCaptureUnsupported,
 				 "the null stream cannot capture");
+	return error ? error : check_mode(mode);
+}
+
+hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode)
+{
+	struct hip_graph *graph = NULL;
+	struct hip_stream *stream;
+	hipError_t error = find_origin(handle, mode, &stream);
+
 	if (!error)
-		error = check_mode(mode);
-	return error ? error : hip_capture_begin(&stream->capture, mode);
+		error = hip_graph_create(stream->device, &graph);
+	if (!error)
+		error = hip_capture_begin(&stream->capture, mode, graph->handle,
+					  true);
+	if (error)
+		hip_graph_destroy(graph);
+	return error;
+}
+
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t handle, hipGraph_t into,
+					const hipGraphNode_t *dependencies,
+					const hipGraphEdgeData *edge_data,
+					size_t count, hipStreamCaptureMode mode)
+{
+	struct hip_stream *stream;
+	struct hip_graph *graph;
+
+	if (edge_data)
+		return hip_fail(hipErrorNotSupported,
+				"edges cannot carry data");
+	if (!dependencies != !count)
+		return hip_invalid(
+			"the dependencies and their count are at odds");
+
+	hipError_t error = hip_graph_find(into, &graph);
+
+	if (!error)
+		error = find_origin(handle, mode, &stream);
+	if (!error)
+		error = hip_capture_begin(&stream->capture, mode, into, false);
+	if (error)
+		return error;
+	error = hip_capture_follow(&stream->capture, dependencies, count, true);
+	if (error)
+		hip_capture_abandon(&stream->capture);
+	return error;
 }
 
 hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t *graph)
@@ -36,47 +74,53 @@ hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t *graph)
 
 	hipError_t error = hip_stream_find(handle, &stream);
 
+	return error ? error : hip_capture_end(&stream->capture, graph);
+}
+
+hipError_t hipStreamGetCaptureInfo_v2(hipStream_t handle,
+				      hipStreamCaptureStatus *status,
+				      unsigned long long *id, hipGraph_t *graph,
+				      const hipGraphNode_t **dependencies,
+				      size_t *count)
+{
+	struct hip_stream *stream;
+	hipError_t error = status ? hip_stream_find(handle, &stream)
+				  : hip_fail_null(status);
+
+	if (!error && hip_stream_is_null(stream))
+		error = hip_capture_check_null(stream->device);
 	if (!error)
-		error = hip_capture_end(&stream->capture);
-	if (error)
-		return error;
-
-	*graph = hip_handle_add(&hip_graphs, &empty_graph, HIP_NO_OWNER);
-	return *graph ? hipSuccess : hipErrorOutOfMemory;
-}
-
-static hipError_t destroy(void *graph)
-{
-	(void)graph;
-	return hipSuccess;
-}
-
-hipError_t hipGraphDestroy(hipGraph_t graph)
-{
-	return hip_handle_destroy(&hip_graphs, graph, destroy,
-				  hipErrorInvalidValue);
+		*status = hip_capture_info(&stream->capture, id, graph,
+					   dependencies, count);
+	return error;
 }
 
 hipError_t hipStreamGetCaptureInfo(hipStream_t handle,
 				   hipStreamCaptureStatus *status,
 				   unsigned long long *id)
 {
-	struct hip_stream *stream;
-	hipError_t error = status ? hip_stream_find(handle, &stream)
-				  : hip_fail_null(status);
-
-	if (error)
-		return error;
-	*status = stream->capture.status;
-	if (*status == hipStreamCaptureStatusActive && id)
-		*id = stream->capture.id;
-	return hipSuccess;
+	return hipStreamGetCaptureInfo_v2(handle, status, id, NULL, NULL, NULL);
 }
 
 hipError_t hipStreamIsCapturing(hipStream_t handle,
 				hipStreamCaptureStatus *status)
 {
 	return hipStreamGetCaptureInfo(handle, status, NULL);
+}
+
+hipError_t hipStreamUpdateCaptureDependencies(hipStream_t handle,
+					      hipGraphNode_t *dependencies,
+					      size_t count, unsigned int flags)
+{
+	struct hip_stream *stream;
+	hipError_t error = hip_stream_find(handle, &stream);
+
+	if (!error && stream->capture.status &&
+	    flags > hipStreamSetCaptureDependencies)
+		error = hip_invalid("flags %#x are unknown", flags);
+	return error ? error
+		     : hip_capture_follow(&stream->capture, dependencies, count,
+					  flags);
 }
 
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)

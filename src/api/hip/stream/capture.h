@@ -1,12 +1,8 @@
-/*
- * Stream capture, as state alone. Programs ask whether a capture is under way,
- * and some calls must be refused during one. Nothing can be recorded, so work
- * given to a capturing stream fails the capture instead of silently running.
- */
+/* The captures that are under way, their streams, and what they rule out. */
 #ifndef KFDRT_HIP_CAPTURE_H
 #define KFDRT_HIP_CAPTURE_H
 
-#include "hip/device/device.h"
+#include "hip/dag/dag.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -14,24 +10,55 @@
 /* A part of each stream. It changes under the lock of capture.c. */
 struct hip_capture {
 	_Atomic hipStreamCaptureStatus status;
-	hipStreamCaptureMode mode;
-	pthread_t thread;
-	unsigned long long id;
 	/* The device whose null stream waits for this stream, or NULL. */
 	const struct hip_device *blocks;
+	struct hip_session *session; /* the capture that it is in, or NULL */
+	struct hip_list
+		tips; /* the handles of the nodes that the next follows */
 	LIST_ENTRY(hip_capture) link;
 };
 
-/* How many streams are capturing. */
+/* How many captures are under way. */
 extern _Atomic unsigned int hip_capture_count
 	__attribute__((visibility("hidden")));
 
+/* Capture into @graph. If it is @owned, a capture that fails destroys it. */
 hipError_t hip_capture_begin(struct hip_capture *capture,
-			     hipStreamCaptureMode mode);
-hipError_t hip_capture_end(struct hip_capture *capture);
+			     hipStreamCaptureMode mode, hipGraph_t graph,
+			     bool owned);
+hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *graph);
 
-/* End the capture, if any, of a stream that is being destroyed. */
+/* Take a stream that is being destroyed out of its capture, if any. */
 void hip_capture_abandon(struct hip_capture *capture);
+
+/* Add a node after the stream's last, as hip_node_add() does. */
+hipError_t hip_capture_add(struct hip_capture *capture,
+			   struct hip_action *action, struct hip_graph *child);
+
+/* Make the stream's next node follow @nodes, too or @instead. */
+hipError_t hip_capture_follow(struct hip_capture *capture,
+			      const hipGraphNode_t *nodes, size_t count,
+			      bool instead);
+
+/* What hipStreamGetCaptureInfo_v2() gives. Each output may be NULL. */
+hipStreamCaptureStatus hip_capture_info(struct hip_capture *capture,
+					unsigned long long *id,
+					hipGraph_t *graph,
+					const hipGraphNode_t **nodes,
+					size_t *count);
+
+/* Move @event to the stream's place in its capture, or out of any capture. */
+hipError_t hip_capture_mark(struct hip_capture *capture, hipEvent_t event);
+
+/*
+ * If @event stands in a capture, make the stream join that and follow it, and
+ * return true. With no @capture, fail as a wait on the host does.
+ */
+bool hip_capture_join(struct hip_capture *capture, hipEvent_t event,
+		      hipError_t *error);
+
+/* Whether the stream of @capture, which may have gone, is capturing. */
+bool hip_capture_is_member(const struct hip_capture *capture);
 
 /* Fail a call on a capturing stream, and the capture with it. */
 hipError_t hip_capture_refuse(struct hip_capture *capture);
@@ -41,6 +68,9 @@ hipError_t hip_capture_forbid(const char *what);
 
 /* Likewise if @device's null stream would wait for a capturing stream. */
 hipError_t hip_capture_forbid_null(const struct hip_device *device);
+
+/* The same, but leave the captures as they are. */
+hipError_t hip_capture_check_null(const struct hip_device *device);
 
 void hip_captures_forget(void);
 

@@ -45,7 +45,11 @@ static inline bool hip_is_capturing(const struct hip_stream *stream)
 hipError_t hip_capture_work(struct hip_stream *stream,
 			    const struct kfdrt_work *work, size_t count);
 
-/* Likewise for a launch. The program called the kernel @function. */
+/* The entry that libkfdrt refused in this thread's last call of that. */
+size_t hip_capture_bad_entry(void);
+
+/* As hip_capture_work(), for a launch. The program called the kernel @function.
+ */
 hipError_t hip_capture_kernel(struct hip_stream *stream, const void *function,
 			      const kfdrt_kernel *kernel,
 			      const struct kfdrt_launch *launch);
@@ -57,7 +61,8 @@ hipError_t hip_capture_free(struct hip_stream *stream, void *pointer);
 
 /*
  * Return: whether a graph's node allocates @pointer. If so it has been freed,
- * in the order of @stream or else at once, or *@error says why not.
+ * in the order of @stream or else once its device is idle, or *@error says why
+ * not.
  */
 bool hip_graph_memory_free(void *pointer, struct hip_stream *stream,
 			   hipError_t *error);
@@ -73,5 +78,23 @@ bool hip_capture_wait_event(struct hip_stream *stream, hipEvent_t event,
 
 /* Fail if a capture rules out waiting for @event, or asking about it. */
 hipError_t hip_capture_check_event(hipEvent_t event);
+
+/* Add a node that records @event or waits for it, as @type says. */
+hipError_t hip_capture_event(struct hip_stream *stream, hipEvent_t event,
+			     hipGraphNodeType type);
+
+/*
+ * Until the end, this thread's calls on the handle that the begin returns give
+ * their work to @action. The stand-in is a stream of @device.
+ */
+struct hip_stand_in {
+	struct hip_stream stream;
+	struct hip_action *action;
+};
+
+hipStream_t hip_stand_in_begin(struct hip_stand_in *stand_in,
+			       struct hip_device *device,
+			       struct hip_action *action);
+void hip_stand_in_end(void);
 
 #endif

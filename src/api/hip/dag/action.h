@@ -1,0 +1,86 @@
+/*
+ * An action is what a node does. libkfdrt checks and plans its work once, and
+ * it then never changes, so clones and executable graphs share it by reference.
+ */
+#ifndef KFDRT_HIP_ACTION_H
+#define KFDRT_HIP_ACTION_H
+
+#include "hip/dag/memory.h"
+
+/* A kernel's arguments in one allocation, in the form that they were given. */
+struct hip_arguments {
+	size_t bytes; /* of the allocation */
+	size_t count, packed_size;
+	void *extra[5]; /* all null unless they were packed */
+	void *pointers[];
+};
+
+struct hip_action {
+	_Atomic size_t references;
+	hipGraphNodeType type;
+
+	/* The work, as the nodes of a native graph that is never replayed. */
+	kfdrt_graph *recorded;
+	size_t steps;
+	/* A copy of work that names memory, in one allocation with its list. */
+	struct kfdrt_work *work;
+	size_t known_operands;
+
+	/* What the calls that get a node's parameters give. */
+	union {
+		struct {
+			hipKernelNodeParams params; /* with no arguments */
+			struct hip_arguments *arguments;
+			const char *name; /* a copy, which follows those */
+			bool cooperative;
+			int device;
+		} kernel;
+		hipMemcpy3DParms copy;
+		hipMemsetParams fill;
+		hipHostNodeParams host;
+		hipEvent_t event;
+		hipMemAllocNodeParams alloc; /* a free has only the dptr */
+		hipBatchMemOpNodeParams batch;
+	};
+	void *kept; /* what those point to, or else a HIP_MEMCPY3D */
+	struct hip_graph_memory *memory;
+};
+
+/* Make one that does nothing, with one reference. */
+hipError_t hip_action_create(struct hip_action **action);
+
+/* Drop a reference. NULL is ignored. */
+void hip_action_put(struct hip_action *action);
+
+/*
+ * Each of these gives a new action its type, its work and its parameters. The
+ * first sets *@bad as kfdrt_graph_add() does.
+ */
+hipError_t hip_action_work(struct hip_action *action, struct hip_device *device,
+			   const struct kfdrt_work *work, size_t count,
+			   size_t *bad);
+hipError_t hip_action_kernel(struct hip_action *action,
+			     struct hip_device *device, const void *function,
+			     const kfdrt_kernel *kernel,
+			     const struct kfdrt_launch *launch);
+hipError_t hip_action_alloc(struct hip_action *action,
+			    const hipMemAllocNodeParams *params);
+hipError_t hip_action_free(struct hip_action *action, void *pointer);
+
+/* Set @action->kept to a copy of @size bytes. */
+hipError_t hip_action_keep(struct hip_action *action, const void *bytes,
+			   size_t size);
+
+/* Plan a step again, for the memory that is now at its addresses. */
+hipError_t hip_action_renew(struct hip_action *action, size_t step);
+
+/* Whether a copy's node is a batch or a prefetch, and so has no parameters. */
+bool hip_action_is_batch(const struct hip_action *action);
+
+/* Its one copy, between plain pointers. */
+hipMemcpy3DParms hip_action_plain_copy(const struct hip_action *action);
+
+/* Return: a copy to free(), or NULL. */
+struct hip_arguments *hip_arguments_copy(const struct hip_arguments *arguments);
+
+#endif

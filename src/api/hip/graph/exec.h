@@ -1,0 +1,40 @@
+/*
+ * An executable graph: a clone of a graph, and the native graph that a launch
+ * replays. A change to the clone drops the native graph. Making it again costs
+ * time by the node, but plans no work anew.
+ */
+#ifndef KFDRT_HIP_EXEC_H
+#define KFDRT_HIP_EXEC_H
+
+#include "hip/dag/dag.h"
+
+#include <pthread.h>
+
+struct hip_exec {
+	pthread_mutex_t lock; /* it guards the rest */
+	struct hip_graph *graph;
+	unsigned long long flags;
+	bool prepared; /* since the last change */
+
+	/* Preparing makes these, but leaves a stale graph to the launch. */
+	kfdrt_graph *native;
+	struct hip_memory_steps memory;
+	struct hip_list events; /* the actions that record or wait */
+	/* Only for a graph that holds user objects, which must outlast it. */
+	kfdrt_event *last_launch;
+};
+
+/* Find it and lock it. The unlock returns @error. */
+hipError_t hip_exec_lock(hipGraphExec_t handle, struct hip_exec **exec);
+hipError_t hip_exec_unlock(struct hip_exec *exec, hipError_t error);
+
+/* Lock it, and find its copy of a node. A failure leaves it unlocked. */
+hipError_t hip_exec_lock_node(hipGraphExec_t handle, hipGraphNode_t original,
+			      struct hip_exec **exec, struct hip_node **node);
+
+void hip_exec_changed(struct hip_exec *exec);
+
+/* Make the native graph now, if it can be, so that no launch has to. */
+hipError_t hip_exec_prepare(struct hip_exec *exec);
+
+#endif

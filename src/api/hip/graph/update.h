@@ -1,0 +1,21 @@
+/* Giving an executable graph's nodes the work of another graph's. */
+#ifndef KFDRT_HIP_UPDATE_H
+#define KFDRT_HIP_UPDATE_H
+
+#include "hip/dag/dag.h"
+
+/* Fail unless an executable graph's copy may go from @old to @new. */
+hipError_t hip_update_check_kind(const struct hip_action *old,
+				 const struct hip_action *new);
+
+/*
+ * Give the nodes of @graph the actions of @source, which must have its shape.
+ * Otherwise nothing changes, *@result says why, and *@culprit is the node of
+ * @source at fault, or NULL.
+ */
+hipError_t hip_update_graph(struct hip_graph *graph,
+			    const struct hip_graph *source,
+			    hipGraphNode_t *culprit,
+			    hipGraphExecUpdateResult *result);
+
+#endif

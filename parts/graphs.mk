@@ -24,3 +24,10 @@ src_api_hip_libamdhip64_la_SOURCES += \
 	src/api/hip/graph/update.h \
 	src/api/hip/stream/record.c \
 	src/api/hip/stream/record.h
+
+check_PROGRAMS += tests/hip/graph
+TESTS += tests/hip/graph
+tests_hip_graph_SOURCES = tests/hip/graph.c tests/hip/support.c
+tests_hip_graph_CPPFLAGS = $(tests_hip_abi_CPPFLAGS)
+tests_hip_graph_LDADD = $(tests_hip_abi_LDADD)
+tests_hip_graph_LDFLAGS = $(suite_ldflags)

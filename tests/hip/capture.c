@@ -57,7 +57,8 @@ static void expect_end(hipStream_t handle, bool invalidated)
 		ck_assert_ptr_null(graph);
 	else
 		OK(hipGraphDestroy(graph));
-	INVALID(hipGraphDestroy(graph));
+	EXPECT(hipGraphDestroy(graph),
+	       invalidated ? hipErrorInvalidValue : hipErrorIllegalState);
 	OK(hipStreamIsCapturing(handle, &status));
 	ck_assert_int_eq(status, hipStreamCaptureStatusNone);
 }
@@ -122,14 +123,12 @@ START_TEST(a_thread_can_relax_itself)
 }
 END_TEST
 
-START_TEST(work_is_neither_recorded_nor_run)
+START_TEST(a_call_that_waits_fails_the_capture_and_is_not_run)
 {
 	void *dst = buffer(PINNED, SIZE, 0), *src = buffer(DEVICE, SIZE, 1);
-	size_t size = SIZE;
 
 	OK(hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed));
-	EXPECT(hipMemcpyBatchAsync(&dst, &src, &size, 1, NULL, NULL, 0, NULL,
-				   stream),
+	EXPECT(hipMemcpyWithStream(dst, src, SIZE, hipMemcpyDefault, stream),
 	       hipErrorStreamCaptureUnsupported);
 	EXPECT(hipMemcpyDtoHAsync(dst, src, SIZE, stream),
 	       hipErrorStreamCaptureInvalidated);
@@ -191,7 +190,8 @@ void add_capture_tests(Suite *suite)
 	tcase_add_loop_test(group, only_a_global_capture_binds_other_threads, 0,
 			    2);
 	tcase_add_test(group, a_thread_can_relax_itself);
-	tcase_add_test(group, work_is_neither_recorded_nor_run);
+	tcase_add_test(group,
+		       a_call_that_waits_fails_the_capture_and_is_not_run);
 	tcase_add_test(group, captures_begin_and_end_in_turn);
 	tcase_add_test(
 		group,

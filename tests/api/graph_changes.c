@@ -65,6 +65,56 @@ START_TEST(an_update_leaves_replays_in_flight_as_they_were)
 	SAME(others, expected, 1);
 }
 
+START_TEST(a_shared_node_keeps_what_it_was_given)
+{
+	uint32_t *first = rig_word(), *second = rig_word();
+	kfdrt_graph *source = graph_of(work_write(first, 1));
+	struct kfdrt_work shared = { KFDRT_WORK_SHARED,
+				     .shared = { source, 0 } };
+	kfdrt_graph *graph = graph_of(&shared);
+
+	shared.shared.node = 1;
+	ck_assert_int_eq(kfdrt_graph_add(graph, &shared, NULL, 0, NULL, NULL),
+			 -EINVAL);
+	OK(kfdrt_graph_update(source, 0, work_write(second, 1), NULL));
+	kfdrt_graph_destroy(source);
+	OK(kfdrt_graph_replay(stream, graph));
+	rig_sync(stream);
+	ck_assert(*first == 1 && !*second);
+}
+
+START_TEST(an_event_node_holds_up_only_what_follows_it)
+{
+	struct kfdrt_work wait = { .kind = KFDRT_WORK_WAIT_EVENT };
+	struct kfdrt_work record = { .kind = KFDRT_WORK_RECORD_EVENT };
+	uint32_t *behind = rig_word(), *beside = rig_word();
+	kfdrt_stream *other;
+	size_t node;
+
+	OK(kfdrt_stream_create(gpu, 0, &other));
+	OK(kfdrt_event_create(0, &wait.event));
+	OK(kfdrt_event_create(_i ? KFDRT_EVENT_TIMED : 0, &record.event));
+
+	kfdrt_graph *graph = graph_of(&wait);
+
+	graph_append(graph, work_write(behind, 1));
+	OK(kfdrt_graph_add(graph, work_write(beside, 1), NULL, 0, NULL, &node));
+	OK(kfdrt_graph_add(graph, &record, &node, 1, NULL, NULL));
+	for (int round = 0; round < 2; round++) {
+		uint32_t *flag = rig_stall(other);
+
+		*behind = *beside = 0;
+		OK(kfdrt_event_record(wait.event, other));
+		OK(kfdrt_graph_replay(stream, graph));
+		OK(kfdrt_event_wait(record.event, KFDRT_FOREVER));
+		ck_assert(*beside == 1 && !*behind);
+		ck_assert_int_eq(kfdrt_stream_wait(stream, 0), -ETIMEDOUT);
+		rig_release(flag);
+		rig_sync(stream);
+		ck_assert_uint_eq(*behind, 1);
+	}
+}
+
 START_TEST(a_new_node_is_only_in_later_replays)
 {
 	uint32_t *flag = rig_stall(stream), *first = rig_word(),
@@ -272,6 +322,9 @@ void add_graph_change_tests(Suite *suite)
 	tcase_add_loop_test(tests,
 			    an_update_leaves_replays_in_flight_as_they_were, 0,
 			    WAYS + 1);
+	tcase_add_test(tests, a_shared_node_keeps_what_it_was_given);
+	tcase_add_loop_test(tests, an_event_node_holds_up_only_what_follows_it,
+			    0, 2);
 	tcase_add_loop_test(tests, a_new_node_is_only_in_later_replays, 0, 2);
 	tcase_add_test(
 		tests,

@@ -449,40 +449,51 @@ END_TEST
 
 /* ---- Launching ---- */
 
+static hipGraph_t capture_fills(unsigned int *cells, int count)
+{
+	OK(hipStreamBeginCapture(stream, RELAXED));
+	for (int i = 0; i < count; i++)
+		if (hipMemsetD32Async(&cells[i], i, 1, stream))
+			ck_abort_msg("%s", kfdrt_hip_last_error());
+	return end_capture();
+}
+
 START_TEST(a_warm_launch_is_one_doorbell)
 {
-	const int count = 20000, per_doorbell = 2048;
-	unsigned int *cells = (unsigned int *)buffer(DEVICE, 4 * count, 0),
-		     last;
+	unsigned int *cells = (unsigned int *)buffer(DEVICE, 4 * 128, 0), last;
+	hipGraphExec_t exec = consume(capture_fills(cells, 128));
 
-	for (int nodes = 128; nodes <= count; nodes += count - 128) {
-		OK(hipStreamBeginCapture(stream, RELAXED));
-		for (int i = 0; i < nodes; i++)
-			OK(hipMemsetD32Async(&cells[i], i, 1, stream));
+	run(exec);
 
-		hipGraph_t graph = end_capture();
-		hipGraphExec_t exec = instantiate(graph);
-		hipGraphExecUpdateResult result;
-		hipGraphNode_t culprit;
+	struct kfdrt_counters before = counters();
 
-		OK(hipGraphExecUpdate(exec, graph, &culprit, &result));
-		OK(hipGraphUpload(exec, stream));
-		OK(hipGraphDestroy(graph));
-		if (nodes < per_doorbell) {
-			run(exec);
+	OK(hipGraphLaunch(exec, stream));
+	ck_assert_uint_eq(counters().doorbells - before.doorbells, 1);
+	ck_assert_uint_eq(counters().ioctls, before.ioctls);
+	OK(hipStreamSynchronize(stream));
+	read_back(&last, &cells[127], sizeof(last));
+	ck_assert_uint_eq(last, 127);
+	OK(hipGraphExecDestroy(exec));
+}
+END_TEST
 
-			struct kfdrt_counters before = counters();
+START_TEST(a_large_graph_is_changed_node_by_node)
+{
+	static hipGraphNode_t nodes[30000];
+	unsigned int *cells = words(COUNT(nodes));
+	hipGraph_t graph = capture_fills(cells, COUNT(nodes));
+	hipGraphExec_t exec = instantiate(graph);
+	size_t count = COUNT(nodes);
 
-			OK(hipGraphLaunch(exec, stream));
-			ck_assert_uint_eq(
-				counters().doorbells - before.doorbells, 1);
-			ck_assert_uint_eq(counters().ioctls, before.ioctls);
-			OK(hipStreamSynchronize(stream));
-			read_back(&last, &cells[nodes - 1], 4);
-			ck_assert_uint_eq(last, nodes - 1);
-		}
-		OK(hipGraphExecDestroy(exec));
-	}
+	OK(hipGraphGetNodes(graph, nodes, &count));
+	for (size_t i = 0; i < count; i++)
+		OK(hipGraphNodeSetEnabled(exec, nodes[i], i % 1000 == 1));
+	OK(hipGraphDestroy(graph));
+	run(exec);
+	for (size_t i = 0; i < COUNT(nodes); i++)
+		if (cells[i] != (i % 1000 == 1 ? i : 0))
+			ck_abort_msg("cell %zu holds %u", i, cells[i]);
+	OK(hipGraphExecDestroy(exec));
 }
 END_TEST
 
@@ -823,6 +834,7 @@ static Suite *make_suite(void)
 
 	group = add_group(suite, "launches");
 	tcase_add_test(group, a_warm_launch_is_one_doorbell);
+	tcase_add_test(group, a_large_graph_is_changed_node_by_node);
 	tcase_add_test(group, event_nodes_tie_a_launch_to_other_streams);
 	tcase_add_test(group, a_change_reaches_only_later_launches);
 	tcase_add_test(group, a_launch_needs_its_memory_and_finds_it_again);

@@ -6,6 +6,7 @@
 #include "api/services/hostcall.h"
 #include "api/services/printf.h"
 #include "api/work.h"
+#include "kfd/events.h"
 #include "queues/aql.h"
 
 #include <inttypes.h>
@@ -331,6 +332,12 @@ static int try_part(const struct kfdrt_grid *part, uint64_t *gpus,
 			-ENOTSUP,
 			"a launch on several GPUs cannot be captured");
 	*gpus |= bit_u64(device->gpu->index);
+	if (kfdrt_faulted_gpus() & *gpus) {
+		const struct kfdrt_fault *fault = kfdrt_gpu_fault(
+			__builtin_ctzll(kfdrt_faulted_gpus() & *gpus));
+
+		return kfdrt_fail(fault->error, "%s", fault->cause);
+	}
 	error = kfdrt_record_node(device, 0, record, &call, &cmdbuf);
 	if (!error) {
 		const uint32_t *grid =

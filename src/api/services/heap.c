@@ -100,7 +100,7 @@ static int create(struct kfdrt_device *device)
 		return 0;
 	}
 	if (heap->records)
-		kfdrt_allocation_destroy(kfdrt_allocation_of(
+		kfdrt_allocation_release(kfdrt_allocation_of(
 			kfdrt_region_find((uintptr_t)heap->records)));
 	release(&heap->object);
 	return error;

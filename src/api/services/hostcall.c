@@ -3,6 +3,7 @@
 #include "api/device/workers.h"
 #include "api/services/heap.h"
 #include "api/services/messages.h"
+#include "api/services/printf.h"
 #include "base/barrier.h"
 #include "base/clock.h"
 #include "base/options.h"
@@ -11,7 +12,6 @@
 #include "queues/aql_layout.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #define WAVE_LANES 64
@@ -109,7 +109,7 @@ static void serve_packet(struct kfdrt_hostcall *hostcall, uint64_t index)
 	}
 	/* The output is complete before the kernel can be. */
 	if (service == SERVICE_PRINTF)
-		fflush(stdout);
+		kfdrt_printf_flush();
 	atomic_store_explicit(&header->control, 0, memory_order_release);
 }
 

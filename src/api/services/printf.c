@@ -219,7 +219,7 @@ static int drain(const void *body, struct kfdrt_executor *unused)
 		size = print_record(step->object, records + at, used - at);
 	free(records);
 	if (used)
-		fflush(stdout);
+		kfdrt_printf_flush();
 	return size ? 0
 		    : kfdrt_fail(
 			      -EPROTO,

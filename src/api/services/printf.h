@@ -17,6 +17,12 @@
 int kfdrt_printf(FILE *file, const char *format, const char *message,
 		 size_t size);
 
+static inline void kfdrt_printf_flush(void)
+{
+	fflush(stdout);
+	fflush(stderr);
+}
+
 /* Give a kernel that was built with -mprintf-kind=buffered its buffer. */
 int kfdrt_printf_reserve(struct kfdrt_cmdbuf *cmdbuf, uint64_t *buffer);
 

@@ -98,6 +98,8 @@ struct hw {
 	struct gpu_queue *running; /* Whose step is under way. */
 	struct gpu_queue *upcoming; /* Whose step is next in this round. */
 	uint64_t now; /* When this round began. */
+	uint64_t clock_read_at; /* The last round in which a wave read a clock.
+				 */
 	bool kicked; /* This round follows a gpu_kick(). */
 	bool delivering; /* Hooks are running. */
 	unsigned injections;

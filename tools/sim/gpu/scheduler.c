@@ -16,6 +16,9 @@
 
 #define SPIN_TIME (50 * MICROSECOND)
 #define LONGEST_BACK_OFF (8 * MILLISECOND)
+/* While a wave watches the clock: one that counts milliseconds loses this in
+ * each. */
+#define TIMED_BACK_OFF (MILLISECOND / 20)
 #define NEVER UINT64_MAX
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -93,7 +96,9 @@ static void sleep_unless_kicked(unsigned kicks_seen, uint64_t duration)
 
 uint64_t hw_back_off(uint64_t waited)
 {
-	return hw_min(waited / 8, LONGEST_BACK_OFF);
+	return hw_min(waited / 8, hw.now - hw.clock_read_at < LONGEST_BACK_OFF
+					  ? TIMED_BACK_OFF
+					  : LONGEST_BACK_OFF);
 }
 
 struct step {

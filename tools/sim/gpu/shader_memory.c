@@ -159,6 +159,7 @@ static uint64_t read_clock(void *argument, bool realtime)
 	struct shader_context *context = argument;
 
 	context->polled = true;
+	hw.clock_read_at = hw.now;
 	/* The shader clock runs at 2.1 GHz. */
 	return realtime ? gpu_clock() : gpu_clock() * 21;
 }

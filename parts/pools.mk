@@ -11,7 +11,15 @@ src_api_hip_libamdhip64_la_SOURCES += \
 	src/api/hip/memory/async.c \
 	src/api/hip/memory/async.h \
 	src/api/hip/memory/pool.c \
-	src/api/hip/memory/pool.h
+	src/api/hip/memory/pool.h \
+	src/api/hip/memory/pool_sharing.c
+
+check_PROGRAMS += tests/pools/hip
+TESTS += tests/pools/hip
+tests_pools_hip_SOURCES = tests/pools/hip.c tests/hip/support.c
+tests_pools_hip_CPPFLAGS = $(hip_suite_cppflags)
+tests_pools_hip_LDADD = src/api/hip/libamdhip64.la src/libkfdrt.la $(suite_libs)
+tests_pools_hip_LDFLAGS = $(suite_ldflags)
 
 if HAVE_GPU_CC
 check_PROGRAMS += tests/pools/native

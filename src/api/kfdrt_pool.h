@@ -50,6 +50,7 @@ int kfdrt_alloc_async(kfdrt_stream *stream, kfdrt_mempool *pool, size_t size,
  * Free whatever kfdrt_free() takes, once @stream has done its earlier work, and
  * without waiting for that. Order all other uses of the memory before this
  * call. No later call may name it. A failure leaves the memory as it was.
+ * -EINVAL: also for shared memory that is open more than once.
  * -ENOTSUP: @stream is capturing.
  */
 int kfdrt_free_async(kfdrt_stream *stream, void *pointer);

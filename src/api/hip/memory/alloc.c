@@ -4,8 +4,10 @@
 #include "hip/common/error.h"
 #include "hip/device/device.h"
 #include "hip/memory/async.h"
+#include "hip/memory/pointer.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/record.h"
+#include "kfdrt_virtual.h"
 
 #define PITCH_ALIGNMENT 256
 #define HOST_ALLOC_FLAGS                             \
@@ -82,9 +84,9 @@ hipError_t hipExtMallocWithFlags(void **pointer, size_t size,
 		return allocate(kfdrt_alloc_host, KFDRT_ALLOC_COHERENT, pointer,
 				size, flags);
 	case hipDeviceMallocContiguous:
-		return hip_fail(
-			hipErrorNotSupported,
-			"physically contiguous memory is not supported");
+		return allocate(kfdrt_alloc_device,
+				KFDRT_ALLOC_CONTIGUOUS | KFDRT_ALLOC_UNCACHED,
+				pointer, size, flags);
 	default:
 		return hip_invalid("allocation flags %#x are unknown", flags);
 	}
@@ -201,7 +203,16 @@ hipError_t hipMemAllocHost(void **pointer, size_t size)
 
 hipError_t hip_find_allocation(const void *pointer, uint64_t *tag, int *device)
 {
-	if (!hip_tag_find(pointer, tag, device) || *tag & HIP_TAG_REGISTERED)
+	struct kfdrt_pointer_info info;
+	bool found = hip_tag_find(pointer, tag, device);
+
+	/* Another process may have exported a pointer into an allocation. */
+	if (!found) {
+		hip_pointer_describe(pointer, &info);
+		found = info.flags & KFDRT_POINTER_IMPORTED &&
+			hip_tag_find(info.base, tag, device);
+	}
+	if (!found || *tag & HIP_TAG_REGISTERED)
 		return hip_invalid("no allocation starts at %p", pointer);
 	return hipSuccess;
 }

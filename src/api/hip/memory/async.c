@@ -1,9 +1,11 @@
 #include "hip/memory/async.h"
 
 #include "hip/memory/alloc.h"
+#include "hip/memory/pointer.h"
 #include "hip/memory/pool.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/record.h"
+#include "kfdrt_virtual.h"
 
 /* Whether a pool may be holding memory that nothing uses. */
 static _Atomic bool pools_used;
@@ -39,8 +41,10 @@ static hipError_t allocate(struct hip_stream *stream,
 		return hip_capture_alloc(stream, index, size, pointer);
 	if (!pools_used)
 		pools_used = true;
-	error = hip_result(
-		kfdrt_alloc_async(stream->native, pool->native, size, &memory));
+	error = hip_result(kfdrt_device_fault(stream->device->native));
+	if (!error)
+		error = hip_result(kfdrt_alloc_async(
+			stream->native, pool->native, size, &memory));
 	return error ? error
 		     : hip_hand_over(memory, hip_tag(index, HIP_TAG_POOL),
 				     pointer);
@@ -87,6 +91,22 @@ hipError_t hipMallocFromPoolAsync(void **pointer, size_t size,
 	return error ? error : allocate(stream, pool, size, pointer);
 }
 
+/* Memory that is imported more than once is refused in stream order, as another
+ * stream's free could then unmap it early. So that alone waits. */
+static int free_in_order(const struct hip_stream *stream, void *pointer)
+{
+	int result = kfdrt_free_async(stream->native, pointer);
+	struct kfdrt_pointer_info info;
+
+	if (result != -EINVAL)
+		return result;
+	hip_pointer_describe(pointer, &info);
+	if (!(info.flags & KFDRT_POINTER_IMPORTED))
+		return result;
+	result = kfdrt_stream_wait(stream->native, KFDRT_FOREVER);
+	return result ? result : kfdrt_free(pointer);
+}
+
 hipError_t hipFreeAsync(void *pointer, hipStream_t handle)
 {
 	struct hip_stream *stream;
@@ -102,7 +122,7 @@ hipError_t hipFreeAsync(void *pointer, hipStream_t handle)
 		return error;
 	error = hip_find_allocation(pointer, &tag, &index);
 	if (!error)
-		error = hip_result(kfdrt_free_async(stream->native, pointer));
+		error = hip_result(free_in_order(stream, pointer));
 	if (!error && !(tag & HIP_TAG_POOL))
 		freeing_devices |= (uint64_t)1 << stream->device->index;
 	return error;

@@ -85,8 +85,8 @@ bool hip_pointer_is_managed(const struct kfdrt_pointer_info *info)
 		tag & HIP_TAG_MANAGED);
 }
 
-/* Return: whether the tag at @base can hold HIP_TAG_SYNC_MEMOPS. Memory that has
- * no tag can take that bit alone, which leaves it without an owner. */
+/* Return: whether the tag at @base can hold HIP_TAG_SYNC_MEMOPS. Memory that
+ * has no tag can take that bit alone, which leaves it without an owner. */
 static bool find_sync_tag(const void *base, uint64_t *tag)
 {
 	int device;
@@ -320,9 +320,10 @@ hipError_t hipPointerSetAttribute(const void *value,
 		return hip_fail(hipErrorInvalidDevicePointer,
 				"%p lies in no allocation", pointer);
 	if (!find_sync_tag(info.base, &tag))
-		return hip_fail(hipErrorNotSupported,
-				"%p is a variable, or has a tag of the native API",
-				pointer);
+		return hip_fail(
+			hipErrorNotSupported,
+			"%p is a variable, or has a tag of the native API",
+			pointer);
 	return hip_result(kfdrt_pointer_set_tag(
 		info.base, *sync ? tag | HIP_TAG_SYNC_MEMOPS
 				 : tag & ~HIP_TAG_SYNC_MEMOPS));

@@ -200,7 +200,8 @@ static int replay_in_steps(struct kfdrt_stream *stream,
 					   &lanes[count]))) {
 		kfdrt_lock(&lanes[count]->lock, LOCK_STREAM);
 		lanes[count]->owner_tick = kfdrt_stream_tail(stream).tick;
-		kfdrt_unlock(&lanes[count++]->lock);
+		kfdrt_unlock(&lanes[count]->lock);
+		count++;
 	}
 	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
 	     s = s->next)

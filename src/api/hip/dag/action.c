@@ -39,14 +39,13 @@ hipError_t hip_action_keep(struct hip_action *action, const void *bytes,
 }
 
 static hipError_t record(struct hip_action *action, struct hip_device *device,
-			 const struct kfdrt_work *work, size_t count,
-			 size_t *bad)
+			 const struct kfdrt_work *work, size_t count)
 {
 	int result = kfdrt_graph_create(device->native, &action->recorded);
 
 	for (size_t i = 0; i < count && !result; i++)
 		result = kfdrt_graph_add(action->recorded, &work[i], NULL, 0,
-					 bad, NULL);
+					 NULL, NULL);
 	action->steps = count;
 	return hip_result(result);
 }
@@ -208,10 +207,9 @@ static hipError_t describe_values(struct hip_action *action,
 }
 
 hipError_t hip_action_work(struct hip_action *action, struct hip_device *device,
-			   const struct kfdrt_work *work, size_t count,
-			   size_t *bad)
+			   const struct kfdrt_work *work, size_t count)
 {
-	hipError_t error = record(action, device, work, count, bad);
+	hipError_t error = record(action, device, work, count);
 
 	if (error)
 		return error;
@@ -340,7 +338,7 @@ hipError_t hip_action_kernel(struct hip_action *action,
 	struct kfdrt_work work = { KFDRT_WORK_KERNEL,
 				   .kernel = { kernel, launch } };
 	const uint32_t *groups = launch->groups, *size = launch->group_size;
-	hipError_t error = record(action, device, &work, 1, NULL);
+	hipError_t error = record(action, device, &work, 1);
 
 	action->type = hipGraphNodeTypeKernel;
 	action->kernel.params = (hipKernelNodeParams){

@@ -42,6 +42,7 @@ struct hip_action {
 		hipMemAllocNodeParams alloc; /* a free has only the dptr */
 		hipBatchMemOpNodeParams batch;
 	};
+	bool exact_kind; /* the copy's is the program's, and not inferred */
 	void *kept; /* what those point to, or else a HIP_MEMCPY3D */
 	struct hip_graph_memory *memory;
 };
@@ -52,13 +53,9 @@ hipError_t hip_action_create(struct hip_action **action);
 /* Drop a reference. NULL is ignored. */
 void hip_action_put(struct hip_action *action);
 
-/*
- * Each of these gives a new action its type, its work and its parameters. The
- * first sets *@bad as kfdrt_graph_add() does.
- */
+/* Each of these gives a new action its type, its work and its parameters. */
 hipError_t hip_action_work(struct hip_action *action, struct hip_device *device,
-			   const struct kfdrt_work *work, size_t count,
-			   size_t *bad);
+			   const struct kfdrt_work *work, size_t count);
 hipError_t hip_action_kernel(struct hip_action *action,
 			     struct hip_device *device, const void *function,
 			     const kfdrt_kernel *kernel,

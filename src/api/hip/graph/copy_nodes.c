@@ -2,6 +2,8 @@
  * stream. */
 #include "hip/copy/box.h"
 #include "hip/graph/place.h"
+#include "hip/graph/update.h"
+#include "hip/memory/pointer.h"
 
 static hipError_t touch(const void *dst, const void *src)
 {
@@ -22,6 +24,7 @@ static hipError_t describe_3d(const struct hip_description *to,
 	if (error && to->instantiated && error != hipErrorOutOfMemory)
 		error = hip_invalid("%s", kfdrt_hip_last_error());
 	to->action->copy = *copy;
+	to->action->exact_kind = true;
 	return error;
 }
 
@@ -84,21 +87,40 @@ struct linear {
 	hipMemcpyKind kind;
 };
 
+/* HIP asks more of a change to such a copy than of a new one. */
+static hipError_t check_variable_change(const struct hip_description *to,
+					const struct linear *copy)
+{
+	const hipMemcpy3DParms *old = &to->node->action->copy;
+	bool writes = copy->form == TO_SYMBOL;
+	const void *other = writes ? copy->src : copy->dst;
+	struct kfdrt_pointer_info info;
+
+	if (!(writes ? copy->dst : copy->src))
+		return hip_fail(hipErrorInvalidSymbol, "the variable is null");
+	hip_pointer_describe(other, &info);
+	if (info.kind == KFDRT_MEMORY_PAGEABLE &&
+	    copy->kind == hipMemcpyDeviceToDevice)
+		return hip_invalid("%p is not device memory", other);
+	return to->instantiated
+		       ? hip_update_check_device(writes ? old->srcPtr.ptr
+							: old->dstPtr.ptr,
+						 other)
+		       : hipSuccess;
+}
+
 static hipError_t describe_linear(const struct hip_description *to,
 				  const void *params)
 {
 	const struct linear *copy = params;
 	void *dst = (void *)copy->dst;
-
-	if (to->node && copy->form &&
-	    !(copy->form == TO_SYMBOL ? dst : copy->src))
-		return hip_fail(hipErrorInvalidSymbol, "the variable is null");
-	if (!copy->size || (to->node && dst == copy->src))
-		return hip_invalid(
-			"the copy is empty, or its ends are the same");
-
 	hipError_t error = touch(dst, copy->src);
 
+	if (!error && to->node && copy->form)
+		error = check_variable_change(to, copy);
+	if (!error && (!copy->size || (to->node && dst == copy->src)))
+		error = hip_invalid(
+			"the copy is empty, or its ends are the same");
 	if (error)
 		return error;
 	if (copy->form == FROM_SYMBOL)
@@ -113,6 +135,7 @@ static hipError_t describe_linear(const struct hip_description *to,
 		error = hipMemcpyAsync(dst, copy->src, copy->size, copy->kind,
 				       to->handle);
 	to->action->copy.kind = copy->kind;
+	to->action->exact_kind = true;
 	return error;
 }
 
@@ -280,30 +303,6 @@ hipError_t hipDrvGraphMemcpyNodeGetParams(hipGraphNode_t node,
 	return hipSuccess;
 }
 
-static int device_of(const void *pointer)
-{
-	struct kfdrt_pointer_info info;
-
-	return kfdrt_pointer_info(pointer, &info, sizeof(info)) ? KFDRT_NOWHERE
-								: info.device;
-}
-
-static hipError_t check_fill_change(const hipMemsetParams *old,
-				    const hipMemsetParams *new)
-{
-	int before = device_of(old->dst);
-
-	if (before != KFDRT_NOWHERE && before != device_of(new->dst))
-		return hip_invalid(
-			"an instantiated fill cannot move to another device");
-	if (new->height > 1 &&
-	    (new->height != old->height ||
-	     new->width *new->elementSize != old->width * old->elementSize))
-		return hip_invalid(
-			"an instantiated fill of rows cannot change its shape");
-	return hipSuccess;
-}
-
 static hipError_t describe_fill(const struct hip_description *to,
 				const void *params)
 {
@@ -313,8 +312,6 @@ static hipError_t describe_fill(const struct hip_description *to,
 
 	if (!error && (!fill->width || !fill->height))
 		error = hip_invalid("the fill is empty");
-	if (!error && to->instantiated)
-		error = check_fill_change(&to->node->action->fill, fill);
 	if (error)
 		return error;
 

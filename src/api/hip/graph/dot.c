@@ -1,7 +1,9 @@
 /* Writing a graph in Graphviz's dot language. */
 #include "hip/common/error.h"
+#include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/dag/dag.h"
+#include "hip/memory/pointer.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +31,19 @@ static const struct {
 	[hipGraphNodeTypeBatchMemOp] = { "BATCH_MEM_OP", 0 },
 };
 
+/* No two handles, of any kind, have the same. */
+static size_t id_of(const void *handle)
+{
+	return (uintptr_t)handle >> HIP_HANDLE_INDEX_BITS;
+}
+
+/* Tools that read HIP's files look for names of this form. */
+static void write_id(FILE *file, const struct hip_node *node)
+{
+	fprintf(file, "\"graph_%zu_node_%zu\"", id_of(node->graph->handle),
+		id_of(node->handle));
+}
+
 /* A code object can put any bytes in a name, and they have to stay text. */
 static void write_name(FILE *file, const char *name)
 {
@@ -46,10 +61,8 @@ static int end_of(hipArray_t array, const void *pointer)
 
 	if (array)
 		return 'A';
-	return !kfdrt_pointer_info(pointer, &info, sizeof(info)) &&
-			       info.kind == KFDRT_MEMORY_DEVICE
-		       ? 'D'
-		       : 'H';
+	hip_pointer_describe(pointer, &info);
+	return info.kind == KFDRT_MEMORY_DEVICE ? 'D' : 'H';
 }
 
 static void write_copy(FILE *file, const struct hip_action *action,
@@ -103,8 +116,8 @@ static void write_node(FILE *file, const struct hip_node *node,
 	hipGraphNodeType type = action->type;
 	bool details = flags & types[type].flag;
 
-	fprintf(file, "\"%p\" [label=\"%s", (void *)node->handle,
-		types[type].name);
+	write_id(file, node);
+	fprintf(file, "[label=\"%s", types[type].name);
 	if (type == hipGraphNodeTypeKernel)
 		write_kernel(file, node, flags);
 	else if (type == hipGraphNodeTypeMemcpy)
@@ -127,7 +140,7 @@ static void write_node(FILE *file, const struct hip_node *node,
 	else if (type == hipGraphNodeTypeMemFree)
 		fprintf(file, "\\n%p", action->alloc.dptr);
 	else if (node->child)
-		fprintf(file, "\\n%p", (void *)node->child->handle);
+		fprintf(file, "\\ngraph_%zu", id_of(node->child->handle));
 	if (flags & hipGraphDebugDotFlagsHandles)
 		fprintf(file, "\\nnode %p", (void *)node->handle);
 	fputs("\"];\n", file);
@@ -136,15 +149,16 @@ static void write_node(FILE *file, const struct hip_node *node,
 static void write_graph(FILE *file, const struct hip_graph *graph,
 			unsigned int flags)
 {
-	fprintf(file, "subgraph \"cluster_%p\" {\nlabel=\"%p\";\n",
-		(void *)graph->handle, (void *)graph->handle);
+	fprintf(file, "subgraph cluster_%zu {\nlabel=\"graph_%zu\";\n",
+		id_of(graph->handle), id_of(graph->handle));
 	hip_for_each_node(node, graph) {
 		write_node(file, node, flags);
-		for (size_t i = 0; i < node->after.count; i++)
-			fprintf(file, "\"%p\" -> \"%p\";\n",
-				(void *)node->handle,
-				(void *)((struct hip_node *)node->after.at[i])
-					->handle);
+		for (size_t i = 0; i < node->after.count; i++) {
+			write_id(file, node);
+			fputs(" -> ", file);
+			write_id(file, node->after.at[i]);
+			fputs(";\n", file);
+		}
 	}
 	fputs("}\n", file);
 	hip_for_each_node(node, graph)

@@ -87,7 +87,7 @@ hipError_t hip_place(const struct hip_place *place, hipGraphNodeType type,
 
 	error = make_action(&to, type, describe, params);
 	if (!error && exec)
-		error = hip_update_check_kind(node->action, to.action);
+		error = hip_update_check(node->action, to.action);
 	if (!error)
 		hip_node_set_action(node, to.action);
 	hip_action_put(to.action);

@@ -2,27 +2,68 @@
 
 #include "hip/common/error.h"
 #include "hip/graph/exec.h"
+#include "hip/memory/pointer.h"
 
 #include <stdlib.h>
 
-/* A captured copy cannot tell these two apart, nor say that it avoids shaders.
- */
-static hipMemcpyKind kind_of(const struct hip_action *action)
+/* A captured copy cannot tell these pairs of directions apart. */
+static hipMemcpyKind rough_kind(const struct hip_action *action)
 {
-	hipMemcpyKind kind = action->copy.kind;
-
-	return kind == hipMemcpyDefault		     ? hipMemcpyHostToHost
-	       : kind == hipMemcpyDeviceToDeviceNoCU ? hipMemcpyDeviceToDevice
-						     : kind;
+	if (action->copy.kind == hipMemcpyDeviceToDeviceNoCU)
+		return hipMemcpyDeviceToDevice;
+	return action->copy.kind == hipMemcpyDefault ? hipMemcpyHostToHost
+						     : action->copy.kind;
 }
 
-hipError_t hip_update_check_kind(const struct hip_action *old,
-				 const struct hip_action *new)
+static hipError_t check_copy(const struct hip_action *old,
+			     const struct hip_action *new)
 {
-	if (old->type == hipGraphNodeTypeMemcpy && kind_of(old) != kind_of(new))
+	if (old->exact_kind && new->exact_kind
+		    ? old->copy.kind != new->copy.kind
+		    : rough_kind(old) != rough_kind(new))
 		return hip_invalid(
 			"an instantiated copy cannot change its direction");
 	return hipSuccess;
+}
+
+static int device_of(const void *pointer)
+{
+	struct kfdrt_pointer_info info;
+
+	hip_pointer_describe(pointer, &info);
+	return info.device;
+}
+
+hipError_t hip_update_check_device(const void *old, const void *new)
+{
+	int before = device_of(old), after = device_of(new);
+
+	if (before != after && before != KFDRT_NOWHERE &&
+	    after != KFDRT_NOWHERE)
+		return hip_invalid(
+			"the instantiated node cannot move from the memory of device %d to that of device %d",
+			before, after);
+	return hipSuccess;
+}
+
+static hipError_t check_fill(const hipMemsetParams *old,
+			     const hipMemsetParams *new)
+{
+	if (new->height > 1 &&
+	    (new->height != old->height ||
+	     new->width *new->elementSize != old->width * old->elementSize))
+		return hip_invalid(
+			"an instantiated fill of rows cannot change its shape");
+	return hip_update_check_device(old->dst, new->dst);
+}
+
+hipError_t hip_update_check(const struct hip_action *old,
+			    const struct hip_action *new)
+{
+	if (old->type == hipGraphNodeTypeMemset)
+		return check_fill(&old->fill, &new->fill);
+	return old->type == hipGraphNodeTypeMemcpy ? check_copy(old, new)
+						   : hipSuccess;
 }
 
 struct update {
@@ -37,8 +78,7 @@ static hipError_t refuse(const struct update *update,
 {
 	*update->culprit = node ? node->handle : NULL;
 	*update->result = result;
-	return hip_fail(hipErrorGraphExecUpdateFailure,
-			"the graphs differ in %s", what);
+	return hip_fail(hipErrorGraphExecUpdateFailure, "%s", what);
 }
 
 /* @twins gives, by slot, the old node that goes with each earlier new one. */
@@ -65,20 +105,20 @@ static hipError_t check_node(const struct update *update, struct hip_node *old,
 	if (type != new->action->type)
 		return refuse(update, new,
 			      hipGraphExecUpdateErrorNodeTypeChanged,
-			      "a node's type");
+			      "a node's type has changed");
 	if (old->graph->device != new->graph->device &&
 	    type != hipGraphNodeTypeHost &&type != hipGraphNodeTypeEmpty)
 		return refuse(update, new,
 			      hipGraphExecUpdateErrorUnsupportedFunctionChange,
-			      "their device");
-	if (hip_update_check_kind(old->action, new->action))
+			      "the graphs are for different devices");
+	if (hip_update_check(old->action, new->action))
 		return refuse(update, new,
 			      hipGraphExecUpdateErrorParametersChanged,
-			      "a copy's direction");
+			      kfdrt_hip_last_error());
 	if (!has_same_edges(old, new, twins))
 		return refuse(update, new,
 			      hipGraphExecUpdateErrorTopologyChanged,
-			      "a node's dependencies");
+			      "a node's dependencies have changed");
 	return hipSuccess;
 }
 
@@ -89,7 +129,7 @@ static hipError_t walk(const struct update *update, struct hip_graph *graph,
 	if (graph->node_count != source->node_count)
 		return refuse(update, NULL,
 			      hipGraphExecUpdateErrorTopologyChanged,
-			      "their number of nodes");
+			      "the number of nodes has changed");
 
 	struct hip_node **twins =
 		calloc(source->slot_count + 1, sizeof(struct hip_node *));

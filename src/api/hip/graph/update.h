@@ -4,9 +4,12 @@
 
 #include "hip/dag/dag.h"
 
-/* Fail unless an executable graph's copy may go from @old to @new. */
-hipError_t hip_update_check_kind(const struct hip_action *old,
-				 const struct hip_action *new);
+/* Fail unless a node of an executable graph may go from @old to @new. */
+hipError_t hip_update_check(const struct hip_action *old,
+			    const struct hip_action *new);
+
+/* Fail if two addresses are in the memory of different devices. */
+hipError_t hip_update_check_device(const void *old, const void *new);
 
 /*
  * Give the nodes of @graph the actions of @source, which must have its shape.

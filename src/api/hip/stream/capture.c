@@ -471,13 +471,31 @@ static bool find_conflicts(const struct hip_device *device, bool fail)
 	return any;
 }
 
+static hipError_t fail_forbidden(const char *what)
+{
+	return hip_fail(hipErrorStreamCaptureUnsupported,
+			"%s is not allowed while a stream is capturing", what);
+}
+
 hipError_t hip_capture_forbid(const char *what)
 {
 	if (hip_thread.capture_mode == hipStreamCaptureModeRelaxed ||
 	    !find_conflicts(NULL, true))
 		return hipSuccess;
-	return hip_fail(hipErrorStreamCaptureUnsupported,
-			"%s is not allowed while a stream is capturing", what);
+	return fail_forbidden(what);
+}
+
+hipError_t hip_capture_forbid_any(const char *what)
+{
+	struct hip_session *each;
+
+	if (!hip_capture_count)
+		return hipSuccess;
+	pthread_mutex_lock(&lock);
+	LIST_FOREACH(each, &sessions, link)
+		invalidate(each);
+	return unlock(LIST_EMPTY(&sessions) ? hipSuccess
+					    : fail_forbidden(what));
 }
 
 static hipError_t check_null(const struct hip_device *device, bool fail)

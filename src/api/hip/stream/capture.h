@@ -66,6 +66,9 @@ hipError_t hip_capture_refuse(struct hip_capture *capture);
 /* Fail, with the captures concerned, if one rules out @what in this thread. */
 hipError_t hip_capture_forbid(const char *what);
 
+/* Likewise if there is any capture at all. */
+hipError_t hip_capture_forbid_any(const char *what);
+
 /* Likewise if @device's null stream would wait for a capturing stream. */
 hipError_t hip_capture_forbid_null(const struct hip_device *device);
 

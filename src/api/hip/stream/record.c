@@ -3,7 +3,6 @@
 #include "hip/stream/event.h"
 
 static _Thread_local struct hip_stand_in *current;
-static _Thread_local size_t bad_entry;
 
 /* No real handle is this small, and none of HIP's special ones this large. */
 #define STAND_IN ((hipStream_t)0xffff0)
@@ -64,16 +63,9 @@ hipError_t hip_capture_work(struct hip_stream *stream,
 	struct hip_action *action;
 	hipError_t error = begin_node(&action);
 
-	bad_entry = KFDRT_NO_ENTRY;
 	if (!error)
-		error = hip_action_work(action, stream->device, work, count,
-					&bad_entry);
+		error = hip_action_work(action, stream->device, work, count);
 	return end_node(stream, action, error);
-}
-
-size_t hip_capture_bad_entry(void)
-{
-	return bad_entry;
 }
 
 hipError_t hip_capture_kernel(struct hip_stream *stream, const void *function,
@@ -166,7 +158,7 @@ hipError_t hip_capture_event(struct hip_stream *stream, hipEvent_t handle,
 
 	work.event = event->native;
 	if (!error)
-		error = hip_action_work(action, stream->device, &work, 1, NULL);
+		error = hip_action_work(action, stream->device, &work, 1);
 	if (!error)
 		action->event = handle;
 	return end_node(stream, action, error);
@@ -213,11 +205,19 @@ bool hip_capture_wait_event(struct hip_stream *stream, hipEvent_t handle,
 	return *error;
 }
 
-hipError_t hip_capture_check_event(hipEvent_t event)
+/* As in HIP, an event of a null stream is no concern of any capture. */
+hipError_t hip_capture_check_event(hipEvent_t handle)
 {
-	hipError_t error;
+	struct hip_event *event;
+	hipError_t error = hip_event_find(handle, &event);
 
-	return hip_capture_join(NULL, event, &error)
-		       ? error
-		       : hip_capture_forbid("asking about an event");
+	if (error || hip_capture_join(NULL, handle, &error))
+		return error;
+
+	const struct hip_stream *last = event->stream;
+
+	for (int i = 0; i < KFDRT_MAX_DEVICES; i++)
+		if (!last || last == hip_null_streams[i])
+			return hipSuccess;
+	return hip_capture_forbid("asking about an event");
 }

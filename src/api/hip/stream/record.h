@@ -45,9 +45,6 @@ static inline bool hip_is_capturing(const struct hip_stream *stream)
 hipError_t hip_capture_work(struct hip_stream *stream,
 			    const struct kfdrt_work *work, size_t count);
 
-/* The entry that libkfdrt refused in this thread's last call of that. */
-size_t hip_capture_bad_entry(void);
-
 /* As hip_capture_work(), for a launch. The program called the kernel @function.
  */
 hipError_t hip_capture_kernel(struct hip_stream *stream, const void *function,

@@ -131,7 +131,12 @@ START_TEST(properties_agree_with_the_native_facts)
 	ck_assert_int_eq(
 		attribute(hipDeviceAttributeCanUseHostPointerForRegisteredMem),
 		1);
-	ck_assert_int_eq(attribute(hipDeviceAttributeCooperativeLaunch), 0);
+	ck_assert_int_eq(attribute(hipDeviceAttributeCooperativeLaunch), 1);
+	ck_assert(attribute(hipDeviceAttributeStreamPrioritiesSupported));
+	ck_assert(attribute(hipDeviceAttributeMemoryPoolsSupported));
+	ck_assert(
+		attribute(hipDeviceAttributeVirtualMemoryManagementSupported));
+	ck_assert(attribute(hipDeviceAttributeDmaBufSupported));
 	INVALID(hipDeviceGetAttribute(&value, 5000, 0));
 	INVALID(hipDeviceGetAttribute(NULL, hipDeviceAttributeWarpSize, 0));
 	EXPECT(hipGetDeviceProperties(&p, device_count()),

@@ -166,9 +166,10 @@ START_TEST(handles_are_checked)
 	INVALID(hipStreamCreateWithFlags(&reused, 2));
 	OK(hipStreamDestroy(old));
 	OK(hipStreamCreateWithPriority(&reused, hipStreamNonBlocking, -1));
+	INVALID(hipStreamGetFlags(NULL, &flags));
 	OK(hipStreamGetFlags(reused, &flags));
 	OK(hipStreamGetPriority(reused, &priority));
-	ck_assert(flags == hipStreamNonBlocking && !priority);
+	ck_assert(flags == hipStreamNonBlocking && priority == -1);
 	EXPECT(hipStreamSynchronize(old), bad);
 	EXPECT(hipStreamDestroy(old), bad);
 	EXPECT(hipStreamDestroy(NULL), bad);
@@ -181,9 +182,9 @@ START_TEST(handles_are_checked)
 	EXPECT(hipEventQuery(event), bad);
 	INVALID(hipEventCreateWithFlags(&event, 0x8));
 	INVALID(hipEventCreateWithFlags(&event, hipEventInterprocess));
-	EXPECT(hipEventCreateWithFlags(&event, hipEventInterprocess |
-						       hipEventDisableTiming),
-	       hipErrorNotSupported);
+	OK(hipEventCreateWithFlags(&event, hipEventInterprocess |
+						   hipEventDisableTiming));
+	OK(hipEventDestroy(event));
 }
 END_TEST
 
@@ -306,9 +307,7 @@ START_TEST(a_list_of_memory_operations_is_checked_whole)
 
 	INVALID(hipStreamWriteValue32(stream, &pageable, 1, 0));
 	INVALID(hipStreamWriteValue64(stream, &words[1], 1, 0));
-	EXPECT(hipStreamWriteValue32(stream, words, 1,
-				     hipExtStreamWriteValueIncrement),
-	       hipErrorNotSupported);
+	INVALID(hipStreamWriteValue32(stream, words, 1, 0x1002));
 	INVALID(hipStreamBatchMemOp(stream, 257, ops, 0));
 	INVALID(hipStreamBatchMemOp(stream, COUNT(ops), ops, 0));
 	OK(hipStreamSynchronize(stream));

@@ -17,6 +17,10 @@
 #define EOP_SIZE 4096
 #define RING_ALIGNMENT 256
 
+/* Linux: pipe_priority_map[] in kfd_mqd_manager.c. */
+#define FIRST_MEDIUM_PRIORITY 7
+#define FIRST_HIGH_PRIORITY 11
+
 /* Doorbell numbers. Compute queues never reach those kept for SDMA. */
 #define FIRST_SDMA_DOORBELL 0x100
 #define DOORBELLS_PER_ENGINE 10
@@ -41,6 +45,7 @@ struct queue {
 	struct device *device;
 	struct gpu_queue *hardware;
 	bool sdma, gws;
+	unsigned priority, masked_units;
 	unsigned engine;
 	int slot; /* Its place on the SDMA engine, or -1. */
 	unsigned doorbell;
@@ -289,6 +294,14 @@ static void count(const struct queue *queue, int change)
 	*(queue->sdma ? &device->sdma_queues : &device->aql_queues) += change;
 	process->queue_count += change;
 	stats_add(STAT_LIVE_QUEUES, (int)device->index, change);
+	if (queue->sdma)
+		return;
+	if (queue->priority >= FIRST_HIGH_PRIORITY)
+		stats_add(STAT_LIVE_HIGH_QUEUES, (int)device->index, change);
+	if (queue->priority < FIRST_MEDIUM_PRIORITY)
+		stats_add(STAT_LIVE_LOW_QUEUES, (int)device->index, change);
+	stats_add(STAT_LIVE_MASKED_UNITS, (int)device->index,
+		  (int64_t)queue->masked_units * change);
 }
 
 static uint64_t ring_base(uint64_t address)
@@ -372,6 +385,7 @@ int ioctl_create_queue(void *data)
 	*queue = (struct queue){
 		.device = device,
 		.sdma = args->queue_type != KFD_IOC_QUEUE_TYPE_COMPUTE_AQL,
+		.priority = args->queue_priority,
 		.slot = -1,
 		.save_area = args->ctx_save_restore_address,
 	};
@@ -419,24 +433,36 @@ int ioctl_update_queue(void *data)
 	    hold(queue, HELD_RING, ring,
 		 (uint64_t)args->ring_size + queue->metadata_size))
 		return -EFAULT;
+	count(queue, -1);
+	queue->priority = args->queue_priority;
+	count(queue, 1);
 	gpu_queue_update(queue->hardware, ring_base(ring), args->ring_size,
 			 ring && (args->queue_percentage & 0xff));
 	return 0;
 }
 
-/* The mask is checked, but every CU keeps running. */
+/* The CUs that the mask leaves out are counted, but keep running. */
 int ioctl_set_cu_mask(void *data)
 {
 	const struct kfd_ioctl_set_cu_mask_args *args = data;
-	uint32_t mask[1024 / 32];
+	struct queue *queue = ids_get(&process->queues, args->queue_id);
+	uint32_t mask[1024 / 32] = { 0 };
 
 	if (!args->num_cu_mask || args->num_cu_mask % 32)
 		return refuse(EINVAL, "num_cu_mask is no multiple of 32");
 	if (user_read(mask, args->cu_mask_ptr,
 		      min_u64(args->num_cu_mask / 8, sizeof(mask))))
 		return refuse(EFAULT, "the mask cannot be read");
-	if (!ids_get(&process->queues, args->queue_id))
+	if (!queue)
 		return refuse(EFAULT, "no queue %u", args->queue_id);
+
+	const struct board *board = machine.gpu[queue->device->index].board;
+
+	count(queue, -1);
+	queue->masked_units = 0;
+	for (unsigned i = 0; i < board->xccs * board->cus_per_xcc; i++)
+		queue->masked_units += !(mask[i / 32] >> i % 32 & 1);
+	count(queue, 1);
 	return 0;
 }
 

@@ -4,6 +4,9 @@ src_kernels_libkernels_la_SOURCES += src/kernels/needs.c
 
 src_api_libapi_la_SOURCES += \
 	src/api/kfdrt_kernels.h \
+	src/api/launch.h \
+	src/api/launch_grids.c \
+	src/api/occupancy.c \
 	src/api/services/grid.c src/api/services/grid.h \
 	src/api/services/heap.c src/api/services/heap.h \
 	src/api/services/hostcall.c src/api/services/hostcall.h \

@@ -1,76 +1,26 @@
 /* Launching a user's kernel. */
+#include "api/launch.h"
+
 #include "api/cmdbuf/dispatch.h"
-#include "api/module.h"
-#include "api/services/grid.h"
 #include "api/services/heap.h"
 #include "api/services/hostcall.h"
 #include "api/services/printf.h"
 #include "api/work.h"
-#include "kfd/events.h"
 #include "queues/aql.h"
 
 #include <inttypes.h>
 
-#define MAX_GROUP_SIZE 1024
 /* As in HIP 6: work-items in x, and workgroups in y and z. */
 #define MAX_GRID_X UINT32_MAX
 #define MAX_GROUPS_YZ 65536
 
 #define LAUNCH_FLAGS (KFDRT_LAUNCH_COOPERATIVE | KFDRT_LAUNCH_ITEMS)
 
-/* What gfx942's compute unit shares among its waves, and in which steps. */
-#define WAVE_LANES 64
-#define UNIT_SIMDS 4
-#define SIMD_WAVES 8
-#define SIMD_VGPRS 512
-#define SIMD_SGPRS 800
-#define VGPR_STEP 8
-#define SGPR_STEP 16
-#define LDS_STEP 512
-
-/* A launch, and the others that it synchronizes with, if any. */
-struct call {
-	const struct kfdrt_kernel *kernel;
-	const struct kfdrt_launch *launch;
-	const struct kfdrt_grids *grids;
-};
-
-static uint32_t groups_per_unit(const struct kfdrt_kernel *kernel,
-				uint64_t group_size, uint64_t dynamic_lds)
-{
-	const struct kfdrt_co_kernel *code = kernel->code;
-	uint64_t room = kernel->device->gpu->lds_bytes;
-	uint64_t vgprs = align_up(max_u64(code->vgprs, 1), VGPR_STEP);
-	uint64_t sgprs = align_up(max_u64(code->sgprs, 1), SGPR_STEP);
-	uint64_t waves = min_u64(
-		SIMD_WAVES, min_u64(SIMD_VGPRS / vgprs, SIMD_SGPRS / sgprs));
-	uint64_t groups =
-		waves * UNIT_SIMDS / divide_up(group_size, WAVE_LANES);
-	uint64_t lds = align_up(code->lds_size + dynamic_lds, LDS_STEP);
-
-	if (group_size > MAX_GROUP_SIZE || dynamic_lds > room)
-		return 0;
-	return lds ? min_u64(groups, room / lds) : groups;
-}
-
-int kfdrt_kernel_occupancy(const kfdrt_kernel *kernel, uint32_t group_size,
-			   size_t lds_bytes, uint32_t *groups)
-{
-	int error = groups ? kfdrt_check_handle(kernel, "kernel")
-			   : kfdrt_fail_null("groups");
-
-	if (!error && !group_size)
-		error = kfdrt_fail(-EINVAL, "the workgroup is empty");
-	if (!error)
-		*groups = groups_per_unit(kernel, group_size, lds_bytes);
-	return error;
-}
-
 static int check_shape(const struct kfdrt_co_kernel *code,
 		       const struct kfdrt_launch *launch,
 		       struct kfdrt_co_launch *shape)
 {
-	uint64_t limit = min_u64(code->max_workgroup, MAX_GROUP_SIZE);
+	uint64_t limit = min_u64(code->max_workgroup, KFDRT_MAX_GROUP_SIZE);
 	uint64_t items = 1;
 
 	shape->dimensions = 1;
@@ -167,15 +117,16 @@ static uint64_t count_groups(const struct kfdrt_co_launch *shape)
 
 /* A workgroup that waits at the grid's barrier keeps its place, so all have to
  * fit at once. */
-static int prepare_grid(struct kfdrt_cmdbuf *cmdbuf, const struct call *call,
+static int prepare_grid(struct kfdrt_cmdbuf *cmdbuf,
+			const struct kfdrt_launch_call *call,
 			struct kfdrt_co_launch *shape)
 {
 	const struct kfdrt_kernel *kernel = call->kernel;
 	const uint16_t *size = shape->group_size;
 	uint64_t groups = count_groups(shape);
-	uint32_t room =
-		kernel->device->gpu->compute_units *
-		groups_per_unit(kernel, (uint64_t)size[0] * size[1] * size[2],
+	uint32_t room = kernel->device->gpu->compute_units *
+			kfdrt_groups_per_unit(
+				kernel, (uint64_t)size[0] * size[1] * size[2],
 				shape->dynamic_lds);
 
 	if (groups > room)
@@ -258,9 +209,9 @@ static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
 	return 0;
 }
 
-static int record(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+int kfdrt_record_grid(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 {
-	const struct call *call = arguments;
+	const struct kfdrt_launch_call *call = arguments;
 	const struct kfdrt_kernel *kernel = call->kernel;
 	int error = kfdrt_check_handle(kernel, "kernel");
 	const struct kfdrt_region *image;
@@ -298,89 +249,16 @@ static int record(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 int kfdrt_record_launch(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 {
 	const struct kfdrt_work *work = arguments;
-	struct call call = { work->kernel.kernel, work->kernel.launch, NULL };
+	struct kfdrt_launch_call call = { work->kernel.kernel,
+					  work->kernel.launch, NULL };
 
-	return record(cmdbuf, &call);
+	return kfdrt_record_grid(cmdbuf, &call);
 }
 
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch)
 {
-	struct call call = { kernel, launch, NULL };
+	struct kfdrt_launch_call call = { kernel, launch, NULL };
 
-	return kfdrt_submit(stream, record, &call);
-}
-
-/* Record a part and drop it again, so that all that can be wrong with it shows
- * before any part waits for it on a GPU. Give its work-items. */
-static int try_part(const struct kfdrt_grid *part, uint64_t *gpus,
-		    uint64_t *items)
-{
-	struct call call = { part->kernel, &part->launch, NULL };
-	struct kfdrt_device *device = kfdrt_stream_device(part->stream);
-	struct kfdrt_cmdbuf *cmdbuf = NULL;
-	size_t node;
-	int error;
-
-	if (!device)
-		return kfdrt_check_handle(part->stream, "stream");
-	if (*gpus & bit_u64(device->gpu->index))
-		return kfdrt_fail(-EINVAL, "two of the grids are for GPU %d",
-				  device->gpu->index);
-	if (kfdrt_capture_last_node(part->stream, &node) != -ENOENT)
-		return kfdrt_fail(
-			-ENOTSUP,
-			"a launch on several GPUs cannot be captured");
-	*gpus |= bit_u64(device->gpu->index);
-	if (kfdrt_faulted_gpus() & *gpus) {
-		const struct kfdrt_fault *fault = kfdrt_gpu_fault(
-			__builtin_ctzll(kfdrt_faulted_gpus() & *gpus));
-
-		return kfdrt_fail(fault->error, "%s", fault->cause);
-	}
-	error = kfdrt_record_node(device, 0, record, &call, &cmdbuf);
-	if (!error) {
-		const uint32_t *grid =
-			cmdbuf->commands.first->packet.dispatch.grid;
-
-		*items = (uint64_t)grid[0] * grid[1] * grid[2];
-	}
-	kfdrt_cmdbuf_put(cmdbuf);
-	return error;
-}
-
-int kfdrt_launch_grids(const struct kfdrt_grid *parts, size_t count)
-{
-	KFDRT_KEEP_OPEN;
-	KFDRT_NO_CANCEL;
-	struct kfdrt_grids grids = { .count = count };
-	uint64_t items[KFDRT_MAX_DEVICES], gpus = 0;
-	uint32_t cooperative;
-	int error = 0;
-
-	if (!parts || !count || count > KFDRT_MAX_DEVICES)
-		return kfdrt_fail(-EINVAL, "a launch takes 1 to %d grids",
-				  KFDRT_MAX_DEVICES);
-	cooperative = parts->launch.flags & KFDRT_LAUNCH_COOPERATIVE;
-	for (size_t i = 0; i < count; i++) {
-		if ((parts[i].launch.flags & KFDRT_LAUNCH_COOPERATIVE) !=
-		    cooperative)
-			return kfdrt_fail(
-				-EINVAL,
-				"only some of the grids are cooperative");
-		error = try_part(&parts[i], &gpus, &items[i]);
-		if (error)
-			return error;
-		grids.all_items += items[i];
-	}
-	if (cooperative)
-		error = kfdrt_grids_take_counter(gpus, &grids.counter);
-	for (; grids.index < count && !error; grids.index++) {
-		const struct kfdrt_grid *part = &parts[grids.index];
-		struct call call = { part->kernel, &part->launch, &grids };
-
-		error = kfdrt_submit(part->stream, record, &call);
-		grids.items_before += items[grids.index];
-	}
-	return error;
+	return kfdrt_submit(stream, kfdrt_record_grid, &call);
 }

@@ -4,14 +4,14 @@
 #define KERNEL extern "C" __global__ void
 
 /* Where code object version 5 has these among the hidden arguments. */
-enum {
+enum : uint8_t {
 	HIDDEN_PRINTF = 72,
 	HIDDEN_HOSTCALL = 80,
 	HIDDEN_GRID = 88,
 	HIDDEN_HEAP = 96,
 };
 
-enum {
+enum : uint8_t {
 	SERVICE_PRINTF = 2,
 	SERVICE_MEMORY = 3,
 };
@@ -213,7 +213,7 @@ KERNEL rotate_grids(int *values)
 	values[rank] = value;
 }
 
-KERNEL __launch_bounds__(128) bounded(int *out, char tag)
+KERNEL __launch_bounds__(128) bounded(int *out, unsigned char tag)
 {
 	__shared__ volatile int tile[1000];
 

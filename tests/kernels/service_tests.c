@@ -349,9 +349,9 @@ START_TEST(the_last_close_ends_the_thread)
 {
 	static char image[1 << 20];
 	FILE *file = fopen(guests_path("hostcall"), "r");
-	size_t size = fread(image, 1, sizeof(image), file);
+	size_t size = file ? fread(image, 1, sizeof(image), file) : 0;
 
-	fclose(file);
+	ck_assert(file && !fclose(file));
 	for (int round = 0; round < 2; round++) {
 		uint64_t bytes = 1 << 20;
 		void *blocks;

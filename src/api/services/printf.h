@@ -24,7 +24,7 @@ static inline void kfdrt_printf_flush(void)
 }
 
 /* Give a kernel that was built with -mprintf-kind=buffered its buffer. */
-int kfdrt_printf_reserve(struct kfdrt_cmdbuf *cmdbuf, uint64_t *buffer);
+int kfdrt_printf_reserve(struct kfdrt_cmdbuf *cmdbuf, uint64_t *address);
 
 /* After that kernel, add the step that prints the buffer and empties it. */
 int kfdrt_printf_record(struct kfdrt_cmdbuf *cmdbuf,

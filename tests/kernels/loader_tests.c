@@ -99,7 +99,8 @@ START_TEST(kernels_and_variables_are_listed)
 	ck_assert_uint_eq(find("hungry")->lds_size, 400);
 	ck_assert_uint_ge(find("hungry")->private_size, 800);
 	ck_assert_uint_eq(find("hungry")->max_workgroup, 1024);
-	/* It lists the hostcall buffer, but no code here could wake the host. */
+	/* It lists the hostcall buffer, but no code here could wake the host.
+	 */
 	ck_assert_uint_eq(find("reveal")->needs, 0);
 
 	const struct kfdrt_co_variable *numbers =

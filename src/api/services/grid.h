@@ -16,7 +16,7 @@ struct kfdrt_grids {
 };
 
 /* Give the address of a counter that all of @gpus can reach. */
-int kfdrt_grids_take_counter(uint64_t gpus, uint64_t *counter);
+int kfdrt_grids_take_counter(uint64_t gpus, uint64_t *address);
 
 /* Write a grid's hidden_multigrid_sync_arg. @grids is NULL if it is alone. */
 int kfdrt_grid_record(struct kfdrt_cmdbuf *cmdbuf, uint32_t groups,

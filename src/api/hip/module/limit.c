@@ -20,7 +20,7 @@ static const char *option_of(hipLimit_t limit)
 
 static hipError_t refuse(hipLimit_t limit)
 {
-	if ((unsigned int)limit >= hipLimitRange)
+	if ((int)limit >= hipLimitRange)
 		return hip_invalid("there is no limit %d", limit);
 	return hip_fail(hipErrorUnsupportedLimit, "limit %d is not supported",
 			limit);

@@ -175,8 +175,8 @@ hipError_t hipOccupancyMaxActiveClusters(int *clusters, const void *stub,
 	hipError_t error = count_clusters(clusters, stub, config);
 	bool single = false;
 
-	for (unsigned int i = 0; !error && config->attrs && i < config->numAttrs;
-	     i++) {
+	for (unsigned int i = 0;
+	     !error && config->attrs && i < config->numAttrs; i++) {
 		const hipLaunchAttributeValue *value = &config->attrs[i].val;
 
 		if (config->attrs[i].id == hipLaunchAttributeClusterDimension)

@@ -125,14 +125,14 @@ typedef enum hipFunction_attribute {
 } hipFunction_attribute;
 
 hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute,
-			       hipFunction_t function);
+			       hipFunction_t handle);
 hipError_t hipFuncSetAttribute(const void *stub, hipFuncAttribute attribute,
 			       int value);
 hipError_t hipFuncSetCacheConfig(const void *stub, hipFuncCache_t config);
 hipError_t hipFuncSetSharedMemConfig(const void *stub,
 				     hipSharedMemConfig config);
 hipError_t hipModuleGetFunctionCount(unsigned int *count, hipModule_t handle);
-const char *hipKernelNameRef(hipFunction_t function);
+const char *hipKernelNameRef(hipFunction_t handle);
 const char *hipKernelNameRefByPtr(const void *stub, hipStream_t handle);
 
 /* ---- Libraries: modules that load when they are first asked about ---- */
@@ -166,7 +166,7 @@ hipError_t hipLibraryGetManaged(void **pointer, size_t *size,
 				hipLibrary_t handle, const char *name);
 hipError_t hipKernelGetLibrary(hipLibrary_t *handle, hipKernel_t kernel);
 hipError_t hipKernelGetName(const char **name, hipKernel_t kernel);
-hipError_t hipKernelGetFunction(hipFunction_t *function, hipKernel_t kernel);
+hipError_t hipKernelGetFunction(hipFunction_t *handle, hipKernel_t kernel);
 hipError_t hipKernelGetParamInfo(hipKernel_t kernel, size_t index,
 				 size_t *offset, size_t *size);
 hipError_t hipKernelGetAttribute(int *value, hipFunction_attribute attribute,
@@ -190,8 +190,8 @@ hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
 	int *blocks, hipFunction_t function, int block_size,
 	size_t shared_bytes);
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-	int *blocks, hipFunction_t function, int block_size,
-	size_t shared_bytes, unsigned int flags);
+	int *blocks, hipFunction_t handle, int block_size, size_t shared_bytes,
+	unsigned int flags);
 hipError_t hipOccupancyMaxPotentialBlockSize(int *grid_size, int *block_size,
 					     const void *stub,
 					     size_t shared_bytes, int limit);
@@ -201,7 +201,7 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSize(int *grid_size,
 						   size_t shared_bytes,
 						   int limit);
 hipError_t hipModuleOccupancyMaxPotentialBlockSizeWithFlags(
-	int *grid_size, int *block_size, hipFunction_t function,
+	int *grid_size, int *block_size, hipFunction_t handle,
 	size_t shared_bytes, int limit, unsigned int flags);
 hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes,
 						    const void *stub,

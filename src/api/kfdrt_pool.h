@@ -25,9 +25,10 @@ typedef struct kfdrt_mempool kfdrt_mempool;
 
 /**
  * Create an empty pool of @device's memory, which never holds more than
- * @max_bytes. 0 sets no limit.
+ * @max_bytes. 0 sets no limit. With KFDRT_ALLOC_SHAREABLE in @flags, its buffer
+ * objects serve nothing else, so an importer reaches only this pool's memory.
  */
-int kfdrt_mempool_create(kfdrt_device *device, size_t max_bytes,
+int kfdrt_mempool_create(kfdrt_device *device, size_t max_bytes, uint32_t flags,
 			 kfdrt_mempool **pool);
 
 /**
@@ -50,6 +51,7 @@ int kfdrt_alloc_async(kfdrt_stream *stream, kfdrt_mempool *pool, size_t size,
  * Free whatever kfdrt_free() takes, once @stream has done its earlier work, and
  * without waiting for that. Order all other uses of the memory before this
  * call. No later call may name it. A failure leaves the memory as it was.
+ * For a pool's memory @stream may be NULL, which says that its uses are over.
  * -EINVAL: also for shared memory that is open more than once.
  * -ENOTSUP: @stream is capturing.
  */

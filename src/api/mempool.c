@@ -30,6 +30,7 @@ struct kfdrt_mempool {
 	struct kfdrt_object object;
 	struct kfdrt_gpu *gpu;
 	uint64_t max_bytes;
+	uint32_t flags;
 	LIST_ENTRY(kfdrt_mempool) link;
 
 	/* It guards the rest. */
@@ -157,13 +158,15 @@ static void release(struct kfdrt_object *object)
 }
 
 /* Hold the lock of all pools. */
-static struct kfdrt_mempool *add_pool(struct kfdrt_gpu *gpu, uint64_t max_bytes)
+static struct kfdrt_mempool *add_pool(struct kfdrt_gpu *gpu, uint64_t max_bytes,
+				      uint32_t flags)
 {
 	struct kfdrt_mempool *pool = calloc(1, sizeof(*pool));
 
 	if (!pool)
 		return NULL;
 	pool->gpu = gpu;
+	pool->flags = flags;
 	pool->max_bytes = max_bytes ? max_bytes : UINT64_MAX;
 	for (int i = 0; i <= KFDRT_MEMPOOL_REUSE_BY_WAITING; i++)
 		pool->values[i] = 1;
@@ -174,18 +177,20 @@ static struct kfdrt_mempool *add_pool(struct kfdrt_gpu *gpu, uint64_t max_bytes)
 	return pool;
 }
 
-int kfdrt_mempool_create(kfdrt_device *device, size_t max_bytes,
+int kfdrt_mempool_create(kfdrt_device *device, size_t max_bytes, uint32_t flags,
 			 kfdrt_mempool **pool)
 {
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
 
+	if (!error)
+		error = kfdrt_check_flags(flags, KFDRT_ALLOC_SHAREABLE);
 	if (error)
 		return error;
 	if (!pool)
 		return kfdrt_fail_null("pool");
 	kfdrt_lock(&pools.lock, LOCK_MEMORY_POOLS);
-	*pool = add_pool(device->gpu, max_bytes);
+	*pool = add_pool(device->gpu, max_bytes, flags);
 	kfdrt_unlock(&pools.lock);
 	return *pool ? 0 : kfdrt_fail_memory();
 }
@@ -329,7 +334,7 @@ static struct kfdrt_mempool *pool_for_strays(void)
 {
 	kfdrt_lock(&pools.lock, LOCK_MEMORY_POOLS);
 	if (!pools.strays)
-		pools.strays = add_pool(NULL, 0);
+		pools.strays = add_pool(NULL, 0, 0);
 	kfdrt_unlock(&pools.lock);
 	return pools.strays;
 }
@@ -374,19 +379,54 @@ static int defer_to(struct kfdrt_allocation *allocation,
 	return error;
 }
 
+static int accept_pooled(const struct kfdrt_allocation *allocation,
+			 uint64_t address)
+{
+	if (allocation && !allocation->extent)
+		return kfdrt_fail(
+			-EINVAL,
+			"%#" PRIx64
+			" is from no pool, so freeing it needs a stream",
+			address);
+	return kfdrt_accept_free(allocation, address);
+}
+
+/* Hide the allocation at @address, and find the point at which it is free. */
+static int begin_free(kfdrt_stream *stream, uint64_t address,
+		      struct kfdrt_allocation **allocation,
+		      struct kfdrt_point *point)
+{
+	int error;
+
+	if (stream) {
+		error = kfdrt_stream_timeline(stream, &point->timeline);
+		if (!error)
+			error = kfdrt_stream_position(stream, point);
+		return error ? error
+			     : kfdrt_allocation_hide(address, kfdrt_accept_free,
+						     allocation);
+	}
+	if (kfdrt_is_shut())
+		return kfdrt_fail_shut();
+	error = kfdrt_allocation_hide(address, accept_pooled, allocation);
+	if (error)
+		return error;
+	/* The work of its previous owner may be pending on that stream. */
+	point->timeline = (*allocation)->extent->borrower;
+	point->tick = kfdrt_timeline_tail(point->timeline);
+	return 0;
+}
+
 int kfdrt_free_async(kfdrt_stream *stream, void *pointer)
 {
 	KFDRT_KEEP_OPEN;
 	struct kfdrt_allocation *allocation;
 	struct kfdrt_point point;
-	int error = kfdrt_stream_timeline(stream, &point.timeline);
+	int error;
 
-	if (error || !pointer)
-		return error;
-	error = kfdrt_stream_position(stream, &point);
-	if (!error)
-		error = kfdrt_allocation_hide((uintptr_t)pointer,
-					      kfdrt_accept_free, &allocation);
+	if (!pointer)
+		return 0;
+	error = begin_free(stream, (uintptr_t)pointer, &allocation, &point);
 	if (error)
 		return error;
 	error = defer_to(allocation, point);
@@ -513,7 +553,8 @@ static int grow(struct request *request)
 	if (!kfdrt_option(OPTION_GUARD) && !request->last_resort)
 		size = min_u64(align_up(size, KFD_HUGE_PAGE),
 			       align_down(room, SLAB_MIN_BLOCK));
-	error = kfdrt_alloc_backing(pool->gpu, size, 0, &backing, &start);
+	error = kfdrt_alloc_backing(pool->gpu, size, pool->flags, &backing,
+				    &start);
 	if (error)
 		return error;
 	extent = kfdrt_heap_add(&pool->heap, backing, start, size);
@@ -669,6 +710,7 @@ static int lend(struct request *request, uint64_t size, void **pointer)
 		kfdrt_extent_move(extent, extent->list, extent->tick);
 		return error;
 	}
+	extent->borrower = request->own->timeline;
 	pool->values[KFDRT_MEMPOOL_USED] += size;
 	raise_peak(&pool->values[KFDRT_MEMPOOL_USED_PEAK],
 		   pool->values[KFDRT_MEMPOOL_USED]);

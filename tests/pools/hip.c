@@ -75,9 +75,9 @@ START_TEST(either_free_takes_either_kind_of_memory)
 	void *pooled;
 
 	OK(hipMallocAsync(&pooled, 1, stream));
+	stall(stream);
 	OK(hipFree(pooled));
 	ck_assert(!read_size(current(), hipMemPoolAttrUsedMemCurrent));
-	stall(stream);
 	OK(hipMemcpyAsync(result, plain, 4096, hipMemcpyDefault, stream));
 	OK(hipFreeAsync(plain, stream));
 	release();

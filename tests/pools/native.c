@@ -27,13 +27,13 @@ static uint64_t get(enum kfdrt_mempool_attribute attribute)
 
 static void create_pool(void)
 {
-	OK(kfdrt_mempool_create(gpu, 0, &pool));
+	OK(kfdrt_mempool_create(gpu, 0, 0, &pool));
 }
 
 static void limit_pool(size_t bytes)
 {
 	kfdrt_mempool_destroy(pool);
-	OK(kfdrt_mempool_create(gpu, bytes, &pool));
+	OK(kfdrt_mempool_create(gpu, bytes, 0, &pool));
 }
 
 static uint8_t *take(kfdrt_stream *on, size_t size)
@@ -113,8 +113,9 @@ START_TEST(bad_arguments_are_refused)
 	kfdrt_graph *graph;
 	void *memory = &memory;
 
-	FAILS(kfdrt_mempool_create(NULL, 0, &(kfdrt_mempool *){ 0 }), -EINVAL);
-	FAILS(kfdrt_mempool_create(gpu, 0, NULL), -EINVAL);
+	FAILS(kfdrt_mempool_create(NULL, 0, 0, &(kfdrt_mempool *){ 0 }),
+	      -EINVAL);
+	FAILS(kfdrt_mempool_create(gpu, 0, 0, NULL), -EINVAL);
 	FAILS(kfdrt_alloc_async(stream, pool, 0, &memory), -EINVAL);
 	ck_assert_ptr_null(memory);
 	FAILS(kfdrt_alloc_async(stream, pool, SIZE_MAX, &memory), -ENOMEM);
@@ -123,6 +124,7 @@ START_TEST(bad_arguments_are_refused)
 	FAILS(kfdrt_alloc_async(stream, NULL, 1, &memory), -EINVAL);
 	FAILS(kfdrt_alloc_async(stream, pool, 1, NULL), -EINVAL);
 	FAILS(kfdrt_free_async(stream, rig_alloc(REGISTERED, 1, 0)), -EINVAL);
+	FAILS(kfdrt_free_async(NULL, rig_alloc(DEVICE, 1, 0)), -EINVAL);
 	OK(kfdrt_free_async(stream, NULL));
 	FAILS(kfdrt_mempool_set(pool, KFDRT_MEMPOOL_USED, 0), -EINVAL);
 	FAILS(kfdrt_mempool_set(pool, KFDRT_MEMPOOL_USED_PEAK, 1), -EINVAL);
@@ -194,6 +196,16 @@ START_TEST(small_allocations_stay_warm_with_no_threshold)
 		RESERVED(0);
 	}
 	ck_assert_uint_eq(rig_count().ioctls, 0);
+}
+END_TEST
+
+START_TEST(a_shareable_pool_takes_no_other_pools_segment)
+{
+	uint8_t *memory = take_and_free(stream, KIB);
+
+	rig_sync(stream);
+	OK(kfdrt_mempool_create(gpu, 0, _i ? KFDRT_ALLOC_SHAREABLE : 0, &pool));
+	ck_assert_int_eq(take(stream, KIB) != memory, _i);
 }
 END_TEST
 
@@ -295,7 +307,7 @@ START_TEST(a_plain_free_leaves_an_earlier_owners_work_its_memory)
 	OK(kfdrt_fill(stream, memory, 0, 1, KIB, 0));
 	OK(kfdrt_free_async(stream, memory));
 	ck_assert_ptr_eq(take(stream, LARGE), memory);
-	OK(kfdrt_free(memory));
+	OK(_i ? kfdrt_free(memory) : kfdrt_free_async(NULL, memory));
 	OK(kfdrt_mempool_trim(pool, 0));
 	RESERVED(LARGE);
 	ck_assert_ptr_ne(take(rig_stream(0), LARGE), memory);
@@ -444,7 +456,7 @@ END_TEST
 static int churn_once(void)
 {
 	void *memory[4] = { 0 };
-	int error = kfdrt_mempool_create(gpu, 0, &pool);
+	int error = kfdrt_mempool_create(gpu, 0, 0, &pool);
 
 	for (size_t i = 0; i < 3 && !error; i++)
 		error = kfdrt_alloc_async(stream, pool, KIB << 6 * i,
@@ -640,6 +652,8 @@ static Suite *make_suite(void)
 		       a_warm_pool_makes_no_system_call_and_queues_nothing);
 	tcase_add_test(tests, a_repeated_pair_allocates_nothing_on_the_host);
 	tcase_add_test(tests, small_allocations_stay_warm_with_no_threshold);
+	tcase_add_loop_test(
+		tests, a_shareable_pool_takes_no_other_pools_segment, 0, 2);
 	tcase_add_test(tests, idle_memory_joins_what_the_stream_has_freed);
 	tcase_add_loop_test(tests,
 			    another_stream_gets_memory_once_the_free_has_passed,
@@ -650,8 +664,9 @@ static Suite *make_suite(void)
 		       a_full_pool_makes_the_stream_wait_and_not_the_caller);
 	tcase_add_test(tests,
 		       a_free_on_the_default_stream_follows_ordered_streams);
-	tcase_add_test(tests,
-		       a_plain_free_leaves_an_earlier_owners_work_its_memory);
+	tcase_add_loop_test(
+		tests, a_plain_free_leaves_an_earlier_owners_work_its_memory, 0,
+		2);
 	tcase_add_test(tests, waits_and_trims_release_only_what_is_idle);
 	tcase_add_test(tests, a_small_allocation_does_not_pin_a_large_segment);
 	tcase_add_test(tests, a_pool_takes_what_other_pools_can_spare);

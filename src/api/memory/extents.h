@@ -25,6 +25,8 @@ struct kfdrt_extent {
 	struct kfdrt_free_list *list;
 	uint64_t tick;
 	bool vacant;
+	struct kfdrt_timeline
+		*borrower; /* the stream that it was last lent to */
 	/* The allocation at its start, or NULL. A vacant extent keeps the last
 	 * one, hidden, as the next request is likely to be the same. */
 	struct kfdrt_allocation *allocation;

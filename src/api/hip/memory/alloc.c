@@ -7,6 +7,7 @@
 #include "hip/memory/pointer.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/record.h"
+#include "kfdrt_pool.h"
 #include "kfdrt_virtual.h"
 
 #define PITCH_ALIGNMENT 256
@@ -232,6 +233,8 @@ hipError_t hipFree(void *pointer)
 	if (hip_graph_memory_free(pointer, NULL, &error))
 		return error;
 	error = hip_find_allocation(pointer, &tag, &index);
+	if (!error && tag & HIP_TAG_POOL)
+		return hip_result(kfdrt_free_async(NULL, pointer));
 	if (!error)
 		error = hip_device_open(index, &device);
 	if (error)

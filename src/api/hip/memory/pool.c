@@ -60,7 +60,8 @@ static hipError_t create(struct hip_device *device,
 	pool->handle_types = properties->handleTypes;
 	pool->access[device->index] = hipMemAccessFlagsProtReadWrite;
 	error = hip_result(kfdrt_mempool_create(
-		device->native, properties->maxSize, &pool->native));
+		device->native, properties->maxSize,
+		pool->handle_types ? KFDRT_ALLOC_SHAREABLE : 0, &pool->native));
 	if (!error && !(*handle = hip_handle_add(&pools, pool, device->index)))
 		error = hipErrorOutOfMemory;
 	if (error)

@@ -90,20 +90,21 @@ enum isa_op_flag {
 	ISA_NEAREST = 1 << 15, /* Ignores MODE's direction of rounding. */
 	ISA_SELECT_ONLY = 1 << 16, /* Of SDWA, only src0_sel counts. */
 	ISA_BYTE_DST = 1 << 17, /* op_sel picks the one byte that is written. */
+	ISA_FLUSH = 1 << 18, /* Flushes denormals, whatever MODE says. */
 	/* Memory. */
-	ISA_LOAD = 1 << 18,
-	ISA_STORE = 1 << 19,
-	ISA_UPDATE = 1 << 20, /* An atomic. */
-	ISA_SIGNED = 1 << 21,
-	ISA_LOW_HALF = 1 << 22,
-	ISA_HIGH_HALF = 1 << 23,
-	ISA_TWO = 1 << 24, /* DS: two addresses. */
-	ISA_STRIDE_64 = 1 << 25,
-	ISA_NO_ADDRESS = 1 << 26, /* DS: no register holds one. */
-	ISA_BUFFER = 1 << 27, /* SMEM: through a buffer descriptor. */
-	ISA_TO_LDS = 1 << 28, /* The load's data goes there, at M0. */
+	ISA_LOAD = 1 << 19,
+	ISA_STORE = 1 << 20,
+	ISA_UPDATE = 1 << 21, /* An atomic. */
+	ISA_SIGNED = 1 << 22,
+	ISA_LOW_HALF = 1 << 23,
+	ISA_HIGH_HALF = 1 << 24,
+	ISA_TWO = 1 << 25, /* DS: two addresses. */
+	ISA_STRIDE_64 = 1 << 26,
+	ISA_NO_ADDRESS = 1 << 27, /* DS: no register holds one. */
+	ISA_BUFFER = 1 << 28, /* SMEM: through a buffer descriptor. */
+	ISA_TO_LDS = 1 << 29, /* The load's data goes there, at M0. */
 	/* The opcode is known by name, but cannot be run. */
-	ISA_LEFT_OUT = 1 << 29,
+	ISA_LEFT_OUT = 1 << 30,
 };
 
 enum isa_atomic_op {

@@ -154,7 +154,7 @@ static bool flushes(const struct isa_wave *wave, const struct isa_op *op,
 		    unsigned type, bool result)
 {
 	return isa_type_is_float(type) && !(op->flags & ISA_RAW) &&
-	       isa_flushes(wave, type, result);
+	       ((op->flags & ISA_FLUSH) || isa_flushes(wave, type, result));
 }
 
 static void flush_denormals(uint32_t *rows, unsigned type)

@@ -5,6 +5,6 @@ EXTRA_DIST += tests/triton/check-triton tests/triton/gpu.py \
 	tests/triton/test_kernels.py
 
 .PHONY: check-triton
-check-triton: kfdrt tools/sim/libkfdsim.la src/api/hip/libamdhip64.la
+check-triton: kfdrt tools/sim/libkfdsim.la $(hipexec_SCRIPTS)
 	$(AM_V_at)TRITON_PREFIX='$(TRITON_PREFIX)' \
 		$(SHELL) $(srcdir)/tests/triton/check-triton .

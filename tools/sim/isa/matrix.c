@@ -120,6 +120,15 @@ static void read_places(struct isa_wave *wave, const struct isa_insn *insn,
 		places[lane] = row[lane] >> shift;
 }
 
+static double fuse_f32(double a, double b, double sum, bool saturate)
+{
+	float result = fmaf((float)a, (float)b, (float)sum);
+
+	if (saturate && isinf(result) && isfinite(a * b + sum))
+		return copysignf(FLT_MAX, result);
+	return result;
+}
+
 /*
  * Add to @sums row @i of the product of @block. With f32 and f64 elements each
  * step is a fused multiply-add. Narrower ones are summed more exactly than the
@@ -128,7 +137,7 @@ static void read_places(struct isa_wave *wave, const struct isa_insn *insn,
 ISA_LANE_LOOP static void add_row(double *restrict sums,
 				  const struct factors *restrict factors,
 				  const struct isa_shape *shape, unsigned block,
-				  unsigned i)
+				  unsigned i, bool saturate)
 {
 	const size_t size = shape->size;
 	const unsigned count = isa_lane_elements(shape) >> shape->sparse;
@@ -149,8 +158,8 @@ ISA_LANE_LOOP static void add_row(double *restrict sums,
 					sums[j] = fma(a, b[j], sums[j]);
 			else if (shape->a == ISA_ELEMENT_F32)
 				for (size_t j = 0; j < size; j++)
-					sums[j] = fmaf((float)a, (float)b[j],
-						       (float)sums[j]);
+					sums[j] = fuse_f32(a, b[j], sums[j],
+							   saturate);
 			else
 				for (size_t j = 0; j < size; j++)
 					sums[j] += a * b[j];
@@ -236,6 +245,7 @@ static void multiply(struct isa_wave *wave, const struct isa_insn *insn)
 	const struct isa_op *op = insn->op;
 	const struct isa_shape *shape = &op->shape;
 	uint32_t result[MAX_RESULT_WORDS * ISA_WAVE_LANES];
+	bool saturate = wave->mode & ISA_MODE_FP16_OVFL;
 	struct factors factors;
 
 	read_factor(wave, insn, false, factors.a);
@@ -249,9 +259,8 @@ static void multiply(struct isa_wave *wave, const struct isa_insn *insn)
 			double sums[MAX_SIZE];
 
 			read_row(sums, row, op->dst, shape->size);
-			add_row(sums, &factors, shape, block, i);
-			write_row(row, sums, op->dst, shape->size,
-				  wave->mode & ISA_MODE_FP16_OVFL);
+			add_row(sums, &factors, shape, block, i, saturate);
+			write_row(row, sums, op->dst, shape->size, saturate);
 		}
 	}
 	isa_merge(isa_vgpr(wave, insn->dst.index), result, insn->dst.words,

@@ -70,6 +70,7 @@ int kfdrt_stream_set_wait(kfdrt_stream *stream, uint32_t flags);
 /**
  * As kfdrt_stream_write_value(), but add @value to the word, atomically with
  * respect to other GPUs and the CPU. The sum wraps, so a negative subtracts.
+ * -ENOTSUP: it is in host memory, and the GPU lacks KFDRT_DEVICE_HOST_ATOMICS.
  */
 int kfdrt_stream_add_value(kfdrt_stream *stream, void *address, size_t width,
 			   uint64_t value);

@@ -95,10 +95,16 @@ static int peek_by_gpu(const void *body, struct kfdrt_executor *executor)
 	return error;
 }
 
+enum access {
+	READS,
+	STORES,
+	ADDS,
+};
+
 /* Make the word reachable for the call's GPU. *@cpu says if the CPU reads it.
  */
 static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
-			size_t width, bool written, bool *cpu)
+			size_t width, enum access access, bool *cpu)
 {
 	const struct kfdrt_region *region;
 	struct kfdrt_gpu *gpu = cmdbuf->target.device->gpu;
@@ -112,6 +118,13 @@ static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
 				  "%zu bytes at 0x%" PRIx64
 				  " are not an aligned word of 4 or 8",
 				  width, address);
+	if (access == ADDS && !gpu->host_atomics &&
+	    (!region || region->owner == KFDRT_HOST))
+		return kfdrt_fail(
+			-ENOTSUP,
+			"GPU %d has no atomics on host memory, where the word at 0x%" PRIx64
+			" is",
+			gpu->index, address);
 	*cpu = !region || region->traits & REGION_CPU;
 	if (!region && kfdrt_kfd_xnack()) {
 		error = kfdrt_pageable_check(address, width);
@@ -126,7 +139,7 @@ static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
 				  "the word at 0x%" PRIx64
 				  " is not in memory that the GPU has mapped",
 				  address);
-	if (written && region->traits & REGION_READ_ONLY)
+	if (access != READS && region->traits & REGION_READ_ONLY)
 		return kfdrt_fail(-EINVAL,
 				  "the word at 0x%" PRIx64 " is read-only",
 				  address);
@@ -152,7 +165,7 @@ int kfdrt_record_wait_value(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 		return kfdrt_fail(-EINVAL, "there is no condition %d",
 				  work->value.condition);
 	error = resolve_word(cmdbuf, (uintptr_t)work->value.address,
-			     work->value.width, false, &cpu);
+			     work->value.width, READS, &cpu);
 	if (error)
 		return error;
 	wait = kfdrt_cmdbuf_alloc(cmdbuf, sizeof(*wait));
@@ -201,8 +214,8 @@ int kfdrt_record_write_value(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 	int error = kfdrt_check_flags(work->flags, KFDRT_VALUE_ADD);
 
 	if (!error)
-		error = resolve_word(cmdbuf, address, work->value.width, true,
-				     &cpu);
+		error = resolve_word(cmdbuf, address, work->value.width,
+				     adds ? ADDS : STORES, &cpu);
 	if (error)
 		return error;
 	kfdrt_blit_write(&blit, address, work->value.value, work->value.width);

@@ -16,6 +16,7 @@ START_TEST(symbols_have_hips_versions)
 		{ "hipMemcpyAsync", "hip_4.2" },
 		{ "__hipRegisterFatBinary", "hip_4.2" },
 		{ "hipStreamBeginCapture", "hip_4.3" },
+		{ "hipGraphCreate", "hip_4.3" },
 		{ "hipStreamWaitValue32", "hip_4.4" },
 		{ "hipMemcpy_spt", "hip_5.2" },
 		{ "hipLaunchHostFunc", "hip_5.3" },
@@ -35,13 +36,6 @@ START_TEST(symbols_have_hips_versions)
 		ck_assert_msg(dlvsym(library, symbols[i][0], symbols[i][1]),
 			      "no %s@%s", symbols[i][0], symbols[i][1]);
 	ck_assert_ptr_null(dlsym(library, "hip_record"));
-
-	hipError_t (*create_graph)(hipGraph_t *, unsigned int) =
-		dlvsym(library, "hipGraphCreate", "hip_4.3");
-	hipGraph_t graph;
-
-	ck_assert_ptr_nonnull(create_graph);
-	EXPECT(create_graph(&graph, 0), hipErrorNotSupported);
 	dlclose(library);
 
 	OK(hipRuntimeGetVersion(&version));

@@ -287,6 +287,14 @@ START_TEST(additions_of_all_streams_count)
 	kfdrt_stream *streams[3] = { stream, stream_of(HIGH, 0) };
 	struct kfdrt_work *work = work_write(words, 1000);
 
+	if (!(gpu_info.flags & KFDRT_DEVICE_HOST_ATOMICS)) {
+		FAILS(kfdrt_stream_add_value(stream, words, width, 1),
+		      -ENOTSUP);
+		OK(kfdrt_stream_add_value(stream, rig_alloc(DEVICE, 8, 1),
+					  width, 1));
+		rig_sync(stream);
+		return;
+	}
 	work->flags = KFDRT_VALUE_ADD << 1;
 	FAILS(kfdrt_graph_add(graph_new(), work, NULL, 0, NULL, NULL), -EINVAL);
 	work->flags = KFDRT_VALUE_ADD;
@@ -354,6 +362,7 @@ int main(int argc, char **argv)
 	static const char *const machines[] = {
 		"--board mi300a --gpus 2 --xnack --hostile 1",
 		"--board mi300x-cpx --gpus 2",
+		"--board mi300x --inject no-atomics",
 		NULL,
 	};
 

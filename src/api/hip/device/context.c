@@ -62,7 +62,7 @@ hipError_t hipCtxCreate(hipCtx_t *context, unsigned int flags,
 		return hip_fail_null(context);
 	if (hip_device_check(index))
 		return hip_invalid("%s", kfdrt_hip_last_error());
-	error = hip_device_set_flags(index, flags);
+	error = hip_device_set_flags(index, flags, flags);
 	if (!error)
 		error = push(index);
 	if (!error)

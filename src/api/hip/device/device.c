@@ -8,7 +8,7 @@
 
 struct hip_device *_Atomic hip_open_devices[KFDRT_MAX_DEVICES];
 
-static _Atomic unsigned int schedules[KFDRT_MAX_DEVICES];
+static _Atomic unsigned int device_flags[KFDRT_MAX_DEVICES];
 static atomic_bool chosen[KFDRT_MAX_DEVICES];
 static _Atomic int device_count;
 
@@ -216,11 +216,12 @@ hipError_t hipGetDeviceFlags(unsigned int *flags)
 {
 	if (!flags)
 		return hip_fail_null(flags);
-	*flags = schedules[hip_thread.device];
+	*flags = device_flags[hip_thread.device];
 	return hip_device_check(hip_thread.device);
 }
 
-hipError_t hip_device_set_flags(int index, unsigned int flags)
+hipError_t hip_device_set_flags(int index, unsigned int flags,
+				unsigned int kept)
 {
 	const unsigned int known = hipDeviceScheduleMask | hipDeviceMapHost |
 				   hipDeviceLmemResizeToMax;
@@ -233,13 +234,14 @@ hipError_t hip_device_set_flags(int index, unsigned int flags)
 	hipError_t error = hip_device_check(index);
 
 	if (!error)
-		schedules[index] = schedule;
+		device_flags[index] = flags & kept;
 	return error;
 }
 
 hipError_t hipSetDeviceFlags(unsigned int flags)
 {
-	return hip_device_set_flags(hip_thread.device, flags);
+	return hip_device_set_flags(hip_thread.device, flags,
+				    hipDeviceScheduleMask);
 }
 
 hipError_t hip_check_cache_config(hipFuncCache_t config)
@@ -251,7 +253,7 @@ hipError_t hip_check_cache_config(hipFuncCache_t config)
 
 uint32_t hip_device_wait_flags(const struct hip_device *device)
 {
-	switch (schedules[device->index]) {
+	switch (device_flags[device->index] & hipDeviceScheduleMask) {
 	case hipDeviceScheduleSpin:
 		return KFDRT_STREAM_SPIN;
 	case hipDeviceScheduleBlockingSync:

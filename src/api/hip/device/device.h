@@ -29,8 +29,10 @@ hipError_t hip_device_current(struct hip_device **device);
 /* Whether some thread has chosen or used the device. */
 bool hip_device_is_active(int index);
 
-/* hipSetDeviceFlags(), for any device. */
-hipError_t hip_device_set_flags(int index, unsigned int flags);
+/* hipSetDeviceFlags(), for any device. hipGetDeviceFlags() will give those of
+ * @flags that are in @kept. */
+hipError_t hip_device_set_flags(int index, unsigned int flags,
+				unsigned int kept);
 
 hipError_t hip_check_cache_config(hipFuncCache_t config);
 

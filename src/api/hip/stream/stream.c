@@ -298,7 +298,7 @@ hipError_t hipStreamQuery(hipStream_t handle)
 hipError_t hipDeviceSynchronize(void)
 {
 	struct hip_device *device;
-	hipError_t error = hip_capture_forbid("a wait for the device");
+	hipError_t error = hip_capture_forbid_any("a wait for the device");
 
 	if (!error)
 		error = hip_device_current(&device);

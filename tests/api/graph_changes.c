@@ -115,6 +115,25 @@ START_TEST(an_event_node_holds_up_only_what_follows_it)
 	}
 }
 
+/* Without its event, this graph would be submitted directly once it is warm. */
+START_TEST(every_replay_moves_its_event)
+{
+	struct kfdrt_work record = { .kind = KFDRT_WORK_RECORD_EVENT };
+	kfdrt_graph *graph = graph_of(work_mix(gpu, rig_word(), 1, 1));
+	uint64_t last = 0, now;
+
+	OK(kfdrt_event_create(KFDRT_EVENT_TIMED, &record.event));
+	graph_append(graph, &record);
+	for (int round = 0; round < 4; round++) {
+		rig_add(stream, rig_word(), 1, 1);
+		OK(kfdrt_graph_replay(stream, graph));
+		rig_sync(stream);
+		OK(kfdrt_event_time(record.event, &now));
+		ck_assert_uint_gt(now, last);
+		last = now;
+	}
+}
+
 START_TEST(a_new_node_is_only_in_later_replays)
 {
 	uint32_t *flag = rig_stall(stream), *first = rig_word(),
@@ -325,6 +344,7 @@ void add_graph_change_tests(Suite *suite)
 	tcase_add_test(tests, a_shared_node_keeps_what_it_was_given);
 	tcase_add_loop_test(tests, an_event_node_holds_up_only_what_follows_it,
 			    0, 2);
+	tcase_add_test(tests, every_replay_moves_its_event);
 	tcase_add_loop_test(tests, a_new_node_is_only_in_later_replays, 0, 2);
 	tcase_add_test(
 		tests,

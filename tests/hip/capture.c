@@ -141,6 +141,7 @@ END_TEST
 START_TEST(captures_begin_and_end_in_turn)
 {
 	void *memory = buffer(DEVICE, SIZE, 0);
+	hipStreamCaptureStatus status;
 	hipStream_t blocking;
 	hipGraph_t graph;
 
@@ -157,6 +158,11 @@ START_TEST(captures_begin_and_end_in_turn)
 	EXPECT(hipMemset(memory, 0, SIZE), hipErrorStreamCaptureImplicit);
 	EXPECT(hipStreamSynchronize(NULL), hipErrorStreamCaptureImplicit);
 	expect_end(blocking, true);
+
+	OK(hipStreamBeginCapture(blocking, hipStreamCaptureModeRelaxed));
+	EXPECT(hipStreamIsCapturing(hipStreamLegacy, &status),
+	       hipErrorStreamCaptureImplicit);
+	OK(hipStreamEndCapture(blocking, NULL));
 
 	OK(hipStreamBeginCapture(blocking, hipStreamCaptureModeGlobal));
 	OK(hipStreamDestroy(blocking));

@@ -148,6 +148,7 @@ static void place_nodes(struct builder *builder)
 		struct placement *place = &builder->nodes[i];
 		uint32_t lane;
 
+		builder->schedule->has_events |= is_event(&dag->nodes[i]);
 		place->blocker = find_blocker(builder, i);
 		lane = place->lane = choose_lane(builder, i);
 		place->blocker->shared_lane = lane;
@@ -226,7 +227,6 @@ static int add_event(struct builder *builder, uint32_t lane,
 	if (add_segment(builder, lane, NULL, false))
 		return -ENOMEM;
 	builder->lanes[lane].last->event_node = node;
-	builder->schedule->has_events = true;
 	return 0;
 }
 
@@ -306,7 +306,8 @@ static int build(struct builder *builder, bool lanes)
 
 	if (lanes)
 		place_nodes(builder);
-	if (schedule->lanes > 1)
+	/* A schedule that starts with a mark is never submitted directly. */
+	if (schedule->lanes > 1 || schedule->has_events)
 		error = add_segment(builder, 0, NULL, false);
 	for (size_t i = 0; i < builder->dag->node_count && !error; i++)
 		error = add_node(builder, i);

@@ -168,7 +168,7 @@ static int take_step(struct kfdrt_stream *stream,
 		error = kfdrt_submit_wait(stream,
 					  ends[segment->awaited->number]);
 	while (segment->commands.count &&
-	       !(error = kfdrt_call_begin(&call, stream, PAST_THE_CAP))) {
+	       !(error = kfdrt_call_begin(&call, stream, 0))) {
 		error = kfdrt_use_open(&call.cmdbuf->user,
 				       &schedule->cmdbuf.user.resource);
 		if (!error)

@@ -35,7 +35,7 @@ struct hip_node {
 
 struct hip_graph {
 	hipGraph_t handle; /* NULL in an executable graph */
-	hipGraphExec_t exec; /* the last that was made of it */
+	hipGraphExec_t exec; /* the last made of it, if it has memory nodes */
 	struct hip_device *device;
 	struct hip_node *parent;
 	unsigned int depth;

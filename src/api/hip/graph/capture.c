@@ -68,9 +68,8 @@ hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t *graph)
 {
 	struct hip_stream *stream;
 
-	if (!graph)
-		return hip_fail_null(graph);
-	*graph = NULL;
+	if (graph)
+		*graph = NULL;
 
 	hipError_t error = hip_stream_find(handle, &stream);
 

@@ -267,7 +267,10 @@ static hipError_t instantiate(hipGraphExec_t *handle, hipGraph_t source,
 
 	if (error)
 		return error;
-	if (hip_graph_has_memory(graph) && hip_handle_find(&execs, graph->exec))
+
+	bool allocates = hip_graph_has_memory(graph);
+
+	if (allocates && hip_handle_find(&execs, graph->exec))
 		return hip_fail(
 			hipErrorNotSupported,
 			"a graph that allocates or frees has one executable graph at a time");
@@ -293,7 +296,9 @@ static hipError_t instantiate(hipGraphExec_t *handle, hipGraph_t source,
 		free_exec(exec);
 		return error ? error : hipErrorOutOfMemory;
 	}
-	*handle = graph->exec = added;
+	if (allocates)
+		graph->exec = added;
+	*handle = added;
 	return hipSuccess;
 }
 

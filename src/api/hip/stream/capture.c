@@ -133,8 +133,8 @@ hipError_t hip_capture_begin(struct hip_capture *capture,
 	return unlock(hipSuccess);
 }
 
-/* End @session and unlock. Its graph goes too if there has been an @error. */
-static hipError_t end(struct hip_session *session, hipError_t error)
+/* End @session and unlock. Its own graph goes too, unless it is @wanted. */
+static void end(struct hip_session *session, bool wanted)
 {
 	struct mark *next;
 
@@ -148,10 +148,9 @@ static hipError_t end(struct hip_session *session, hipError_t error)
 	LIST_REMOVE(session, link);
 	hip_capture_count--;
 	pthread_mutex_unlock(&lock);
-	if (error && session->owned)
+	if (!wanted && session->owned)
 		hip_graph_destroy(hip_graph_if_live(session->graph));
 	free(session);
-	return error;
 }
 
 /* The capture no longer has to join the nodes that the stream stands at. */
@@ -200,9 +199,10 @@ hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *handle)
 
 	if (!error)
 		error = check_joined(capture, graph);
-	if (!error)
+	if (!error && handle)
 		*handle = session->graph;
-	return end(session, error);
+	end(session, !error && handle);
+	return error;
 }
 
 void hip_capture_abandon(struct hip_capture *capture)
@@ -211,7 +211,7 @@ void hip_capture_abandon(struct hip_capture *capture)
 		return;
 	pthread_mutex_lock(&lock);
 	if (capture->session && capture->session->origin == capture) {
-		(void)end(capture->session, hipErrorStreamCaptureInvalidated);
+		end(capture->session, false);
 		return;
 	}
 	if (capture->session)

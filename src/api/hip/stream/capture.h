@@ -26,6 +26,8 @@ extern _Atomic unsigned int hip_capture_count
 hipError_t hip_capture_begin(struct hip_capture *capture,
 			     hipStreamCaptureMode mode, hipGraph_t graph,
 			     bool owned);
+
+/* With no @graph, as HIP allows, what was captured is discarded. */
 hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *graph);
 
 /* Take a stream that is being destroyed out of its capture, if any. */

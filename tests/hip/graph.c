@@ -598,6 +598,45 @@ START_TEST(a_launch_needs_its_memory_and_finds_it_again)
 }
 END_TEST
 
+/* vLLM sleeps by unmapping its memory, and keeps its graphs meanwhile. */
+START_TEST(a_graph_outlasts_a_sleep)
+{
+	const hipMemAllocationProp prop = {
+		.type = hipMemAllocationTypePinned,
+		.location = { hipMemLocationTypeDevice, 0 }
+	};
+	const hipMemAccessDesc access = { prop.location,
+					  hipMemAccessFlagsProtReadWrite };
+	hipMemGenericAllocationHandle_t backing;
+	unsigned int *cell = words(1);
+	hipGraphExec_t exec = NULL;
+	void *memory;
+
+	OK(hipMemAddressReserve(&memory, SIZE, 0, NULL, 0));
+	for (int wake = 0; wake < 3; wake++) {
+		OK(hipMemCreate(&backing, SIZE, &prop, 0));
+		OK(hipMemMap(memory, SIZE, 0, backing, 0));
+		OK(hipMemSetAccess(memory, SIZE, &access, 1));
+		if (!exec) {
+			OK(hipStreamBeginCapture(stream, RELAXED));
+			OK(hipMemsetD32Async(memory, 6, 1, stream));
+			OK(hipMemcpyAsync(cell, memory, 4, hipMemcpyDefault,
+					  stream));
+			exec = consume(end_capture());
+		}
+		*cell = 0;
+		run(exec);
+		ck_assert_uint_eq(*cell, 6);
+		OK(hipMemUnmap(memory, SIZE));
+		OK(hipMemRelease(backing));
+		if (wake)
+			INVALID(hipGraphLaunch(exec, stream));
+	}
+	OK(hipGraphExecDestroy(exec));
+	OK(hipMemAddressFree(memory, SIZE));
+}
+END_TEST
+
 static void count_call(void *calls)
 {
 	++*(_Atomic int *)calls;
@@ -835,6 +874,7 @@ static Suite *make_suite(void)
 	tcase_add_test(group, event_nodes_tie_a_launch_to_other_streams);
 	tcase_add_test(group, a_change_reaches_only_later_launches);
 	tcase_add_test(group, a_launch_needs_its_memory_and_finds_it_again);
+	tcase_add_test(group, a_graph_outlasts_a_sleep);
 	tcase_add_test(group, a_user_object_outlasts_pending_launches);
 	tcase_add_test(group, a_child_process_knows_no_graph_of_its_parent);
 #ifdef HAVE_HIP_CC

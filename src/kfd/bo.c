@@ -198,6 +198,8 @@ static uint32_t access_flags(uint32_t flags)
 		kfd |= KFD_MEMORY_EXECUTABLE;
 	if (flags & BUFFER_UNCACHED)
 		kfd |= KFD_MEMORY_UNCACHED;
+	if (flags & BO_CONTIGUOUS)
+		kfd |= KFD_MEMORY_CONTIGUOUS;
 	/* COHERENT goes where ROCr puts it, but does nothing on gfx942. */
 	if (!(flags & BUFFER_DEVICE) || flags & (BUFFER_UNCACHED | BO_COHERENT))
 		kfd |= KFD_MEMORY_COHERENT;

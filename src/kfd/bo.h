@@ -16,6 +16,8 @@
 #define BO_INHERITED 0x0800 /* a forked child shares it */
 #define BO_INTERNAL 0x1000 /* the library's own buffer */
 #define BO_UNMAPPED 0x2000 /* no GPU maps it yet, and nor does the CPU */
+#define BO_CONTIGUOUS 0x4000 /* in one physical range, once a driver pins it \
+			      */
 
 struct kfdrt_bo {
 	struct kfdrt_buffer buffer;

@@ -15,6 +15,7 @@ for board in mi300a mi300x; do
 	[ "$(run $board first)" = "there and back" ]
 	run $board kv_offload
 	run $board halo
+	run $board halo_ipc
 	run $board graph
 done
 

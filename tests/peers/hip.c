@@ -15,6 +15,9 @@ enum {
 	COPY_DEFAULT = 4,
 	NOT_READY = 600,
 	ATTACH_GLOBAL = 1,
+	PINNED = 1,
+	ON_DEVICE = 1,
+	READ_WRITE = 3,
 	WAIT_EQUAL = 1,
 	/* hipDeviceProp_t, and gcnArchName within it. */
 	PROPERTIES_SIZE = 1472,
@@ -33,6 +36,16 @@ struct copy_3d {
 	int kind;
 };
 
+/* hipMemAllocationProp, and hipMemAccessDesc. */
+struct properties {
+	int type, handle_types, location_type, location;
+	void *unused[2];
+};
+
+struct access {
+	int location_type, location, flags;
+};
+
 /* F(name without "hip", parameters) */
 /* clang-format off */
 #define HIP_FUNCTIONS(F) \
@@ -49,6 +62,13 @@ struct copy_3d {
 	F(Memcpy3DAsync, (const struct copy_3d *, void *)) \
 	F(MemsetAsync, (void *, int, size_t, void *)) \
 	F(MemPrefetchAsync, (const void *, size_t, int, void *)) \
+	F(MemAddressReserve, (char **, size_t, size_t, void *, uint64_t)) \
+	F(MemAddressFree, (void *, size_t)) \
+	F(MemCreate, (void **, size_t, const struct properties *, uint64_t)) \
+	F(MemRelease, (void *)) \
+	F(MemMap, (void *, size_t, size_t, void *, uint64_t)) \
+	F(MemUnmap, (void *, size_t)) \
+	F(MemSetAccess, (void *, size_t, const struct access *, size_t)) \
 	F(StreamCreate, (void **)) \
 	F(StreamDestroy, (void *)) \
 	F(StreamQuery, (void *)) \
@@ -246,6 +266,46 @@ static void step_values(void)
 	PEER_REQUIRE(*answer == 9);
 }
 
+static void map(char *at, void *handle)
+{
+	static const struct access access = { ON_DEVICE, 0, READ_WRITE };
+
+	PEER_CALL(hip.MemMap(at, BYTES, 0, handle, 0));
+	PEER_CALL(hip.MemSetAccess(at, BYTES, &access, 1));
+}
+
+/* Two backings lie side by side, then change places and keep their bytes. */
+static void step_virtual(void)
+{
+	static const struct properties properties = { PINNED,
+						      .location_type =
+							      ON_DEVICE };
+	void *handles[2];
+	char *start;
+
+	PEER_CALL(hip.MemAddressReserve(&start, 2 * BYTES, 0, NULL, 0));
+	for (uint32_t i = 0; i < 2; i++) {
+		PEER_CALL(hip.MemCreate(&handles[i], BYTES, &properties, 0));
+		map(start + i * BYTES, handles[i]);
+		peer_fill(in, BYTES, 60 + i);
+		copy(start + i * BYTES, in, BYTES);
+		finish();
+	}
+	for (uint32_t i = 0; i < 2; i++)
+		PEER_CALL(hip.MemUnmap(start + i * BYTES, BYTES));
+	for (uint32_t i = 0; i < 2; i++) {
+		map(start + i * BYTES, handles[1 - i]);
+		copy(out, start + i * BYTES, BYTES);
+		finish();
+		peer_expect(out, BYTES, 61 - i);
+	}
+	for (uint32_t i = 0; i < 2; i++) {
+		PEER_CALL(hip.MemUnmap(start + i * BYTES, BYTES));
+		PEER_CALL(hip.MemRelease(handles[1 - i]));
+	}
+	PEER_CALL(hip.MemAddressFree(start, 2 * BYTES));
+}
+
 static void step_stop(void)
 {
 	PEER_CALL(hip.Free(device2));
@@ -262,7 +322,7 @@ int main(int argc, char **argv)
 		{ "register", step_register }, { "managed", step_managed },
 		{ "fill", step_fill },	       { "box", step_box },
 		{ "events", step_events },     { "values", step_values },
-		{ "stop", step_stop },
+		{ "virtual", step_virtual },   { "stop", step_stop },
 	};
 
 	return peer_main(argc, argv, start, steps, PEER_COUNT(steps));

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/options.h"
 #include "kfd/cause.h"
+#include "kfd/ioctl.h"
 #include "kfd/numa.h"
 #include "kfd/pages.h"
 #include "kfd/svm.h"
@@ -204,12 +205,24 @@ static int check_own_memory(const struct order *order)
 
 static int back_device(struct order *order)
 {
+	bool contiguous = order->flags & KFDRT_ALLOC_CONTIGUOUS;
 	int error = 0;
 
+	/* KFD ignores the flag on an APU, and an older one everywhere. */
+	if (contiguous &&
+	    (order->gpu->integrated ||
+	     kfdrt_kfd_version().minor_version < KFD_MINOR_CONTIGUOUS))
+		return kfdrt_fail(
+			-ENOTSUP,
+			"contiguous memory needs a discrete GPU and KFD 1.%d",
+			KFD_MINOR_CONTIGUOUS);
 	if (order->flags & KFDRT_ALLOC_STRICT && order->gpu->integrated)
 		error = check_own_memory(order);
 	return error ? error
-		     : use_object(order, BUFFER_DEVICE, "device memory");
+		     : use_object(order,
+				  BUFFER_DEVICE |
+					  (contiguous ? BO_CONTIGUOUS : 0),
+				  "device memory");
 }
 
 static int pin_pages(struct order *order, uint64_t piece_bytes)
@@ -481,10 +494,11 @@ int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
 {
 	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
-	int error = check_order(&order, device,
-				CACHE_FLAGS | KFDRT_ALLOC_SHAREABLE |
-					KFDRT_ALLOC_STRICT,
-				pointer);
+	int error =
+		check_order(&order, device,
+			    CACHE_FLAGS | KFDRT_ALLOC_SHAREABLE |
+				    KFDRT_ALLOC_STRICT | KFDRT_ALLOC_CONTIGUOUS,
+			    pointer);
 
 	return error ? error
 		     : fulfil(&order, KFDRT_MEMORY_DEVICE, back_device,

@@ -163,11 +163,12 @@ void kfdrt_describe_address(uint64_t address, char *text, size_t size)
 		kfdrt_allocations_lock();
 		described =
 			describe_locked(address, text, size) ||
-			describe_live(
-				text, size, address,
-				last_region(address - min_u64(address,
-							      OVERRUN_REACH),
-					    address));
+			(!reserved &&
+			 describe_live(
+				 text, size, address,
+				 last_region(address - min_u64(address,
+							       OVERRUN_REACH),
+					     address)));
 		kfdrt_allocations_unlock();
 	}
 	if (!described)

@@ -227,6 +227,69 @@ START_TEST(only_vram_names_its_own_gpu)
 }
 END_TEST
 
+static int change(uint32_t handle, uint32_t operation, const void *address,
+		  uint64_t offset, uint32_t flags)
+{
+	struct drm_amdgpu_gem_va args = { .handle = handle,
+					  .operation = operation,
+					  .flags = flags,
+					  .va_address = (uint64_t)address,
+					  .offset_in_bo = offset,
+					  .map_size = PAGE };
+
+	return raw_drm(raw_gpu.render, DRM_IOCTL_AMDGPU_GEM_VA, &args);
+}
+
+START_TEST(a_render_node_maps_a_part_of_a_buffer_beside_kfd)
+{
+	const uint32_t read = AMDGPU_VM_PAGE_READABLE;
+	struct raw_queue queue = raw_queue(KFD_IOC_QUEUE_TYPE_SDMA);
+	struct raw_buffer buffer = raw_buffer(2 * PAGE, RAW_GTT);
+	struct drm_prime_handle prime = { 0 };
+	char *alias = raw_pages(2 * PAGE);
+	uint32_t handle;
+
+	buffer.bytes[PAGE] = 42;
+	ck_assert_int_eq(raw_export(&buffer, &prime.fd), 0);
+	ck_assert_int_eq(
+		raw_drm(raw_gpu.render, DRM_IOCTL_PRIME_FD_TO_HANDLE, &prime),
+		0);
+	handle = prime.handle;
+	ck_assert_int_eq(
+		change(handle, AMDGPU_VA_OP_MAP, buffer.bytes, 0, read),
+		EINVAL);
+	ck_assert_int_eq(
+		change(handle, AMDGPU_VA_OP_MAP, alias, 2 * PAGE, read),
+		EINVAL);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_MAP, alias, 0, 1 << 20),
+			 EINVAL);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_UNMAP, alias, 0, 0),
+			 ENOENT);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_MAP, alias, PAGE, read),
+			 0);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_MAP, alias, 0, read),
+			 EINVAL);
+	/* A mapping through KFD waits for the page tables, and flushes. */
+	raw_buffer(PAGE, RAW_GTT);
+	ck_assert(raw_copy(&queue, buffer.bytes, alias, 1));
+	ck_assert_int_eq(buffer.bytes[0], 42);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_UNMAP, alias, 0, 0), 0);
+	ck_assert_int_eq(change(handle, AMDGPU_VA_OP_UNMAP, alias, 0, 0),
+			 ENOENT);
+
+	close(prime.fd);
+	prime.flags = DRM_CLOEXEC | DRM_RDWR;
+	ck_assert_int_eq(
+		raw_drm(raw_gpu.render, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime),
+		0);
+	ck_assert_int_eq(lseek(prime.fd, 0, SEEK_END), 2 * PAGE);
+	ck_assert_int_eq(raw_gem_close(raw_gpu.render, handle), 0);
+	ck_assert_int_eq(
+		raw_drm(raw_gpu.render, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime),
+		ENOENT);
+}
+END_TEST
+
 void add_dmabuf_tests(Suite *suite)
 {
 	TCase *tests = tcase_create("dmabuf");
@@ -243,6 +306,7 @@ void add_dmabuf_tests(Suite *suite)
 	tcase_add_test(tests,
 		       a_process_imports_its_own_export_at_another_address);
 	tcase_add_test(tests, a_render_node_imports_a_dmabuf_once);
+	tcase_add_test(tests, a_render_node_maps_a_part_of_a_buffer_beside_kfd);
 	tcase_add_test(tests, only_vram_names_its_own_gpu);
 	suite_add_tcase(suite, tests);
 }

@@ -20,11 +20,15 @@ static const uint8_t shifts[] = {
 };
 
 struct node {
-	struct node *next;
+	struct node *next, *next_spare;
 	kfdrt_map_cell cells[];
 };
 
 static struct node *nodes;
+
+/* Empty arrays, by depth. A lookup of a freed address may still be reading one,
+ * so it is reused only at its own depth, and is never freed. */
+static struct node *spares[ARRAY_SIZE(shifts)];
 
 /* Bit n: page n of the root has been written. The others are never touched. */
 static uint64_t root_pages;
@@ -82,18 +86,32 @@ static struct level below(struct level level, size_t index, uintptr_t value)
 	};
 }
 
+static struct node *take_node(struct level level)
+{
+	struct node *node = spares[level.depth];
+
+	if (node) {
+		spares[level.depth] = node->next_spare;
+		return node;
+	}
+	node = calloc(1, sizeof(*node) +
+				 cell_count(level) * sizeof(kfdrt_map_cell));
+	if (node) {
+		node->next = nodes;
+		nodes = node;
+	}
+	return node;
+}
+
 /* Put finer cells, in which the same region is found, in the place of one. */
 static int split(struct level level, size_t index)
 {
 	const struct kfdrt_region *region = (const void *)get(level, index);
 	struct level finer = below(level, index, MAP_NODE);
-	struct node *node = calloc(
-		1, sizeof(*node) + cell_count(finer) * sizeof(kfdrt_map_cell));
+	struct node *node = take_node(finer);
 
 	if (!node)
 		return kfdrt_fail_memory();
-	node->next = nodes;
-	nodes = node;
 	finer.cells = node->cells;
 	for (size_t i = first_cell(finer, region->start);
 	     i <= last_cell(finer, region->end); i++)
@@ -124,6 +142,22 @@ static int insert(struct level level, struct kfdrt_region *region)
 	return 0;
 }
 
+/* An array that @region covered whole is empty now. Taking it out of the tree
+ * spares later regions there its cells, as when a pool cuts memory anew. */
+static void prune(struct level level, size_t index,
+		  const struct kfdrt_region *region)
+{
+	struct level finer = below(level, index, get(level, index));
+	struct node *node = CONTAINER_OF(finer.cells, struct node, cells);
+
+	if (region->start > finer.base ||
+	    region->end < finer.base + bit_u64(cell_shift(level)))
+		return;
+	set(level, index, 0);
+	node->next_spare = spares[finer.depth];
+	spares[finer.depth] = node;
+}
+
 static void erase(struct level level, const struct kfdrt_region *region)
 {
 	size_t last = last_cell(level, region->end);
@@ -131,10 +165,12 @@ static void erase(struct level level, const struct kfdrt_region *region)
 	for (size_t i = first_cell(level, region->start); i <= last; i++) {
 		uintptr_t value = get(level, i);
 
-		if (value & MAP_NODE)
+		if (value & MAP_NODE) {
 			erase(below(level, i, value), region);
-		else if (value == (uintptr_t)region)
+			prune(level, i, region);
+		} else if (value == (uintptr_t)region) {
 			set(level, i, 0);
+		}
 	}
 }
 
@@ -177,6 +213,7 @@ struct kfdrt_region *kfdrt_radix_first(uint64_t start, uint64_t end)
 
 static void clear_root(void)
 {
+	memset(spares, 0, sizeof(spares));
 	for (; root_pages; root_pages &= root_pages - 1)
 		memset(&kfdrt_map_root[__builtin_ctzll(root_pages) *
 				       ROOT_CELLS_PER_PAGE],

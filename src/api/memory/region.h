@@ -41,8 +41,8 @@ struct kfdrt_region {
 /*
  * The map is a radix tree over the address. A cell holds nothing, or the only
  * region that meets it, or, with MAP_NODE added, an array of finer cells. So a
- * region is found as soon as it is alone, at whatever size. Arrays stay until
- * the library is closed.
+ * region is found as soon as it is alone, at whatever size. Arrays are not
+ * freed until the library is closed.
  */
 typedef _Atomic uintptr_t kfdrt_map_cell;
 

@@ -235,7 +235,7 @@ int kfdrt_backing_export(kfdrt_backing backing, int *fd)
 	if (error)
 		return error;
 	kfdrt_bos_start_sharing();
-	return leave(kfdrt_gem_export(store->gem, fd));
+	return leave(kfdrt_store_export(store, fd));
 }
 
 int kfdrt_backing_retain(const void *pointer, kfdrt_backing *backing)

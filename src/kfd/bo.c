@@ -376,16 +376,15 @@ int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
 			"it has to be the dma-buf of an AMD GPU's buffer");
 	}
 	/* KFD calls all of an APU's memory GTT. */
-	*dmabuf =
-		(struct kfdrt_dmabuf){ fd, align_up(info.size, KFDRT_PAGE), gpu,
-				       !(info.flags & KFD_MEMORY_VRAM) &&
-					       !gpu->integrated };
+	*dmabuf = (struct kfdrt_dmabuf){ fd, align_up(info.size, KFDRT_PAGE),
+					 gpu->gpu_id,
+					 !(info.flags & KFD_MEMORY_VRAM) &&
+						 !gpu->integrated };
 	/* Linux 7.2 lets only its owner import VRAM within a hive. The other
 	 * GPUs then map it as a peer's. */
 	if (info.flags & KFD_MEMORY_VRAM &&
 	    kfdrt_gpu_acquire_in_hive(gpu, info.gpu_id))
-		dmabuf->importer =
-			kfdrt_gpu_at(kfdrt_gpu_index_of(info.gpu_id));
+		dmabuf->gpu_id = info.gpu_id;
 	return 0;
 }
 
@@ -406,7 +405,7 @@ int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
 		    uint64_t address, uint32_t flags, struct kfdrt_bo **object)
 {
 	const char *purpose = address ? "virtual memory" : "imported memory";
-	struct kfd_import args = { .gpu_id = dmabuf->importer->gpu_id,
+	struct kfd_import args = { .gpu_id = dmabuf->gpu_id,
 				   .dmabuf_fd = dmabuf->fd };
 	struct kfdrt_space *space = NULL;
 	struct kfdrt_bo *made;

@@ -16,8 +16,9 @@
 #define BO_INHERITED 0x0800 /* a forked child shares it */
 #define BO_INTERNAL 0x1000 /* the library's own buffer */
 #define BO_UNMAPPED 0x2000 /* no GPU maps it yet, and nor does the CPU */
-#define BO_CONTIGUOUS 0x4000 /* in one physical range, once a driver pins it \
-			      */
+#define BO_CONTIGUOUS                                          \
+	0x4000 /* in one physical range, once a driver pins it \
+		*/
 
 struct kfdrt_bo {
 	struct kfdrt_buffer buffer;
@@ -49,11 +50,11 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 		  struct kfdrt_bo **object);
 
-/* A dma-buf, and the GPU through which @gpu has to import it. */
+/* A dma-buf, and the GPU through which the process has to import it. */
 struct kfdrt_dmabuf {
 	int fd;
 	uint64_t size;
-	struct kfdrt_gpu *importer;
+	uint32_t gpu_id; /* which the *_VISIBLE_DEVICES variables may hide */
 	bool host; /* it is not device memory */
 };
 

@@ -322,19 +322,20 @@ START_TEST(bad_calls_are_refused)
 	FAILS(kfdrt_set_access(start, CHUNK, 63, RW), -EINVAL);
 	FAILS(kfdrt_set_access(start, CHUNK, 0, 2), -EINVAL);
 	FAILS(kfdrt_free(start), -EINVAL);
-	FAILS(kfdrt_register(start + CHUNK, PAGE, NULL, 0), -EINVAL);
+	FAILS(kfdrt_register(start + CHUNK, PAGE, NULL, 0), -EEXIST);
 	FAILS(kfdrt_unreserve(start, CHUNK), -EINVAL);
 	FAILS(kfdrt_unreserve(start, 2 * CHUNK), -EBUSY);
 	upload(start, CHUNK, 1);
 	HOLDS(start, 1, CHUNK);
 }
 
-/* The child's GPU is the last. */
+/* The child imports for the last GPU, and in the third form sees no other. */
 START_TEST(another_process_maps_an_exported_backing)
 {
-	kfdrt_backing backing = create(gpu, CHUNK, _i ? KFDRT_BACKING_HOST : 0);
+	kfdrt_backing backing =
+		create(gpu, CHUNK, _i == 1 ? KFDRT_BACKING_HOST : 0);
 	uint8_t *start = reserve(CHUNK);
-	int fd, status;
+	int fd, status, gpus = rig_gpu_count();
 	pid_t child;
 
 	rig_need_links();
@@ -343,6 +344,11 @@ START_TEST(another_process_maps_an_exported_backing)
 	OK(kfdrt_backing_export(backing, &fd));
 	child = fork();
 	if (!child) {
+		char last[16];
+
+		snprintf(last, sizeof(last), "%d", gpus - 1);
+		if (_i == 2)
+			setenv("ROCR_VISIBLE_DEVICES", last, 1);
 		rig_reopen();
 		FAILS(kfdrt_backing_release(backing), -EINVAL);
 		OK(kfdrt_backing_import(rig_peer(), fd, 0, &backing));
@@ -448,7 +454,7 @@ void add_mapping_tests(Suite *suite)
 	tcase_add_test(tests, freed_addresses_can_be_reserved_again);
 	tcase_add_test(tests, bad_calls_are_refused);
 	tcase_add_loop_test(tests, another_process_maps_an_exported_backing, 0,
-			    2);
+			    3);
 	tcase_add_test(tests, a_range_is_found_in_its_dma_buf);
 	if (harness_simulated())
 		tcase_add_loop_test(tests, no_failure_leaks, 0, 2);

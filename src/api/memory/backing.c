@@ -1,5 +1,8 @@
 #include "api/memory/backing.h"
 
+#include "kfd/sysfs.h"
+
+#include <fcntl.h>
 #include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
@@ -17,6 +20,7 @@ static int compare(const void *left, const void *right)
 static void let_go(struct kfdrt_store *store)
 {
 	kfdrt_gem_close(store->gem);
+	kfdrt_close_fd(store->fd);
 	kfdrt_charge(&store->charged, 0);
 }
 
@@ -31,6 +35,8 @@ int kfdrt_store_create(struct kfdrt_gpu *gpu, struct kfdrt_store *store)
 	int error = kfdrt_charge(&store->charged, store->info.size);
 	int fd = -1;
 
+	store->gpu_id = gpu->gpu_id;
+	store->fd = -1;
 	if (!(store->info.flags & KFDRT_BACKING_HOST))
 		flags |= BUFFER_DEVICE;
 	if (!error)
@@ -47,16 +53,37 @@ int kfdrt_store_create(struct kfdrt_gpu *gpu, struct kfdrt_store *store)
 	return error;
 }
 
+static int duplicate(int fd, int *copy)
+{
+	KFDRT_NO_CANCEL;
+
+	*copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return *copy >= 0
+		       ? 0
+		       : kfdrt_fail(-EMFILE, "cannot duplicate a dma-buf: %s",
+				    kfdrt_errno_text(-errno).text);
+}
+
+int kfdrt_store_export(const struct kfdrt_store *store, int *fd)
+{
+	return store->gem ? kfdrt_gem_export(store->gem, fd)
+			  : duplicate(store->fd, fd);
+}
+
 int kfdrt_store_import(struct kfdrt_gpu *gpu, int fd, struct kfdrt_store *store)
 {
 	struct kfdrt_dmabuf dmabuf;
-	int error = kfdrt_dmabuf_examine(gpu, fd, &dmabuf);
+	int index, error = kfdrt_dmabuf_examine(gpu, fd, &dmabuf);
 
 	if (error)
 		return error;
 	store->info.size = dmabuf.size;
 	store->info.flags = dmabuf.host ? KFDRT_BACKING_HOST : 0;
-	return kfdrt_gem_open(dmabuf.importer, fd, &store->gem);
+	store->gpu_id = dmabuf.gpu_id;
+	store->fd = -1;
+	index = kfdrt_gpu_index_of(dmabuf.gpu_id);
+	return index < 0 ? duplicate(fd, &store->fd)
+			 : kfdrt_gem_open(kfdrt_gpu_at(index), fd, &store->gem);
 }
 
 int kfdrt_store_add(struct kfdrt_store *store, kfdrt_backing *id)

@@ -14,7 +14,10 @@
 struct kfdrt_store {
 	kfdrt_backing id;
 	struct kfdrt_backing_info info;
+	uint32_t gpu_id; /* that imports it */
+	/* A hidden GPU has no render node open, so its backing is a dma-buf. */
 	struct kfdrt_gem *gem;
+	int fd;
 	size_t references, mappings;
 	uint64_t charged; /* against the option memory_limit */
 };
@@ -29,6 +32,9 @@ int kfdrt_store_add(struct kfdrt_store *store, kfdrt_backing *id);
 
 /* -EINVAL unless the user has a reference to backing @id. */
 int kfdrt_store_find(kfdrt_backing id, struct kfdrt_store **store);
+
+/* Get a dma-buf, which the caller closes. */
+int kfdrt_store_export(const struct kfdrt_store *store, int *fd);
 
 /* Free it, if it has no reference and no mapping. */
 void kfdrt_store_collect(struct kfdrt_store *store);

@@ -36,6 +36,12 @@ static bool is_part(const struct kfdrt_mapping *mapping)
 	return size_of(mapping) != mapping->store->info.size;
 }
 
+/* The GPU whose render node has the backing, or -1. */
+static int own_gpu(const struct kfdrt_mapping *mapping)
+{
+	return mapping->store->gem ? mapping->store->gem->gpu->index : -1;
+}
+
 /* Tell the address map what the mapping now allows. */
 static void publish(const struct kfdrt_mapping *mapping)
 {
@@ -61,12 +67,12 @@ static int import(struct kfdrt_mapping *mapping)
 {
 	const struct kfdrt_store *store = mapping->store;
 	struct kfdrt_dmabuf dmabuf = { .size = store->info.size,
-				       .importer = store->gem->gpu };
-	int error = kfdrt_gem_export(store->gem, &dmabuf.fd);
+				       .gpu_id = store->gpu_id };
+	int error = kfdrt_store_export(store, &dmabuf.fd);
 
 	if (!error)
-		error = kfdrt_bo_import(dmabuf.importer, &dmabuf,
-					start_of(mapping), BO_UNMAPPED,
+		error = kfdrt_bo_import(kfdrt_gpu_at(store->info.device),
+					&dmabuf, start_of(mapping), BO_UNMAPPED,
 					&mapping->allocation->block.object);
 	/* The CPU runs some copies of host memory, whoever has access to it. */
 	if (!error && is_host(store))
@@ -133,7 +139,7 @@ int kfdrt_mapping_find(uint64_t address, struct kfdrt_mapping **mapping)
 static enum kfdrt_access gem_access(const struct kfdrt_mapping *mapping,
 				    int gpu, enum kfdrt_access access)
 {
-	return gpu == mapping->store->gem->gpu->index &&
+	return gpu == own_gpu(mapping) &&
 			       (is_part(mapping) || access == KFDRT_ACCESS_READ)
 		       ? access
 		       : KFDRT_ACCESS_NONE;
@@ -176,7 +182,7 @@ static int map_on_gpu(struct kfdrt_mapping *mapping, int gpu,
 {
 	struct kfdrt_bo *object = mapping->allocation->block.object;
 	enum kfdrt_access by_gem = gem_access(mapping, gpu, access);
-	int own = mapping->store->gem->gpu->index;
+	int own = own_gpu(mapping);
 	int error = 0;
 
 	if (access && gpu != own && is_part(mapping))
@@ -198,13 +204,12 @@ static int map_on_gpu(struct kfdrt_mapping *mapping, int gpu,
 static bool is_on_gpu(const struct kfdrt_mapping *mapping, int gpu)
 {
 	return mapping->allocation->block.object->mapped & bit_u64(gpu) ||
-	       (mapping->by_gem && gpu == mapping->store->gem->gpu->index);
+	       (mapping->by_gem && gpu == own_gpu(mapping));
 }
 
 static int map_on_cpu(const struct kfdrt_mapping *mapping,
 		      enum kfdrt_access access)
 {
-	const struct kfdrt_gem *gem = mapping->store->gem;
 	int error, fd;
 
 	if (is_host(mapping->store) || access == mapping->host)
@@ -217,7 +222,7 @@ static int map_on_cpu(const struct kfdrt_mapping *mapping,
 		return kfdrt_fail(-ENOTSUP,
 				  "the CPU cannot address the memory of GPU %d",
 				  mapping->store->info.device);
-	error = kfdrt_gem_export(gem, &fd);
+	error = kfdrt_store_export(mapping->store, &fd);
 	if (!error)
 		error = kfdrt_dmabuf_map(fd, start_of(mapping),
 					 size_of(mapping), mapping->offset,

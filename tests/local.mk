@@ -26,6 +26,7 @@ include tests/plan/local.mk
 include tests/api/local.mk
 include tests/queues/local.mk
 include tests/hip/local.mk
+include tests/loader/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk
 include tests/vm/local.mk

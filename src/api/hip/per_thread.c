@@ -32,6 +32,20 @@ hipError_t hipGetProcAddress_spt(const char *name, void **function, int version,
 		status);
 }
 
+hipError_t hipGraphLaunch_spt(hipGraphExec_t exec, hipStream_t handle)
+{
+	return hipGraphLaunch(exec, own(handle));
+}
+
+hipError_t hipLaunchCooperativeKernel_spt(const void *stub, dim3 grid,
+					  dim3 block, void **arguments,
+					  unsigned int shared_bytes,
+					  hipStream_t handle)
+{
+	return hipLaunchCooperativeKernel(stub, grid, block, arguments,
+					  shared_bytes, own(handle));
+}
+
 hipError_t hipLaunchHostFunc_spt(hipStream_t handle, hipHostFn_t function,
 				 void *context)
 {
@@ -215,6 +229,17 @@ hipError_t hipStreamGetCaptureInfo_spt(hipStream_t handle,
 				       unsigned long long *id)
 {
 	return hipStreamGetCaptureInfo(own(handle), status, id);
+}
+
+hipError_t hipStreamGetCaptureInfo_v2_spt(hipStream_t handle,
+					  hipStreamCaptureStatus *status,
+					  unsigned long long *id,
+					  hipGraph_t *graph,
+					  const hipGraphNode_t **dependencies,
+					  size_t *count)
+{
+	return hipStreamGetCaptureInfo_v2(own(handle), status, id, graph,
+					  dependencies, count);
 }
 
 hipError_t hipStreamGetFlags_spt(hipStream_t handle, unsigned int *flags)

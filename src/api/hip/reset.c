@@ -1,6 +1,7 @@
 /* Starting afresh: after hipDeviceReset(), and in the child of a fork. */
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
+#include "hip/dag/memory.h"
 #include "hip/memory/array.h"
 #include "hip/memory/pool.h"
 #include "hip/memory/tag.h"
@@ -47,6 +48,7 @@ hipError_t hipDeviceReset(void)
 	keep_first(&first, hip_modules_reset(index));
 	hip_registry_reset(index);
 	keep_first(&first, hip_arrays_reset(index));
+	keep_first(&first, hip_graph_memory_reset(index));
 	keep_first(&first, hip_result(kfdrt_release_tagged(
 				   hip_tag(index, 0), HIP_TAG_OWNER_MASK)));
 	hip_pools_reset(index);

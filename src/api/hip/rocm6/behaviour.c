@@ -61,6 +61,76 @@ static hipError_t get_proc_address(const char *name, void **function,
 	return error;
 }
 
+/* ---- Layouts ---- */
+
+/* HIP_MEMSET_NODE_PARAMS, which hipMemsetParams has replaced. */
+struct old_fill {
+	void *dst;
+	size_t pitch;
+	unsigned int value, element_size;
+	size_t width, height;
+};
+
+static const hipMemsetParams *convert_fill(const struct old_fill *old,
+					   hipMemsetParams *fill)
+{
+	if (!old)
+		return NULL;
+	*fill = (hipMemsetParams){ .dst = old->dst,
+				   .pitch = old->pitch,
+				   .value = old->value,
+				   .elementSize = old->element_size,
+				   .width = old->width,
+				   .height = old->height };
+	return fill;
+}
+
+static hipError_t add_fill(hipGraphNode_t *node, hipGraph_t graph,
+			   const hipGraphNode_t *dependencies, size_t count,
+			   const struct old_fill *old, hipCtx_t context)
+{
+	hipMemsetParams fill;
+
+	return NEWER(hipDrvGraphAddMemsetNode)(node, graph, dependencies, count,
+					       convert_fill(old, &fill),
+					       context);
+}
+
+static hipError_t update_fill(hipGraphExec_t executable, hipGraphNode_t node,
+			      const struct old_fill *old, hipCtx_t context)
+{
+	hipMemsetParams fill;
+
+	return NEWER(hipDrvGraphExecMemsetNodeSetParams)(
+		executable, node, convert_fill(old, &fill), context);
+}
+
+/* Until 6.3, a hipLaunchAttributeValue was half of its present size. */
+#define OLD_ATTRIBUTE_BYTES 32
+
+static hipError_t get_attribute(hipGraphNode_t node, hipLaunchAttributeID id,
+				void *old)
+{
+	hipLaunchAttributeValue value = { 0 };
+	hipError_t error = NEWER(hipGraphKernelNodeGetAttribute)(
+		node, id, old ? &value : NULL);
+
+	if (!error && old)
+		memcpy(old, &value, OLD_ATTRIBUTE_BYTES);
+	return error;
+}
+
+static hipError_t set_attribute(hipGraphNode_t node, hipLaunchAttributeID id,
+				const void *old)
+{
+	hipLaunchAttributeValue value = { 0 };
+
+	if (old)
+		memcpy(&value, old, OLD_ATTRIBUTE_BYTES);
+	return NEWER(hipGraphKernelNodeSetAttribute)(node, id,
+						     old ? &value : NULL);
+}
+
 /* ---- Calls that ROCm 6 allows during any capture ---- */
 
 /* Each takes up to four integers or pointers, and ignores any more. */
@@ -104,7 +174,11 @@ static const struct {
 	const char *name;
 	void *function;
 } replacements[] = { { "hipDriverGetVersion", get_version },
+		     { "hipDrvGraphAddMemsetNode", add_fill },
+		     { "hipDrvGraphExecMemsetNodeSetParams", update_fill },
 		     { "hipGetProcAddress", get_proc_address },
+		     { "hipGraphKernelNodeGetAttribute", get_attribute },
+		     { "hipGraphKernelNodeSetAttribute", set_attribute },
 		     { "hipRuntimeGetVersion", get_version },
 		     RELAXED_CALLS(LIST_RELAXED) };
 

@@ -310,7 +310,6 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start,
 hipError_t hipStreamWaitEvent(hipStream_t on, hipEvent_t handle,
 			      unsigned int flags KFDRT_HIP_DEFAULT(0));
 
-/* A capture records nothing: work given to a capturing stream is refused. */
 hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode);
 hipError_t hipStreamEndCapture(hipStream_t handle, hipGraph_t *graph);
 hipError_t hipStreamIsCapturing(hipStream_t handle,

@@ -18,6 +18,8 @@
 KFDRT_HIP_PER_THREAD(hipEventRecord);
 KFDRT_HIP_PER_THREAD(hipGetDriverEntryPoint);
 KFDRT_HIP_PER_THREAD(hipGetProcAddress);
+KFDRT_HIP_PER_THREAD(hipGraphLaunch);
+KFDRT_HIP_PER_THREAD(hipLaunchCooperativeKernel);
 KFDRT_HIP_PER_THREAD(hipLaunchHostFunc);
 KFDRT_HIP_PER_THREAD(hipLaunchKernel);
 KFDRT_HIP_PER_THREAD(hipMemcpy);
@@ -45,6 +47,7 @@ KFDRT_HIP_PER_THREAD(hipStreamAddCallback);
 KFDRT_HIP_PER_THREAD(hipStreamBeginCapture);
 KFDRT_HIP_PER_THREAD(hipStreamEndCapture);
 KFDRT_HIP_PER_THREAD(hipStreamGetCaptureInfo);
+KFDRT_HIP_PER_THREAD(hipStreamGetCaptureInfo_v2);
 KFDRT_HIP_PER_THREAD(hipStreamGetFlags);
 KFDRT_HIP_PER_THREAD(hipStreamGetPriority);
 KFDRT_HIP_PER_THREAD(hipStreamIsCapturing);

@@ -29,6 +29,7 @@ include tests/hip/local.mk
 include tests/loader/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk
+include tests/triton/local.mk
 include tests/vm/local.mk
 include tests/bench/local.mk
 include tests/install/local.mk

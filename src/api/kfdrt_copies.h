@@ -10,9 +10,10 @@ extern "C" {
 
 #pragma GCC visibility push(default)
 
-/* A flag of an entry: a pageable source is read before the call returns, and
- * any other as the other flags say. If a pending copy writes pageable memory,
- * the call waits for the stream to do so. The flag does nothing in a graph. */
+/* A flag of an entry: a pageable source may be reused when the call returns. It
+ * is read during the call, unless a pending copy may write it. Then it is read
+ * in stream order, and the call waits unless that copy writes all of it. The
+ * flag does nothing to other sources, or in a graph. */
 #define KFDRT_COPY_READ_PAGEABLE_IN_CALL 0x20
 
 /* Flags of a call only, which do nothing in a graph. */

@@ -118,12 +118,41 @@ END_TEST
 START_TEST(a_batch_is_not_read_ahead_of_the_batch_that_writes_its_source)
 {
 	char *first = buffer(DEVICE, SIZE, 1), *last = buffer(DEVICE, SIZE, 0);
-	char *between = buffer(PAGEABLE, SIZE, 0);
+	char *between = buffer(PAGEABLE, SIZE, 0),
+	     *other = buffer(DEVICE, SIZE, 0);
+	char *unrelated = buffer(PAGEABLE, SIZE, 2);
 
+	/* More rounds than there are slots for pending writes. */
+	for (int i = 0; i < 70; i++) {
+		harness_fill(unrelated, SIZE, 2 + i);
+		stall(stream);
+		OK(submit_batch(between, first, SIZE));
+		OK(submit_batch(last, between, SIZE));
+		OK(submit_batch(other, unrelated, SIZE));
+		memset(between, 0, SIZE);
+		memset(unrelated, 0, SIZE);
+		release();
+		OK(hipStreamSynchronize(stream));
+		ck_assert(holds(last, SIZE, 1) && holds(other, SIZE, 2 + i));
+	}
+}
+END_TEST
+
+/* With many pieces, the last of them are not listed by range. */
+START_TEST(a_batch_waits_if_part_of_its_source_may_be_written)
+{
+	char *first = buffer(DEVICE, SIZE, 1), *last = buffer(DEVICE, SIZE, 0);
+	char *between = buffer(PAGEABLE, SIZE, 1), *tail = between + SIZE / 2;
+
+	memset(tail, 0, 16);
 	stall(stream);
-	OK(submit_batch(between, first, SIZE));
+	for (int i = 0; i < 100 * _i; i++)
+		OK(submit_batch(between + i, first + i, 1));
+	OK(submit_batch(tail, first + SIZE / 2, 16));
 	release_later();
-	OK(submit_batch(last, between, SIZE));
+	OK(submit_batch(last + SIZE / 2, tail, SIZE / 2));
+	ck_assert(released());
+	OK(hipMemcpyAsync(last, between, SIZE / 2, hipMemcpyDefault, stream));
 	memset(between, 0, SIZE);
 	OK(hipStreamSynchronize(stream));
 	ck_assert(holds(last, SIZE, 1));
@@ -746,6 +775,9 @@ void add_copy_tests(Suite *suite)
 	tcase_add_loop_test(group,
 			    device_copies_return_early_only_with_the_option, 0,
 			    BLOCKING_WAYS);
+	tcase_add_loop_test(group,
+			    a_batch_waits_if_part_of_its_source_may_be_written,
+			    0, 2);
 	tcase_add_test(group, a_copy_waits_if_both_ends_ask_for_it);
 	tcase_add_test(group, fills_return_early_at_the_start_of_device_memory);
 	tcase_add_test(group, pageable_memory_is_filled_only_with_xnack);

@@ -4,6 +4,7 @@
 #include "api/copy/linear.h"
 #include "api/copy/sdma_writer.h"
 #include "api/copy/snapshot.h"
+#include "api/copy/writes.h"
 
 /* HIP reads a pageable source of up to this size in the call, and goes on. */
 #define HOST_SYNC_READ_BYTES (64 * KIB)
@@ -129,14 +130,17 @@ static bool wants_early_read(const struct kfdrt_move *move, uint32_t call_flags)
 		 call_flags & KFDRT_COPY_PAGEABLE_SYNC));
 }
 
-/* See that the pageable sources which the caller may reuse are read by the time
- * that the call returns. An idle stream reads large ones sooner than a snapshot
- * would, and it cannot keep the caller waiting for other work. */
+/*
+ * See to it that the caller may reuse pageable sources on return. One that a
+ * pending copy will write whole is safe as it is. An idle stream reads large
+ * ones sooner than a snapshot would, and keeps nobody waiting for other work.
+ */
 static void release_pageable_sources(struct kfdrt_cmdbuf *cmdbuf,
 				     const struct kfdrt_resolved *batch,
 				     uint32_t call_flags)
 {
 	struct kfdrt_move *move, *end = batch->moves + batch->count;
+	struct kfdrt_writes writes;
 	bool must_wait = false;
 	uint64_t bytes = 0;
 
@@ -146,15 +150,24 @@ static void release_pageable_sources(struct kfdrt_cmdbuf *cmdbuf,
 		else if (call_flags & KFDRT_COPY_PAGEABLE_SYNC)
 			must_wait |= !move->regions[SRC] &&
 				     !(move->flags & COPY_READ_ORDERS);
-	if (must_wait ||
-	    (bytes && !kfdrt_resource_is_idle(&kfdrt_pageable_writes)) ||
-	    (bytes > HOST_SYNC_READ_BYTES && kfdrt_cmdbuf_is_next(cmdbuf))) {
-		cmdbuf->sync = SYNC_SOURCES;
-		return;
+	if (bytes > HOST_SYNC_READ_BYTES && kfdrt_cmdbuf_is_next(cmdbuf))
+		must_wait = true;
+	if (bytes && !must_wait) {
+		kfdrt_writes_read(&writes);
+		for (move = batch->moves; move < end; move++) {
+			if (!wants_early_read(move, call_flags))
+				continue;
+
+			enum kfdrt_written written =
+				kfdrt_writes_meet(&writes, move);
+
+			must_wait |= written == WRITTEN_MAYBE;
+			if (written == WRITTEN_NOWHERE)
+				move->flags |= KFDRT_COPY_READ_IN_CALL;
+		}
 	}
-	for (move = batch->moves; move < end; move++)
-		if (wants_early_read(move, call_flags))
-			move->flags |= KFDRT_COPY_READ_IN_CALL;
+	if (must_wait)
+		cmdbuf->sync = SYNC_SOURCES;
 }
 
 /* Decide what has to be done with host memory before the call returns. */
@@ -189,7 +202,9 @@ static int encode_moves(struct kfdrt_cmdbuf *cmdbuf,
 	if (!kfdrt_cmdbuf_is_graph(cmdbuf))
 		plan_return(cmdbuf, &batch, request->flags);
 	if (batch.writes_pageable && !cmdbuf->sync)
-		cmdbuf->commands.any_flags |= COMMAND_WRITES_PAGEABLE;
+		error = kfdrt_writes_add(cmdbuf, batch.moves, batch.count);
+	if (error)
+		return error;
 
 	small = batch.bytes <= plan.policy.profile->caller_max_bytes ||
 		kfdrt_is_cpu_sized(&plan.policy, batch.bytes);

@@ -2,6 +2,7 @@
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/resolve.h"
 #include "api/copy/sdma_writer.h"
+#include "api/copy/writes.h"
 
 struct fill {
 	struct kfdrt_blit_box box;
@@ -70,10 +71,10 @@ static int add_fill(struct kfdrt_cmdbuf *cmdbuf, const struct fill *fill,
 	int gpu = end.owner == KFDRT_HOST ? plan.policy.gpu : end.owner;
 	struct kfdrt_blit blit;
 
+	if (!error && !move.regions[DST])
+		error = kfdrt_writes_add(cmdbuf, &move, 1);
 	if (error)
 		return error;
-	if (!move.regions[DST])
-		cmdbuf->commands.any_flags |= COMMAND_WRITES_PAGEABLE;
 	if (end.place >= PLACE_PAGEABLE ||
 	    (forced == KFDRT_COPY_CPU && end.cpu))
 		return kfdrt_cmdbuf_add_host(

@@ -1,5 +1,4 @@
-/* Instructions that compiled C does not reach give the values worked out for
- * them. */
+/* Instructions that C does not reach give the values worked out for them. */
 #include "rig.h"
 
 #include <stdalign.h>

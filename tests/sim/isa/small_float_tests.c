@@ -56,8 +56,7 @@ END_TEST
 
 START_TEST(halves_round_in_each_direction)
 {
-	/* For a value a quarter above a half: by how much each sign rounds up.
-	 */
+	/* Whether each sign rounds away from zero, a quarter step on. */
 	static const struct {
 		int direction;
 		unsigned positive, negative;

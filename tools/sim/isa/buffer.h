@@ -9,8 +9,7 @@ struct isa_buffer {
 	uint32_t stride, records;
 	uint16_t selects; /* Three bits for each of x, y, z and w. */
 	uint8_t data_format, number_format;
-	/* If swizzled, how many records have their words interleaved; else 0.
-	 */
+	/* How many records have their words interleaved, if swizzled. */
 	uint8_t interleave;
 	bool add_lane; /* The lane's number is added to the index. */
 };

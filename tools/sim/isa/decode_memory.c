@@ -4,8 +4,7 @@
 
 enum {
 	NO_SADDR = 0x7f,
-	/* MUBUF shares with FLAT the plain loads and stores, and the atomics.
-	 */
+	/* MUBUF and FLAT share the plain loads, stores and atomics. */
 	FIRST_MOVE = 16,
 	LAST_MOVE = 37,
 	FIRST_ATOMIC = 64,

@@ -67,7 +67,7 @@ static bool is_signed(unsigned number)
 
 static int64_t largest(unsigned number, unsigned bits)
 {
-	return (1LL << (bits - is_signed(number))) - 1;
+	return (int64_t)isa_extract(UINT32_MAX, 0, bits) >> is_signed(number);
 }
 
 /* From a component's @bits in memory to an integer or an f32. */

@@ -66,8 +66,7 @@ static int64_t masked_differences(uint32_t a, uint32_t b)
 	return differences(a, b, 8);
 }
 
-/* Add to each 16 bits of @sums the differences of @b from @a, a byte further
- * on. */
+/* Four 16-bit sums, each of which takes @a from one byte further on. */
 static uint64_t sliding_differences(uint64_t a, uint32_t b, uint64_t sums,
 				    bool masked)
 {

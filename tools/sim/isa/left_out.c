@@ -17,8 +17,7 @@ static const struct isa_op ops[] = {
 	/* Graphics. */
 	OP(SOPP, 30, s_endpgm_ordered_ps_done),
 	OP(VOP1, 55, v_screen_partition_4se_b32),
-	/* These see the queue's scratch buffer; private memory is kept apart.
-	 */
+	/* Private memory is not in the queue's scratch buffer here. */
 	OP(SMEM, 5, s_scratch_load_dword),
 	OP(SMEM, 6, s_scratch_load_dwordx2),
 	OP(SMEM, 7, s_scratch_load_dwordx4),
@@ -32,8 +31,7 @@ static const struct isa_op ops[] = {
 	OP(DS, 155, ds_gws_sema_br),
 	OP(DS, 156, ds_gws_sema_p),
 	OP(DS, 157, ds_gws_barrier),
-	/* Older GPUs' opcodes, which AMD's description of gfx942 does not have.
-	 */
+	/* Older GPUs' opcodes, which AMD's emulator of gfx942 lacks. */
 	OP(VOP1, 75, v_exp_legacy_f32),
 	OP(VOP1, 76, v_log_legacy_f32),
 	OP(MUBUF, 61, buffer_store_lds_dword),

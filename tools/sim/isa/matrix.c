@@ -244,7 +244,7 @@ static void multiply(struct isa_wave *wave, const struct isa_insn *insn)
 {
 	const struct isa_op *op = insn->op;
 	const struct isa_shape *shape = &op->shape;
-	uint32_t result[MAX_RESULT_WORDS * ISA_WAVE_LANES];
+	uint32_t result[MAX_RESULT_WORDS * ISA_WAVE_LANES] = { 0 };
 	bool saturate = wave->mode & ISA_MODE_FP16_OVFL;
 	struct factors factors;
 

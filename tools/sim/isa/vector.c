@@ -290,8 +290,7 @@ static void compute(struct isa_wave *wave, const struct isa_insn *insn,
 		modify_floats(wave, insn, out, in->exec);
 }
 
-/* The lanes of source @i. DPP moves those of the first, and narrows in->exec.
- */
+/* The lanes of source @i. DPP moves the first's, and narrows in->exec. */
 ISA_INLINE const uint32_t *source_rows(struct isa_wave *wave,
 				       const struct isa_insn *insn, unsigned i,
 				       struct isa_lanes *in)

@@ -15,8 +15,7 @@
 	     left_ && ((lane) = (uint64_t)__builtin_ctzll(left_), true); \
 	     left_ &= left_ - 1)
 
-/* Bits of the MODE register. The lowest eight are for rounding and denormals.
- */
+/* Bits of the MODE register. The low eight set rounding and denormals. */
 enum isa_mode {
 	ISA_MODE_DX10_CLAMP = 1 << 8,
 	ISA_MODE_FP16_OVFL = 1 << 23, /* Small floats saturate. */
@@ -45,8 +44,7 @@ enum isa_queue {
 /* The most vector loads that a wave can have outstanding, and one. */
 #define ISA_VECTOR_LOADS 64
 
-/* A load straight to LDS, in which each of @lanes fills a word from @base on.
- */
+/* A load straight to LDS: each of @lanes fills its word from @base on. */
 struct isa_lds_load {
 	uint64_t number, lanes;
 	uint32_t base;

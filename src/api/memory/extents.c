@@ -46,7 +46,7 @@ static void tree_remove(struct kfdrt_extent **link,
 	struct kfdrt_extent *trees[2] = { extent->children[0],
 					  extent->children[1] };
 
-	while (*link != extent)
+	while (*link && *link != extent)
 		link = &(*link)->children[side_of(*link, extent)];
 	/* Its two subtrees are joined in its place. */
 	while (trees[0] && trees[1]) {

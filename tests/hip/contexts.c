@@ -137,7 +137,8 @@ static void add_and_subtract(hipStream_t on)
 	OK(hipStreamWriteValue32(on, words, 3,
 				 hipExtStreamWriteValueDecrement));
 	OK(hipStreamSynchronize(on));
-	ck_assert_mem_eq(words, ((uint32_t[]){ -2U, 5 }), 8);
+	ck_assert_uint_eq(words[0], -2U);
+	ck_assert_uint_eq(words[1], 5);
 }
 
 START_TEST(a_priority_is_clamped_and_reaches_kfd)
@@ -235,43 +236,38 @@ START_TEST(a_fault_sticks_to_its_device)
 }
 END_TEST
 
-/* How many bytes a call that works, or one that fails, writes to stderr. */
-static off_t logged(bool failing)
+/* How many bytes a write of @word sends to stderr. It fails for NULL. */
+static off_t logged(uint32_t *word)
 {
-	uint32_t *word = (uint32_t *)buffer(PINNED, 4, 0);
 	int saved = dup(STDERR_FILENO);
 	FILE *file = tmpfile();
 
 	ck_assert(saved >= 0 && file);
 	dup2(fileno(file), STDERR_FILENO);
 
-	hipError_t error =
-		hipStreamWriteValue32(stream, failing ? NULL : word, 1, 0);
+	hipError_t error = hipStreamWriteValue32(stream, word, 1, 0);
 	off_t size = lseek(STDERR_FILENO, 0, SEEK_END);
 
 	dup2(saved, STDERR_FILENO);
 	close(saved);
 	fclose(file);
-	EXPECT(error, failing ? hipErrorInvalidValue : hipSuccess);
+	EXPECT(error, word ? hipSuccess : hipErrorInvalidValue);
 	return size;
 }
 
 START_TEST(logging_is_switched_at_run_time)
 {
-	int saved = dup(STDERR_FILENO);
+	uint32_t *word = (uint32_t *)buffer(PINNED, 4, 0);
 
-	ck_assert(freopen("/dev/null", "w", stderr));
-	setvbuf(stderr, NULL, _IONBF, 0);
 	OK(hipExtSetLoggingParams(1, 0, SIZE_MAX));
 	OK(hipExtEnableLogging());
-	ck_assert(logged(true) && !logged(false));
+	ck_assert(logged(NULL) && !logged(word));
 	OK(hipExtSetLoggingParams(4, 0, SIZE_MAX));
-	ck_assert(!logged(false));
+	ck_assert(!logged(word));
 	OK(hipExtEnableLogging());
-	ck_assert(logged(false));
+	ck_assert(logged(word));
 	OK(hipExtDisableLogging());
-	ck_assert(!logged(true) && !logged(false));
-	dup2(saved, STDERR_FILENO);
+	ck_assert(!logged(NULL) && !logged(word));
 }
 END_TEST
 

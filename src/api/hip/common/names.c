@@ -238,7 +238,7 @@ static const char *nth(const char *names, size_t size, uint32_t index)
 
 	for (; index && names < last; index--)
 		names += strlen(names) + 1;
-	return *names ? names : NULL;
+	return names < last && *names ? names : NULL;
 }
 
 const char *hipApiName(uint32_t id)

@@ -40,6 +40,8 @@ static void query_in_capture(void)
 
 	MUST(HIP(hipStreamCreate)(&stream));
 	MUST(HIP(hipEventCreate)(&event));
+	MUST(HIP(hipEventRecord)(event, stream));
+	MUST(HIP(hipEventSynchronize)(event));
 	MUST(HIP(hipStreamBeginCapture)(stream, hipStreamCaptureModeGlobal));
 	printf("a query during a capture: %d\n", HIP(hipEventQuery)(event));
 	if (!HIP(hipStreamEndCapture)(stream, &graph))

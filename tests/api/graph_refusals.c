@@ -85,14 +85,14 @@ START_TEST(unknown_kinds_and_flags_are_refused)
 {
 	struct kfdrt_work *work = work_empty();
 
-	work->kind = KFDRT_WORK_DISCARD + 1;
+	work->kind = KFDRT_WORK_SHARED + 1;
 	expect_refusal(work, -EINVAL, KFDRT_NO_ENTRY);
 	for (int i = 0; i < 5; i++) {
 		if (i < STALL_COUNT)
 			work = work_stall(i, calls);
 		else
 			work = i % 2 ? work_empty() : work_write(calls, 0);
-		work->flags = 1;
+		work->flags = 0x80;
 		expect_refusal(work, -EINVAL, KFDRT_NO_ENTRY);
 	}
 	expect_refusal(NULL, -EINVAL, KFDRT_NO_ENTRY);

@@ -91,7 +91,7 @@ static hipError_t save(struct hip_action *action, const struct kfdrt_work *work)
 		 work->kind == KFDRT_WORK_DISCARD)
 		list_bytes = work->ranges.count * sizeof(struct kfdrt_range);
 
-	action->work = malloc(bytes + list_bytes);
+	action->work = calloc(1, bytes + list_bytes);
 	if (!action->work)
 		return hip_fail_memory();
 	memcpy(action->work, work, bytes);
@@ -104,13 +104,28 @@ static hipError_t save(struct hip_action *action, const struct kfdrt_work *work)
 	return hipSuccess;
 }
 
+static bool reads_in_call(const struct kfdrt_work *work)
+{
+	bool boxes = work->kind == KFDRT_WORK_BOXES;
+	uint32_t flags = work->flags;
+
+	if (!boxes && work->kind != KFDRT_WORK_COPIES)
+		return false;
+	for (size_t i = 0; i < work->copies.count; i++)
+		flags |= boxes ? work->boxes.list[i].flags
+			       : work->copies.list[i].flags;
+	return flags & KFDRT_COPY_READ_IN_CALL;
+}
+
 hipError_t hip_action_renew(struct hip_action *action, size_t step)
 {
 	if (!action->work)
 		return hip_fail(
 			hipErrorInvalidDeviceFunction,
 			"the module of one of the graph's kernels has been unloaded");
-	if (count_known(action->work) < action->known_operands)
+	/* A source that was read during the capture may be gone by now. */
+	if (reads_in_call(action->work) ||
+	    count_known(action->work) < action->known_operands)
 		return hip_invalid(
 			"memory that the graph copies or fills has been freed, unmapped or unregistered");
 	return hip_result(kfdrt_graph_update(action->recorded, step,

@@ -87,10 +87,10 @@ bool hip_graph_has_memory(const struct hip_graph *graph);
 
 /*
  * List the nodes in an order in which they can run, breadth first as HIP does.
- * The caller frees *@order. It fails if there is a cycle.
+ * The caller frees *@sorted. It fails if there is a cycle.
  */
 hipError_t hip_graph_sort(const struct hip_graph *graph,
-			  struct hip_node ***order);
+			  struct hip_node ***sorted);
 
 /*
  * Add a node after @count others. It takes a reference to @action, and on

@@ -483,18 +483,29 @@ bool hip_graph_memory_release(void *pointer, kfdrt_stream *stream,
 	return found;
 }
 
-static hipError_t remove_block(struct pool *pool, struct block *block)
+/* Unmap the allocations of one of a block's lists. */
+static hipError_t unmap_from(struct hip_graph_memory *memory)
 {
-	struct hip_graph_memory *memory;
+	for (struct hip_graph_memory *next; memory; memory = next) {
+		next = LIST_NEXT(memory, link);
 
-	while ((memory = LIST_FIRST(&block->unnamed)) ||
-	       (memory = LIST_FIRST(&block->mappings))) {
 		hipError_t error = unmap(memory);
 
 		if (error)
 			return error;
 		collect(memory);
 	}
+	return hipSuccess;
+}
+
+static hipError_t remove_block(struct pool *pool, struct block *block)
+{
+	hipError_t error = unmap_from(LIST_FIRST(&block->unnamed));
+
+	if (!error)
+		error = unmap_from(LIST_FIRST(&block->mappings));
+	if (error)
+		return error;
 	LIST_REMOVE(block, among_all);
 	LIST_REMOVE(block, among_idle);
 	pool->bytes[hipGraphMemAttrReservedMemCurrent] -= block->size;

@@ -22,7 +22,7 @@ hipError_t hip_graph_memory_create(int device, uint64_t peers, size_t size,
 
 /* For a node that frees. Only one at a time can name an allocation. */
 hipError_t hip_graph_memory_claim(void *pointer,
-				  struct hip_graph_memory **memory);
+				  struct hip_graph_memory **claimed);
 
 /* Undo one of those two. NULL is ignored. */
 void hip_graph_memory_put(struct hip_graph_memory *memory, bool claimed);

@@ -24,17 +24,17 @@ hipError_t hipGraphCreate(hipGraph_t *handle, unsigned int flags)
 	return error;
 }
 
-hipError_t hipGraphDestroy(hipGraph_t handle)
+hipError_t hipGraphDestroy(hipGraph_t graph)
 {
-	struct hip_graph *graph = hip_graph_if_live(handle);
+	struct hip_graph *found = hip_graph_if_live(graph);
 
-	if (!graph)
+	if (!found)
 		return hip_fail(
-			handle ? hipErrorIllegalState : hipErrorInvalidValue,
-			"%p is no live graph of this process", (void *)handle);
-	if (graph->parent)
+			graph ? hipErrorIllegalState : hipErrorInvalidValue,
+			"%p is no live graph of this process", (void *)graph);
+	if (found->parent)
 		return hip_invalid("the graph belongs to a node of another");
-	hip_graph_destroy(graph);
+	hip_graph_destroy(found);
 	return hipSuccess;
 }
 

@@ -47,7 +47,7 @@ hipError_t hip_place(const struct hip_place *place, hipGraphNodeType type,
 		     hip_describer *describe, const void *params);
 
 /* Likewise for a child graph, which is cloned. */
-hipError_t hip_place_child(const struct hip_place *place, hipGraph_t child);
+hipError_t hip_place_child(const struct hip_place *place, hipGraph_t handle);
 
 /* Find the action of a node of @type, for a call that has the output @params.
  */

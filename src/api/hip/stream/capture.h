@@ -27,8 +27,8 @@ hipError_t hip_capture_begin(struct hip_capture *capture,
 			     hipStreamCaptureMode mode, hipGraph_t graph,
 			     bool owned);
 
-/* With no @graph, as HIP allows, what was captured is discarded. */
-hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *graph);
+/* With no @handle, as HIP allows, what was captured is discarded. */
+hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *handle);
 
 /* Take a stream that is being destroyed out of its capture, if any. */
 void hip_capture_abandon(struct hip_capture *capture);

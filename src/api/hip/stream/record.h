@@ -73,11 +73,11 @@ bool hip_capture_record_event(struct hip_stream *stream, hipEvent_t event,
 bool hip_capture_wait_event(struct hip_stream *stream, hipEvent_t event,
 			    unsigned int flags, hipError_t *error);
 
-/* Fail if a capture rules out waiting for @event, or asking about it. */
-hipError_t hip_capture_check_event(hipEvent_t event);
+/* Fail if a capture rules out waiting for an event, or asking about it. */
+hipError_t hip_capture_check_event(hipEvent_t handle);
 
-/* Add a node that records @event or waits for it, as @type says. */
-hipError_t hip_capture_event(struct hip_stream *stream, hipEvent_t event,
+/* Add a node that records an event or waits for it, as @type says. */
+hipError_t hip_capture_event(struct hip_stream *stream, hipEvent_t handle,
 			     hipGraphNodeType type);
 
 /*

@@ -185,7 +185,7 @@ typedef struct hipGraphInstantiateParams {
 
 /* ---- Capture ---- */
 
-hipError_t hipStreamBeginCaptureToGraph(hipStream_t handle, hipGraph_t graph,
+hipError_t hipStreamBeginCaptureToGraph(hipStream_t handle, hipGraph_t into,
 					const hipGraphNode_t *dependencies,
 					const hipGraphEdgeData *edge_data,
 					size_t count,
@@ -203,28 +203,29 @@ hipStreamUpdateCaptureDependencies(hipStream_t handle,
 
 /* ---- Graphs and their shape ---- */
 
-hipError_t hipGraphCreate(hipGraph_t *graph, unsigned int flags);
-hipError_t hipGraphClone(hipGraph_t *clone, hipGraph_t graph);
-hipError_t hipGraphNodeFindInClone(hipGraphNode_t *found, hipGraphNode_t node,
-				   hipGraph_t clone);
-hipError_t hipGraphAddDependencies(hipGraph_t graph, const hipGraphNode_t *from,
+hipError_t hipGraphCreate(hipGraph_t *handle, unsigned int flags);
+hipError_t hipGraphClone(hipGraph_t *copy, hipGraph_t handle);
+hipError_t hipGraphNodeFindInClone(hipGraphNode_t *found, hipGraphNode_t handle,
+				   hipGraph_t in);
+hipError_t hipGraphAddDependencies(hipGraph_t handle,
+				   const hipGraphNode_t *from,
 				   const hipGraphNode_t *to, size_t count);
-hipError_t hipGraphRemoveDependencies(hipGraph_t graph,
+hipError_t hipGraphRemoveDependencies(hipGraph_t handle,
 				      const hipGraphNode_t *from,
 				      const hipGraphNode_t *to, size_t count);
-hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t *from,
+hipError_t hipGraphGetEdges(hipGraph_t handle, hipGraphNode_t *from,
 			    hipGraphNode_t *to, size_t *count);
-hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes,
+hipError_t hipGraphGetNodes(hipGraph_t handle, hipGraphNode_t *nodes,
 			    size_t *count);
-hipError_t hipGraphGetRootNodes(hipGraph_t graph, hipGraphNode_t *nodes,
+hipError_t hipGraphGetRootNodes(hipGraph_t handle, hipGraphNode_t *nodes,
 				size_t *count);
-hipError_t hipGraphNodeGetDependencies(hipGraphNode_t node,
+hipError_t hipGraphNodeGetDependencies(hipGraphNode_t handle,
 				       hipGraphNode_t *nodes, size_t *count);
-hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t node,
+hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t handle,
 					 hipGraphNode_t *nodes, size_t *count);
-hipError_t hipGraphNodeGetType(hipGraphNode_t node, hipGraphNodeType *type);
-hipError_t hipGraphDestroyNode(hipGraphNode_t node);
-hipError_t hipGraphDebugDotPrint(hipGraph_t graph, const char *path,
+hipError_t hipGraphNodeGetType(hipGraphNode_t handle, hipGraphNodeType *type);
+hipError_t hipGraphDestroyNode(hipGraphNode_t handle);
+hipError_t hipGraphDebugDotPrint(hipGraph_t handle, const char *path,
 				 unsigned int flags);
 
 /* ---- Nodes ---- */
@@ -244,17 +245,17 @@ hipError_t hipGraphAddKernelNode(hipGraphNode_t *node, hipGraph_t graph,
 				 const hipGraphNode_t *dependencies,
 				 size_t count,
 				 const hipKernelNodeParams *params);
-hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t node,
+hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t handle,
 				       hipKernelNodeParams *params);
-hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t node,
+hipError_t hipGraphKernelNodeSetParams(hipGraphNode_t handle,
 				       const hipKernelNodeParams *params);
 hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t exec,
 					   hipGraphNode_t node,
 					   const hipKernelNodeParams *params);
-hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node,
+hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t handle,
 					  hipKernelNodeAttrID id,
 					  hipKernelNodeAttrValue *value);
-hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node,
+hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t handle,
 					  hipKernelNodeAttrID id,
 					  const hipKernelNodeAttrValue *value);
 hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t from,
@@ -385,7 +386,7 @@ hipError_t hipGraphExecEventWaitNodeSetEvent(hipGraphExec_t exec,
 hipError_t hipGraphAddChildGraphNode(hipGraphNode_t *node, hipGraph_t graph,
 				     const hipGraphNode_t *dependencies,
 				     size_t count, hipGraph_t child);
-hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t node,
+hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t handle,
 					  hipGraph_t *child);
 hipError_t hipGraphExecChildGraphNodeSetParams(hipGraphExec_t exec,
 					       hipGraphNode_t node,
@@ -415,38 +416,43 @@ hipError_t hipDeviceGraphMemTrim(int index);
 
 /* ---- Executable graphs ---- */
 
-hipError_t hipGraphInstantiate(hipGraphExec_t *exec, hipGraph_t graph,
+hipError_t hipGraphInstantiate(hipGraphExec_t *handle, hipGraph_t graph,
 			       hipGraphNode_t *culprit, char *log,
 			       size_t log_size);
-hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *exec, hipGraph_t graph,
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t *handle,
+					hipGraph_t graph,
 					unsigned long long flags);
-hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *exec, hipGraph_t graph,
+hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *handle,
+					 hipGraph_t graph,
 					 hipGraphInstantiateParams *params);
-hipError_t hipGraphExecDestroy(hipGraphExec_t exec);
-hipError_t hipGraphExecGetFlags(hipGraphExec_t exec, unsigned long long *flags);
-hipError_t hipGraphExecUpdate(hipGraphExec_t exec, hipGraph_t graph,
+hipError_t hipGraphExecDestroy(hipGraphExec_t handle);
+hipError_t hipGraphExecGetFlags(hipGraphExec_t handle,
+				unsigned long long *flags);
+hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t source,
 			      hipGraphNode_t *culprit,
 			      hipGraphExecUpdateResult *result);
-hipError_t hipGraphNodeGetEnabled(hipGraphExec_t exec, hipGraphNode_t node,
+hipError_t hipGraphNodeGetEnabled(hipGraphExec_t handle,
+				  hipGraphNode_t original,
 				  unsigned int *enabled);
-hipError_t hipGraphNodeSetEnabled(hipGraphExec_t exec, hipGraphNode_t node,
+hipError_t hipGraphNodeSetEnabled(hipGraphExec_t handle,
+				  hipGraphNode_t original,
 				  unsigned int enabled);
-hipError_t hipGraphUpload(hipGraphExec_t exec, hipStream_t handle);
-hipError_t hipGraphLaunch(hipGraphExec_t exec, hipStream_t handle);
+hipError_t hipGraphUpload(hipGraphExec_t handle, hipStream_t on);
+hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t on);
 
 /* ---- User objects ---- */
 
-hipError_t hipUserObjectCreate(hipUserObject_t *object, void *context,
+hipError_t hipUserObjectCreate(hipUserObject_t *handle, void *context,
 			       hipHostFn_t destroy, unsigned int count,
 			       unsigned int flags);
-hipError_t hipUserObjectRetain(hipUserObject_t object,
+hipError_t hipUserObjectRetain(hipUserObject_t handle,
 			       unsigned int count KFDRT_HIP_DEFAULT(1));
-hipError_t hipUserObjectRelease(hipUserObject_t object,
+hipError_t hipUserObjectRelease(hipUserObject_t handle,
 				unsigned int count KFDRT_HIP_DEFAULT(1));
-hipError_t hipGraphRetainUserObject(hipGraph_t graph, hipUserObject_t object,
+hipError_t hipGraphRetainUserObject(hipGraph_t handle, hipUserObject_t object,
 				    unsigned int count KFDRT_HIP_DEFAULT(1),
 				    unsigned int flags KFDRT_HIP_DEFAULT(0));
-hipError_t hipGraphReleaseUserObject(hipGraph_t graph, hipUserObject_t object,
+hipError_t hipGraphReleaseUserObject(hipGraph_t handle, hipUserObject_t object,
 				     unsigned int count KFDRT_HIP_DEFAULT(1));
 
 #endif

@@ -38,14 +38,14 @@ hipError_t hip_owners_precede(const struct hip_stream *stream, uint64_t *owners)
 {
 	*owners &= ~((uint64_t)1 << stream->device->index);
 	for (uint64_t left = *owners; left; left &= left - 1) {
-		int index = __builtin_ctzll(left);
 		struct hip_stream *null;
-		hipError_t error = find_null_stream(index, &null);
+		hipError_t error =
+			find_null_stream(__builtin_ctzll(left), &null);
 
 		if (error)
 			return error;
 		if (!null) {
-			*owners &= ~((uint64_t)1 << index);
+			*owners ^= left & -left;
 			continue;
 		}
 		/* Like any call on the null stream, its wait for itself puts it

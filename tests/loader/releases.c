@@ -34,13 +34,14 @@ static void last_error(void)
 
 static void query_in_capture(void)
 {
-	hipStream_t stream;
+	hipStream_t stream, other;
 	hipEvent_t event;
 	hipGraph_t graph;
 
 	MUST(HIP(hipStreamCreate)(&stream));
+	MUST(HIP(hipStreamCreate)(&other));
 	MUST(HIP(hipEventCreate)(&event));
-	MUST(HIP(hipEventRecord)(event, stream));
+	MUST(HIP(hipEventRecord)(event, other));
 	MUST(HIP(hipEventSynchronize)(event));
 	MUST(HIP(hipStreamBeginCapture)(stream, hipStreamCaptureModeGlobal));
 	printf("a query during a capture: %d\n", HIP(hipEventQuery)(event));
@@ -48,6 +49,7 @@ static void query_in_capture(void)
 		MUST(HIP(hipGraphDestroy)(graph));
 	MUST(HIP(hipEventDestroy)(event));
 	MUST(HIP(hipStreamDestroy)(stream));
+	MUST(HIP(hipStreamDestroy)(other));
 }
 
 static void old_fill(void)

@@ -315,11 +315,13 @@ START_TEST(the_heap_starts_at_its_limit)
 	uint64_t *blocks = zeros(sizeof(*blocks)), size = 64;
 	size_t limit, before = free_memory();
 
-	OK(hipDeviceSetLimit(hipLimitMallocHeapSize, 1 << 30));
+	/* Scratch must not pass for the heap. */
+	OK(hipDeviceSetLimit(hipExtLimitScratchCurrent, 0));
+	OK(hipDeviceSetLimit(hipLimitMallocHeapSize, 256 << 20));
 	OK(hipDeviceGetLimit(&limit, hipLimitMallocHeapSize));
-	ck_assert_uint_eq(limit, 1 << 30);
+	ck_assert_uint_eq(limit, 256 << 20);
 	OK(LAUNCH(allocate, 1, 1, &blocks, &size));
-	ck_assert_uint_le(free_memory(), before - limit);
+	ck_assert_uint_eq((before - free_memory()) / limit, 1);
 	ck_assert_uint_ne(*blocks, 0);
 }
 END_TEST

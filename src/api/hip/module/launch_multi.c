@@ -40,6 +40,7 @@ static hipError_t add(struct launches *all, const struct hip_launch *call)
 {
 	struct kfdrt_grid *grid = &all->grids[all->count];
 	const struct kfdrt_launch *first = &all->grids[0].launch;
+	struct kfdrt_kernel_info info;
 	struct hip_stream *stream;
 	hipError_t error;
 
@@ -59,6 +60,13 @@ static hipError_t add(struct launches *all, const struct hip_launch *call)
 	error = hip_launch_translate(call, stream, grid);
 	if (error)
 		return error;
+	if (!kfdrt_kernel_info(grid->kernel, &info, sizeof(info)) &&
+	    info.device != stream->device->index)
+		return hip_fail(
+			hipErrorInvalidDevice,
+			"launch %zu is for device %d, and %s is loaded on device %d",
+			all->count, stream->device->index, info.name,
+			info.device);
 	if (memcmp(grid->launch.groups, first->groups, sizeof(first->groups)) !=
 		    0 ||
 	    memcmp(grid->launch.group_size, first->group_size,

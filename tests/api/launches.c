@@ -89,7 +89,7 @@ START_TEST(bad_launches_are_refused)
 	bad[0].groups[0] = 0;
 	bad[1].group_size[1] = 5;
 	bad[2].lds_bytes = 64 * KIB;
-	bad[3].flags = 1;
+	bad[3].flags = 0x80000000;
 	bad[4].arguments = NULL;
 	bad[5].groups[0] = UINT32_MAX;
 	for (size_t i = 0; i < COUNT(bad); i++)

@@ -14,6 +14,7 @@ tests_peers_hip_LDADD = -ldl
 
 .PHONY: check-peers
 check-peers: kfdrt tools/sim/libkfdsim.la src/api/hip/libamdhip64.la \
-		tests/peers/rocr tests/peers/hip
+		tests/peers/rocr tests/peers/hip tests/loader/releases \
+		src/api/hip/lib/libamdhip64.so.6
 	$(AM_V_at)ROCM_PREFIX='$(ROCM_PREFIX)' \
 		$(SHELL) $(srcdir)/tests/peers/check-peers .

@@ -5,6 +5,7 @@
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 #include <fcntl.h>
+#include <kfdrt_virtual.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -93,6 +94,38 @@ START_TEST(evicted_vram_comes_back_for_pending_work)
 	guest_exercise(4);
 }
 
+/* KFD maps the first, and the render node the second, which is only a part. */
+START_TEST(evicted_backings_come_back_to_their_mappings)
+{
+	uint8_t *source, *start;
+	kfdrt_backing backing;
+	uint64_t before;
+	pid_t child;
+
+	need_small_vram();
+	source = rig_alloc(PINNED, MIB, 1);
+	OK(kfdrt_reserve(2 * MIB, 0, NULL, (void **)&start));
+	OK(kfdrt_backing_create(gpu, MIB, 0, 0, &backing));
+	OK(kfdrt_map(start, MIB, backing, 0));
+	OK(kfdrt_map(start + MIB, PAGE, backing, PAGE));
+	OK(kfdrt_set_access(start, MIB + PAGE, 0, KFDRT_ACCESS_READ_WRITE));
+	OK(kfdrt_copy(stream, start, source, MIB, 0));
+	rig_sync(stream);
+	before = milliseconds_evicted();
+
+	child = fork();
+	if (!child) {
+		overfill_vram();
+		_exit(EXIT_SUCCESS);
+	}
+	guest_expect_success(child);
+	SAME(start, source, MIB);
+	ck_assert_uint_gt(milliseconds_evicted(), before);
+	OK(kfdrt_copy(stream, start + PAGE, source, PAGE, 0));
+	rig_sync(stream);
+	SAME(start + MIB, source, PAGE);
+}
+
 /* Return: the last of the allocations, after which less than a chunk is free.
  */
 static void *exhaust_vram(void)
@@ -178,6 +211,7 @@ void add_pressure_tests(Suite *suite)
 	tcase_add_unchecked_fixture(tests, guest_swap_on, guest_swap_off);
 	tcase_add_loop_test(tests, evicted_vram_comes_back_for_pending_work, 0,
 			    2);
+	tcase_add_test(tests, evicted_backings_come_back_to_their_mappings);
 	tcase_add_test(tests, full_vram_refuses_more_until_some_is_freed);
 	tcase_add_test(tests, a_prefetch_into_full_vram_loses_nothing);
 	tcase_add_test(tests,

@@ -1,6 +1,7 @@
 /* Processes that share a GPU, come and go, and are killed. */
 #include "vm/suites.h"
 
+#include <kfdrt_virtual.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -123,12 +124,60 @@ START_TEST(short_processes_follow_one_another)
 	await_available(before);
 }
 
+/* The parent allocates between the two frees, which delete one GEM handle. */
+static void free_one_handle_twice(int unused)
+{
+	void *memory, *import;
+	int fd;
+
+	(void)unused;
+	OK(kfdrt_alloc_device(gpu, MIB, KFDRT_ALLOC_SHAREABLE, &memory));
+	OK(kfdrt_export(memory, &fd));
+	OK(kfdrt_import(gpu, fd, &import, NULL));
+	OK(kfdrt_free(import));
+	rig_release(ready);
+	rig_await(ready, 2);
+	OK(kfdrt_free(memory));
+	OK(kfdrt_alloc_device(gpu, MIB, 0, &memory));
+	__atomic_store_n(ready, 3, __ATOMIC_RELEASE);
+	rig_await(ready, 4);
+}
+
+/* See docs/kernel-notes.md. A kernel without the fault exports the right one.
+ */
+START_TEST(an_export_never_gives_a_strangers_buffer)
+{
+	struct kfdrt_ipc_handle handle;
+	void *memory, *import;
+	pid_t child;
+	int error;
+
+	guest_exercise(1);
+	ready = guest_shared_word();
+	child = guest_spawn(free_one_handle_twice, 0);
+	rig_await(ready, 1);
+	memory = rig_alloc(DEVICE, MIB, 1);
+	__atomic_store_n(ready, 2, __ATOMIC_RELEASE);
+	rig_await(ready, 3);
+	error = kfdrt_ipc_export(memory, &handle);
+	if (error) {
+		FAILS(error, -ENOTSUP);
+		CAUSE_HAS("allocate it again");
+	} else {
+		OK(kfdrt_ipc_open(gpu, &handle, KFDRT_IPC_OWN, &import));
+		HOLDS(import, 1, MIB);
+	}
+	__atomic_store_n(ready, 4, __ATOMIC_RELEASE);
+	guest_expect_success(child);
+}
+
 void add_process_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "processes");
 
 	tcase_add_loop_test(tests, a_killed_process_leaves_nothing_behind, 0,
 			    STALL_COUNT + GPU_ENGINES);
+	tcase_add_test(tests, an_export_never_gives_a_strangers_buffer);
 	tcase_add_test(tests, four_processes_share_a_gpu);
 	tcase_add_test(tests, short_processes_follow_one_another);
 }

@@ -343,6 +343,37 @@ START_TEST(the_last_prefetch_is_the_last_asked_for)
 }
 END_TEST
 
+START_TEST(a_box_may_start_in_a_later_mapping)
+{
+	const hipMemAccessDesc access = { { hipMemLocationTypeDevice, 0 },
+					  hipMemAccessFlagsProtReadWrite };
+	const hipMemAllocationProp properties = {
+		.type = hipMemAllocationTypePinned, .location = access.location
+	};
+	hipMemGenericAllocationHandle_t backing;
+	char *memory;
+
+	OK(hipMemAddressReserve((void **)&memory, 3 * SIZE, 0, NULL, 0));
+	OK(hipMemCreate(&backing, SIZE, &properties, 0));
+	OK(hipMemMap(memory, SIZE, 0, backing, 0));
+	OK(hipMemMap(memory + SIZE, SIZE, 0, backing, 0));
+	OK(hipMemSetAccess(memory, 2 * SIZE, &access, 1));
+
+	hipMemcpy3DParms box = {
+		.srcPtr = { buffer(PINNED, 4096, 1), 4096, 4096, 1 },
+		.dstPtr = { memory, SIZE, SIZE, 3 },
+		.dstPos = { 0, 1, 0 },
+		.extent = { 4096, 1, 1 },
+		.kind = hipMemcpyDefault,
+	};
+
+	OK(hipMemcpy3D(&box));
+	ck_assert(holds(memory + SIZE, 4096, 1));
+	box.dstPos.y = 2;
+	INVALID(hipMemcpy3D(&box));
+}
+END_TEST
+
 START_TEST(driver_style_calls_are_checked)
 {
 	char *managed = buffer(MANAGED, 4096, 0);
@@ -382,6 +413,7 @@ static Suite *make_suite(void)
 			    2);
 	tcase_add_test(tests, contiguous_memory_needs_a_discrete_gpu);
 	tcase_add_test(tests, the_last_prefetch_is_the_last_asked_for);
+	tcase_add_test(tests, a_box_may_start_in_a_later_mapping);
 	tcase_add_test(tests, driver_style_calls_are_checked);
 	return suite;
 }

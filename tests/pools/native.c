@@ -678,17 +678,21 @@ static Suite *make_suite(void)
 	tcase_add_test(tests, a_child_refuses_the_parents_pool);
 	tcase_add_test(tests, a_failed_host_allocation_loses_nothing);
 	tcase_add_test(tests, the_last_close_frees_every_pool);
-	tcase_add_loop_test(tests, streams_never_share_bytes, 0, 2);
 	tcase_add_test(tests, many_small_allocations_merge_again);
 	tcase_add_test(tests, a_prefetch_counts_from_when_it_is_queued);
+
+	tests = rig_case(suite, "threads");
+	tcase_add_checked_fixture(tests, create_pool, NULL);
+	tcase_add_loop_test(tests, streams_never_share_bytes, 0, 2);
 	return suite;
 }
 
 int main(int argc, char **argv)
 {
+	/* With --stats doorbells are slow, which widens races among threads. */
 	static const char *const machines[] = {
 		"--board mi300x --gpus 2 --hostile 1",
-		"--board mi300a",
+		"--board mi300a --stats /dev/null",
 		NULL,
 	};
 

@@ -15,13 +15,13 @@ void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info)
 		};
 }
 
-/* Give the end of the registration that starts at @end, or else @end. */
-static uintptr_t next_registration(uintptr_t end)
+/* Whether an operand may run from @first into the @next that follows it. */
+static bool joins(const struct kfdrt_pointer_info *first,
+		  const struct kfdrt_pointer_info *next)
 {
-	struct kfdrt_pointer_info next;
-
-	hip_pointer_describe((void *)end, &next);
-	return next.kind == KFDRT_MEMORY_REGISTERED ? end + next.size : end;
+	if (first->kind == KFDRT_MEMORY_REGISTERED)
+		return next->kind == KFDRT_MEMORY_REGISTERED;
+	return first->flags & next->flags & KFDRT_POINTER_VIRTUAL;
 }
 
 static hipError_t check_range(const void *pointer, size_t size, bool may_cross,
@@ -36,16 +36,16 @@ static hipError_t check_range(const void *pointer, size_t size, bool may_cross,
 
 	uintptr_t end = (uintptr_t)info->base + info->size;
 
-	may_cross &= info->kind == KFDRT_MEMORY_REGISTERED;
 	while (end < (uintptr_t)pointer + size) {
-		uintptr_t further = may_cross ? next_registration(end) : end;
+		struct kfdrt_pointer_info next;
 
-		if (further == end)
+		hip_pointer_describe((void *)end, &next);
+		if (!may_cross || !joins(info, &next))
 			return hip_invalid(
 				"%zu bytes at %p overrun the %zu bytes at %p",
 				size, pointer, end - (uintptr_t)info->base,
 				info->base);
-		end = further;
+		end += next.size;
 	}
 	return hipSuccess;
 }

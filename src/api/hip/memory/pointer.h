@@ -25,7 +25,8 @@ hipError_t hip_range_known(const void *pointer, size_t size,
 
 /*
  * As hip_range_check(), for an operand of a copy. That may run on from one
- * registration into the next, if there is no gap between them.
+ * registration, or mapping of virtual memory, into the next, if there is no gap
+ * between them.
  */
 hipError_t hip_operand_check(const void *pointer, size_t size,
 			     struct kfdrt_pointer_info *info);

@@ -146,12 +146,29 @@ void kfdrt_scheduler_leave_line(struct kfdrt_stream *stream)
 	unlock_and_wake(kfdrt_now());
 }
 
+/*
+ * Direct submission hands out a tick and publishes it in one hold of its
+ * stream's lock, and tells nobody. A stream that has seen the tick in between
+ * lets it finish, or would wait for news that never comes.
+ */
+static void let_direct_finish(struct kfdrt_point point)
+{
+	struct kfdrt_stream *producer = kfdrt_stream_of(point.timeline);
+
+	if (point.tick <= producer->published)
+		return;
+	kfdrt_lock(&producer->lock, LOCK_STREAM);
+	kfdrt_unlock(&producer->lock);
+}
+
 void kfdrt_scheduler_park(struct kfdrt_stream *stream,
 			  const struct kfdrt_stall *stall)
 {
 	uint64_t since = stream->stalled_since, now = kfdrt_now();
 	bool news = true;
 
+	if (stall->kind == STALL_POINT)
+		let_direct_finish(stall->point);
 	kfdrt_lock(&scheduler.lock, LOCK_SCHEDULER);
 	stream->parking.gate = stall->kind == STALL_GATE ? stall->gate : NULL;
 	stream->parking.due = stall->kind == STALL_RETRY

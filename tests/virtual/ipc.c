@@ -104,7 +104,8 @@ START_TEST(another_process_opens_any_allocation)
 	uint8_t *memory = rig_alloc(DEVICE, size, 1);
 	uint8_t *after = rig_alloc(DEVICE, size, 8);
 
-	rig_need_links();
+	if (_i / 2)
+		rig_need_links();
 	rig_count();
 	OK(kfdrt_ipc_export(memory, &shared->memory));
 	OK(kfdrt_ipc_export(memory + 100, &shared->other));
@@ -272,7 +273,8 @@ START_TEST(an_event_orders_the_streams_of_two_processes)
 	kfdrt_event *event;
 	pid_t child;
 
-	rig_need_links();
+	if (_i)
+		rig_need_links();
 	OK(kfdrt_ipc_event_create(gpu, &event));
 	OK(kfdrt_event_wait(event, 0));
 	OK(kfdrt_copy(stream, memory, source, PAGE, 0));

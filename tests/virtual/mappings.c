@@ -57,6 +57,7 @@ static int descriptors(void)
 	DIR *folder = opendir("/proc/self/fd");
 	int count = 0;
 
+	ck_assert_ptr_nonnull(folder);
 	while (readdir(folder))
 		count++;
 	closedir(folder);

@@ -36,10 +36,10 @@ static bool is_part(const struct kfdrt_mapping *mapping)
 	return size_of(mapping) != mapping->store->info.size;
 }
 
-/* The GPU whose render node has the backing, or -1. */
-static int own_gpu(const struct kfdrt_mapping *mapping)
+/* Whether it is @gpu's render node that has the backing. */
+static bool is_own(const struct kfdrt_mapping *mapping, int gpu)
 {
-	return mapping->store->gem ? mapping->store->gem->gpu->index : -1;
+	return mapping->store->gem && mapping->store->gem->gpu->index == gpu;
 }
 
 /* Tell the address map what the mapping now allows. */
@@ -139,7 +139,7 @@ int kfdrt_mapping_find(uint64_t address, struct kfdrt_mapping **mapping)
 static enum kfdrt_access gem_access(const struct kfdrt_mapping *mapping,
 				    int gpu, enum kfdrt_access access)
 {
-	return gpu == own_gpu(mapping) &&
+	return is_own(mapping, gpu) &&
 			       (is_part(mapping) || access == KFDRT_ACCESS_READ)
 		       ? access
 		       : KFDRT_ACCESS_NONE;
@@ -182,15 +182,15 @@ static int map_on_gpu(struct kfdrt_mapping *mapping, int gpu,
 {
 	struct kfdrt_bo *object = mapping->allocation->block.object;
 	enum kfdrt_access by_gem = gem_access(mapping, gpu, access);
-	int own = own_gpu(mapping);
+	bool own = is_own(mapping, gpu);
 	int error = 0;
 
-	if (access && gpu != own && is_part(mapping))
+	if (access && !own && is_part(mapping))
 		return kfdrt_fail(
 			-ENOTSUP,
 			"GPU %d cannot touch the mapping at %p, as Linux lets a GPU map only the whole of another's buffer",
 			gpu, (void *)start_of(mapping));
-	if (gpu == own && mapping->by_gem && mapping->by_gem != by_gem)
+	if (own && mapping->by_gem && mapping->by_gem != by_gem)
 		error = unmap_by_gem(mapping);
 	if (!error && (by_gem || !access))
 		error = kfdrt_bo_unmap(object, bit_u64(gpu));
@@ -204,7 +204,7 @@ static int map_on_gpu(struct kfdrt_mapping *mapping, int gpu,
 static bool is_on_gpu(const struct kfdrt_mapping *mapping, int gpu)
 {
 	return mapping->allocation->block.object->mapped & bit_u64(gpu) ||
-	       (mapping->by_gem && gpu == own_gpu(mapping));
+	       (mapping->by_gem && is_own(mapping, gpu));
 }
 
 static int map_on_cpu(const struct kfdrt_mapping *mapping,

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define CLOSE_TRIES 3
+
 /* It is held over the ioctls that open and close, as those must not cross. */
 static pthread_mutex_t lock KFDRT_PER_PROCESS;
 static void *handles KFDRT_PER_PROCESS;
@@ -32,10 +34,15 @@ static int ask(const struct kfdrt_gem *gem, unsigned long request, void *args)
 		     : 0;
 }
 
+/* It is tried again after an error, since giving up would leak the memory. */
 static void close_handle(const struct kfdrt_gem *gem)
 {
-	kfdrt_ioctl_on(gem->gpu->render_fd, DRM_IOCTL_GEM_CLOSE,
-		       &(struct drm_gem_close){ .handle = gem->handle });
+	struct drm_gem_close args = { .handle = gem->handle };
+
+	for (int i = 0; i < CLOSE_TRIES; i++)
+		if (!kfdrt_ioctl_on(gem->gpu->render_fd, DRM_IOCTL_GEM_CLOSE,
+				    &args))
+			return;
 }
 
 int kfdrt_gem_open(struct kfdrt_gpu *gpu, int fd, struct kfdrt_gem **gem)

@@ -415,22 +415,17 @@ START_TEST(no_failure_leaks)
 		int error = use_everything();
 
 		heap_fail(0);
+		harness_inject("clear");
 		failures += error != 0;
 		ck_assert(!error || error == -ENOMEM);
-		if (_i && nth &&
-		    harness_stat("injected_errors", HARNESS_ALL_GPUS) <
-			    (uint64_t)nth)
-			break;
 		rig_reopen();
 		for (size_t i = 0; i < COUNT(live); i++) {
 			if (!nth)
 				before[i] =
 					harness_stat(live[i], HARNESS_ALL_GPUS);
-			/* GEM_CLOSE fails only where a fault is injected. */
-			if (!_i || i < 2)
-				ck_assert_uint_eq(
-					harness_stat(live[i], HARNESS_ALL_GPUS),
-					before[i]);
+			ck_assert_uint_eq(
+				harness_stat(live[i], HARNESS_ALL_GPUS),
+				before[i]);
 		}
 	}
 	ck_assert_int_gt(failures, 10);

@@ -51,12 +51,6 @@ include tools/vm/local.mk
 include examples/local.mk
 include docs/local.mk
 include tests/local.mk
-include parts/copies.mk
-include parts/graphs.mk
-include parts/kernels.mk
-include parts/pools.mk
-include parts/streams.mk
-include parts/virtual.mk
 
 # Benchmarks and other programs that neither `all` nor `check` builds.
 .PHONY: extra-programs

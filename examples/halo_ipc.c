@@ -6,7 +6,7 @@
  */
 #include "check.h"
 
-#include <kfdrt_virtual.h>
+#include <kfdrt.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 noinst_PROGRAMS += examples/first examples/graph examples/halo \
-	examples/kv_offload
+	examples/halo_ipc examples/kv_offload
 EXTRA_DIST += examples/check.h
 
 examples_first_CPPFLAGS = -I$(srcdir)/src/api
@@ -13,6 +13,10 @@ examples_graph_LDFLAGS = -no-install
 examples_halo_CPPFLAGS = -I$(srcdir)/src/api
 examples_halo_LDADD = src/libkfdrt.la
 examples_halo_LDFLAGS = -no-install
+
+examples_halo_ipc_CPPFLAGS = -I$(srcdir)/src/api -D_GNU_SOURCE
+examples_halo_ipc_LDADD = src/libkfdrt.la
+examples_halo_ipc_LDFLAGS = -no-install -pthread
 
 examples_kv_offload_CPPFLAGS = -I$(srcdir)/src/api
 examples_kv_offload_LDADD = src/libkfdrt.la

@@ -19,3 +19,16 @@ src_libkfdrt_la_LDFLAGS = -version-info 1:0:1 -Wl,-z,nodelete \
 	-Wl,--version-script=$(srcdir)/src/libkfdrt.map
 EXTRA_src_libkfdrt_la_DEPENDENCIES = src/libkfdrt.map
 EXTRA_DIST += src/libkfdrt.map
+
+# Code that is off the path of every copy, launch and wait is compiled for size,
+# unless CFLAGS asks for something other than -O2.
+cold_code = $(addprefix src/, \
+	kfd/%-gem.lo kfd/%-gpu.lo kfd/%-hwqueue.lo kfd/%-inventory.lo \
+	kfd/%-sysfs.lo kfd/%-topology.lo kfd/%-visible.lo base/%-options.lo \
+	api/ipc/% api/services/% api/%-virtual.lo api/memory/%-mapping.lo \
+	api/device/%-profile_text.lo api/stream/%-dump.lo api/hip/%)
+hot_code = $(addprefix src/api/hip/,copy/% %-launch.lo %-registry.lo \
+	%-stream.lo %-event.lo %-async.lo)
+$(filter-out $(hot_code),$(filter $(cold_code),$(src_base_libbase_la_OBJECTS) \
+	$(src_kfd_libkfd_la_OBJECTS) $(src_api_libapi_la_OBJECTS) \
+	$(src_api_hip_libamdhip64_la_OBJECTS))): CFLAGS = $(subst -O2,-Os,@CFLAGS@)

@@ -27,6 +27,8 @@ include tests/api/local.mk
 include tests/queues/local.mk
 include tests/hip/local.mk
 include tests/loader/local.mk
+include tests/pools/local.mk
+include tests/virtual/local.mk
 include tests/tools/local.mk
 include tests/peers/local.mk
 include tests/triton/local.mk

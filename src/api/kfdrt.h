@@ -113,6 +113,12 @@ int kfdrt_dump(const char *path);
  */
 void kfdrt_trim(void);
 
+/**
+ * Give 1 if the option "early_return" is on, and otherwise 0. Unlike
+ * kfdrt_get_option() it takes no lock, so it can be asked before every copy.
+ */
+int kfdrt_returns_early(void);
+
 /* ---- Devices ---- */
 
 /**
@@ -127,6 +133,7 @@ int kfdrt_device_count(int *count);
 #define KFDRT_DEVICE_MANAGED 0x08 /* managed memory works */
 #define KFDRT_DEVICE_XNACK 0x10 /* kernels can touch pageable memory */
 #define KFDRT_DEVICE_SRAMECC 0x20
+#define KFDRT_DEVICE_COOPERATIVE 0x40 /* it takes cooperative launches */
 
 struct kfdrt_device_info {
 	char name[64];
@@ -185,6 +192,29 @@ int kfdrt_device_memory(kfdrt_device *device, size_t *available, size_t *total);
  * Copies between GPUs do not need this.
  */
 int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer);
+
+/**
+ * Return the error that has stopped @device for good, with its cause, or 0. It
+ * makes no system call, and so knows only what some wait has noticed.
+ */
+int kfdrt_device_fault(kfdrt_device *device);
+
+#define KFDRT_LINK_XGMI 0x1 /* otherwise PCIe */
+#define KFDRT_LINK_ATOMICS 0x2
+
+struct kfdrt_link_info {
+	uint32_t flags;
+	/* KFD's measure of distance: 15 for a hop of xGMI, 20 for one of PCIe.
+	 */
+	uint32_t weight;
+};
+
+/**
+ * Describe the link from GPU @index to GPU @peer, without opening either.
+ * -ENOENT: there is none.
+ */
+int kfdrt_link_info(int index, int peer, struct kfdrt_link_info *info,
+		    size_t info_size);
 
 /* ---- Memory: one address serves the CPU and every GPU ---- */
 
@@ -326,10 +356,34 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
  * -EBUSY. */
 #define KFDRT_STREAM_DEFAULT 0x100
 #define KFDRT_STREAM_ORDERED 0x200
+/* Which queue's workgroups start first when several have some waiting. Not for
+ * the DEFAULT stream. */
+#define KFDRT_STREAM_HIGH_PRIORITY 0x400
+#define KFDRT_STREAM_LOW_PRIORITY 0x800
 
 /** Create a stream. It is cheap: queues come with the first work. */
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			kfdrt_stream **stream);
+
+/* How many different CU masks one GPU's streams may have at once. */
+#define KFDRT_MAX_CU_MASKS 128
+
+/**
+ * As kfdrt_stream_create(), for a stream whose kernels and shader copies run
+ * only on some compute units. Bit i of the @words words at @cu_mask allows unit
+ * i / xccs of XCC i % xccs. The mask is copied, and bits past the last unit are
+ * ignored. -EINVAL: it allows no unit. -ENOSPC: the GPU has KFDRT_MAX_CU_MASKS
+ * other masks in use.
+ */
+int kfdrt_stream_create_masked(kfdrt_device *device, uint32_t flags,
+			       const uint32_t *cu_mask, size_t words,
+			       kfdrt_stream **stream);
+
+/**
+ * Change how later waits for @stream wait. @flags is KFDRT_STREAM_SPIN,
+ * KFDRT_STREAM_SLEEP, or 0 for the default; anything else gets -EINVAL.
+ */
+int kfdrt_stream_set_wait(kfdrt_stream *stream, uint32_t flags);
 
 /** Does not wait: work already submitted still runs. NULL is ignored. */
 void kfdrt_stream_destroy(kfdrt_stream *stream);
@@ -391,6 +445,17 @@ int kfdrt_stream_wait_value(kfdrt_stream *stream, const void *address,
 int kfdrt_stream_write_value(kfdrt_stream *stream, void *address, size_t width,
 			     uint64_t value);
 
+/* The flag of a KFDRT_WORK_WRITE_VALUE that is kfdrt_stream_add_value(). */
+#define KFDRT_VALUE_ADD 0x1
+
+/**
+ * As kfdrt_stream_write_value(), but add @value to the word, atomically with
+ * respect to other GPUs and the CPU. The sum wraps, so a negative subtracts.
+ * -ENOTSUP: it is in host memory, and the GPU lacks KFDRT_DEVICE_HOST_ATOMICS.
+ */
+int kfdrt_stream_add_value(kfdrt_stream *stream, void *address, size_t width,
+			   uint64_t value);
+
 /* ---- Events: points in a stream ---- */
 
 #define KFDRT_EVENT_TIMED 0x1 /* take a GPU timestamp */
@@ -427,6 +492,11 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
  * swaps. */
 #define KFDRT_COPY_INDIRECT_SRC 0x08
 #define KFDRT_COPY_INDIRECT_DST 0x10
+/* A pageable source may be reused when the call returns. It
+ * is read during the call, unless a pending copy may write it. Then it is read
+ * in stream order, and the call waits unless that copy writes all of it. The
+ * flag does nothing to other sources, or in a graph. */
+#define KFDRT_COPY_READ_PAGEABLE_IN_CALL 0x20
 /* Use this engine if it can do the copy; without a queue for it, the call
  * fails. KFDRT_ENGINE overrides these. */
 #define KFDRT_COPY_SHADER 0x100
@@ -439,6 +509,9 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* Fail with -EREMOTE unless each entry has device memory at one end at least,
  * and pageable memory at neither. */
 #define KFDRT_COPY_DIRECT 0x2000
+/* Fail with -EXDEV if an entry would run on a GPU other than the stream's,
+ * because all of its device memory is there. */
+#define KFDRT_COPY_LOCAL 0x4000
 /* Be done with host memory on return, as HIP's single copies are. Unless the
  * call would pass KFDRT_COPY_DIRECT, it waits for its copies and reports errors
  * as kfdrt_stream_wait() does. Up to 64 KiB from pageable to device memory are
@@ -448,6 +521,10 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* Fail with -EREMOTE if an entry is pageable at every end that is named. */
 #define KFDRT_COPY_KNOWN_DST 0x20000
 #define KFDRT_COPY_KNOWN_SRC 0x40000
+/* Be done with pageable memory on return. The call waits for its copies if one
+ * writes such memory, or reads it in stream order. The flag does nothing in a
+ * graph. */
+#define KFDRT_COPY_PAGEABLE_SYNC 0x80000
 /* Whatever goes to SDMA goes to engine @n. */
 #define KFDRT_COPY_SDMA_ENGINE(n) (((uint32_t)(n) + 1) << 24)
 
@@ -622,6 +699,231 @@ struct kfdrt_range_info {
 int kfdrt_range_info(const void *pointer, size_t size,
 		     struct kfdrt_range_info *info, size_t info_size);
 
+/**
+ * Say where the last prefetch that was asked of a range sends it, whether or
+ * not that has run yet. KFDRT_NOWHERE: there was none, or its pages differ. A
+ * graph's prefetch counts only once it has run.
+ */
+int kfdrt_prefetch_target(const void *pointer, size_t size, int *location);
+
+/* ---- Memory pools: allocate and free in stream order ---- */
+
+typedef struct kfdrt_mempool kfdrt_mempool;
+
+/**
+ * Create an empty pool of @device's memory, which never holds more than
+ * @max_bytes. 0 sets no limit. With KFDRT_ALLOC_SHAREABLE in @flags, its buffer
+ * objects serve nothing else, so an importer reaches only this pool's memory.
+ */
+int kfdrt_mempool_create(kfdrt_device *device, size_t max_bytes, uint32_t flags,
+			 kfdrt_mempool **pool);
+
+/**
+ * Does not wait. What was allocated from @pool stays valid until it is freed,
+ * and then goes back to the system. NULL is ignored.
+ */
+void kfdrt_mempool_destroy(kfdrt_mempool *pool);
+
+/**
+ * Allocate device memory from @pool for the work that follows on @stream, which
+ * may be of any device. Other work has to be ordered after this call first. It
+ * never waits for the GPU, and makes a system call only if the pool has to
+ * grow. -ENOMEM: it cannot grow; waiting for pending frees may make room.
+ * -ENOTSUP: @stream is capturing.
+ */
+int kfdrt_alloc_async(kfdrt_stream *stream, kfdrt_mempool *pool, size_t size,
+		      void **pointer);
+
+/**
+ * Free whatever kfdrt_free() takes, once @stream has done its earlier work, and
+ * without waiting for that. Order all other uses of the memory before this
+ * call. No later call may name it. A failure leaves the memory as it was.
+ * For a pool's memory @stream may be NULL, which says that its uses are over.
+ * -EINVAL: also for shared memory that is open more than once.
+ * -ENOTSUP: @stream is capturing.
+ */
+int kfdrt_free_async(kfdrt_stream *stream, void *pointer);
+
+enum kfdrt_mempool_attribute {
+	/* A stream may have what another has freed, if: it has queued a wait
+	 * for that; the other has got that far; or the pool cannot grow, and
+	 * then the stream is made to wait. Each is 0 or 1, and 1 at first. */
+	KFDRT_MEMPOOL_REUSE_AWAITED,
+	KFDRT_MEMPOOL_REUSE_FINISHED,
+	KFDRT_MEMPOOL_REUSE_BY_WAITING,
+	/* A wait for a stream, event or device trims the pool to this many
+	 * bytes. It is 0 at first. UINT64_MAX keeps the pool warm. */
+	KFDRT_MEMPOOL_RELEASE_THRESHOLD,
+	/* The bytes that it holds, and those that are allocated. They cannot be
+	 * set, and their peaks only to 0. */
+	KFDRT_MEMPOOL_RESERVED,
+	KFDRT_MEMPOOL_RESERVED_PEAK,
+	KFDRT_MEMPOOL_USED,
+	KFDRT_MEMPOOL_USED_PEAK,
+};
+
+/** Read one of @pool's settings or statistics. */
+int kfdrt_mempool_get(kfdrt_mempool *pool,
+		      enum kfdrt_mempool_attribute attribute, uint64_t *value);
+
+/** Change a setting, or reset a peak. -EINVAL: it cannot take @value. */
+int kfdrt_mempool_set(kfdrt_mempool *pool,
+		      enum kfdrt_mempool_attribute attribute, uint64_t value);
+
+/**
+ * Give unused memory back until @pool holds at most @keep_bytes. It does not
+ * wait, so memory that pending work may touch stays.
+ */
+int kfdrt_mempool_trim(kfdrt_mempool *pool, size_t keep_bytes);
+
+/**
+ * Let @device's kernels touch all of @pool's memory, present and future.
+ * -ENOTSUP: it has no link to the pool's GPU.
+ */
+int kfdrt_mempool_enable_peer(kfdrt_mempool *pool, kfdrt_device *device);
+
+/* ---- Virtual memory: addresses and memory are allocated apart ---- */
+
+/* Every address, size and offset here is a multiple of this. */
+#define KFDRT_GRANULE 4096
+
+/* In kfdrt_pointer_info.flags: a mapping made by kfdrt_map(), and memory that
+ * kfdrt_import() or kfdrt_ipc_open() gave. */
+#define KFDRT_POINTER_VIRTUAL 0x10000
+#define KFDRT_POINTER_IMPORTED 0x20000
+
+/**
+ * Reserve addresses that nothing can touch yet. @alignment is 0 or a power of
+ * two. They start at @hint if that is free and aligned, and otherwise anywhere.
+ * A GPU must be open, and the last close takes them back.
+ */
+int kfdrt_reserve(size_t size, size_t alignment, void *hint, void **pointer);
+
+/** Give back a whole reservation. -EBUSY: something is still mapped in it. */
+int kfdrt_unreserve(void *pointer, size_t size);
+
+/* Memory without an address. The number is never 0 and never given out twice,
+ * and one that has been released gets -EINVAL. */
+typedef uint64_t kfdrt_backing;
+
+#define KFDRT_BACKING_HOST 0x1000 /* pinned host memory, not device memory */
+
+/**
+ * Allocate a backing on or near @device, with one reference for the caller.
+ * @flags may also hold KFDRT_ALLOC_UNCACHED and KFDRT_ALLOC_COHERENT. @tag is
+ * a number of the caller's, which kfdrt_backing_info() gives back.
+ */
+int kfdrt_backing_create(kfdrt_device *device, size_t size, uint32_t flags,
+			 uint64_t tag, kfdrt_backing *backing);
+
+/** As kfdrt_backing_create(), from an AMD GPU's dma-buf. @fd stays open. */
+int kfdrt_backing_import(kfdrt_device *device, int fd, uint64_t tag,
+			 kfdrt_backing *backing);
+
+/** Get a dma-buf of a backing. Close it after use. */
+int kfdrt_backing_export(kfdrt_backing backing, int *fd);
+
+/** Take one more reference to the backing that is mapped at @pointer. */
+int kfdrt_backing_retain(const void *pointer, kfdrt_backing *backing);
+
+/** Drop a reference. The memory goes with the last reference and mapping. */
+int kfdrt_backing_release(kfdrt_backing backing);
+
+struct kfdrt_backing_info {
+	size_t size;
+	uint64_t tag;
+	uint32_t flags; /* as created; an import has only KFDRT_BACKING_HOST */
+	int32_t device; /* that it was created on or imported for */
+};
+
+/** Describe a backing. It makes no system call. */
+int kfdrt_backing_info(kfdrt_backing backing, struct kfdrt_backing_info *info,
+		       size_t info_size);
+
+/**
+ * Map @size bytes from @offset of a backing at vacant addresses of one
+ * reservation. A backing can be mapped any number of times. Nothing can touch
+ * the mapping until kfdrt_set_access() allows it.
+ */
+int kfdrt_map(void *pointer, size_t size, kfdrt_backing backing, size_t offset);
+
+/**
+ * Remove whole mappings that follow one another. It waits as kfdrt_free() does,
+ * and if that wait fails they all stay.
+ */
+int kfdrt_unmap(void *pointer, size_t size);
+
+enum kfdrt_access {
+	KFDRT_ACCESS_NONE = 0,
+	KFDRT_ACCESS_READ = 1,
+	KFDRT_ACCESS_READ_WRITE = 3,
+};
+
+/**
+ * Say what the host or an open GPU may do to whole mappings that follow one
+ * another. Changing a GPU's earlier access first waits as kfdrt_free() does. If
+ * the kernel refuses one mapping, those before it keep their new access.
+ * -ENOTSUP: only a backing's own GPU can touch a mapping of a part of it.
+ */
+int kfdrt_set_access(void *pointer, size_t size, int location,
+		     enum kfdrt_access access);
+
+/** Read that back, for the mapping that holds @pointer. */
+int kfdrt_get_access(const void *pointer, int location,
+		     enum kfdrt_access *access);
+
+/**
+ * Get a dma-buf that holds a range of one device allocation or mapping, and
+ * where the range starts in it. Close it after use. It may hold other
+ * allocations of the process too.
+ */
+int kfdrt_export_range(const void *pointer, size_t size, int *fd,
+		       size_t *offset);
+
+/* ---- Sharing: memory and events of another process of the same user ---- */
+
+/* Plain bytes, to be sent by any means. */
+struct kfdrt_ipc_handle {
+	unsigned char bytes[64];
+};
+
+/**
+ * Make a handle for @pointer, anywhere in a device allocation. It can be opened
+ * until the allocation is freed or this process ends. The process's first
+ * handle starts a thread, which hands the memory to those who open it.
+ */
+int kfdrt_ipc_export(const void *pointer, struct kfdrt_ipc_handle *handle);
+
+/* Accept a handle that this process has made. Otherwise that gets -EEXIST. */
+#define KFDRT_IPC_OWN 0x1
+
+/**
+ * Map the allocation behind @handle for @device. *@pointer is the byte that was
+ * exported. Opening an allocation again gives the same addresses, and each open
+ * needs a kfdrt_free() of its pointer. -EINVAL: the handle is damaged. -ESRCH:
+ * the memory or its process is gone, or that does not answer. -EACCES: it is
+ * another user's.
+ */
+int kfdrt_ipc_open(kfdrt_device *device, const struct kfdrt_ipc_handle *handle,
+		   uint32_t flags, void **pointer);
+
+/**
+ * Create an event that other processes can open, in memory near @device. It is
+ * not timed, and is otherwise used and destroyed like any event.
+ */
+int kfdrt_ipc_event_create(kfdrt_device *device, kfdrt_event **event);
+
+/** As kfdrt_ipc_export(), for an event from the call above or below. */
+int kfdrt_ipc_event_export(kfdrt_event *event, struct kfdrt_ipc_handle *handle);
+
+/**
+ * Get an event that stands wherever any process last recorded the one behind
+ * @handle. The caller destroys it. It fails as kfdrt_ipc_open() does.
+ */
+int kfdrt_ipc_event_open(kfdrt_device *device,
+			 const struct kfdrt_ipc_handle *handle,
+			 kfdrt_event **event);
+
 /* ---- Kernels ---- */
 
 /** Load a gfx942 code object. -ENOEXEC: it is damaged or for another GPU. */
@@ -662,6 +964,32 @@ struct kfdrt_kernel_info {
 int kfdrt_kernel_info(const kfdrt_kernel *kernel,
 		      struct kfdrt_kernel_info *info, size_t info_size);
 
+/** Give a module's kernel number @index, from 0, in the order of their names.
+ * -ENOENT: there are no more. */
+int kfdrt_module_kernel_at(kfdrt_module *module, size_t index,
+			   kfdrt_kernel **kernel);
+
+/**
+ * Say where argument number @index, from 0, lies among a kernel's packed
+ * arguments. Either output may be NULL. -ENOENT: there are no more.
+ */
+int kfdrt_kernel_argument(const kfdrt_kernel *kernel, size_t index,
+			  size_t *offset, size_t *size);
+
+/**
+ * Say how many workgroups of @group_size work-items one compute unit holds at
+ * once, if each has @lds_bytes beyond what the kernel declares. It may be 0.
+ */
+int kfdrt_kernel_occupancy(const kfdrt_kernel *kernel, uint32_t group_size,
+			   size_t lds_bytes, uint32_t *groups);
+
+/* All workgroups run at once, so that they can wait for each other. -EOVERFLOW:
+ * there are more than kfdrt_kernel_occupancy() times the compute units. */
+#define KFDRT_LAUNCH_COOPERATIVE 0x1
+/* groups counts work-items. The last workgroup of a dimension may be partial,
+ * unless the kernel was compiled for whole ones. */
+#define KFDRT_LAUNCH_ITEMS 0x2
+
 struct kfdrt_launch {
 	uint32_t groups[3]; /* workgroups; an unused dimension is 0 or 1 */
 	uint32_t group_size[3]; /* work-items in each, likewise */
@@ -678,6 +1006,26 @@ struct kfdrt_launch {
 /** Queue a kernel whose module is loaded on the stream's device. */
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch);
+
+/* The arguments of one kfdrt_launch(). */
+struct kfdrt_grid {
+	kfdrt_stream *stream;
+	const kfdrt_kernel *kernel;
+	struct kfdrt_launch launch;
+};
+
+/**
+ * Launch @count grids, each on a different GPU. If one is cooperative, all have
+ * to be, and their kernels can then wait for each other too. All are checked
+ * before any is queued. -ENOTSUP: a stream is capturing.
+ */
+int kfdrt_launch_grids(const struct kfdrt_grid *parts, size_t count);
+
+/**
+ * Free all that @device's kernels have got from malloc or new. The caller sees
+ * to it that none of them is running.
+ */
+int kfdrt_kernel_heap_reset(kfdrt_device *device);
 
 /* ---- Graphs: record work once, and replay it many times ---- */
 

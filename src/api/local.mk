@@ -25,6 +25,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/sdma_writer.c src/api/copy/sdma_writer.h \
 	src/api/copy/snapshot.c src/api/copy/snapshot.h \
 	src/api/copy/validate.c \
+	src/api/copy/writes.c src/api/copy/writes.h \
 	src/api/device/builtin_code.c \
 	src/api/device/describe.c \
 	src/api/device/device.c src/api/device/device.h \
@@ -36,15 +37,22 @@ src_api_libapi_la_SOURCES = \
 	src/api/device/workers.c src/api/device/workers.h \
 	src/api/graph.c \
 	src/api/host_function.c \
-	src/api/launch.c \
+	src/api/ipc/channel.c src/api/ipc/channel.h \
+	src/api/ipc/event.c \
+	src/api/ipc/memory.c \
+	src/api/launch.c src/api/launch.h \
+	src/api/launch_grids.c \
 	src/api/library.c \
 	src/api/memory/advice.c src/api/memory/advice.h \
 	src/api/memory/alloc.c \
 	src/api/memory/allocation.c src/api/memory/allocation.h \
+	src/api/memory/backing.c src/api/memory/backing.h \
 	src/api/memory/chunks.c src/api/memory/chunks.h \
+	src/api/memory/extents.c src/api/memory/extents.h \
 	src/api/memory/fragments.c src/api/memory/fragments.h \
 	src/api/memory/lazy.c src/api/memory/lazy.h \
 	src/api/memory/managed.c src/api/memory/managed.h \
+	src/api/memory/mapping.c src/api/memory/mapping.h \
 	src/api/memory/peers.c src/api/memory/peers.h \
 	src/api/memory/pieces.c src/api/memory/pieces.h \
 	src/api/memory/query.c src/api/memory/query.h \
@@ -53,20 +61,29 @@ src_api_libapi_la_SOURCES = \
 	src/api/memory/register.c \
 	src/api/memory/slab.c src/api/memory/slab.h \
 	src/api/memory/uses.c src/api/memory/uses.h \
+	src/api/mempool.c src/api/mempool.h \
 	src/api/module.c src/api/module.h \
+	src/api/occupancy.c \
 	src/api/own_packets.c \
 	src/api/plan.c \
 	src/api/prefetch.c \
+	src/api/prefetch_log.c src/api/prefetch_log.h \
 	src/api/prepared.c \
 	src/api/release.c src/api/release.h \
 	src/api/remapping.c src/api/remapping.h \
 	src/api/runtime.c \
+	src/api/services/grid.c src/api/services/grid.h \
+	src/api/services/heap.c src/api/services/heap.h \
+	src/api/services/hostcall.c src/api/services/hostcall.h \
+	src/api/services/messages.c src/api/services/messages.h \
+	src/api/services/printf.c src/api/services/printf.h \
+	src/api/services/upload.c src/api/services/upload.h \
 	src/api/stream/backlog.c src/api/stream/backlog.h \
 	src/api/stream/call.c src/api/stream/call.h \
 	src/api/stream/capture.c src/api/stream/capture.h \
 	src/api/stream/direct.c \
 	src/api/stream/dump.c \
-	src/api/stream/event.c \
+	src/api/stream/event.c src/api/stream/event.h \
 	src/api/stream/executor.c src/api/stream/executor.h \
 	src/api/stream/failure.c \
 	src/api/stream/late_errors.c \
@@ -75,6 +92,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/private.h \
 	src/api/stream/publish.c src/api/stream/publish.h \
 	src/api/stream/replay.c \
+	src/api/stream/reuse.c src/api/stream/reuse.h \
 	src/api/stream/round_trip.c \
 	src/api/stream/scheduler.c src/api/stream/scheduler.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
@@ -83,6 +101,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/times.c \
 	src/api/stream/wait.c src/api/stream/wait.h \
 	src/api/value.c \
+	src/api/virtual.c \
 	src/api/warm.c \
 	src/api/work.h
 src_api_libapi_la_CPPFLAGS = $(lib_cppflags)

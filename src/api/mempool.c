@@ -9,7 +9,6 @@
 #include "api/mempool.h"
 
 #include "api/device/device.h"
-#include "api/kfdrt_pool.h"
 #include "api/memory/extents.h"
 #include "api/release.h"
 #include "api/stream/reuse.h"

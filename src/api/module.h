@@ -3,7 +3,7 @@
 #define KFDRT_API_MODULE_H
 
 #include "api/device/device.h"
-#include "api/kfdrt_kernels.h"
+#include "api/kfdrt.h"
 #include "base/options.h"
 #include "kernels/code_object.h"
 #include "queues/scratch.h"

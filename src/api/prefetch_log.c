@@ -1,7 +1,6 @@
 #include "api/prefetch_log.h"
 
 #include "api/device/handle.h"
-#include "api/kfdrt_pool.h"
 #include "api/memory/managed.h"
 #include "base/fork.h"
 

@@ -1,6 +1,5 @@
 /* Writes of, and waits on, a word of memory. */
 #include "api/cmdbuf/dispatch.h"
-#include "api/kfdrt_streams.h"
 #include "api/memory/managed.h"
 #include "api/work.h"
 #include "kernels/copy.h"

@@ -1,24 +1,20 @@
 noinst_LTLIBRARIES += src/kernels/libkernels.la
 src_kernels_libkernels_la_SOURCES = \
 	src/kernels/abi.h \
-	src/kernels/builtin.c \
-	src/kernels/builtin.h \
+	src/kernels/builtin.c src/kernels/builtin.h \
 	src/kernels/builtin_image.c \
-	src/kernels/code_object.c \
-	src/kernels/code_object.h \
+	src/kernels/code_object.c src/kernels/code_object.h \
 	src/kernels/copy.h \
 	src/kernels/descriptor.c \
 	src/kernels/kernargs.c \
-	src/kernels/layout.c \
-	src/kernels/layout.h \
+	src/kernels/layout.c src/kernels/layout.h \
 	src/kernels/metadata.c \
-	src/kernels/msgpack.c \
-	src/kernels/msgpack.h \
+	src/kernels/msgpack.c src/kernels/msgpack.h \
+	src/kernels/needs.c \
 	src/kernels/parser.h \
 	src/kernels/segments.c \
 	src/kernels/symbols.c \
-	src/kernels/table.c \
-	src/kernels/table.h \
+	src/kernels/table.c src/kernels/table.h \
 	src/kernels/target.c
 src_kernels_libkernels_la_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
 	$(ELF_CFLAGS) -DBUILTIN_HSACO='"shaders/builtin.hsaco"'

@@ -7,6 +7,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/cause.h \
 	src/kfd/drm.c src/kfd/drm.h \
 	src/kfd/events.c src/kfd/events.h \
+	src/kfd/gem.c src/kfd/gem.h \
 	src/kfd/gpu.c src/kfd/gpu.h \
 	src/kfd/hdp.c \
 	src/kfd/hwqueue.c src/kfd/hwqueue.h \
@@ -21,6 +22,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/topology.c src/kfd/topology.h \
 	src/kfd/trap.c src/kfd/trap.h \
 	src/kfd/visible.c src/kfd/visible.h \
+	src/kfd/wakeup.c src/kfd/wakeup.h \
 	src/kfd/xnack.c src/kfd/xnack.h
 src_kfd_libkfd_la_CPPFLAGS = $(lib_cppflags)
 src_kfd_libkfd_la_CFLAGS = $(lib_cflags)

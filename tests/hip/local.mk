@@ -22,6 +22,20 @@ tests_hip_abi_CPPFLAGS = $(hip_suite_cppflags)
 tests_hip_abi_LDADD = src/api/hip/libamdhip64.la src/libkfdrt.la $(suite_libs)
 tests_hip_abi_LDFLAGS = $(suite_ldflags)
 
+check_PROGRAMS += tests/hip/graph
+TESTS += tests/hip/graph
+tests_hip_graph_SOURCES = tests/hip/graph.c tests/hip/support.c
+tests_hip_graph_CPPFLAGS = $(tests_hip_abi_CPPFLAGS)
+tests_hip_graph_LDADD = $(tests_hip_abi_LDADD)
+tests_hip_graph_LDFLAGS = $(suite_ldflags)
+
+check_PROGRAMS += tests/hip/contexts
+TESTS += tests/hip/contexts
+tests_hip_contexts_SOURCES = tests/hip/contexts.c tests/hip/support.c
+tests_hip_contexts_CPPFLAGS = $(hip_suite_cppflags)
+tests_hip_contexts_LDADD = $(tests_hip_abi_LDADD)
+tests_hip_contexts_LDFLAGS = $(suite_ldflags)
+
 tests_hip_fatbin_SOURCES = tests/hip/fatbin.c $(hip_parser)
 tests_hip_fatbin_CPPFLAGS = $(hip_suite_cppflags)
 tests_hip_fatbin_LDADD = $(suite_libs)

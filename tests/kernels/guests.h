@@ -2,7 +2,7 @@
 #ifndef KFDRT_TESTS_GUESTS_H
 #define KFDRT_TESTS_GUESTS_H
 
-#include "api/kfdrt_kernels.h"
+#include "api/kfdrt.h"
 #include "hip/support.h"
 
 /* The path of a build of guests.hip: "hostcall" or "buffered". */

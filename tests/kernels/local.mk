@@ -45,3 +45,44 @@ fuzz-code-object: tests/kernels/fuzz_code_object $(sample_objects)
 	$< -max_total_time=$(FUZZ_SECONDS) -timeout=5 "$$corpus"; \
 	status=$$?; rm -rf "$$corpus"; exit $$status
 endif
+
+if HAVE_HIP_CC
+check_PROGRAMS += tests/kernels/guests
+TESTS += tests/kernels/guests
+check_DATA += $(guest_images)
+endif
+tests_kernels_guests_SOURCES = \
+	tests/hip/support.c \
+	tests/kernels/function_tests.c \
+	tests/kernels/guests.c tests/kernels/guests.h \
+	tests/kernels/launch_tests.c \
+	tests/kernels/service_tests.c
+tests_kernels_guests_CPPFLAGS = $(hip_suite_cppflags)
+tests_kernels_guests_LDADD = $(tests_hip_abi_LDADD) -lm
+tests_kernels_guests_LDFLAGS = $(suite_ldflags)
+
+# There is a build for each kind of printf. One also takes partial workgroups.
+guest_sources = tests/kernels/guests.hip tests/kernels/ockl.h
+guest_images = tests/kernels/guests-hostcall.hsaco \
+	tests/kernels/guests-buffered.hsaco
+guest_compile = $(MKDIR_P) $(@D) && $(GPU_CC) -O2 --cuda-device-only \
+	--no-gpu-bundle-output -mprintf-kind=$* \
+	$(if $(filter buffered,$*),-fno-offload-uniform-block) \
+	$(hip_include) -o $@
+
+tests/kernels/guests-%.hsaco: $(guest_sources) $(pkginclude_HEADERS)
+	$(AM_V_GEN)$(guest_compile) $(HIP_FLAGS) $<
+
+# The same tests, with the device libraries whose bitcode is in DEVICE_LIBS.
+tests/kernels/ockl-%.hsaco: $(guest_sources) $(pkginclude_HEADERS)
+	$(AM_V_GEN)$(guest_compile) $(filter-out -nogpulib,$(HIP_FLAGS)) \
+		--rocm-device-lib-path='$(DEVICE_LIBS)' -DWITH_OCKL $<
+
+ockl_images = $(subst guests-,ockl-,$(guest_images))
+.PHONY: check-device-libs
+check-device-libs: kfdrt tools/sim/libkfdsim.la tests/kernels/guests \
+		$(ockl_images)
+	GUESTS=tests/kernels/ockl tests/kernels/guests
+
+EXTRA_DIST += $(guest_sources)
+CLEANFILES += $(guest_images) $(ockl_images)

@@ -5,9 +5,10 @@
 #include <kfdrt/hip.h>
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 static void *library;
 
@@ -52,6 +53,27 @@ static void query_in_capture(void)
 	MUST(HIP(hipStreamDestroy)(other));
 }
 
+static void set_late(void *flag)
+{
+	usleep(100000);
+	*(atomic_int *)flag = 1;
+}
+
+static void free_from_pool(void)
+{
+	static atomic_int done;
+	hipStream_t stream;
+	void *pointer;
+
+	MUST(HIP(hipStreamCreate)(&stream));
+	MUST(HIP(hipMallocAsync)(&pointer, 4096, stream));
+	MUST(HIP(hipLaunchHostFunc)(stream, set_late, &done));
+	MUST(HIP(hipMemsetAsync)(pointer, 0, 4096, stream));
+	MUST(HIP(hipFree)(pointer));
+	printf("freeing a pool's memory waits: %d\n", done);
+	MUST(HIP(hipStreamDestroy)(stream));
+}
+
 static void old_fill(void)
 {
 	struct {
@@ -93,7 +115,9 @@ int main(int argc, char **argv)
 	printf("release %d\n", version / 10000000);
 	last_error();
 	query_in_capture();
-	if (version / 10000000 == 6)
+	if (version / 10000000 == 6) {
+		free_from_pool();
 		old_fill();
+	}
 	return 0;
 }

@@ -2,7 +2,7 @@
 #include "api/background.h"
 #include "api/heap.h"
 
-#include <kfdrt_pool.h>
+#include <kfdrt.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,8 +1,7 @@
 /* Priorities, CU masks, the cooperative queue, and additions to values. */
 #include "api/work.h"
 
-#include <kfdrt_kernels.h>
-#include <kfdrt_streams.h>
+#include <kfdrt.h>
 
 #define WORDS 10
 #define ONE_UNIT_EACH 0xff /* on every XCC, of which there are at most 8 */

@@ -10,4 +10,10 @@ TESTS += tests/queues/direct
 tests_queues_direct_CPPFLAGS = $(tests_queues_timeline_CPPFLAGS)
 tests_queues_direct_LDFLAGS = $(tests_queues_timeline_LDFLAGS)
 tests_queues_direct_LDADD = $(api_test_libs)
+
+check_PROGRAMS += tests/queues/classes
+TESTS += tests/queues/classes
+tests_queues_classes_CPPFLAGS = $(api_test_cppflags)
+tests_queues_classes_LDFLAGS = $(suite_ldflags) -static
+tests_queues_classes_LDADD = $(api_test_libs)
 endif

@@ -4,7 +4,7 @@
 
 #include "api/rig.h"
 
-#include <kfdrt_virtual.h>
+#include <kfdrt.h>
 
 #define PAGE ((size_t)KFDRT_GRANULE)
 

@@ -19,10 +19,11 @@ tests_vm_suite_LDFLAGS = $(api_test_ldflags)
 tests_vm_suite_LDADD = $(api_test_libs) $(DRM_LIBS)
 
 vm_quick_files = tests/memory/suite tests/api/suite tests/hip/abi tests/vm/suite \
-	tests/virtual/suite $(check_DATA)
+	tests/pools/native tests/virtual/suite $(check_DATA)
 vm_all_files = $(vm_quick_files) tests/api/model tests/hip/heap tests/kfd/layer \
 	tests/plan/plain tests/queues/direct tests/queues/timeline \
-	tests/hip/graph tests/pools/native tests/pools/hip tests/virtual/hip \
+	tests/hip/graph tests/kernels/guests tests/pools/hip \
+	tests/queues/classes tests/virtual/hip \
 	tests/sim/kernel/test_kernel tests/peers/hip tests/peers/rocr
 
 # `all` runs a make of its own, so nothing else may be built beside it.

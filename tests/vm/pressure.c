@@ -5,7 +5,7 @@
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 #include <fcntl.h>
-#include <kfdrt_virtual.h>
+#include <kfdrt.h>
 #include <stdio.h>
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 /* Processes that share a GPU, come and go, and are killed. */
 #include "vm/suites.h"
 
-#include <kfdrt_virtual.h>
+#include <kfdrt.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>

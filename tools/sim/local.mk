@@ -37,6 +37,8 @@ tools_sim_libkfdsim_la_SOURCES = \
 	tools/sim/kernel/entry.h \
 	tools/sim/kernel/events.c \
 	tools/sim/kernel/events.h \
+	tools/sim/kernel/gem.c \
+	tools/sim/kernel/gem.h \
 	tools/sim/kernel/ids.c \
 	tools/sim/kernel/ids.h \
 	tools/sim/kernel/ioctl.c \

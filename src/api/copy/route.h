@@ -7,7 +7,7 @@
 
 #include "api/copy/box.h"
 #include "api/device/device.h"
-#include "api/kfdrt_copies.h"
+#include "api/kfdrt.h"
 #include "api/memory/region.h"
 #include "base/options.h"
 #include "sdma/packets.h"

@@ -1,6 +1,5 @@
 /* Counting and describing GPUs. */
 #include "api/device/handle.h"
-#include "api/kfdrt_streams.h"
 #include "base/options.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"

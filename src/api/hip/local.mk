@@ -29,6 +29,8 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/common/error.h \
 	src/api/hip/common/handle.c \
 	src/api/hip/common/handle.h \
+	src/api/hip/common/log.c \
+	src/api/hip/common/names.c \
 	src/api/hip/common/thread.c \
 	src/api/hip/common/thread.h \
 	src/api/hip/copy/batch.c \
@@ -38,10 +40,40 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/copy/copy.c \
 	src/api/hip/copy/copy.h \
 	src/api/hip/copy/copy3d.c \
+	src/api/hip/copy/driver.c \
 	src/api/hip/copy/fill.c \
+	src/api/hip/copy/owners.c \
+	src/api/hip/copy/owners.h \
+	src/api/hip/copy/transfer.c \
+	src/api/hip/copy/transfer.h \
+	src/api/hip/dag/action.c \
+	src/api/hip/dag/action.h \
+	src/api/hip/dag/dag.c \
+	src/api/hip/dag/dag.h \
+	src/api/hip/dag/list.c \
+	src/api/hip/dag/list.h \
+	src/api/hip/dag/memory.c \
+	src/api/hip/dag/memory.h \
+	src/api/hip/dag/user_object.c \
+	src/api/hip/dag/user_object.h \
+	src/api/hip/device/choose.c \
+	src/api/hip/device/context.c \
 	src/api/hip/device/device.c \
 	src/api/hip/device/device.h \
+	src/api/hip/device/link.c \
 	src/api/hip/device/properties.c \
+	src/api/hip/graph/capture.c \
+	src/api/hip/graph/copy_nodes.c \
+	src/api/hip/graph/dot.c \
+	src/api/hip/graph/exec.c \
+	src/api/hip/graph/exec.h \
+	src/api/hip/graph/graph.c \
+	src/api/hip/graph/kernel_nodes.c \
+	src/api/hip/graph/nodes.c \
+	src/api/hip/graph/place.c \
+	src/api/hip/graph/place.h \
+	src/api/hip/graph/update.c \
+	src/api/hip/graph/update.h \
 	src/api/hip/loader/hiprtc.c \
 	src/api/hip/loader/lookup.c \
 	src/api/hip/loader/self.h \
@@ -52,29 +84,53 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/memory/alloc.h \
 	src/api/hip/memory/array.c \
 	src/api/hip/memory/array.h \
+	src/api/hip/memory/async.c \
+	src/api/hip/memory/async.h \
+	src/api/hip/memory/ipc.c \
 	src/api/hip/memory/pointer.c \
 	src/api/hip/memory/pointer.h \
+	src/api/hip/memory/pool.c \
+	src/api/hip/memory/pool.h \
+	src/api/hip/memory/pool_sharing.c \
 	src/api/hip/memory/prefetch.c \
 	src/api/hip/memory/tag.h \
 	src/api/hip/memory/value.c \
+	src/api/hip/memory/virtual.c \
+	src/api/hip/module/attribute.c \
+	src/api/hip/module/attribute.h \
+	src/api/hip/module/configure.c \
 	src/api/hip/module/decompress.c \
 	src/api/hip/module/fatbin.c \
 	src/api/hip/module/fatbin.h \
+	src/api/hip/module/function.c \
+	src/api/hip/module/function.h \
+	src/api/hip/module/half.c \
 	src/api/hip/module/hooks.h \
 	src/api/hip/module/launch.c \
+	src/api/hip/module/launch.h \
+	src/api/hip/module/launch_ext.c \
+	src/api/hip/module/launch_multi.c \
+	src/api/hip/module/library.c \
+	src/api/hip/module/limit.c \
 	src/api/hip/module/managed.c \
 	src/api/hip/module/managed.h \
 	src/api/hip/module/module.c \
 	src/api/hip/module/module.h \
+	src/api/hip/module/occupancy.c \
 	src/api/hip/module/registry.c \
 	src/api/hip/module/registry.h \
 	src/api/hip/module/symbol.c \
 	src/api/hip/per_thread.c \
 	src/api/hip/reset.c \
+	src/api/hip/stream/attributes.c \
 	src/api/hip/stream/callback.c \
 	src/api/hip/stream/capture.c \
 	src/api/hip/stream/capture.h \
+	src/api/hip/stream/config.c \
 	src/api/hip/stream/event.c \
+	src/api/hip/stream/event.h \
+	src/api/hip/stream/record.c \
+	src/api/hip/stream/record.h \
 	src/api/hip/stream/stream.c \
 	src/api/hip/stream/stream.h
 # Of libkfdrt, the public header is all that this library can see.

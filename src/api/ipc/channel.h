@@ -6,7 +6,7 @@
 #ifndef KFDRT_API_IPC_CHANNEL_H
 #define KFDRT_API_IPC_CHANNEL_H
 
-#include "api/kfdrt_virtual.h"
+#include "api/kfdrt.h"
 #include "api/memory/allocation.h"
 #include "base/clock.h"
 

@@ -1,6 +1,5 @@
 /* Allocating and sharing device, pinned and managed memory. */
 #include "api/device/device.h"
-#include "api/kfdrt_virtual.h"
 #include "api/memory/allocation.h"
 #include "api/memory/peers.h"
 #include "base/log.h"

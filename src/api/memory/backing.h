@@ -6,7 +6,7 @@
 #ifndef KFDRT_API_MEMORY_BACKING_H
 #define KFDRT_API_MEMORY_BACKING_H
 
-#include "api/kfdrt_virtual.h"
+#include "api/kfdrt.h"
 #include "api/memory/allocation.h"
 #include "kfd/gem.h"
 

@@ -1,6 +1,5 @@
 #include "api/services/heap.h"
 
-#include "api/kfdrt_kernels.h"
 #include "api/memory/allocation.h"
 #include "api/services/upload.h"
 

@@ -12,7 +12,7 @@
 #include "api/device/timestamp.h"
 #include "api/device/trace.h"
 #include "api/device/workers.h"
-#include "api/kfdrt_streams.h"
+#include "api/kfdrt.h"
 #include "api/stream/reuse.h"
 #include "api/stream/stream.h"
 #include "kfd/events.h"

@@ -3,7 +3,7 @@
 #define KFDRT_HIP_COPY_H
 
 #include "hip/common/error.h"
-#include "kfdrt_copies.h"
+#include "kfdrt.h"
 
 #include <stdbool.h>
 

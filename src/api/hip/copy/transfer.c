@@ -4,7 +4,6 @@
 #include "hip/copy/owners.h"
 #include "hip/memory/pointer.h"
 #include "hip/stream/record.h"
-#include "kfdrt_copies.h"
 
 static hipError_t capture(const struct hip_transfer *transfer,
 			  struct hip_stream *stream)

@@ -1,7 +1,6 @@
 #include "hip/dag/action.h"
 
 #include "hip/common/error.h"
-#include "kfdrt_kernels.h"
 
 #include <stdlib.h>
 #include <string.h>

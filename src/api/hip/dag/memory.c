@@ -2,7 +2,6 @@
 
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
-#include "kfdrt_virtual.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef KFDRT_HIP_DEVICE_H
 #define KFDRT_HIP_DEVICE_H
 
-#include "kfdrt_streams.h"
+#include "kfdrt.h"
 #include <kfdrt/hip.h>
 
 #include <stdatomic.h>

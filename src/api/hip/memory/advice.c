@@ -3,7 +3,6 @@
 #include "hip/device/device.h"
 #include "hip/memory/pointer.h"
 #include "hip/stream/stream.h"
-#include "kfdrt_pool.h"
 
 #include <assert.h>
 #include <stdbool.h>

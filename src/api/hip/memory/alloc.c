@@ -7,8 +7,6 @@
 #include "hip/memory/pointer.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/record.h"
-#include "kfdrt_pool.h"
-#include "kfdrt_virtual.h"
 
 #define PITCH_ALIGNMENT 256
 #define HOST_ALLOC_FLAGS                             \

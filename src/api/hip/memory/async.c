@@ -5,7 +5,6 @@
 #include "hip/memory/pool.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/record.h"
-#include "kfdrt_virtual.h"
 
 /* Whether a pool may be holding memory that nothing uses. */
 static _Atomic bool pools_used;

@@ -2,7 +2,6 @@
 #include "hip/memory/pointer.h"
 #include "hip/memory/tag.h"
 #include "hip/stream/event.h"
-#include "kfdrt_virtual.h"
 
 _Static_assert(sizeof(hipIpcMemHandle_t) == sizeof(struct kfdrt_ipc_handle) &&
 		       sizeof(hipIpcEventHandle_t) ==

@@ -5,7 +5,6 @@
 #include "hip/common/handle.h"
 #include "hip/common/thread.h"
 #include "hip/memory/tag.h"
-#include "kfdrt_virtual.h"
 
 void hip_pointer_describe(const void *pointer, struct kfdrt_pointer_info *info)
 {

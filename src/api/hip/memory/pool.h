@@ -3,7 +3,7 @@
 #define KFDRT_HIP_POOL_H
 
 #include "hip/device/device.h"
-#include "kfdrt_pool.h"
+#include "kfdrt.h"
 
 struct hip_pool {
 	kfdrt_mempool *native;

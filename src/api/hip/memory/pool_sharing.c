@@ -7,7 +7,6 @@
 #include "hip/memory/pointer.h"
 #include "hip/memory/pool.h"
 #include "hip/memory/tag.h"
-#include "kfdrt_virtual.h"
 
 #include <assert.h>
 #include <fcntl.h>

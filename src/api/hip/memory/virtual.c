@@ -2,7 +2,6 @@
  * properties that it was created with. */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
-#include "kfdrt_virtual.h"
 
 #include <pthread.h>
 #include <stdio.h>

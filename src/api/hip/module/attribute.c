@@ -2,7 +2,6 @@
 
 #include "hip/common/error.h"
 #include "hip/module/registry.h"
-#include "kfdrt_kernels.h"
 
 #define GFX942_VERSION 94
 

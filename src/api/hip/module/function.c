@@ -1,7 +1,6 @@
 #include "hip/module/function.h"
 
 #include "hip/common/error.h"
-#include "kfdrt_kernels.h"
 
 #include <pthread.h>
 #include <search.h>

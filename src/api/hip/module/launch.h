@@ -3,7 +3,7 @@
 #define KFDRT_HIP_LAUNCH_H
 
 #include "hip/stream/stream.h"
-#include "kfdrt_kernels.h"
+#include "kfdrt.h"
 
 #define HIP_MAX_BLOCK 1024
 

@@ -6,7 +6,6 @@
 #include "hip/common/handle.h"
 #include "hip/module/function.h"
 #include "hip/module/module.h"
-#include "kfdrt_kernels.h"
 
 #include <stdlib.h>
 

@@ -7,7 +7,6 @@
 #include "hip/module/fatbin.h"
 #include "hip/module/function.h"
 #include "hip/stream/capture.h"
-#include "kfdrt_kernels.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -131,6 +131,20 @@ static hipError_t set_attribute(hipGraphNode_t node, hipLaunchAttributeID id,
 						     old ? &value : NULL);
 }
 
+/* ---- Freeing ---- */
+
+static atomic_bool uses_pools;
+
+/* ROCm 6 waits for the device before it frees a pool's memory too. */
+static hipError_t free_when_idle(void *pointer)
+{
+	hipError_t waited = uses_pools && pointer
+				    ? NEWER(hipDeviceSynchronize)()
+				    : hipSuccess;
+
+	return waited ? waited : NEWER(hipFree)(pointer);
+}
+
 /* ---- Calls that ROCm 6 allows during any capture ---- */
 
 /* Each takes up to four integers or pointers, and ignores any more. */
@@ -173,17 +187,24 @@ RELAXED_CALLS(DEFINE_RELAXED)
 static const struct {
 	const char *name;
 	void *function;
-} replacements[] = { { "hipDriverGetVersion", get_version },
-		     { "hipDrvGraphAddMemsetNode", add_fill },
-		     { "hipDrvGraphExecMemsetNodeSetParams", update_fill },
-		     { "hipGetProcAddress", get_proc_address },
-		     { "hipGraphKernelNodeGetAttribute", get_attribute },
-		     { "hipGraphKernelNodeSetAttribute", set_attribute },
-		     { "hipRuntimeGetVersion", get_version },
-		     RELAXED_CALLS(LIST_RELAXED) };
+} replacements[] = {
+	// clang-format off
+	{ "hipDriverGetVersion", get_version },
+	{ "hipDrvGraphAddMemsetNode", add_fill },
+	{ "hipDrvGraphExecMemsetNodeSetParams", update_fill },
+	{ "hipFree", free_when_idle },
+	{ "hipGetProcAddress", get_proc_address },
+	{ "hipGraphKernelNodeGetAttribute", get_attribute },
+	{ "hipGraphKernelNodeSetAttribute", set_attribute },
+	{ "hipRuntimeGetVersion", get_version },
+	RELAXED_CALLS(LIST_RELAXED)
+	// clang-format on
+};
 
 static void *choose(const char *name)
 {
+	if (strstr(name, "Malloc") && strstr(name, "Async"))
+		uses_pools = true;
 	for (size_t i = 0; i < sizeof(replacements) / sizeof(*replacements);
 	     i++)
 		if (!strcmp(name, replacements[i].name))

@@ -1,7 +1,6 @@
 #include "hip/stream/event.h"
 
 #include "hip/stream/record.h"
-#include "kfdrt_virtual.h"
 
 #include <stdlib.h>
 

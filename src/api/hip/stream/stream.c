@@ -242,17 +242,6 @@ hipError_t hipStreamDestroy(hipStream_t handle)
 				  hipErrorInvalidHandle);
 }
 
-hipError_t hip_stream_finish(hipError_t error, hipStream_t handle)
-{
-	struct hip_stream *stream;
-
-	if (!error)
-		error = hip_stream_find(handle, &stream);
-	if (error)
-		return error;
-	return hip_result(kfdrt_stream_wait(stream->native, KFDRT_FOREVER));
-}
-
 /* A wait for the null stream covers the streams that it is ordered with. */
 static hipError_t wait_for(const struct hip_stream *stream, uint64_t timeout_ns)
 {

@@ -62,9 +62,6 @@ static inline hipError_t hip_stream_for_work(hipStream_t handle,
 hipError_t hip_stream_check_captures(struct hip_stream *stream,
 				     const char *what);
 
-/* Wait for @handle's stream alone, unless @error says that the call failed. */
-hipError_t hip_stream_finish(hipError_t error, hipStream_t handle);
-
 void hip_streams_reset(int device);
 void hip_streams_forget(void);
 

@@ -1,19 +1,3 @@
-# Sources and tests for pools.
-src_api_libapi_la_SOURCES += \
-	src/api/kfdrt_pool.h \
-	src/api/memory/extents.c \
-	src/api/memory/extents.h \
-	src/api/mempool.c \
-	src/api/mempool.h \
-	src/api/prefetch_log.c \
-	src/api/prefetch_log.h
-src_api_hip_libamdhip64_la_SOURCES += \
-	src/api/hip/memory/async.c \
-	src/api/hip/memory/async.h \
-	src/api/hip/memory/pool.c \
-	src/api/hip/memory/pool.h \
-	src/api/hip/memory/pool_sharing.c
-
 check_PROGRAMS += tests/pools/hip
 TESTS += tests/pools/hip
 tests_pools_hip_SOURCES = tests/pools/hip.c tests/hip/support.c

@@ -17,6 +17,8 @@
  *   -EDEADLK    a host function would wait for its own stream
  *   -ESHUTDOWN  the last GPU was closed during the call
  *   -ESTALE     a graph or prepared batch uses memory that has been released
+ *   -ESRCH      the memory or process behind an IPC handle is gone
+ *   -EPROTO     a kernel has sent the host a damaged request
  *
  * Threads. Any function may be called from any thread, on any handle, except
  * that a handle must not be in use while it is destroyed. The waits, and some

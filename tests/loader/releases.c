@@ -99,6 +99,19 @@ static void old_fill(void)
 	MUST(HIP(hipFree)(fill.dst));
 }
 
+static void wrong_direction(void)
+{
+	int in = 42, out = 0;
+	void *device;
+
+	MUST(HIP(hipMalloc)(&device, sizeof(in)));
+	MUST(HIP(hipMemcpy)(device, &in, sizeof(in), hipMemcpyDeviceToHost));
+	MUST(HIP(hipMemcpyAsync)(&out, device, sizeof(in),
+				 hipMemcpyHostToDevice, NULL));
+	MUST(HIP(hipFree)(device));
+	printf("copies in the wrong direction: %d\n", out);
+}
+
 int main(int argc, char **argv)
 {
 	hipError_t (*get_version)(int *version);
@@ -118,6 +131,7 @@ int main(int argc, char **argv)
 	if (version / 10000000 == 6) {
 		free_from_pool();
 		old_fill();
+		wrong_direction();
 	}
 	return 0;
 }

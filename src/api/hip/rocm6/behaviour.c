@@ -145,6 +145,38 @@ static hipError_t free_when_idle(void *pointer)
 	return waited ? waited : NEWER(hipFree)(pointer);
 }
 
+/* ---- Copies ---- */
+
+/* ROCm 6 lets a linear copy name the wrong direction, and programs do. It asks
+ * only that one end is not pageable, as hipMemcpyDeviceToDevice does. */
+static hipMemcpyKind either_way(hipMemcpyKind kind)
+{
+	return kind == hipMemcpyHostToDevice || kind == hipMemcpyDeviceToHost
+		       ? hipMemcpyDeviceToDevice
+		       : kind;
+}
+
+/* Those that take no stream ignore the last argument. */
+typedef hipError_t copy_call(void *, const void *, size_t, hipMemcpyKind,
+			     hipStream_t);
+
+#define COPY_CALLS(X)         \
+	X(hipMemcpy)          \
+	X(hipMemcpy_spt)      \
+	X(hipMemcpyAsync)     \
+	X(hipMemcpyAsync_spt) \
+	X(hipMemcpyWithStream)
+
+#define DEFINE_COPY(name)                                                 \
+	static hipError_t lenient_##name(void *dst, const void *src,      \
+					 size_t size, hipMemcpyKind kind, \
+					 hipStream_t handle)              \
+	{                                                                 \
+		return ((copy_call *)(void *)NEWER(name))(                \
+			dst, src, size, either_way(kind), handle);        \
+	}
+COPY_CALLS(DEFINE_COPY)
+
 /* ---- Calls that ROCm 6 allows during any capture ---- */
 
 /* Each takes up to four integers or pointers, and ignores any more. */
@@ -182,6 +214,7 @@ RELAXED_CALLS(DEFINE_RELAXED)
 
 /* ---- Choosing ---- */
 
+#define LIST_COPY(name) { #name, lenient_##name },
 #define LIST_RELAXED(name) { #name, relaxed_##name },
 
 static const struct {
@@ -197,6 +230,7 @@ static const struct {
 	{ "hipGraphKernelNodeGetAttribute", get_attribute },
 	{ "hipGraphKernelNodeSetAttribute", set_attribute },
 	{ "hipRuntimeGetVersion", get_version },
+	COPY_CALLS(LIST_COPY)
 	RELAXED_CALLS(LIST_RELAXED)
 	// clang-format on
 };

@@ -213,7 +213,7 @@ START_TEST(a_stream_has_an_id_and_a_policy)
 }
 END_TEST
 
-START_TEST(a_fault_sticks_to_its_device)
+START_TEST(a_fault_sticks_to_every_device)
 {
 	const hipError_t fault = hipErrorIllegalAddress;
 	char *memory = buffer(DEVICE, 4096, 1);
@@ -229,9 +229,10 @@ START_TEST(a_fault_sticks_to_its_device)
 	EXPECT(hipStreamCreate(&other), fault);
 	EXPECT(hipGetLastError(), fault);
 	if (device_count() > 1) {
-		OK(hipSetDevice(1));
-		OK(hipPeekAtLastError());
-		add_and_subtract(NULL);
+		EXPECT(hipSetDevice(1), fault);
+		EXPECT(hipMalloc(&more, 1), fault);
+		EXPECT(hipDeviceSynchronize(), fault);
+		EXPECT(hipGetLastError(), fault);
 	}
 }
 END_TEST
@@ -304,7 +305,7 @@ static Suite *make_suite(void)
 			    2);
 	tcase_add_loop_test(group, a_cu_mask_is_kept_and_reaches_kfd, 0, 2);
 	tcase_add_test(group, a_stream_has_an_id_and_a_policy);
-	tcase_add_test(group, a_fault_sticks_to_its_device);
+	tcase_add_test(group, a_fault_sticks_to_every_device);
 	return suite;
 }
 

@@ -34,7 +34,8 @@ $1 ~ /^(scratch_|flat_|buffer_(load|store)|s_swappc|s_barrier)/ { slow[k]++ }
 # gfx942 cannot divide: a division always starts from a float reciprocal.
 $1 ~ /^v_rcp/ { divisions[k]++ }
 
-$1 ~ /^global_/ && !/sc0 sc1/ { cached[k]++ }
+# In an atomic, sc1 alone is system scope, and sc0 asks for the old value.
+$1 ~ /^global_/ && !($1 ~ /_atomic_/ ? / sc1/ : /sc0 sc1/) { cached[k]++ }
 $1 == "buffer_wbl2" { write_backs[k]++; writing_back = 1 }
 $1 ~ /^global_store/ && writing_back { early[k]++ }
 $1 == "s_sleep" { sleeps[k]++ }

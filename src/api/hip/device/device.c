@@ -87,12 +87,23 @@ hipError_t hip_device_open(int index, struct hip_device **device)
 	return hipSuccess;
 }
 
+hipError_t hip_devices_fault(void)
+{
+	for (int i = 0, count = device_count; i < count; i++) {
+		const struct hip_device *device = hip_device_if_open(i);
+		int result = device ? kfdrt_device_fault(device->native) : 0;
+
+		if (result)
+			return hip_result(result);
+	}
+	return hipSuccess;
+}
+
 hipError_t hip_device_current(struct hip_device **device)
 {
 	hipError_t error = hip_device_open(hip_thread.device, device);
 
-	return error ? error
-		     : hip_result(kfdrt_device_fault((*device)->native));
+	return error ? error : hip_devices_fault();
 }
 
 bool hip_device_is_active(int index)
@@ -100,13 +111,12 @@ bool hip_device_is_active(int index)
 	return chosen[index] || hip_device_if_open(index);
 }
 
-/* A fault of the current device is the last error for good. */
+/* A fault of any device is the last error for good. */
 hipError_t hipPeekAtLastError(void)
 {
-	const struct hip_device *device = hip_device_if_open(hip_thread.device);
-	int result = device ? kfdrt_device_fault(device->native) : 0;
+	hipError_t fault = hip_devices_fault();
 
-	return result ? hip_result(result) : hip_thread.last_error;
+	return fault ? fault : hip_thread.last_error;
 }
 
 hipError_t hipGetLastError(void)
@@ -191,7 +201,7 @@ hipError_t hipSetDevice(int index)
 	hip_thread.has_set_device = true;
 	if (!chosen[index])
 		chosen[index] = true;
-	return hipSuccess;
+	return hip_devices_fault();
 }
 
 /* The first of them becomes this thread's device, unless it has set one. */

@@ -20,6 +20,9 @@ struct hip_device {
 /* hipErrorInvalidDevice unless device @index exists. */
 hipError_t hip_device_check(int index);
 
+/* Fail if any device is known to have stopped for good, as HIP does. */
+hipError_t hip_devices_fault(void);
+
 hipError_t hip_device_describe(int index, struct kfdrt_device_info *info);
 hipError_t hip_device_open(int index, struct hip_device **device);
 

@@ -40,7 +40,7 @@ static hipError_t allocate(struct hip_stream *stream,
 		return hip_capture_alloc(stream, index, size, pointer);
 	if (!pools_used)
 		pools_used = true;
-	error = hip_result(kfdrt_device_fault(stream->device->native));
+	error = hip_devices_fault();
 	if (!error)
 		error = hip_result(kfdrt_alloc_async(
 			stream->native, pool->native, size, &memory));

@@ -106,8 +106,8 @@ finds 1 absent error 'No such file'
 finds 1 "$work" error 'not a plain file'
 finds 1 "$here/programs.sh" error script
 finds 1 "$here/version.c" error 'neither a code object nor'
-head -c 2000 seven >cut
-finds 1 cut error damaged
+head -c 2000 seven >short
+finds 1 short error damaged
 
 if [ ! -f "$tests/hip/program.bundle" ]; then
 	echo "SKIP: the checks of code objects need a HIP compiler"

@@ -64,6 +64,7 @@ Elf_Data *object_section(const struct object *object, Elf64_Word type,
 {
 	size_t names;
 
+	*header = (GElf_Shdr){ 0 };
 	if (elf_getshdrstrndx(object->elf, &names))
 		return NULL;
 	for (Elf_Scn *section = NULL;

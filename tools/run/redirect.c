@@ -37,7 +37,7 @@ static struct library *replacement(const char *file)
 {
 	const char *version = strstr(file, ".so");
 
-	if (strncmp(file, STEM, strlen(STEM)) || !version)
+	if (strncmp(file, STEM, strlen(STEM)) != 0 || !version)
 		return NULL;
 	version += strlen(".so");
 	if (!*version)

@@ -847,6 +847,36 @@ START_TEST(a_kernel_takes_new_arguments_until_it_is_unloaded)
 }
 END_TEST
 
+START_TEST(new_arguments_leave_a_partial_block_partial)
+{
+	int *in = (int *)words(64), *out = (int *)words(64), factor = 0;
+	hipKernelNodeParams params;
+	hipFunction_t function;
+	hipGraphNode_t node;
+	hipModule_t module;
+	size_t count = 1;
+	char tag = 0;
+
+	OK(hipModuleLoad(&module, TOP_BUILDDIR "/tests/hip/program.hsaco"));
+	OK(hipModuleGetFunction(&function, module, "scale"));
+	OK(hipStreamBeginCapture(stream, RELAXED));
+	OK(hipExtModuleLaunchKernel(function, 10, 1, 1, 64, 1, 1, 0, stream,
+				    (void *[]){ &in, &tag, &in, &factor }, NULL,
+				    NULL, NULL, 0));
+
+	hipGraph_t graph = end_capture();
+
+	OK(hipGraphGetNodes(graph, &node, &count));
+	OK(hipGraphKernelNodeGetParams(node, &params));
+	params.kernelParams[0] = &out;
+	OK(hipGraphKernelNodeSetParams(node, &params));
+	run_once(graph);
+	ck_assert_int_ne(out[9], 0);
+	ck_assert_int_eq(out[10], 0);
+	OK(hipModuleUnload(module));
+}
+END_TEST
+
 #endif
 
 static Suite *make_suite(void)
@@ -880,6 +910,7 @@ static Suite *make_suite(void)
 #ifdef HAVE_HIP_CC
 	tcase_add_test(group,
 		       a_kernel_takes_new_arguments_until_it_is_unloaded);
+	tcase_add_test(group, new_arguments_leave_a_partial_block_partial);
 #endif
 
 	group = add_group(suite, "memory");

@@ -361,11 +361,14 @@ hipError_t hip_action_kernel(struct hip_action *action,
 		.gridDim = { groups[0], groups[1], groups[2] },
 		.sharedMemBytes = launch->lds_bytes,
 	};
-	if (launch->flags & KFDRT_LAUNCH_ITEMS)
+	if (launch->flags & KFDRT_LAUNCH_ITEMS) {
+		action->kernel.items =
+			(dim3){ groups[0], groups[1], groups[2] };
 		action->kernel.params.gridDim =
 			(dim3){ whole(groups[0], size[0]),
 				whole(groups[1], size[1]),
 				whole(groups[2], size[2]) };
+	}
 	action->kernel.cooperative = launch->flags & KFDRT_LAUNCH_COOPERATIVE;
 	action->kernel.device = device->index;
 	return error ? error : save_arguments(action, kernel, launch);

@@ -32,6 +32,7 @@ struct hip_action {
 			hipKernelNodeParams params; /* with no arguments */
 			struct hip_arguments *arguments;
 			const char *name; /* a copy, which follows those */
+			dim3 items; /* if the grid was given so, or else 0 */
 			bool cooperative;
 			int device;
 		} kernel;

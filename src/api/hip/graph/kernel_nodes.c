@@ -3,24 +3,43 @@
 #include "hip/module/launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* HIP's range of priorities, whichever way round they are meant. */
 #define MAX_PRIORITY 1
 
-static hipError_t launch(const hipKernelNodeParams *params, bool cooperative,
-			 hipStream_t handle)
+static bool has_same_grid(const hipKernelNodeParams *a,
+			  const hipKernelNodeParams *b)
 {
+	return a->func == b->func &&
+	       !memcmp(&a->gridDim, &b->gridDim, sizeof(dim3)) &&
+	       !memcmp(&a->blockDim, &b->blockDim, sizeof(dim3));
+}
+
+static hipError_t launch(const struct hip_description *to,
+			 const hipKernelNodeParams *params, bool cooperative)
+{
+	const struct hip_action *old = to->node ? to->node->action : NULL;
+	uint32_t flags = cooperative ? KFDRT_LAUNCH_COOPERATIVE : 0;
+	dim3 grid = params->gridDim;
+
 	if (!params->func)
 		return hip_fail_null(func);
-	return hip_launch_any(params->func, params->gridDim, params->blockDim,
+	/* The parameters cannot say that the last blocks are partial. */
+	if (old && old->kernel.items.x &&
+	    has_same_grid(&old->kernel.params, params)) {
+		grid = old->kernel.items;
+		flags |= KFDRT_LAUNCH_ITEMS;
+	}
+	return hip_launch_any(params->func, grid, params->blockDim,
 			      params->sharedMemBytes, params->kernelParams,
-			      params->extra, cooperative, handle);
+			      params->extra, flags, to->handle);
 }
 
 static hipError_t describe(const struct hip_description *to, const void *params)
 {
-	return launch(params, to->node && to->node->action->kernel.cooperative,
-		      to->handle);
+	return launch(to, params,
+		      to->node && to->node->action->kernel.cooperative);
 }
 
 static hipKernelNodeParams params_of(const struct hip_action *action,
@@ -93,7 +112,7 @@ static hipError_t describe_again(const struct hip_description *to,
 	hipKernelNodeParams params = params_of(old, old->kernel.arguments);
 
 	to->stream->device = hip_device_if_open(old->kernel.device);
-	return launch(&params, *(const int *)cooperative, to->handle);
+	return launch(to, &params, *(const int *)cooperative);
 }
 
 static hipError_t set_cooperative(struct hip_node *node, int cooperative)

@@ -222,7 +222,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x,
 
 hipError_t hip_launch_any(const void *function, dim3 grid, dim3 block,
 			  size_t shared_bytes, void **arguments, void **extra,
-			  bool cooperative, hipStream_t handle)
+			  uint32_t flags, hipStream_t handle)
 {
 	return hip_launch(&(struct hip_launch){
 		.function = function,
@@ -232,7 +232,7 @@ hipError_t hip_launch_any(const void *function, dim3 grid, dim3 block,
 		.arguments = arguments,
 		.extra = extra,
 		.handle = handle,
-		.flags = cooperative ? KFDRT_LAUNCH_COOPERATIVE : 0,
+		.flags = flags,
 		.bad_shape = hipErrorInvalidConfiguration,
 	});
 }

@@ -34,6 +34,6 @@ hipError_t hip_launch(const struct hip_launch *call);
 /* As a graph's kernel node launches. @function is of either kind. */
 hipError_t hip_launch_any(const void *function, dim3 grid, dim3 block,
 			  size_t shared_bytes, void **arguments, void **extra,
-			  bool cooperative, hipStream_t handle);
+			  uint32_t flags, hipStream_t handle);
 
 #endif

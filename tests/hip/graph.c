@@ -665,6 +665,40 @@ START_TEST(a_user_object_outlasts_pending_launches)
 }
 END_TEST
 
+START_TEST(an_update_drops_the_user_objects_that_it_replaces)
+{
+	hipGraphExecUpdateResult result;
+	unsigned int *cell = words(1);
+	hipGraphExec_t exec = NULL;
+	hipGraphNode_t culprit;
+	hipUserObject_t object;
+	_Atomic int calls = 0;
+
+	stall(stream);
+	for (int i = 0; i < 3; i++) {
+		hipGraph_t graph = new_graph();
+
+		add_word(graph, NULL, cell, 1);
+		OK(hipUserObjectCreate(&object, &calls, count_call, 1,
+				       hipUserObjectNoDestructorSync));
+		OK(hipGraphRetainUserObject(graph, object, 1,
+					    hipGraphUserObjectMove));
+		if (exec)
+			OK(hipGraphExecUpdate(exec, graph, &culprit, &result));
+		else
+			exec = instantiate(graph);
+		OK(hipGraphDestroy(graph));
+		OK(hipGraphLaunch(exec, stream));
+	}
+	ck_assert_int_eq(calls, 0);
+	release();
+	OK(hipDeviceSynchronize());
+	ck_assert_int_eq(calls, 2);
+	OK(hipGraphExecDestroy(exec));
+	ck_assert_int_eq(calls, 3);
+}
+END_TEST
+
 START_TEST(a_child_process_knows_no_graph_of_its_parent)
 {
 	hipGraph_t graph = new_graph();
@@ -906,6 +940,8 @@ static Suite *make_suite(void)
 	tcase_add_test(group, a_launch_needs_its_memory_and_finds_it_again);
 	tcase_add_test(group, a_graph_outlasts_a_sleep);
 	tcase_add_test(group, a_user_object_outlasts_pending_launches);
+	tcase_add_test(group,
+		       an_update_drops_the_user_objects_that_it_replaces);
 	tcase_add_test(group, a_child_process_knows_no_graph_of_its_parent);
 #ifdef HAVE_HIP_CC
 	tcase_add_test(group,

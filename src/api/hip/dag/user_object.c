@@ -163,6 +163,16 @@ hipError_t hip_holdings_copy(struct hip_holdings *to,
 	return error;
 }
 
+hipError_t hip_holdings_move(struct hip_holdings *to, struct hip_holdings *from)
+{
+	hipError_t error = hip_grow(&to->at, &to->capacity,
+				    to->count + from->count, sizeof(*to->at));
+
+	while (from->count && !error)
+		to->at[to->count++] = from->at[--from->count];
+	return error;
+}
+
 void hip_holdings_free(struct hip_holdings *holdings)
 {
 	for (size_t i = 0; i < holdings->count; i++)

@@ -24,6 +24,10 @@ hipError_t hip_holdings_release(struct hip_holdings *holdings,
 hipError_t hip_holdings_copy(struct hip_holdings *to,
 			     const struct hip_holdings *from);
 
+/* Hand all of @from's references to @to. */
+hipError_t hip_holdings_move(struct hip_holdings *to,
+			     struct hip_holdings *from);
+
 /* Drop them all. It may run destructors, so hold no lock. */
 void hip_holdings_free(struct hip_holdings *holdings);
 

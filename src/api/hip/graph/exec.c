@@ -56,8 +56,48 @@ static void drop_native(struct hip_exec *exec)
 	exec->native = NULL;
 }
 
+/*
+ * Make a stream that follows the last launch. A wait for the event itself would
+ * take the late errors of the program's stream.
+ */
+static int follow_launches(const struct hip_exec *exec, kfdrt_stream **stream)
+{
+	int result =
+		kfdrt_stream_create(exec->graph->device->native, 0, stream);
+
+	return result || !exec->last_launch
+		       ? result
+		       : kfdrt_stream_wait_event(*stream, exec->last_launch);
+}
+
+static void free_holdings(void *holdings)
+{
+	hip_holdings_free(holdings);
+	free(holdings);
+}
+
+/* Pending launches still need them. After a failure they stay, for later. */
+static void drop_replaced(struct hip_exec *exec)
+{
+	struct hip_holdings *holdings = malloc(sizeof(*holdings));
+	kfdrt_stream *stream = NULL;
+	int state = hip_cancel_disable();
+
+	if (holdings)
+		*holdings = exec->replaced;
+	if (holdings && !follow_launches(exec, &stream) &&
+	    !kfdrt_host_function(stream, free_holdings, holdings))
+		exec->replaced = (struct hip_holdings){ 0 };
+	else
+		free(holdings);
+	kfdrt_stream_destroy(stream);
+	hip_cancel_restore(state);
+}
+
 void hip_exec_changed(struct hip_exec *exec)
 {
+	if (exec->replaced.count)
+		drop_replaced(exec);
 	drop_native(exec);
 	exec->prepared = false;
 }
@@ -253,6 +293,7 @@ static void free_exec(void *object)
 	drop_native(exec);
 	kfdrt_event_destroy(exec->last_launch);
 	hip_graph_destroy(exec->graph);
+	hip_holdings_free(&exec->replaced);
 	hip_list_free(&exec->events);
 	free(exec->memory.at);
 	free(exec);
@@ -351,10 +392,6 @@ hipError_t hipGraphInstantiateWithParams(hipGraphExec_t *handle,
 	return error;
 }
 
-/*
- * A stream of its own follows the last launch. A wait for the event itself
- * would take the late errors of the program's stream.
- */
 static hipError_t destroy(void *object)
 {
 	struct hip_exec *exec = object;
@@ -364,11 +401,7 @@ static hipError_t destroy(void *object)
 	bool pending = false;
 
 	if (exec->last_launch) {
-		result = kfdrt_stream_create(exec->graph->device->native, 0,
-					     &stream);
-		if (!result)
-			result = kfdrt_stream_wait_event(stream,
-							 exec->last_launch);
+		result = follow_launches(exec, &stream);
 		pending = !result && kfdrt_stream_wait(stream, 0) == -ETIMEDOUT;
 	}
 	if (pending)

@@ -22,6 +22,7 @@ struct hip_exec {
 	struct hip_list events; /* the actions that record or wait */
 	/* Only for a graph that holds user objects, which must outlast it. */
 	kfdrt_event *last_launch;
+	struct hip_holdings replaced; /* by an update, and yet to be dropped */
 };
 
 /* Find it and lock it. The unlock returns @error. */

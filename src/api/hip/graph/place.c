@@ -132,7 +132,8 @@ hipError_t hip_place_child(const struct hip_place *place, hipGraph_t handle)
 				       "a graph cannot be its own child"));
 	if (!exec)
 		return replace_child(node, child);
-	error = hip_update_graph(node->child, child, &culprit, &result);
+	error = hip_update_graph(node->child, child, &exec->replaced, &culprit,
+				 &result);
 	if (error == hipErrorGraphExecUpdateFailure)
 		error = hip_fail(hipErrorUnknown, "%s", kfdrt_hip_last_error());
 	else

@@ -67,7 +67,7 @@ hipError_t hip_update_check(const struct hip_action *old,
 }
 
 struct update {
-	bool apply; /* or else check */
+	struct hip_holdings *replaced; /* NULL if it only checks */
 	hipGraphNode_t *culprit;
 	hipGraphExecUpdateResult *result;
 };
@@ -141,15 +141,16 @@ static hipError_t walk(const struct update *update, struct hip_graph *graph,
 		error = hip_graph_sort(source, &new);
 	for (size_t i = 0; i < graph->node_count && !error; i++) {
 		twins[new[i]->slot] = old[i];
-		if (update->apply)
+		if (update->replaced)
 			hip_node_set_action(old[i], new[i]->action);
 		else
 			error = check_node(update, old[i], new[i], twins);
 		if (!error && old[i]->child)
 			error = walk(update, old[i]->child, new[i]->child);
 	}
-	/* Launches that are pending still need the objects that it held. */
-	if (!error && update->apply)
+	if (!error && update->replaced)
+		error = hip_holdings_move(update->replaced, &graph->holdings);
+	if (!error && update->replaced)
 		error = hip_holdings_copy(&graph->holdings, &source->holdings);
 	free(new);
 	free(old);
@@ -159,6 +160,7 @@ static hipError_t walk(const struct update *update, struct hip_graph *graph,
 
 hipError_t hip_update_graph(struct hip_graph *graph,
 			    const struct hip_graph *source,
+			    struct hip_holdings *replaced,
 			    hipGraphNode_t *culprit,
 			    hipGraphExecUpdateResult *result)
 {
@@ -166,11 +168,11 @@ hipError_t hip_update_graph(struct hip_graph *graph,
 	*result = hipGraphExecUpdateError;
 
 	hipError_t error =
-		walk(&(struct update){ false, culprit, result }, graph, source);
+		walk(&(struct update){ NULL, culprit, result }, graph, source);
 
 	if (!error)
-		error = walk(&(struct update){ true, culprit, result }, graph,
-			     source);
+		error = walk(&(struct update){ replaced, culprit, result },
+			     graph, source);
 	if (!error)
 		*result = hipGraphExecUpdateSuccess;
 	return error;
@@ -189,7 +191,8 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t source,
 		error = hip_exec_lock(handle, &exec);
 	if (error)
 		return error;
-	error = hip_update_graph(exec->graph, graph, culprit, result);
+	error = hip_update_graph(exec->graph, graph, &exec->replaced, culprit,
+				 result);
 	if (error != hipErrorGraphExecUpdateFailure)
 		hip_exec_changed(exec);
 	return hip_exec_unlock(exec, error);

@@ -14,10 +14,11 @@ hipError_t hip_update_check_device(const void *old, const void *new);
 /*
  * Give the nodes of @graph the actions of @source, which must have its shape.
  * Otherwise nothing changes, *@result says why, and *@culprit is the node of
- * @source at fault, or NULL.
+ * @source at fault, or NULL. The user objects that @graph held go to @replaced.
  */
 hipError_t hip_update_graph(struct hip_graph *graph,
 			    const struct hip_graph *source,
+			    struct hip_holdings *replaced,
 			    hipGraphNode_t *culprit,
 			    hipGraphExecUpdateResult *result);
 

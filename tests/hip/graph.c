@@ -806,6 +806,22 @@ START_TEST(a_live_allocation_keeps_its_memory_to_itself)
 }
 END_TEST
 
+START_TEST(destroyed_graphs_give_way_when_memory_is_full)
+{
+	size_t available, total;
+	void *memory;
+
+	OK(hipMemGetInfo(&available, &total));
+	for (size_t i = 0; i < 4; i++) {
+		OK(hipStreamBeginCapture(stream, RELAXED));
+		OK(hipMallocAsync(&memory, available / 3 + i * SIZE, stream));
+		OK(hipFreeAsync(memory, stream));
+		OK(hipGraphDestroy(end_capture()));
+	}
+	OK(hipDeviceGraphMemTrim(0));
+}
+END_TEST
+
 START_TEST(allocations_on_parallel_branches_do_not_share)
 {
 	unsigned int *cells = words(2);
@@ -952,6 +968,9 @@ static Suite *make_suite(void)
 	group = add_group(suite, "memory");
 	tcase_add_test(group, allocations_share_memory_until_a_trim);
 	tcase_add_test(group, a_live_allocation_keeps_its_memory_to_itself);
+	if (harness_simulated())
+		tcase_add_test(group,
+			       destroyed_graphs_give_way_when_memory_is_full);
 	tcase_add_test(group, allocations_on_parallel_branches_do_not_share);
 	return suite;
 }

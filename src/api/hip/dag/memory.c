@@ -150,6 +150,55 @@ static hipError_t unmap(struct hip_graph_memory *memory)
 	return hipSuccess;
 }
 
+/* Unmap the allocations of one of a block's lists. */
+static hipError_t unmap_from(struct hip_graph_memory *memory)
+{
+	for (struct hip_graph_memory *next; memory; memory = next) {
+		next = LIST_NEXT(memory, link);
+
+		hipError_t error = unmap(memory);
+
+		if (error)
+			return error;
+		collect(memory);
+	}
+	return hipSuccess;
+}
+
+static hipError_t remove_block(struct pool *pool, struct block *block)
+{
+	hipError_t error = unmap_from(LIST_FIRST(&block->unnamed));
+
+	if (!error)
+		error = unmap_from(LIST_FIRST(&block->mappings));
+	if (error)
+		return error;
+	LIST_REMOVE(block, among_all);
+	LIST_REMOVE(block, among_idle);
+	pool->bytes[hipGraphMemAttrReservedMemCurrent] -= block->size;
+	pool->bytes[hipGraphMemAttrUsedMemCurrent] -=
+		block->used ? block->size : 0;
+	kfdrt_backing_release(block->backing);
+	kfdrt_event_destroy(block->last_use);
+	free(block);
+	return hipSuccess;
+}
+
+/* Give back the blocks that no node names. Return: whether there were any. */
+static bool make_room(struct pool *pool)
+{
+	struct block *next;
+	bool any = false;
+
+	for (struct block *block = LIST_FIRST(&pool->idle); block;
+	     block = next) {
+		next = LIST_NEXT(block, among_idle);
+		if (LIST_EMPTY(&block->mappings) && !remove_block(pool, block))
+			any = true;
+	}
+	return any;
+}
+
 static hipError_t add_block(const struct hip_graph_memory *memory,
 			    struct block **added)
 {
@@ -162,9 +211,11 @@ static hipError_t add_block(const struct hip_graph_memory *memory,
 	int result = kfdrt_event_create(0, &block->last_use);
 
 	if (!result)
-		result = kfdrt_backing_create(
-			hip_device_if_open(memory->device)->native,
-			memory->size, 0, 0, &block->backing);
+		do
+			result = kfdrt_backing_create(
+				hip_device_if_open(memory->device)->native,
+				memory->size, 0, 0, &block->backing);
+		while (result == -ENOMEM && make_room(pool));
 	if (result) {
 		kfdrt_event_destroy(block->last_use);
 		free(block);
@@ -480,40 +531,6 @@ bool hip_graph_memory_release(void *pointer, kfdrt_stream *stream,
 		end_life(memory);
 	(void)leave(state, hipSuccess);
 	return found;
-}
-
-/* Unmap the allocations of one of a block's lists. */
-static hipError_t unmap_from(struct hip_graph_memory *memory)
-{
-	for (struct hip_graph_memory *next; memory; memory = next) {
-		next = LIST_NEXT(memory, link);
-
-		hipError_t error = unmap(memory);
-
-		if (error)
-			return error;
-		collect(memory);
-	}
-	return hipSuccess;
-}
-
-static hipError_t remove_block(struct pool *pool, struct block *block)
-{
-	hipError_t error = unmap_from(LIST_FIRST(&block->unnamed));
-
-	if (!error)
-		error = unmap_from(LIST_FIRST(&block->mappings));
-	if (error)
-		return error;
-	LIST_REMOVE(block, among_all);
-	LIST_REMOVE(block, among_idle);
-	pool->bytes[hipGraphMemAttrReservedMemCurrent] -= block->size;
-	pool->bytes[hipGraphMemAttrUsedMemCurrent] -=
-		block->used ? block->size : 0;
-	kfdrt_backing_release(block->backing);
-	kfdrt_event_destroy(block->last_use);
-	free(block);
-	return hipSuccess;
 }
 
 static hipError_t trim(struct pool *pool, bool live_too)

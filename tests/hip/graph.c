@@ -806,6 +806,33 @@ START_TEST(a_live_allocation_keeps_its_memory_to_itself)
 }
 END_TEST
 
+START_TEST(a_capture_names_what_a_node_allocates)
+{
+	hipMemAllocNodeParams params = {
+		.poolProps = { .allocType = hipMemAllocationTypePinned,
+			       .location = { hipMemLocationTypeDevice, 0 } },
+		.bytesize = SIZE,
+	};
+	unsigned int *cell = words(1);
+	hipGraph_t graph = new_graph();
+	hipGraphNode_t node;
+
+	OK(hipGraphAddMemAllocNode(&node, graph, NULL, 0, &params));
+	OK(hipStreamBeginCaptureToGraph(stream, graph, &node, NULL, 1,
+					RELAXED));
+	OK(hipMemsetD32Async(params.dptr, 8, 1, stream));
+	OK(hipFreeAsync(params.dptr, stream));
+	OK(hipGraphAddMemAllocNode(&node, graph, NULL, 0, &params));
+	OK(hipStreamUpdateCaptureDependencies(stream, &node, 1, 0));
+	OK(hipMemsetD32Async(params.dptr, 8, 1, stream));
+	OK(hipMemcpyAsync(cell, params.dptr, 4, hipMemcpyDeviceToHost, stream));
+	OK(hipFreeAsync(params.dptr, stream));
+	run_once(end_capture());
+	ck_assert_uint_eq(*cell, 8);
+	OK(hipDeviceGraphMemTrim(0));
+}
+END_TEST
+
 START_TEST(destroyed_graphs_give_way_when_memory_is_full)
 {
 	size_t available, total;
@@ -968,6 +995,7 @@ static Suite *make_suite(void)
 	group = add_group(suite, "memory");
 	tcase_add_test(group, allocations_share_memory_until_a_trim);
 	tcase_add_test(group, a_live_allocation_keeps_its_memory_to_itself);
+	tcase_add_test(group, a_capture_names_what_a_node_allocates);
 	if (harness_simulated())
 		tcase_add_test(group,
 			       destroyed_graphs_give_way_when_memory_is_full);

@@ -35,6 +35,18 @@ hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode)
 	return error;
 }
 
+/* The calls that are captured will look the memory up. */
+static hipError_t touch_allocations(const struct hip_graph *graph)
+{
+	hipError_t error = hipSuccess;
+
+	hip_for_each_node(node, graph)
+		if (node->action->memory && !error)
+			error = hip_graph_memory_touch(
+				node->action->alloc.dptr);
+	return error;
+}
+
 hipError_t hipStreamBeginCaptureToGraph(hipStream_t handle, hipGraph_t into,
 					const hipGraphNode_t *dependencies,
 					const hipGraphEdgeData *edge_data,
@@ -54,6 +66,8 @@ hipError_t hipStreamBeginCaptureToGraph(hipStream_t handle, hipGraph_t into,
 
 	if (!error)
 		error = find_origin(handle, mode, &stream);
+	if (!error)
+		error = touch_allocations(graph);
 	if (!error)
 		error = hip_capture_begin(&stream->capture, mode, into, false);
 	if (error)

@@ -215,7 +215,12 @@ hipError_t hipGraphChildGraphNodeGetGraph(hipGraphNode_t handle,
 static hipError_t describe_alloc(const struct hip_description *to,
 				 const void *params)
 {
-	return hip_action_alloc(to->action, params);
+	hipError_t error = hip_action_alloc(to->action, params);
+
+	/* The graph may be a capture's, whose calls will look the memory up. */
+	return error || !hip_capture_count
+		       ? error
+		       : hip_graph_memory_touch(to->action->alloc.dptr);
 }
 
 hipError_t hipGraphAddMemAllocNode(hipGraphNode_t *node, hipGraph_t graph,

@@ -64,6 +64,7 @@ START_TEST(a_graph_replays_after_a_sleep)
 }
 END_TEST
 
+/* The import is given the descriptor, or its address. */
 START_TEST(a_handle_keeps_its_properties_and_can_be_exported)
 {
 	hipMemGenericAllocationHandle_t handle, imported;
@@ -82,7 +83,11 @@ START_TEST(a_handle_keeps_its_properties_and_can_be_exported)
 					 on_device.requestedHandleTypes, 0));
 	OK(hipMemRelease(handle));
 	INVALID(hipMemRelease(handle));
-	OK(hipMemImportFromShareableHandle(&imported, (void *)(intptr_t)fd,
+	INVALID(hipMemImportFromShareableHandle(
+		&imported, (void *)(intptr_t)-1,
+		on_device.requestedHandleTypes));
+	OK(hipMemImportFromShareableHandle(&imported,
+					   _i ? &fd : (void *)(intptr_t)fd,
 					   on_device.requestedHandleTypes));
 	close(fd);
 	OK(hipMemAddressReserve((void **)&alias, BYTES, 0, NULL, 0));
@@ -175,8 +180,8 @@ static Suite *make_suite(void)
 	TCase *tests = add_group(suite, "virtual");
 
 	tcase_add_test(tests, a_graph_replays_after_a_sleep);
-	tcase_add_test(tests,
-		       a_handle_keeps_its_properties_and_can_be_exported);
+	tcase_add_loop_test(
+		tests, a_handle_keeps_its_properties_and_can_be_exported, 0, 2);
 	tcase_add_test(tests,
 		       a_range_that_does_not_start_its_dma_buf_is_refused);
 	tcase_add_test(tests, another_process_opens_memory_and_an_event);

@@ -225,6 +225,15 @@ hipError_t hipMemExportToShareableHandle(void *descriptor,
 	return hip_result(kfdrt_backing_export(backing_of(handle), descriptor));
 }
 
+/* Programs built before ROCm 7.1 pass a descriptor's address, and later ones
+ * the descriptor itself. */
+static int read_descriptor(const void *descriptor)
+{
+	intptr_t value = (intptr_t)descriptor;
+
+	return value > UINT32_MAX ? *(const int *)descriptor : (int)value;
+}
+
 hipError_t
 hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *handle,
 				void *descriptor,
@@ -237,8 +246,7 @@ hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *handle,
 
 	if (!handle)
 		return hip_fail_null(handle);
-	if (type != hipMemHandleTypePosixFileDescriptor || !descriptor ||
-	    (uintptr_t)descriptor > INT32_MAX)
+	if (type != hipMemHandleTypePosixFileDescriptor || !descriptor)
 		return hip_invalid(
 			"%p of type %d is not a file descriptor, cast to a pointer",
 			descriptor, type);
@@ -249,7 +257,7 @@ hipMemImportFromShareableHandle(hipMemGenericAllocationHandle_t *handle,
 	kept.location_type = hipMemLocationTypeDevice;
 	kept.location = (int16_t)device->index;
 	return give_handle(kfdrt_backing_import(device->native,
-						(int)(uintptr_t)descriptor,
+						read_descriptor(descriptor),
 						kept.tag, &backing),
 			   &backing, handle);
 }

@@ -109,6 +109,26 @@ START_TEST(hipMalloc_gets_what_pools_and_pending_frees_hold)
 }
 END_TEST
 
+START_TEST(other_allocations_get_what_pending_frees_hold)
+{
+	const hipMemAllocationProp properties = {
+		.type = hipMemAllocationTypePinned,
+		.location = { hipMemLocationTypeDevice, 0 },
+	};
+	hipMemGenericAllocationHandle_t handle;
+	void *memory;
+
+	OK(kfdrt_set_option("memory_limit", "6M"));
+	OK(hipMalloc(&memory, SIZE));
+	stall(stream);
+	OK(hipFreeAsync(memory, stream));
+	release_later();
+	OK(_i ? hipMemCreate(&handle, SIZE, &properties, 0)
+	      : hipMallocAsync(&memory, SIZE, stream));
+	ck_assert(released());
+}
+END_TEST
+
 START_TEST(the_default_pool_stands_in_for_a_destroyed_one)
 {
 	hipMemLocation location = { hipMemLocationTypeDevice, 0 };
@@ -402,6 +422,8 @@ static Suite *make_suite(void)
 	tcase_add_test(tests, data_passes_through_reused_memory_with_no_ioctl);
 	tcase_add_test(tests, either_free_takes_either_kind_of_memory);
 	tcase_add_test(tests, hipMalloc_gets_what_pools_and_pending_frees_hold);
+	tcase_add_loop_test(
+		tests, other_allocations_get_what_pending_frees_hold, 0, 2);
 	tcase_add_test(tests, the_default_pool_stands_in_for_a_destroyed_one);
 	tcase_add_test(tests, a_reset_destroys_pools_and_their_memory);
 	tcase_add_test(tests, attributes_have_their_own_widths);

@@ -41,9 +41,18 @@ static hipError_t allocate(struct hip_stream *stream,
 	if (!pools_used)
 		pools_used = true;
 	error = hip_devices_fault();
-	if (!error)
-		error = hip_result(kfdrt_alloc_async(
-			stream->native, pool->native, size, &memory));
+	if (error)
+		return error;
+
+	int result =
+		kfdrt_alloc_async(stream->native, pool->native, size, &memory);
+
+	/* That call has trimmed the pools, but has waited for no free. */
+	if (result == -ENOMEM && freeing_devices &&
+	    hip_async_make_room(&result))
+		result = kfdrt_alloc_async(stream->native, pool->native, size,
+					   &memory);
+	error = hip_result(result);
 	return error ? error
 		     : hip_hand_over(memory, hip_tag(index, HIP_TAG_POOL),
 				     pointer);

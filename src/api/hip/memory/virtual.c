@@ -2,6 +2,7 @@
  * properties that it was created with. */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
+#include "hip/memory/async.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -160,9 +161,14 @@ hipError_t hipMemCreate(hipMemGenericAllocationHandle_t *handle, size_t size,
 	kept.usage = properties->allocFlags.usage;
 	if (properties->type == hipMemAllocationTypeUncached)
 		native |= KFDRT_ALLOC_UNCACHED;
-	return give_handle(kfdrt_backing_create(device->native, size, native,
-						kept.tag, &backing),
-			   &backing, handle);
+
+	int result = kfdrt_backing_create(device->native, size, native,
+					  kept.tag, &backing);
+
+	if (result == -ENOMEM && hip_async_make_room(&result))
+		result = kfdrt_backing_create(device->native, size, native,
+					      kept.tag, &backing);
+	return give_handle(result, &backing, handle);
 }
 
 hipError_t hipMemRelease(hipMemGenericAllocationHandle_t handle)

@@ -138,11 +138,14 @@ static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
 				  "the word at 0x%" PRIx64
 				  " is not in memory that the GPU has mapped",
 				  address);
-	if (access != READS && region->traits & REGION_READ_ONLY)
+	/* Each GPU has rights of its own to a mapping. */
+	if (access != READS && region->traits & REGION_VIRTUAL)
+		error = kfdrt_region_check_write(region, gpu);
+	else if (access != READS && region->traits & REGION_READ_ONLY)
 		return kfdrt_fail(-EINVAL,
 				  "the word at 0x%" PRIx64 " is read-only",
 				  address);
-	return kfdrt_region_map(region, gpu);
+	return error ? error : kfdrt_region_map(region, gpu);
 }
 
 int kfdrt_record_wait_value(struct kfdrt_cmdbuf *cmdbuf, void *arguments)

@@ -204,6 +204,7 @@ START_TEST(a_peer_gets_whole_backings)
 			 8, 0),
 	      -EINVAL);
 	FAILS(kfdrt_stream_write_value(other, start, 4, 0), -EINVAL);
+	OK(kfdrt_stream_write_value(stream, start, 4, 0));
 	upload(start, CHUNK, 2);
 	map(start + CHUNK, PAGE, backing, 0);
 	FAILS(kfdrt_set_access(start + CHUNK, PAGE, last, RW), -ENOTSUP);

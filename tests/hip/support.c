@@ -37,7 +37,8 @@ static void tear_down(void)
 		pthread_join(releaser, NULL);
 	have_releaser = false;
 	for (int i = device_count(); i--;) {
-		OK(hipSetDevice(i));
+		/* After a fault both fail, and still do their work. */
+		(void)hipSetDevice(i);
 		(void)hipDeviceReset();
 	}
 	while (host_count)

@@ -1,6 +1,7 @@
 /* Handles of memory and events, opened by a forked child. */
 #include "virtual/suites.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -32,6 +33,20 @@ static void await(uint32_t step)
 	rig_await(&shared->step, step);
 }
 
+/* TSan stops if a new thread gets the stack, and so the id, of one that the
+ * parent has yet to join. A larger stack cannot be one of those. */
+static void avoid_inherited_stacks(void)
+{
+	pthread_attr_t attributes;
+	size_t size;
+
+	OK(pthread_getattr_default_np(&attributes));
+	OK(pthread_attr_getstacksize(&attributes, &size));
+	OK(pthread_attr_setstacksize(&attributes, 2 * size));
+	OK(pthread_setattr_default_np(&attributes));
+	pthread_attr_destroy(&attributes);
+}
+
 static pid_t spawn(void (*body)(int form), int form)
 {
 	pid_t child = fork();
@@ -39,6 +54,7 @@ static pid_t spawn(void (*body)(int form), int form)
 	ck_assert_int_ge(child, 0);
 	if (child)
 		return child;
+	avoid_inherited_stacks();
 	rig_reopen();
 	rig_count();
 	body(form);

@@ -496,8 +496,9 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 #define KFDRT_COPY_INDIRECT_DST 0x10
 /* A pageable source may be reused when the call returns. It
  * is read during the call, unless a pending copy may write it. Then it is read
- * in stream order, and the call waits unless that copy writes all of it. The
- * flag does nothing to other sources, or in a graph. */
+ * in stream order, and the call waits, unless that copy writes all of it: such
+ * a source has to stay as that copy leaves it. The flag does nothing to other
+ * sources, or in a graph. */
 #define KFDRT_COPY_READ_PAGEABLE_IN_CALL 0x20
 /* Use this engine if it can do the copy; without a queue for it, the call
  * fails. KFDRT_ENGINE overrides these. */

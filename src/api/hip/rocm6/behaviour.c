@@ -156,26 +156,30 @@ static hipMemcpyKind either_way(hipMemcpyKind kind)
 		       : kind;
 }
 
-/* Those that take no stream ignore the last argument. */
-typedef hipError_t copy_call(void *, const void *, size_t, hipMemcpyKind,
-			     hipStream_t);
-
-#define COPY_CALLS(X)         \
-	X(hipMemcpy)          \
-	X(hipMemcpy_spt)      \
+#define COPY_CALLS(X) \
+	X(hipMemcpy)  \
+	X(hipMemcpy_spt)
+#define STREAM_COPY_CALLS(X)  \
 	X(hipMemcpyAsync)     \
 	X(hipMemcpyAsync_spt) \
 	X(hipMemcpyWithStream)
 
 #define DEFINE_COPY(name)                                                 \
 	static hipError_t lenient_##name(void *dst, const void *src,      \
-					 size_t size, hipMemcpyKind kind, \
-					 hipStream_t handle)              \
+					 size_t size, hipMemcpyKind kind) \
 	{                                                                 \
-		return ((copy_call *)(void *)NEWER(name))(                \
-			dst, src, size, either_way(kind), handle);        \
+		return NEWER(name)(dst, src, size, either_way(kind));     \
 	}
 COPY_CALLS(DEFINE_COPY)
+
+#define DEFINE_STREAM_COPY(name)                                              \
+	static hipError_t lenient_##name(void *dst, const void *src,          \
+					 size_t size, hipMemcpyKind kind,     \
+					 hipStream_t handle)                  \
+	{                                                                     \
+		return NEWER(name)(dst, src, size, either_way(kind), handle); \
+	}
+STREAM_COPY_CALLS(DEFINE_STREAM_COPY)
 
 /* ---- Calls that ROCm 6 allows during any capture ---- */
 
@@ -231,6 +235,7 @@ static const struct {
 	{ "hipGraphKernelNodeSetAttribute", set_attribute },
 	{ "hipRuntimeGetVersion", get_version },
 	COPY_CALLS(LIST_COPY)
+	STREAM_COPY_CALLS(LIST_COPY)
 	RELAXED_CALLS(LIST_RELAXED)
 	// clang-format on
 };

@@ -31,9 +31,9 @@ static hipError_t describe(const struct value_op *op, struct kfdrt_work *work)
 	if ((uintptr_t)op->address % op->width)
 		return hip_invalid("%p is not aligned to %zu bytes",
 				   op->address, op->width);
-	*work = (struct kfdrt_work){ KFDRT_WORK_WRITE_VALUE,
+	*work = (struct kfdrt_work){ .kind = KFDRT_WORK_WRITE_VALUE,
 				     .value = { op->address, op->width,
-						op->value, op->mask } };
+						op->value, .mask = op->mask } };
 	if (op->is_wait && op->flags <= hipStreamWaitValueNor) {
 		work->kind = KFDRT_WORK_WAIT_VALUE;
 		work->value.condition = conditions[op->flags];

@@ -128,7 +128,7 @@ int main(void)
 {
 	int wrong = 0;
 
-	check(kfdrt_device_count(&count));
+	count = count_linked_gpus();
 	count = count < MAX_GPUS ? count : MAX_GPUS;
 	for (int i = 0; i < count; i++) {
 		check(kfdrt_open(i, &blocks[i].gpu));

@@ -128,11 +128,10 @@ static int run(int rank)
 	struct rank own, beside, above;
 	kfdrt_stream *stream;
 	kfdrt_device *gpu;
-	int gpus, wrong;
 	tile *host;
+	int wrong;
 
-	check(kfdrt_device_count(&gpus));
-	check(kfdrt_open(rank % gpus, &gpu));
+	check(kfdrt_open(rank % count_linked_gpus(), &gpu));
 	check(kfdrt_stream_create(gpu, 0, &stream));
 	check(kfdrt_alloc_host(gpu, STEPS * sizeof(tile), 0, (void **)&host));
 	own = publish(gpu, rank);

@@ -97,6 +97,8 @@ static bool round_trip(void)
 
 START_TEST(warm_calls_allocate_nothing)
 {
+	/* A larger pool could grow in whichever round first finds it busy. */
+	ck_assert_int_eq(kfdrt_set_option("aql_queues", "1"), 0);
 	ck_assert(!hipStreamCreate(&stream) && !hipEventCreate(&event));
 	ck_assert(!hipMalloc((void **)&device, 2 * SIZE) &&
 		  !hipHostMalloc((void **)&host, 4 * SIZE, 0));

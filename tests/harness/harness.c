@@ -1,7 +1,9 @@
 #include "harness/harness.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <limits.h>
+#include <pthread.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -34,10 +36,45 @@ const char *__tsan_default_options(void)
 	return "die_after_fork=0:atexit_sleep_ms=0";
 }
 
+/* The calling thread is one of them. */
+static int count_running_threads(void)
+{
+	int running = 0;
+	glob_t threads;
+
+	if (glob("/proc/self/task/*/stat", 0, NULL, &threads))
+		return 0;
+	for (size_t i = 0; i < threads.gl_pathc; i++) {
+		FILE *file = fopen(threads.gl_pathv[i], "r");
+		char state;
+
+		if (!file)
+			continue;
+		running += fscanf(file, "%*d (%*[^)]) %c", &state) == 1 &&
+			   state != 'S';
+		fclose(file);
+	}
+	globfree(&threads);
+	return running;
+}
+
+/*
+ * gcc 12's AddressSanitizer does not take its locks for a fork. A child hangs
+ * in malloc() if another thread held one, as a thread does while it starts. So
+ * the other threads get a while to fall asleep first.
+ */
+static void settle_before_fork(void)
+{
+	for (int i = 0; i < 200 && count_running_threads() > 1; i++)
+		usleep(1000);
+}
+
 int harness_run(Suite *suite)
 {
 	SRunner *runner = srunner_create(suite);
 
+	if (dlsym(RTLD_DEFAULT, "__asan_init"))
+		pthread_atfork(settle_before_fork, NULL, NULL);
 	skipped = mmap(NULL, sizeof(*skipped), PROT_READ | PROT_WRITE,
 		       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (skipped == MAP_FAILED) {

@@ -37,17 +37,7 @@ void background_start(struct background *background, int (*call)(void *),
 
 static bool is_asleep(pid_t id)
 {
-	char path[64], state = 0;
-	FILE *file;
-
-	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", (int)id);
-	file = fopen(path, "r");
-	if (!file)
-		return false;
-	if (fscanf(file, "%*d (%*[^)]) %c", &state) != 1)
-		state = 0;
-	fclose(file);
-	return state == 'S';
+	return harness_thread_state(id) == 'S';
 }
 
 void background_settle(void)

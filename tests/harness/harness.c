@@ -36,23 +36,34 @@ const char *__tsan_default_options(void)
 	return "die_after_fork=0:atexit_sleep_ms=0";
 }
 
+char harness_thread_state(pid_t id)
+{
+	char path[64], state = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/stat", (int)id);
+	file = fopen(path, "r");
+	if (!file)
+		return 0;
+	if (fscanf(file, "%*d (%*[^)]) %c", &state) != 1)
+		state = 0;
+	fclose(file);
+	return state;
+}
+
 /* The calling thread is one of them. */
 static int count_running_threads(void)
 {
 	int running = 0;
 	glob_t threads;
 
-	if (glob("/proc/self/task/*/stat", 0, NULL, &threads))
+	if (glob("/proc/self/task/*", 0, NULL, &threads))
 		return 0;
 	for (size_t i = 0; i < threads.gl_pathc; i++) {
-		FILE *file = fopen(threads.gl_pathv[i], "r");
-		char state;
+		char state = harness_thread_state(
+			(pid_t)strtol(basename(threads.gl_pathv[i]), NULL, 10));
 
-		if (!file)
-			continue;
-		running += fscanf(file, "%*d (%*[^)]) %c", &state) == 1 &&
-			   state != 'S';
-		fclose(file);
+		running += state && state != 'S';
 	}
 	globfree(&threads);
 	return running;

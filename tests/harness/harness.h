@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define HARNESS_ALL_GPUS (-1)
 #define HARNESS_EXIT_SKIP 77
@@ -33,6 +34,9 @@ bool harness_simulated(void);
  */
 _Noreturn void harness_skip(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
+
+/** Linux's letter for a thread's state, such as 'S', or 0 if it has ended. */
+char harness_thread_state(pid_t id);
 
 /** Whether KFD has a second GPU. This does not open /dev/kfd. */
 bool harness_has_peers(void);

@@ -22,8 +22,9 @@ EXTRA_DIST += \
 	tests/bench/instructions.sh \
 	tests/bench/standin/build.sh \
 	tests/bench/standin/gpu.h \
-	tests/bench/standin/standin.cu
-CLEANFILES += tests/bench/shader_costs tests/bench/standin/standin \
+	tests/bench/standin/standin.cu \
+	tests/bench/standin/standin.h
+CLEANFILES += tests/bench/shader_costs tests/bench/standin/*.run \
 	tests/bench/instructions tests/bench/instructions.*.out
 
 .PHONY: bench-instructions bench-shaders bench-standin
@@ -36,8 +37,11 @@ bench-instructions: tests/bench/instructions kfdrt tools/sim/libkfdsim.la \
 bench-shaders: tests/bench/shader_costs
 	tests/bench/shader_costs
 
-# Needs nvcc and an NVIDIA GPU.
+# Needs nvcc and an NVIDIA GPU. STANDINS chooses among standin/*.cu, by name.
 bench-standin:
 	$(MKDIR_P) tests/bench/standin
-	$(srcdir)/tests/bench/standin/build.sh tests/bench/standin/standin
-	tests/bench/standin/standin
+	rm -f tests/bench/standin/*.run
+	$(srcdir)/tests/bench/standin/build.sh tests/bench/standin $(STANDINS)
+	status=0; for program in tests/bench/standin/*.run; do \
+		$$program || status=1; echo; \
+	done; exit $$status

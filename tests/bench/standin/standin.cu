@@ -2,15 +2,12 @@
  * Times the batch and box shaders, with their table builders, on an NVIDIA GPU.
  * That is a stand-in: it compares algorithms on real memory and says nothing of
  * gfx942. Exits with failure if any byte is wrong or any goal is missed.
+ *
+ * Links: tests/bench/shapes.c src/kernels/layout.c src/kernels/table.c
  */
-#include <algorithm>
-#include <chrono>
-#include <cstdio>
-#include <cstring>
+#include "standin.h"
+
 #include <cub/device/device_memcpy.cuh>
-#include <functional>
-#include <random>
-#include <vector>
 
 extern "C" {
 #include "../shapes.h"
@@ -19,65 +16,12 @@ extern "C" {
 #include "../../../shaders/batch.c"
 #include "../../../shaders/boxes.c"
 
-#define CHECK(call) check(call, #call)
-
-static const int RUNS = 51;
-static const int POISON = 0xa5;
-
 /* Per cent of a contiguous copy's speed that each linear shape must reach. */
 static const double NEARNESS_GOAL[LINEAR_SHAPES] = { 43.8, 82.6, 87.4, 91.4,
 						     84.3, 84.1, 89.0 };
 
 /* How many times faster than a loop of 3D copies the 256 boxes must be. */
 static const double BOX_GOAL = 15;
-
-static void check(cudaError_t error, const char *call)
-{
-	if (error == cudaSuccess)
-		return;
-	fprintf(stderr, "%s: %s\n", call, cudaGetErrorString(error));
-	exit(EXIT_FAILURE);
-}
-
-struct device_buffer {
-	char *bytes;
-
-	explicit device_buffer(size_t size, const void *content = nullptr)
-	{
-		CHECK(cudaMalloc(&bytes, size));
-		if (content)
-			CHECK(cudaMemcpy(bytes, content, size,
-					 cudaMemcpyDefault));
-	}
-	device_buffer(const device_buffer &) = delete;
-	~device_buffer()
-	{
-		CHECK(cudaFree(bytes));
-	}
-};
-
-typedef std::function<void(void)> work;
-
-/* Median microseconds from submitting @run to seeing it done. */
-static double measure(const work &run)
-{
-	std::vector<double> times;
-
-	for (int i = -3; i < RUNS; i++) {
-		auto start = std::chrono::steady_clock::now();
-
-		run();
-		CHECK(cudaStreamSynchronize(0));
-
-		std::chrono::duration<double, std::micro> took =
-			std::chrono::steady_clock::now() - start;
-
-		if (i >= 0)
-			times.push_back(took.count());
-	}
-	std::sort(times.begin(), times.end());
-	return times[RUNS / 2];
-}
 
 static void launch(const kfdrt_blit &blit)
 {
@@ -98,28 +42,16 @@ struct trial {
 	    : batch(shape), dst(shape.extent), src(shape.extent),
 	      expected(shape.extent, (char)POISON)
 	{
-		std::vector<uint64_t> source(shape.extent / 8 + 1);
+		std::vector<char> source = random_bytes(shape.extent);
 
-		std::generate(source.begin(), source.end(), std::mt19937_64(1));
 		CHECK(cudaMemcpy(src.bytes, source.data(), shape.extent,
 				 cudaMemcpyDefault));
-		shape_model(&shape, expected.data(),
-			    (const char *)source.data());
+		shape_model(&shape, expected.data(), source.data());
 	}
 
 	double verified(const work &run)
 	{
-		std::vector<char> got(batch.extent);
-
-		CHECK(cudaMemset(dst.bytes, POISON, batch.extent));
-		double time = measure(run);
-		CHECK(cudaMemcpy(got.data(), dst.bytes, batch.extent,
-				 cudaMemcpyDefault));
-		if (got != expected) {
-			fprintf(stderr, "%s: wrong bytes\n", batch.name);
-			exit(EXIT_FAILURE);
-		}
-		return time;
+		return measure_verified(batch.name, dst.bytes, expected, run);
 	}
 };
 
@@ -207,13 +139,10 @@ static times time_shape(const shape &shape)
 
 int main(void)
 {
-	cudaDeviceProp gpu;
 	bool all_met = true;
 
-	CHECK(cudaGetDeviceProperties(&gpu, 0));
-	printf("Stand-in: %s, CUDA %d. Microseconds, medians of %d.\n"
-	       "The peer is CUB's batched copy, or for boxes a loop of 3D copies.\n\n",
-	       gpu.name, CUDART_VERSION, RUNS);
+	print_heading();
+	puts("The peer is CUB's batched copy, or for boxes a loop of 3D copies.\n");
 	printf("%-26s %10s %8s %8s %8s %9s\n", "shape", "contiguous", "shader",
 	       "planned", "peer", "nearness");
 	for (int number = 0; number < LINEAR_SHAPES + BOX_SHAPES; number++) {

@@ -69,13 +69,10 @@ static int cut_at_pieces(const struct kfdrt_plan *plan,
 		uint64_t address = kfdrt_box_address(layout, &cursor), end;
 		struct kfdrt_move *part;
 
-		if (address >= region->end) {
-			int error = kfdrt_region_use(&cmdbuf->user, address,
-						     &region);
-
-			if (error || !region)
-				return error ? error : -ERESTART;
-		}
+		/* Resolving has opened a use of each registration on the way.
+		 * That keeps it in the map, though a release may hide it. */
+		if (address >= region->end)
+			region = kfdrt_region_candidate(address);
 		end = region->end;
 		if (region->traits & REGION_LAZY)
 			end = min_u64(end,

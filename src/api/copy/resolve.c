@@ -283,17 +283,11 @@ static int reach_mappings(struct kfdrt_cmdbuf *cmdbuf,
 	return -ERESTART;
 }
 
-static int check_reach(struct kfdrt_cmdbuf *cmdbuf,
-		       const struct kfdrt_move *move, uint32_t call_flags)
+int kfdrt_check_reach(struct kfdrt_cmdbuf *cmdbuf,
+		      const struct kfdrt_move *move, int gpu)
 {
-	int own = cmdbuf->target.device->gpu->index;
-	int gpu = kfdrt_route_gpu(own, move->ends, move->flags);
 	int error = 0;
 
-	if (gpu != own && call_flags & KFDRT_COPY_LOCAL &&
-	    !kfdrt_cmdbuf_is_graph(cmdbuf))
-		return kfdrt_fail(-EXDEV, "its device memory is on GPU %d",
-				  gpu);
 	for (int side = DST; side <= SRC && !error; side++) {
 		const struct kfdrt_region *region = move->regions[side];
 
@@ -303,6 +297,21 @@ static int check_reach(struct kfdrt_cmdbuf *cmdbuf,
 			error = kfdrt_region_check_reach(
 				region, kfdrt_devices[gpu]->gpu);
 	}
+	return error;
+}
+
+static int check_reach(struct kfdrt_cmdbuf *cmdbuf,
+		       const struct kfdrt_move *move, uint32_t call_flags)
+{
+	int own = cmdbuf->target.device->gpu->index;
+	int gpu = kfdrt_route_gpu(own, move->ends, move->flags);
+	int error;
+
+	if (gpu != own && call_flags & KFDRT_COPY_LOCAL &&
+	    !kfdrt_cmdbuf_is_graph(cmdbuf))
+		return kfdrt_fail(-EXDEV, "its device memory is on GPU %d",
+				  gpu);
+	error = kfdrt_check_reach(cmdbuf, move, gpu);
 	/* A snapshot is taken by the GPU that owns the source. */
 	if (!error && move->flags & KFDRT_COPY_READ_IN_CALL &&
 	    is_virtual(move->regions[SRC]) &&
@@ -432,10 +441,17 @@ int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
 	return 0;
 }
 
-int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move)
+int kfdrt_resolve_operand(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move,
+			  enum kfdrt_side side)
 {
 	struct resolver resolver = { .cmdbuf = cmdbuf };
-	int error = resolve_side(&resolver, move, DST);
+
+	return resolve_side(&resolver, move, side);
+}
+
+int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move)
+{
+	int error = kfdrt_resolve_operand(cmdbuf, move, DST);
 
 	move->ends[SRC] = kfdrt_end_of(KFDRT_HOST, 0);
 	return error ? error : check_reach(cmdbuf, move, 0);

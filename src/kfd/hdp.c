@@ -63,26 +63,31 @@ static uint32_t *flush_register(const struct kfdrt_gpu *gpu)
 
 bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
 {
-	return gpu->large_bar && (gpu->host_coherent || flush_register(gpu));
+	/* The register is mapped now, so that a flush needs no system call. */
+	if (gpu->large_bar && !gpu->host_coherent)
+		flush_register(gpu);
+	return gpu->large_bar;
 }
 
 /*
  * ROCr and HIP rely on reading back a last write; Linux writes the register.
- * This does both. It never reads the register, which Linux avoids too, as that
- * troubles some platforms.
+ * This does both, or only the first where there is no register. It never reads
+ * the register, which Linux avoids too, as that troubles some platforms.
  */
 void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare)
 {
-	uint32_t *flush = gpu->host_coherent ? NULL : flush_register(gpu);
 	volatile uint8_t *last = spare;
+	uint32_t *flush;
 
 	/* Write-combined data leaves the CPU before the flush does. */
 	kfdrt_store_fence();
-	if (!flush)
+	if (gpu->host_coherent)
 		return;
-	kfdrt_mmio_write(flush, 1);
+	flush = flush_register(gpu);
+	if (flush)
+		kfdrt_mmio_write(flush, 1);
 	kfdrt_mmio_write(last, 0);
-	/* Both writes are posted; the read returns after them. */
+	/* The writes are posted; the read returns after them. */
 	kfdrt_full_fence();
 	(void)kfdrt_mmio_read(last);
 }

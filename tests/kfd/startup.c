@@ -340,7 +340,7 @@ END_TEST
 START_TEST(flushes_where_it_can)
 {
 	struct kfdrt_gpu *gpu = open_gpu(0);
-	bool writable = !machine_is("-vf") && !machine_is("-smallbar");
+	bool writable = !machine_is("-smallbar");
 
 	ck_assert_int_eq(kfdrt_gpu_cpu_writable(gpu), writable);
 	ck_assert_int_eq(gpu->integrated, machine_is("mi300a"));

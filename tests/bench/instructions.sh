@@ -7,23 +7,32 @@ set -eu
 
 kfdrt=$1 program=$2
 shift 2
-[ $# != 0 ] || set -- kfdrt_copy hipMemcpyAsync kfdrt_copy_batch \
-	kfdrt_copy_arrays hipMemcpyBatchAsync kfdrt_launch kfdrt_replay
+[ $# != 0 ] || set -- kfdrt_copy hipMemcpyAsync kfdrt_launch \
+	hipLaunchKernel hipModuleLaunchKernel hipMemsetAsync hipMemcpy2DAsync \
+	hipGraphLaunch hipMallocAsync kfdrt_copy_batch kfdrt_copy_arrays \
+	hipMemcpyBatchAsync hipMemcpyBatchAsync:pages \
+	hipMemcpyBatchAsync:pageable kfdrt_replay
 
+# hipLaunchKernel counts with the two calls that <<<...>>> makes before it, and
+# hipMallocAsync with its hipFreeAsync.
 count() {
 	profile=$program.$1.$2.out
 	units=$(KFDRT_ENGINE=$2 "$kfdrt" sim -- valgrind --quiet --tool=callgrind \
-		--toggle-collect="$1" --zero-before='run_round*' \
+		--toggle-collect="${1%:*}" --toggle-collect=hipFreeAsync \
+		--toggle-collect='__hip*CallConfiguration' --zero-before='run_round*' \
 		--callgrind-out-file="$profile" "$program" "$1")
 	awk -v units="$units" '$1 == "summary:" { printf "%9.1f", $2 / units }' \
 		"$profile"
 }
 
 echo 'Instructions for a call, or for an entry of a batch of 4096'
-printf '%-20s%9s%9s\n' function shader sdma
+printf '%-30s%9s%9s\n' function shader sdma
 for function; do
-	printf '%-20s' "$function"
+	printf '%-30s' "$function"
 	count "$function" shader
-	count "$function" sdma
+	case $function in
+	*aunch* | hipMallocAsync) ;;
+	*) count "$function" sdma ;;
+	esac
 	echo
 done

@@ -106,6 +106,9 @@ static const struct example costs[] = {
 		  "map({ (.name): .sdma }) | add | .copy.median > 0 and "
 		  ".copy.verdict == null and .['batch-256'].median > 0 and "
 		  ".launch.median > 0 and .['graph-128'].median > 0 and "
+		  "all(.copy, .['hip-launch', 'hip-module-launch', 'hip-memset', "
+		  "'hip-copy-2d', 'hip-graph-128', 'hip-malloc-free', 'batch-pages', "
+		  "'batch-pageable']; .median > 0 and .first.median != null) and "
 		  ".['start-threads'].median == " THREADS
 		  " and .size.median > 100000 and "
 		  "(.['prepared-4k'].target / .['native-copy'].median - 2 | fabs) < 1e-6)" },
@@ -116,6 +119,14 @@ static const struct example costs[] = {
 		  ".figures[1].against == null and .figures[1].shader.verdict and "
 		  "(.figures[0].against.median / .figures[1].shader.target - 100 "
 		  "| fabs) < 1e-4" },
+	{ "on '' bench --host-cost --quick --only copy,hip-launch --json "
+	  "--against " CPU_HIP,
+	  0,
+	  .json = ".figures | .[0].entry_bytes == 4096 and "
+		  "(.[0] | .sdma.share * .against.median / .sdma.median - 1 | fabs) "
+		  "< 1e-4 and .[0].against.first.median != null and "
+		  "(.[1] | .sdma == null and .shader.verdict == null and "
+		  "(.against.skipped | test('has no __hipRegisterFatBinary')))" },
 	{ "on '' bench --host-cost --only start-threads --runs 1 --csv", 0,
 	  .says = "start-threads,shader," THREADS "," THREADS "," THREADS
 		  ",0," THREADS_VERDICT ",count" },

@@ -55,7 +55,7 @@ static void check_words(const char *option, const struct cli_list *list,
 static void check_lists(const struct settings *settings,
 			const struct choices *choices)
 {
-	const char *names[32];
+	const char *names[64];
 	size_t count = 0;
 
 	while ((names[count] = choices->host_cost ? figure_name(count)

@@ -14,9 +14,11 @@ enum side {
 
 struct figure {
 	const char *name, *about;
+	/* A figure has one of these two. */
 	double (*measure)(const struct probe *probe);
-	size_t entries, allocations;
-	bool scattered;
+	struct reading (*cost)(const struct probe *probe);
+	struct load load;
+	bool no_engine; /* It copies nothing, so one engine's side will do. */
 	bool native; /* HIP has no such call */
 	enum unit unit;
 
@@ -30,7 +32,7 @@ struct figure {
 struct finding {
 	const struct figure *figure;
 	struct measurement sides[SIDE_COUNT];
-	double limits[SIDE_AGAINST];
+	const struct finding *base; /* or NULL */
 };
 
 extern const char *const side_names[SIDE_COUNT];

@@ -1,6 +1,7 @@
 # The parts that need no GPU, which the tests link too.
 noinst_LTLIBRARIES += tools/bench/libpure.la
 tools_bench_libpure_la_SOURCES = \
+	tools/bench/compiled.c tools/bench/compiled.h \
 	tools/bench/crossover.c tools/bench/crossover.h \
 	tools/bench/shapes.c tools/bench/shapes.h \
 	tools/bench/statistics.c tools/bench/statistics.h

@@ -3,8 +3,6 @@
 #include "bench/trial.h"
 #include "common/child.h"
 
-#include <math.h>
-
 #define DEFAULT_REPEATS 5
 
 const char *const unit_names[] = {
@@ -15,15 +13,17 @@ const char *const unit_names[] = {
 
 struct repeat {
 	const struct measurement *measurement;
-	double *value; /* shared */
+	double *value, *first; /* shared */
 };
 
 static void take(void *context)
 {
 	const struct repeat *repeat = context;
-
-	*repeat->value =
+	struct reading reading =
 		repeat->measurement->take(repeat->measurement->context);
+
+	*repeat->value = reading.value;
+	*repeat->first = reading.first;
 }
 
 bool measurements_take(const struct settings *settings,
@@ -32,18 +32,18 @@ bool measurements_take(const struct settings *settings,
 	size_t repeats = settings->runs	   ? settings->runs
 			 : settings->quick ? 1
 					   : DEFAULT_REPEATS;
-	double *values = child_shared(count * repeats * sizeof(double));
+	double *values = child_shared(2 * count * repeats * sizeof(double));
+	double *firsts = values + count * repeats;
 	bool sound = true;
 
 	/* Repeats are interleaved, so that a busy spell of the machine hits all
 	 * measurements alike. */
 	for (size_t i = 0; i < count * repeats; i++) {
 		struct measurement *next = list[i % count];
-		struct repeat repeat = {
-			next, &values[i % count * repeats + i / count]
-		};
+		size_t place = i % count * repeats + i / count;
+		struct repeat repeat = { next, &values[place], &firsts[place] };
 
-		*repeat.value = NAN;
+		*repeat.value = *repeat.first = NAN;
 		if (!next->take || next->cause[0])
 			continue;
 		trial_progress(i, count * repeats, "%s", next->name);
@@ -52,6 +52,7 @@ bool measurements_take(const struct settings *settings,
 	trial_progress_end();
 	for (size_t i = 0; i < count; i++) {
 		list[i]->values = summarize(&values[i * repeats], repeats);
+		list[i]->firsts = summarize(&firsts[i * repeats], repeats);
 		if (!list[i]->failed)
 			continue;
 		sound = false;

@@ -1,4 +1,4 @@
-/* One number that is measured several times, each time by a fresh process. */
+/* A number that is measured several times, each time by a fresh process. */
 #ifndef KFDRT_TOOLS_BENCH_MEASUREMENT_H
 #define KFDRT_TOOLS_BENCH_MEASUREMENT_H
 
@@ -6,6 +6,8 @@
 #include "bench/statistics.h"
 #include "common/table.h"
 #include "common/text.h"
+
+#include <math.h>
 
 enum unit {
 	UNIT_NS,
@@ -15,15 +17,26 @@ enum unit {
 	UNIT_PERCENT,
 };
 
+/* What one process finds. A call's cost is given warm, and also as the first
+ * call after a wait. Other figures have NaN for the latter. */
+struct reading {
+	double value, first;
+};
+
+static inline struct reading reading_of(double value)
+{
+	return (struct reading){ value, NAN };
+}
+
 struct measurement {
 	/* The caller sets these and zeroes the rest. Without @take, nothing is
 	 * measured. */
-	double (*take)(const void *context);
+	struct reading (*take)(const void *context);
 	const void *context;
 	char name[64];
 
 	/* They are NaN if it was not, or could not be, measured. */
-	struct summary values;
+	struct summary values, firsts;
 	char cause[CAUSE_SIZE];
 	bool failed; /* Otherwise a cause says why it was skipped. */
 };

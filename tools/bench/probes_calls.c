@@ -1,6 +1,7 @@
 /*
- * What a call costs its thread. A round is many calls between two readings of
- * the thread's CPU clock, with an untimed wait after it.
+ * What a call costs its thread. A round is one call, then many more, then an
+ * untimed wait. The thread's CPU clock is read round the first call, which
+ * finds what the last round's wait has left of the caches, and round the rest.
  */
 #include "bench/cpu.h"
 #include "bench/probes.h"
@@ -14,29 +15,41 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-#define COPY_BYTES (4 * KIB)
-#define COPY_CALLS 256
-/* The size of an entry does not change its cost, only the simulator's. */
-#define ENTRY_BYTES 16
+#define CALLS 256
 #define ROUND_ENTRIES 4096
 #define GRAPH_CALLS 16
 
 #define PAIR_ROUNDS 100
-/* Enough to go once round an SDMA ring, whose pages fault in on the first lap.
- */
-#define WARM_ENTRIES 320000
-#define WARM_SECONDS 2.0
-#define SECONDS 0.5
+#define MIN_ROUNDS 3
+#define MAX_ROUNDS 1000
+#define SECONDS 0.25
 #define QUICK_SECONDS 0.02
+
+/* Rings and buffers fault their pages in on their first lap. A caller is warm
+ * once it has made this many entries without a page fault, or is out of time.
+ */
+#define QUIET_ENTRIES 1024
+#define WARM_SECONDS 2.0
+
+enum end {
+	DST,
+	SRC
+};
 
 struct caller {
 	const struct runtime *runtime;
 	void *stream;
 	struct work work;
 	void (*submit)(void *stream, const struct work *work);
-	size_t calls; /* of submit, in a round */
-	uint64_t start_ns, end_ns; /* of its last round */
+	bool call_per_entry;
+	size_t repeats; /* of submit in a round, after the first call */
+
+	/* Of its last round: the first call's CPU time, and when the rest ran.
+	 */
+	double first_ns;
+	uint64_t start_ns, end_ns;
 };
 
 static const struct runtime *open_runtime(const struct probe *probe)
@@ -47,23 +60,26 @@ static const struct runtime *open_runtime(const struct probe *probe)
 			      : runtime_open_native(device, -1, probe->engine);
 }
 
-/* From pinned to device memory, with half of the allocations at each end. */
-static void place_ends(const struct probe *probe, const struct runtime *runtime,
-		       enum memory kind, void **ends, size_t count, size_t size)
+/* Half of the allocations are at each end. */
+static void place_ends(const struct load *load, const struct runtime *runtime,
+		       enum end end, void **ends, size_t count, size_t size)
 {
-	size_t buffers = probe->allocations ? probe->allocations / 2 : 1;
+	enum memory kind = end == DST || load->on_device ? MEMORY_DEVICE
+			   : load->pageable		 ? MEMORY_PAGEABLE
+							 : MEMORY_PINNED;
+	size_t buffers = load->allocations ? load->allocations / 2 : 1;
 	size_t each = (count + buffers - 1) / buffers;
 	char **memory = cli_need(calloc(buffers, sizeof(*memory)));
-	uint32_t *order = shuffled(probe->scattered ? count : each, kind);
+	uint32_t *order = shuffled(load->scattered ? count : each, end);
 
 	for (size_t i = 0; i < buffers; i++)
 		memory[i] = runtime->alloc(
 			kind, each * size < 64 * KIB ? 64 * KIB : each * size);
 	for (size_t i = 0; i < count; i++)
-		ends[i] = probe->scattered ? memory[order[i] % buffers] +
-						     order[i] / buffers * size
-					   : memory[i % buffers] +
-						     order[i / buffers] * size;
+		ends[i] = load->scattered ? memory[order[i] % buffers] +
+						    order[i] / buffers * size
+					  : memory[i % buffers] +
+						    order[i / buffers] * size;
 	free(order);
 	free(memory);
 }
@@ -72,29 +88,49 @@ static struct caller new_caller(const struct probe *probe,
 				const struct runtime *runtime, size_t count,
 				size_t size)
 {
+	const struct load *load = &probe->load;
 	struct caller caller = { .runtime = runtime,
 				 .stream = runtime->new_stream(),
 				 .work = work_alloc(count),
-				 .submit = runtime->loop,
-				 .calls = 1 };
+				 .submit = load->each ? load->each
+						      : runtime->loop,
+				 .call_per_entry = true,
+				 .repeats = 1 };
 
-	place_ends(probe, runtime, MEMORY_DEVICE, caller.work.dsts, count,
-		   size);
-	place_ends(probe, runtime, MEMORY_PINNED, caller.work.srcs, count,
-		   size);
+	place_ends(load, runtime, DST, caller.work.dsts, count, size);
+	place_ends(load, runtime, SRC, caller.work.srcs, count, size);
 	for (size_t i = 0; i < count; i++)
 		caller.work.sizes[i] = size;
 	return caller;
 }
 
-static double run_round(void *context)
+/* From now on, one call of @submit does all of the caller's work. */
+static void submit_whole(struct caller *caller,
+			 void (*submit)(void *stream, const struct work *work),
+			 size_t repeats)
 {
-	struct caller *caller = context;
+	caller->submit = submit;
+	caller->call_per_entry = false;
+	caller->repeats = repeats;
+}
+
+/* Return: the CPU time of the calls after the first. */
+static double run_round(struct caller *caller)
+{
+	struct work first = caller->work;
 	uint64_t spent;
+
+	if (caller->call_per_entry)
+		first.count = 1;
+	/* The wait has left the clock's own code cold too. */
+	cpu_thread_ns();
+	spent = cpu_thread_ns();
+	caller->submit(caller->stream, &first);
+	caller->first_ns = (double)(cpu_thread_ns() - spent);
 
 	caller->start_ns = clock_ns();
 	spent = cpu_thread_ns();
-	for (size_t i = 0; i < caller->calls; i++)
+	for (size_t i = 0; i < caller->repeats; i++)
 		caller->submit(caller->stream, &caller->work);
 	spent = cpu_thread_ns() - spent;
 	caller->end_ns = clock_ns();
@@ -102,71 +138,114 @@ static double run_round(void *context)
 	return (double)spent;
 }
 
+static long page_faults(void)
+{
+	struct rusage usage = { 0 };
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_minflt;
+}
+
 static void warm(const struct probe *probe, struct caller *caller)
 {
 	double end =
 		clock_seconds() + (probe->settings->quick ? 0 : WARM_SECONDS);
-	size_t entries = 0;
+	size_t quiet = 0;
 
 	do {
+		long faults = page_faults();
+
 		run_round(caller);
-		entries += caller->calls * caller->work.count;
-	} while (entries < WARM_ENTRIES && clock_seconds() < end);
+		quiet += (caller->repeats + 1) * caller->work.count;
+		if (page_faults() != faults)
+			quiet = 0;
+	} while (quiet < QUIET_ENTRIES && clock_seconds() < end);
 }
 
-/* Return: the cost of one submit in the median round. */
-static double median_cost(const struct probe *probe, struct caller *caller)
+/* Return: the median cost of a call, divided by @parts. */
+static struct reading median_cost(const struct probe *probe,
+				  struct caller *caller, size_t parts)
 {
+	size_t calls = caller->repeats *
+		       (caller->call_per_entry ? caller->work.count : 1);
+	double rests[MAX_ROUNDS], firsts[MAX_ROUNDS], end, overhead;
+	size_t count = 0;
+
 	warm(probe, caller);
 	cpu_pin(probe->settings->cpu);
-	return cpu_median_round(run_round, caller,
-				probe->settings->quick ? QUICK_SECONDS
-						       : SECONDS) /
-	       (double)caller->calls;
+	end = clock_seconds() +
+	      (probe->settings->quick ? QUICK_SECONDS : SECONDS);
+	while (count < MIN_ROUNDS ||
+	       (count < MAX_ROUNDS && clock_seconds() < end)) {
+		rests[count] = run_round(caller);
+		firsts[count++] = caller->first_ns;
+	}
+	overhead = clock_overhead(cpu_thread_ns);
+	return (struct reading){
+		calls ? (summarize(rests, count).p50 - overhead) /
+				(double)(calls * parts)
+		      : NAN,
+		(summarize(firsts, count).p50 - overhead) / (double)parts,
+	};
 }
 
-double probe_copy(const struct probe *probe)
+struct reading probe_calls(const struct probe *probe)
 {
-	struct caller caller =
-		new_caller(probe, open_runtime(probe), COPY_CALLS, COPY_BYTES);
+	struct caller caller = new_caller(probe, open_runtime(probe), CALLS,
+					  probe->load.bytes);
 
-	return median_cost(probe, &caller) / COPY_CALLS;
+	return median_cost(probe, &caller, 1);
 }
 
-double probe_batch(const struct probe *probe)
+struct reading probe_copy_2d(const struct probe *probe)
+{
+	struct caller caller = new_caller(probe, open_runtime(probe), CALLS,
+					  2 * probe->load.bytes);
+
+	caller.submit = hip_copy_2d_each;
+	return median_cost(probe, &caller, 1);
+}
+
+static struct caller new_batcher(const struct probe *probe,
+				 const struct runtime *runtime)
+{
+	return new_caller(probe, runtime, probe->load.entries,
+			  probe->load.bytes);
+}
+
+struct reading probe_batch(const struct probe *probe)
 {
 	const struct runtime *runtime = open_runtime(probe);
+	size_t entries = probe->load.entries;
 	struct caller caller;
 
 	if (!runtime->batch)
-		return NAN;
-	caller = new_caller(probe, runtime, probe->entries, ENTRY_BYTES);
-	caller.submit = runtime->batch;
-	caller.calls = (ROUND_ENTRIES + probe->entries - 1) / probe->entries;
-	return median_cost(probe, &caller) / (double)probe->entries;
+		return reading_of(NAN);
+	caller = new_batcher(probe, runtime);
+	submit_whole(&caller, runtime->batch,
+		     (ROUND_ENTRIES + entries - 1) / entries);
+	return median_cost(probe, &caller, entries);
 }
 
-static double replay_cost(const struct probe *probe, size_t calls)
+static struct reading replay_cost(const struct probe *probe, size_t repeats)
 {
 	const struct runtime *runtime = open_runtime(probe);
-	struct caller caller =
-		new_caller(probe, runtime, probe->entries, ENTRY_BYTES);
+	struct caller caller = new_batcher(probe, runtime);
 
 	runtime->convert(&caller.work, true);
-	caller.submit = runtime->replay;
-	caller.calls = calls;
-	return median_cost(probe, &caller);
+	submit_whole(&caller, runtime->replay, repeats);
+	return median_cost(probe, &caller, 1);
 }
 
 /* A round is as long as that of the copies which it is compared with. */
-double probe_replay(const struct probe *probe)
+struct reading probe_replay(const struct probe *probe)
 {
-	return replay_cost(probe, probe->settings->quick ? 8 : COPY_CALLS);
+	return replay_cost(probe, probe->settings->quick ? 8 : CALLS);
 }
 
-double probe_lone_replay(const struct probe *probe)
+struct reading probe_lone_replay(const struct probe *probe)
 {
-	return replay_cost(probe, 1);
+	return reading_of(replay_cost(probe, 0).first);
 }
 
 /* Each source is a gate that is open already, so its kernel ends at once. */
@@ -187,11 +266,11 @@ static struct caller new_launcher(const struct probe *probe, size_t count)
 	return caller;
 }
 
-double probe_kernel_launch(const struct probe *probe)
+struct reading probe_kernel_launch(const struct probe *probe)
 {
-	struct caller caller = new_launcher(probe, COPY_CALLS);
+	struct caller caller = new_launcher(probe, CALLS);
 
-	return median_cost(probe, &caller) / COPY_CALLS;
+	return median_cost(probe, &caller, 1);
 }
 
 static void replay_graph(void *stream, const struct work *work)
@@ -199,18 +278,26 @@ static void replay_graph(void *stream, const struct work *work)
 	native_check(kfdrt_graph_replay(stream, work->converted));
 }
 
-double probe_graph(const struct probe *probe)
+struct reading probe_graph(const struct probe *probe)
 {
-	struct caller caller = new_launcher(probe, probe->entries);
+	struct caller caller = new_launcher(probe, probe->load.entries);
 	kfdrt_graph *graph;
 
 	native_check(kfdrt_capture_begin(caller.stream));
 	launch(caller.stream, &caller.work);
 	native_check(kfdrt_capture_end(caller.stream, &graph));
 	caller.work.converted = graph;
-	caller.submit = replay_graph;
-	caller.calls = GRAPH_CALLS;
-	return median_cost(probe, &caller);
+	submit_whole(&caller, replay_graph, GRAPH_CALLS);
+	return median_cost(probe, &caller, 1);
+}
+
+struct reading probe_hip_graph(const struct probe *probe)
+{
+	struct caller caller = new_batcher(probe, open_runtime(probe));
+
+	hip_capture_launches(caller.stream, &caller.work);
+	submit_whole(&caller, hip_launch_graph, GRAPH_CALLS);
+	return median_cost(probe, &caller, 1);
 }
 
 /* Two callers, which take turns at running alone and then run together. */
@@ -289,7 +376,7 @@ double probe_two_threads(const struct probe *probe)
 	pair.rounds = settings->quick ? 5 : PAIR_ROUNDS;
 	for (int i = 0; i < 2; i++) {
 		pair.callers[i] =
-			new_caller(probe, runtime, COPY_CALLS, COPY_BYTES);
+			new_caller(probe, runtime, CALLS, probe->load.bytes);
 		warm(probe, &pair.callers[i]);
 	}
 	pthread_barrier_init(&pair.turn, NULL, 2);

@@ -71,6 +71,21 @@ kfdrt_device *native_device(void);
 void native_check(int error);
 void native_hold(void *stream, const void *gate);
 
+/* Of a HIP runtime. Each makes a call for every entry of @work. If the library
+ * lacks the call, the trial is skipped. */
+void hip_launch_each(void *stream, const struct work *work);
+void hip_module_launch_each(void *stream, const struct work *work);
+void hip_fill_each(void *stream, const struct work *work);
+void hip_alloc_and_free_each(void *stream, const struct work *work);
+
+/* Likewise. It copies the left half of each of an entry's rows. */
+void hip_copy_2d_each(void *stream, const struct work *work);
+#define COPY_2D_PITCH 128
+
+/* Convert @work to a graph of the calls that hip_launch_each() makes for it. */
+void hip_capture_launches(void *stream, struct work *work);
+void hip_launch_graph(void *stream, const struct work *work);
+
 /* Fresh pages that no runtime knows of. */
 void *pageable_alloc(size_t size);
 

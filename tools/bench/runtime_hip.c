@@ -1,3 +1,4 @@
+#include "bench/compiled.h"
 #include "bench/runtime.h"
 #include "bench/trial.h"
 #include "common/locate.h"
@@ -25,16 +26,32 @@
 	X(hipEventRecord)            \
 	X(hipEventElapsedTime)
 
-/* ROCm 6 lacks the first two, and only --scaling calls the others. */
-#define OPTIONAL(X)                \
-	X(hipMemcpyBatchAsync)     \
-	X(hipMemcpy3DBatchAsync)   \
-	X(hipFree)                 \
-	X(hipStreamDestroy)        \
-	X(hipDeviceSynchronize)    \
-	X(hipEventCreateWithFlags) \
-	X(hipStreamWaitEvent)      \
-	X(hipStreamWaitValue32)
+/* ROCm 6 lacks the first two, and only --scaling and --host-cost call the
+ * others. */
+#define OPTIONAL(X)                   \
+	X(hipMemcpyBatchAsync)        \
+	X(hipMemcpy3DBatchAsync)      \
+	X(hipFree)                    \
+	X(hipStreamDestroy)           \
+	X(hipDeviceSynchronize)       \
+	X(hipEventCreateWithFlags)    \
+	X(hipStreamWaitEvent)         \
+	X(hipStreamWaitValue32)       \
+	X(__hipRegisterFatBinary)     \
+	X(__hipRegisterFunction)      \
+	X(__hipPushCallConfiguration) \
+	X(__hipPopCallConfiguration)  \
+	X(hipLaunchKernel)            \
+	X(hipMemsetAsync)             \
+	X(hipMemcpy2DAsync)           \
+	X(hipDeviceGetDefaultMemPool) \
+	X(hipMemPoolSetAttribute)     \
+	X(hipMallocAsync)             \
+	X(hipFreeAsync)               \
+	X(hipStreamBeginCapture)      \
+	X(hipStreamEndCapture)        \
+	X(hipGraphInstantiate)        \
+	X(hipGraphLaunch)
 
 #define DECLARE(name) __typeof__(name) *(name);
 
@@ -43,7 +60,10 @@ static struct {
 	OPTIONAL(DECLARE)
 } hip;
 
-#define CALL(name, ...) check(#name, hip.name(__VA_ARGS__))
+#define NEED(name)                                                         \
+	((void)(hip.name || (trial_skip("the library has no " #name), 0)), \
+	 hip.name)
+#define CALL(name, ...) check(#name, NEED(name)(__VA_ARGS__))
 
 /* The two forms that a list of boxes takes. */
 struct converted_boxes {
@@ -207,18 +227,136 @@ static void box_batch(void *stream, const struct work *work)
 	     stream);
 }
 
+static hipFunction_t load_kernel(const char *name)
+{
+	hipFunction_t kernel;
+	hipModule_t module;
+
+	CALL(hipModuleLoadData, &module, selftest_hsaco);
+	CALL(hipModuleGetFunction, &kernel, module, name);
+	return kernel;
+}
+
 static void hold(void *stream, const void *gate)
 {
 	static hipFunction_t kernel;
 	void *arguments[] = { &gate };
-	hipModule_t module;
 
-	if (!kernel) {
-		CALL(hipModuleLoadData, &module, selftest_hsaco);
-		CALL(hipModuleGetFunction, &kernel, module, HOLD_KERNEL);
-	}
+	if (!kernel)
+		kernel = load_kernel(HOLD_KERNEL);
 	CALL(hipModuleLaunchKernel, kernel, 1, 1, 1, HOLD_LANES, 1, 1, 0,
 	     stream, arguments, NULL);
+}
+
+/* The host's stub of the kernel, as clang writes it. */
+static __attribute__((noinline)) void scale(void *dst, const void *src,
+					    float factor, uint32_t count)
+{
+	void *arguments[] = { &dst, &src, &factor, &count };
+	size_t shared_bytes;
+	hipStream_t stream;
+	dim3 grid, block;
+
+	CALL(__hipPopCallConfiguration, &grid, &block, &shared_bytes, &stream);
+	CALL(hipLaunchKernel, scale, grid, block, arguments, shared_bytes,
+	     stream);
+}
+
+/* The compiler passes six further arguments, and AMD's library reads them. */
+typedef void register_function(struct hip_binary *binary, const void *stub,
+			       const char *host_name, const char *name,
+			       int limit, void *, void *, void *, void *,
+			       void *);
+
+static void register_scale(void)
+{
+	struct hip_binary *binary = NEED(__hipRegisterFatBinary)(fat_binary_of(
+		selftest_hsaco,
+		(uintptr_t)selftest_hsaco_end - (uintptr_t)selftest_hsaco));
+	void *hook = NEED(__hipRegisterFunction);
+
+	((register_function *)hook)(binary, scale, SCALE_KERNEL, SCALE_KERNEL,
+				    -1, NULL, NULL, NULL, NULL, NULL);
+}
+
+void hip_launch_each(void *stream, const struct work *work)
+{
+	const dim3 grid = { 1, 1, 1 }, block = { SCALE_LANES, 1, 1 };
+	static bool registered;
+
+	if (!registered)
+		register_scale();
+	registered = true;
+	for (size_t i = 0; i < work->count; i++) {
+		CALL(__hipPushCallConfiguration, grid, block, 0, stream);
+		scale(work->dsts[i], work->srcs[i], 2,
+		      (uint32_t)(work->sizes[i] / sizeof(float)));
+	}
+}
+
+void hip_module_launch_each(void *stream, const struct work *work)
+{
+	static hipFunction_t kernel;
+
+	if (!kernel)
+		kernel = load_kernel(SCALE_KERNEL);
+	for (size_t i = 0; i < work->count; i++) {
+		uint32_t count = (uint32_t)(work->sizes[i] / sizeof(float));
+		float factor = 2;
+		void *arguments[] = { &work->dsts[i], &work->srcs[i], &factor,
+				      &count };
+
+		CALL(hipModuleLaunchKernel, kernel, 1, 1, 1, SCALE_LANES, 1, 1,
+		     0, stream, arguments, NULL);
+	}
+}
+
+void hip_fill_each(void *stream, const struct work *work)
+{
+	for (size_t i = 0; i < work->count; i++)
+		CALL(hipMemsetAsync, work->dsts[i], 1, work->sizes[i], stream);
+}
+
+/* As programs that care for speed do, it lets the pool keep its memory. */
+void hip_alloc_and_free_each(void *stream, const struct work *work)
+{
+	static hipMemPool_t pool;
+	void *memory;
+
+	if (!pool) {
+		CALL(hipDeviceGetDefaultMemPool, &pool, device_index);
+		CALL(hipMemPoolSetAttribute, pool,
+		     hipMemPoolAttrReleaseThreshold, &(uint64_t){ UINT64_MAX });
+	}
+	for (size_t i = 0; i < work->count; i++) {
+		CALL(hipMallocAsync, &memory, work->sizes[i], stream);
+		CALL(hipFreeAsync, memory, stream);
+	}
+}
+
+void hip_copy_2d_each(void *stream, const struct work *work)
+{
+	for (size_t i = 0; i < work->count; i++)
+		CALL(hipMemcpy2DAsync, work->dsts[i], COPY_2D_PITCH,
+		     work->srcs[i], COPY_2D_PITCH, COPY_2D_PITCH / 2,
+		     work->sizes[i] / COPY_2D_PITCH, hipMemcpyDefault, stream);
+}
+
+void hip_capture_launches(void *stream, struct work *work)
+{
+	hipGraphExec_t executable;
+	hipGraph_t graph;
+
+	CALL(hipStreamBeginCapture, stream, hipStreamCaptureModeGlobal);
+	hip_launch_each(stream, work);
+	CALL(hipStreamEndCapture, stream, &graph);
+	CALL(hipGraphInstantiate, &executable, graph, NULL, NULL, 0);
+	work->converted = executable;
+}
+
+void hip_launch_graph(void *stream, const struct work *work)
+{
+	CALL(hipGraphLaunch, work->converted, stream);
 }
 
 static void stamp(void *stream, int which)

@@ -27,7 +27,7 @@ static bool is_wanted(const struct cli_list *only, size_t first, size_t count,
 	return true;
 }
 
-static double take(const void *context)
+static struct reading take(const void *context)
 {
 	const struct scaling_case *what = context;
 	int device = (int)what->settings->device;
@@ -40,7 +40,7 @@ static double take(const void *context)
 		what->library ? runtime_open_hip(what->library, device, -1)
 			      : runtime_open_native(device, -1, what->engine),
 		what->members);
-	return what->figure->measure(&crowd, what);
+	return reading_of(what->figure->measure(&crowd, what));
 }
 
 static struct measurement *plan(struct scaling_row *row, int size,

@@ -50,6 +50,17 @@ GPU_KERNEL hold(uint64_t gate)
 		gpu_pause();
 }
 
+/* The benchmark launches this as a typical HIP kernel. */
+GPU_KERNEL scale(GPU_GLOBAL float *dst, const GPU_GLOBAL float *src,
+		 float factor, uint32_t count)
+{
+	uint32_t i =
+		gpu_group() * __builtin_amdgcn_workgroup_size_x() + gpu_item();
+
+	if (i < count)
+		dst[i] = src[i] * factor;
+}
+
 GPU_KERNEL pass_trap(GPU_GLOBAL uint32_t *word)
 {
 	__builtin_debugtrap();

@@ -113,13 +113,49 @@ START_TEST(sdma_batch_that_fits_the_ring_is_one_doorbell)
 		ck_assert_uint_eq(counts.doorbells, 1);
 }
 
+/* Only a profile that asks for it lets one direction take both engines. */
 START_TEST(large_sdma_batch_is_one_doorbell_on_each_engine)
 {
+	if (_i)
+		rig_reopen_with_profile("sdma_engines = 2");
+
 	struct batch batch = shuffled_batch(DEVICE, PINNED, 14, 6 * MIB);
 
 	for (size_t i = 0; i < batch.count; i++)
 		batch.copies[i].flags = KFDRT_COPY_SDMA;
-	ck_assert_uint_eq(submit_counted(&batch, 0).doorbells, 2);
+	ck_assert_uint_eq(submit_counted(&batch, 0).doorbells, 1 + _i);
+}
+
+static void add_engine_bytes(void *bytes, const struct kfdrt_step *step)
+{
+	ck_assert(step->sdma_engine == 0 || step->sdma_engine == 1);
+	((uint64_t *)bytes)[step->sdma_engine] += step->bytes;
+}
+
+/* The two directions are two batches, or one. */
+START_TEST(uploads_and_downloads_have_an_sdma_engine_each)
+{
+	const size_t up = 9 * MIB, down = 8 * MIB;
+	const struct kfdrt_copy copies[] = {
+		{ rig_alloc(DEVICE, up, 1), rig_alloc(PINNED, up, 2), up, 0,
+		  0 },
+		{ rig_alloc(PINNED, down, 3), rig_alloc(DEVICE, down, 4), down,
+		  0, 0 },
+	};
+	kfdrt_stream *timed = rig_stream(KFDRT_STREAM_TIMESTAMPS);
+	uint64_t bytes[2] = { 0 };
+
+	if (gpu_info.sdma_host_engines != 2)
+		harness_skip("it needs two engines for host copies");
+	for (int i = 0; i < 2; i += 1 + _i)
+		OK(kfdrt_copy_batch(timed, &copies[i], 1 + _i, KFDRT_COPY_SDMA,
+				    NULL));
+	rig_sync(timed);
+	OK(kfdrt_stream_read_times(timed, add_engine_bytes, bytes));
+	ck_assert_uint_eq(bytes[1], up);
+	ck_assert_uint_eq(bytes[0], down);
+	HOLDS(copies[0].dst, 2, up);
+	HOLDS(copies[1].dst, 4, down);
 }
 
 START_TEST(every_pair_of_kinds_copies)
@@ -289,7 +325,10 @@ void add_batch_tests(Suite *suite)
 	tcase_add_loop_test(tests,
 			    sdma_batch_that_fits_the_ring_is_one_doorbell, 0,
 			    COUNT(entry_counts));
-	tcase_add_test(tests, large_sdma_batch_is_one_doorbell_on_each_engine);
+	tcase_add_loop_test(
+		tests, large_sdma_batch_is_one_doorbell_on_each_engine, 0, 2);
+	tcase_add_loop_test(
+		tests, uploads_and_downloads_have_an_sdma_engine_each, 0, 2);
 	tcase_add_loop_test(tests, every_pair_of_kinds_copies, 0,
 			    KIND_COUNT * COUNT(engines));
 	tcase_add_loop_test(tests, neighbours_merge, 0, 2);

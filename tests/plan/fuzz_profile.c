@@ -17,6 +17,7 @@ static void require(bool promise)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct kfdrt_profile start = { .sdma_engines = 1,
+					     .sdma_direction_engines = 1,
 					     .sdma_share_bytes = MIB,
 					     .stage_bytes = MIB };
 	struct kfdrt_profile read = start, again = { 0 };

@@ -21,6 +21,7 @@ static const struct kfdrt_profile version_1 = {
 			    [LINK_HOST] = 16 * MIB },
 	.sdma_box_min_bytes = 3 * MIB,
 	.sdma_engines = 4,
+	.sdma_direction_engines = 4,
 	.sdma_share_bytes = 8 * MIB,
 	.cpu_max_bytes = 0,
 	.caller_max_bytes = 64 * KIB,
@@ -88,10 +89,12 @@ END_TEST
 
 START_TEST(what_is_not_set_stays)
 {
-	static const char text[] = HEADER "sdma_engines=1";
+	static const char text[] =
+		HEADER "sdma_direction_engines=1\nsdma_engines=3";
 	struct kfdrt_profile profile = version_1, wanted = version_1;
 
-	wanted.sdma_engines = 1;
+	wanted.sdma_engines = 3;
+	wanted.sdma_direction_engines = 1;
 	ck_assert(!kfdrt_profile_parse(text, strlen(text), TEST_GPU, &profile));
 	ck_assert_mem_eq(&profile, &wanted, sizeof(profile));
 }

@@ -9,7 +9,7 @@ static const struct example plans[] = {
 		  "copy GPU 0 shader 4096 16 MiB 1 the mean entry is below" },
 	{ MI300X "--json count=512,size=1M,from=device,to=registered", 0,
 	  .json = ".format == 'kfdrt-plan' and [.steps[] | "
-		  "[.order, .sdma_engine, .packets]] == [[0, 0, 256], [0, 1, 256]]" },
+		  "[.order, .sdma_engine, .packets]] == [[0, 0, 512]]" },
 	{ MI300X "--json count=64,size=4K,adjacent", 0,
 	  .json = "[.steps[] | [.entries, .bytes]] == [[1, 262144]]" },
 	/* Far more than the GPU holds. */

@@ -14,11 +14,14 @@ struct share {
 	bool pitched;
 };
 
+/* Uploads have an SDMA engine of their own, so they run beside downloads. */
 static bool goes_together(const struct kfdrt_route *a,
 			  const struct kfdrt_route *b)
 {
 	return a->gpu == b->gpu && a->engine == b->engine &&
-	       (a->engine == KFDRT_ENGINE_SHADER || a->peer == b->peer);
+	       (a->engine == KFDRT_ENGINE_SHADER ||
+		(a->peer == b->peer &&
+		 (a->link == LINK_TO_DEVICE) == (b->link == LINK_TO_DEVICE)));
 }
 
 static struct share *find_share(struct kfdrt_cmdbuf *cmdbuf,

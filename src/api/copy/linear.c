@@ -152,7 +152,10 @@ bool kfdrt_encode_linear(struct kfdrt_cmdbuf *cmdbuf,
 	     links; links &= links - 1)
 		if (!route_link(&plan, request->flags, __builtin_ctz(links),
 				&other) ||
-		    other.engine != route.engine)
+		    other.engine != route.engine ||
+		    /* Uploads would get an SDMA engine of their own. */
+		    (route.engine == KFDRT_ENGINE_SDMA &&
+		     batch.links & 1u << LINK_TO_DEVICE))
 			return false;
 
 	if (route.engine == KFDRT_ENGINE_SDMA)

@@ -155,7 +155,8 @@ int kfdrt_sdma_begin(struct kfdrt_sdma_writer *writer,
 		     size_t entries)
 {
 	struct kfdrt_device *device = kfdrt_devices[route->gpu];
-	uint64_t wanted = kfdrt_sdma_spread(plan->policy.profile, bytes);
+	const struct kfdrt_profile *profile = plan->policy.profile;
+	uint64_t wanted = kfdrt_sdma_spread(profile, bytes);
 	struct kfdrt_sdma_choice choice;
 	int error = 0;
 
@@ -173,6 +174,8 @@ int kfdrt_sdma_begin(struct kfdrt_sdma_writer *writer,
 		SDMA_WINDOW_DWORDS;
 	writer->engine_at = writer->engine_count = 0;
 
+	if (route->link == LINK_TO_DEVICE || route->link == LINK_TO_HOST)
+		wanted = min_u64(wanted, profile->sdma_direction_engines);
 	if (unlikely(plan->sdma_engine >= 0)) {
 		choice = (struct kfdrt_sdma_choice){ { plan->sdma_engine },
 						     1,

@@ -24,8 +24,11 @@ static const struct kfdrt_profile mi300x = {
 	},
 	/* One dispatch takes any boxes; sub-windows slow down on narrow rows. */
 	.sdma_box_min_bytes = PROFILE_NEVER,
-	/* gfx942 has two engines for host copies. */
+	/* ROCr fills a link between MI300As with two. */
 	.sdma_engines = 2,
+	/* As in ROCr, uploads and downloads each have one of the two engines
+	 * for host copies, so that they do not wait for each other. */
+	.sdma_direction_engines = 1,
 	/* Estimate: 80 us of PCIe 5, far more than a second completion costs. */
 	.sdma_share_bytes = 4 * MIB,
 	/* Estimate: 3 us of memcpy(), below any GPU round trip. */
@@ -51,6 +54,7 @@ static const struct kfdrt_profile mi300a = {
 	/* The rest are as above, for the same reasons. */
 	.sdma_box_min_bytes = PROFILE_NEVER,
 	.sdma_engines = 2,
+	.sdma_direction_engines = 1,
 	.sdma_share_bytes = 4 * MIB,
 	.cpu_max_bytes = 32 * KIB,
 	.caller_max_bytes = 256 * KIB,

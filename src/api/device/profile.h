@@ -32,6 +32,8 @@ struct kfdrt_profile {
 	uint64_t sdma_min_bytes[LINK_COUNT];
 	uint64_t sdma_box_min_bytes;
 	uint64_t sdma_engines; /* the most that one batch spreads over */
+	/* The same for one direction between host and device. */
+	uint64_t sdma_direction_engines;
 	uint64_t sdma_share_bytes; /* the least that is worth another engine */
 	uint64_t cpu_max_bytes; /* an idle stream's batch that the CPU does */
 	uint64_t

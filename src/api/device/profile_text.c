@@ -25,6 +25,12 @@ struct key {
 	{ name, offsetof(struct kfdrt_profile, field), min, max }
 #define CROSSOVER(name, field) KEY(name, field, 0, PROFILE_NEVER)
 
+/* The places of the two settings of which one follows the other. */
+enum {
+	KEY_ENGINES = 6,
+	KEY_DIRECTION_ENGINES
+};
+
 static const struct key keys[] = {
 	CROSSOVER("sdma_to_device_min_bytes", sdma_min_bytes[LINK_TO_DEVICE]),
 	CROSSOVER("sdma_to_host_min_bytes", sdma_min_bytes[LINK_TO_HOST]),
@@ -32,7 +38,9 @@ static const struct key keys[] = {
 	CROSSOVER("sdma_peer_min_bytes", sdma_min_bytes[LINK_PEER]),
 	CROSSOVER("sdma_host_min_bytes", sdma_min_bytes[LINK_HOST]),
 	CROSSOVER("sdma_box_min_bytes", sdma_box_min_bytes),
-	KEY("sdma_engines", sdma_engines, 1, 16),
+	[KEY_ENGINES] = KEY("sdma_engines", sdma_engines, 1, 16),
+	[KEY_DIRECTION_ENGINES] =
+		KEY("sdma_direction_engines", sdma_direction_engines, 1, 16),
 	KEY("sdma_share_bytes", sdma_share_bytes, 4 * KIB, PROFILE_NEVER),
 	KEY("cpu_max_bytes", cpu_max_bytes, 0, GIB),
 	KEY("caller_max_bytes", caller_max_bytes, 0, GIB),
@@ -188,6 +196,10 @@ int kfdrt_profile_parse(const char *text, size_t size, const char *gpu,
 		return kfdrt_fail(-EINVAL,
 				  "line 1: a profile starts with \"%s %s\"",
 				  MAGIC, FORMAT_VERSION);
+	/* A file with one count of engines means it for every link. */
+	if (parser.set_at[KEY_ENGINES] && !parser.set_at[KEY_DIRECTION_ENGINES])
+		parser.profile.sdma_direction_engines =
+			parser.profile.sdma_engines;
 	*profile = parser.profile;
 	return 0;
 }

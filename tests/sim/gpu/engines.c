@@ -8,6 +8,7 @@ static Suite *make_suite(void)
 	if (harness_simulated()) {
 		add_aql_tests(suite);
 		add_sdma_tests(suite);
+		add_cost_tests(suite);
 		add_fault_tests(suite);
 		add_trap_tests(suite);
 	}

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
+#define MI300A_ID 0x74a0
 #define PATIENCE_MS 30000
 #define DOORBELL_BYTES 8192
 #define EVENT_PAGE_BYTES 32768
@@ -145,6 +146,11 @@ void rig_open(void)
 	first.event_page_offset = page;
 	CALL(AMDKFD_IOC_CREATE_EVENT, &first);
 	rig.memory_event = rig_event(KFD_IOC_EVENT_MEMORY);
+}
+
+bool rig_is_apu(void)
+{
+	return node_number(rig.node, "properties", "device_id") == MI300A_ID;
 }
 
 unsigned rig_xccs(void)

@@ -59,6 +59,7 @@ struct queue {
 void rig_open(void);
 
 unsigned rig_xccs(void);
+bool rig_is_apu(void);
 
 /** Zeroed memory, at one address for the CPU and the GPU. */
 void *rig_alloc(size_t size, uint32_t flags);

@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "page_table.h"
+#include "pcie.h"
 
 #include <inttypes.h>
 
@@ -76,6 +77,19 @@ static void notify(struct gpu_queue *queue, struct mailbox mailbox)
 	hw_interrupt(queue, mailbox.event_id, 32);
 }
 
+/* The mailbox and the event's id are read even if there is no interrupt. */
+static void count_completion(struct gpu *gpu, uint64_t signal,
+			     struct mailbox mailbox, bool timed)
+{
+	hw_count(gpu, GPU_COUNT_COMPLETION_SIGNALS, 1);
+	pcie_count(gpu, GPU_COUNT_PCIE_SIGNAL_BYTES, signal,
+		   sizeof(mailbox.address) + sizeof(mailbox.event_id) +
+			   (timed ? 3 : 1) * sizeof(uint64_t));
+	if (mailbox.address)
+		pcie_count(gpu, GPU_COUNT_PCIE_SIGNAL_BYTES, mailbox.address,
+			   sizeof(uint64_t));
+}
+
 void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
 			uint64_t start_time)
 {
@@ -87,6 +101,7 @@ void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
 
 	struct mailbox mailbox = mailbox_of(queue, signal);
 
+	count_completion(queue->gpu, signal, mailbox, start_time);
 	if (start_time) {
 		hw_store64(queue, signal + AMD_SIGNAL_START, start_time);
 		hw_store64(queue, signal + AMD_SIGNAL_END, gpu_clock());

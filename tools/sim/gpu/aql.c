@@ -8,6 +8,7 @@
 #include "dispatch.h"
 #include "hdp.h"
 #include "page_table.h"
+#include "pcie.h"
 #include "pm4.h"
 
 #include <inttypes.h>
@@ -108,6 +109,22 @@ static bool fetch(struct gpu_queue *queue, union aql_packet *packet)
 	return true;
 }
 
+static void count_fence(struct gpu *gpu, enum cache_scope scope,
+			enum gpu_counter agent, enum gpu_counter system)
+{
+	if (scope != SCOPE_NONE)
+		hw_count(gpu, scope == SCOPE_AGENT ? agent : system, 1);
+}
+
+/* A wait counts as one read, since how often it looks depends on timing. */
+static void count_waits(struct gpu *gpu, const uint64_t *signals, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (signals[i])
+			pcie_count(gpu, GPU_COUNT_PCIE_SIGNAL_BYTES, signals[i],
+				   sizeof(int64_t));
+}
+
 static void note_packet(struct aql_queue *aql, const char *name,
 			enum gpu_counter counter)
 {
@@ -115,6 +132,16 @@ static void note_packet(struct aql_queue *aql, const char *name,
 		 ARRAY_COUNT(aql->packet.words));
 	hw_count(aql->base.gpu, GPU_COUNT_AQL_PACKETS, 1);
 	hw_count(aql->base.gpu, counter, 1);
+	count_fence(aql->base.gpu, AQL_ACQUIRE(aql->packet.header),
+		    GPU_COUNT_AGENT_ACQUIRES, GPU_COUNT_SYSTEM_ACQUIRES);
+	count_fence(aql->base.gpu, AQL_RELEASE(aql->packet.header),
+		    GPU_COUNT_AGENT_RELEASES, GPU_COUNT_SYSTEM_RELEASES);
+	if (counter == GPU_COUNT_BARRIERS)
+		count_waits(aql->base.gpu, aql->packet.barrier.signals,
+			    ARRAY_COUNT(aql->packet.barrier.signals));
+	else if (counter == GPU_COUNT_BARRIER_VALUES)
+		count_waits(aql->base.gpu, &aql->packet.barrier_value.signal,
+			    1);
 }
 
 static void free_slot(struct gpu_queue *queue)

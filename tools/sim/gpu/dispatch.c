@@ -8,6 +8,7 @@
 #include "amd_queue.h"
 #include "cache.h"
 #include "page_table.h"
+#include "pcie.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -191,7 +192,7 @@ static unsigned groups_per_cu(const struct isa_dispatch *isa)
 /* Preloaded kernargs are read here, after the read pointer has moved. */
 static void prepare(struct dispatch *dispatch, struct gpu_queue *queue)
 {
-	struct shader_context context = { .queue = queue };
+	struct shader_context context = { queue, &dispatch->isa, 0, false };
 	const uint32_t *groups = dispatch->isa.groups;
 	struct isa_stop why;
 	enum isa_status status =
@@ -206,6 +207,8 @@ static void prepare(struct dispatch *dispatch, struct gpu_queue *queue)
 				   &dispatch->groups))
 		hw_fail(queue, GPU_ERROR_DISPATCH_DIMENSIONS,
 			"a dispatch has more than 2^64 workgroups");
+	pcie_count(queue->gpu, GPU_COUNT_PCIE_KERNARG_BYTES,
+		   dispatch->isa.kernarg_address, dispatch->isa.kernarg_bytes);
 	choose_order(dispatch, queue->gpu->config.xccs);
 	dispatch->max_resident = queue->gpu->config.xccs *
 				 queue->gpu->config.cus_per_xcc *
@@ -248,7 +251,8 @@ static bool start_group(struct dispatch *dispatch, struct gpu_queue *queue)
 	struct isa_place place = next_place(dispatch, config);
 
 	place.context = &group->context;
-	group->context = (struct shader_context){ queue, place.xcc, false };
+	group->context = (struct shader_context){ queue, &dispatch->isa,
+						  place.xcc, false };
 	group->waiting = false;
 	if (!group->waves)
 		group->waves = isa_group_create();

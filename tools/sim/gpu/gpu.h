@@ -153,6 +153,7 @@ struct gpu_config {
 	unsigned device; /* Partitions of one device share an HDP. */
 	unsigned xccs;
 	unsigned cus_per_xcc;
+	bool behind_pcie; /* The link to system memory is PCIe: no APU. */
 	bool host_atomics; /* The link to system memory carries atomics. */
 };
 
@@ -312,6 +313,20 @@ enum gpu_counter {
 	GPU_COUNT_RETRY_FAULTS,
 	GPU_COUNT_VM_FAULTS,
 	GPU_COUNT_QUEUE_ERRORS,
+	/* The fences of AQL headers. */
+	GPU_COUNT_AGENT_ACQUIRES,
+	GPU_COUNT_SYSTEM_ACQUIRES,
+	GPU_COUNT_AGENT_RELEASES,
+	GPU_COUNT_SYSTEM_RELEASES,
+	/* What a wave's instruction or a PM4 command asks of an L2. */
+	GPU_COUNT_L2_INVALIDATES,
+	GPU_COUNT_L2_WRITE_BACKS,
+	GPU_COUNT_COMPLETION_SIGNALS,
+	GPU_COUNT_PCIE_KERNARG_BYTES,
+	GPU_COUNT_PCIE_SIGNAL_BYTES,
+	/* By waves and SDMA transfers, apart from the two above. */
+	GPU_COUNT_PCIE_READ_BYTES,
+	GPU_COUNT_PCIE_WRITTEN_BYTES,
 	GPU_COUNT_XCC_WORKGROUPS, /* One for each XCC. */
 	GPU_COUNT_ENGINE_COPIES = GPU_COUNT_XCC_WORKGROUPS + GPU_MAX_XCCS,
 	GPU_COUNTERS = GPU_COUNT_ENGINE_COPIES + GPU_MAX_SDMA_ENGINES,

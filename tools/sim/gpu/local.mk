@@ -22,6 +22,7 @@ tools_sim_gpu_libgpu_la_SOURCES = \
 	tools/sim/gpu/lines.h \
 	tools/sim/gpu/page_table.c \
 	tools/sim/gpu/page_table.h \
+	tools/sim/gpu/pcie.h \
 	tools/sim/gpu/pm4.c \
 	tools/sim/gpu/pm4.h \
 	tools/sim/gpu/queue.c \

@@ -115,12 +115,19 @@ static bool predicate(const struct command *command)
 	return true;
 }
 
+static void count_l2(struct gpu *gpu, bool write_back, bool invalidate)
+{
+	hw_count(gpu, GPU_COUNT_L2_WRITE_BACKS, write_back || invalidate);
+	hw_count(gpu, GPU_COUNT_L2_INVALIDATES, invalidate);
+}
+
 /* The range is not looked at: hardware may act on more than it is asked to. */
 static bool acquire_memory(const struct command *command)
 {
 	struct gpu *gpu = command->queue->gpu;
 	uint32_t actions = command->words[1];
 
+	count_l2(gpu, actions & COHER_L2_WRITE_BACK, actions & COHER_L2);
 	if (actions & (COHER_L2_WRITE_BACK | COHER_L2))
 		cache_write_back(gpu, command->xccs);
 	cache_invalidate(gpu, command->xccs,
@@ -140,6 +147,8 @@ static bool release_memory(const struct command *command)
 
 	if (!command->idle)
 		return false;
+	count_l2(queue->gpu, words[1] & RELEASE_L2_WRITE_BACK,
+		 words[1] & RELEASE_L2);
 	if (words[1] & (RELEASE_L2_WRITE_BACK | RELEASE_L2))
 		cache_write_back(queue->gpu, command->xccs);
 	cache_invalidate(queue->gpu, command->xccs,

@@ -5,6 +5,7 @@
  */
 #include "hdp.h"
 #include "page_table.h"
+#include "pcie.h"
 #include "pm4.h"
 #include "sdma_transfer.h"
 
@@ -46,19 +47,27 @@ static bool write_words(struct gpu_queue *queue, const uint32_t *words)
 
 	for (uint64_t i = 0; i <= words[3]; i++)
 		hw_store32(queue, to + 4 * i, ring_word(queue, 4 + i));
+	pcie_count(queue->gpu, GPU_COUNT_PCIE_WRITTEN_BYTES, to,
+		   4 * (words[3] + 1ull));
 	return true;
+}
+
+/* A fence just before a TRAP fills the mailbox: that is no completion. */
+static bool fence_completes(struct gpu_queue *queue)
+{
+	return queue->limit - queue->read == 16 ||
+	       ring_word(queue, 4) != OP_TRAP;
 }
 
 static bool fence(struct gpu_queue *queue, const uint32_t *words)
 {
 	uint64_t address = sdma_address(queue, &words[1], 4);
 
-	/* One just before a TRAP fills the mailbox: that is no completion. */
-	if (hw.injections &&
-	    (queue->limit - queue->read == 16 ||
-	     ring_word(queue, 4) != OP_TRAP) &&
-	    hw_injected(queue->gpu, GPU_INJECT_LOST_FENCE))
-		return true;
+	if (fence_completes(queue)) {
+		if (hw_injected(queue->gpu, GPU_INJECT_LOST_FENCE))
+			return true;
+		hw_count(queue->gpu, GPU_COUNT_COMPLETION_SIGNALS, 1);
+	}
 	hw_store32(queue, address, words[3]);
 	return true;
 }
@@ -98,8 +107,10 @@ static bool add64(struct gpu_queue *queue, const uint32_t *words)
 	    !queue->gpu->config.host_atomics)
 		hw_fail(queue, GPU_ERROR_PACKET_UNSUPPORTED,
 			"an atomic on system memory, over a link without atomics");
-	if (!hw_injected(queue->gpu, GPU_INJECT_LOST_FENCE))
-		hw_add64(queue, address, hw_join(&words[3]));
+	if (hw_injected(queue->gpu, GPU_INJECT_LOST_FENCE))
+		return true;
+	hw_count(queue->gpu, GPU_COUNT_COMPLETION_SIGNALS, 1);
+	hw_add64(queue, address, hw_join(&words[3]));
 	return true;
 }
 
@@ -122,6 +133,7 @@ static const struct packet_kind {
 	unsigned counter;
 	sdma_decoder *decode;
 	bool (*run)(struct gpu_queue *, const uint32_t *); /* False to wait. */
+	unsigned signal_bytes; /* What it touches at the address in dword 1. */
 	bool is_copy;
 	bool waits_for_transfers;
 } kinds[] = {
@@ -129,11 +141,13 @@ static const struct packet_kind {
 	  GPU_COUNT_SDMA_LINEAR, .decode = sdma_decode_linear,
 	  .is_copy = true },
 	{ "fence", 0x00000005, 4, { 0, ADDRESS, ANY },
-	  GPU_COUNT_SDMA_FENCES, .run = fence, .waits_for_transfers = true },
+	  GPU_COUNT_SDMA_FENCES, .run = fence, .signal_bytes = 4,
+	  .waits_for_transfers = true },
 	{ "atomic", 0x5e00000a, 8, { 0, ADDRESS, ANY, ANY, ANY, ANY, 0x1fff },
-	  GPU_COUNT_SDMA_ATOMICS, .run = add64, .waits_for_transfers = true },
+	  GPU_COUNT_SDMA_ATOMICS, .run = add64, .signal_bytes = 8,
+	  .waits_for_transfers = true },
 	{ "poll", 0x80000008, 6, { 0x70000000, ADDRESS, ANY, ANY, 0x0fffffff },
-	  GPU_COUNT_SDMA_POLLS, .run = poll_memory },
+	  GPU_COUNT_SDMA_POLLS, .run = poll_memory, .signal_bytes = 4 },
 	{ "nop", 0x00000000, 1, { 0x3fff0000 },
 	  NO_COUNTER, .waits_for_transfers = true },
 	{ "trap", 0x00000006, 2, { 0, 0x0fffffff },
@@ -153,7 +167,7 @@ static const struct packet_kind {
 	  GPU_COUNT_SDMA_BROADCASTS, .decode = sdma_decode_broadcast,
 	  .is_copy = true },
 	{ "timestamp", 0x0000020d, 3, { 0, ADDRESS },
-	  GPU_COUNT_SDMA_TIMESTAMPS, .run = timestamp,
+	  GPU_COUNT_SDMA_TIMESTAMPS, .run = timestamp, .signal_bytes = 8,
 	  .waits_for_transfers = true },
 	{ "write", 0x00000002, 4, { 0, ADDRESS, 0x000fffff },
 	  NO_COUNTER, .run = write_words },
@@ -229,6 +243,9 @@ static void note_packet(struct gpu_queue *queue, const struct packet *packet)
 	hw_count(gpu, GPU_COUNT_SDMA_PACKETS, 1);
 	if (kind->counter != NO_COUNTER)
 		hw_count(gpu, kind->counter, 1);
+	if (kind->signal_bytes)
+		pcie_count(gpu, GPU_COUNT_PCIE_SIGNAL_BYTES,
+			   hw_join(&packet->words[1]), kind->signal_bytes);
 	if (kind->is_copy) {
 		hw_count(gpu, GPU_COUNT_SDMA_COPIES, 1);
 		hw_count(gpu, GPU_COUNT_ENGINE_COPIES + queue->config.engine,

@@ -2,6 +2,7 @@
 #include "sdma_transfer.h"
 
 #include "page_table.h"
+#include "pcie.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -147,16 +148,38 @@ static void swap(uint8_t *a, uint8_t *b, size_t size)
 	}
 }
 
+static uint64_t position(const struct sdma_transfer *transfer,
+			 const struct sdma_surface *surface)
+{
+	return surface->address + transfer->x + transfer->y * surface->pitch +
+	       transfer->z * surface->slice;
+}
+
 static uint8_t *reach(const struct sdma_transfer *transfer,
 		      struct gpu_queue *queue,
 		      const struct sdma_surface *surface, uint64_t *size,
 		      enum gpu_access access)
 {
-	return hw_span(queue,
-		       surface->address + transfer->x +
-			       transfer->y * surface->pitch +
-			       transfer->z * surface->slice,
-		       size, access);
+	return hw_span(queue, position(transfer, surface), size, access);
+}
+
+static void count_piece(const struct sdma_transfer *transfer, struct gpu *gpu,
+			uint64_t size)
+{
+	uint64_t from = position(transfer, &transfer->from);
+	uint64_t to = position(transfer, &transfer->to);
+
+	hw_count(gpu, GPU_COUNT_SDMA_BYTES, size);
+	pcie_count(gpu, GPU_COUNT_PCIE_WRITTEN_BYTES, to, size);
+	if (transfer->kind != SDMA_FILL)
+		pcie_count(gpu, GPU_COUNT_PCIE_READ_BYTES, from, size);
+	if (transfer->kind == SDMA_BROADCAST)
+		pcie_count(gpu, GPU_COUNT_PCIE_WRITTEN_BYTES,
+			   transfer->also_to + transfer->x, size);
+	if (transfer->kind == SDMA_SWAP) {
+		pcie_count(gpu, GPU_COUNT_PCIE_READ_BYTES, to, size);
+		pcie_count(gpu, GPU_COUNT_PCIE_WRITTEN_BYTES, from, size);
+	}
 }
 
 /*
@@ -202,7 +225,7 @@ bool sdma_transfer_run(struct sdma_transfer *transfer, struct gpu_queue *queue,
 
 		uint64_t size = move_piece(transfer, queue);
 
-		hw_count(queue->gpu, GPU_COUNT_SDMA_BYTES, size);
+		count_piece(transfer, queue->gpu, size);
 		*work += size + PIECE_COST;
 		transfer->x += size;
 		if (transfer->x < transfer->width)

@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "hdp.h"
 #include "page_table.h"
+#include "pcie.h"
 
 #include <errno.h>
 #include <string.h>
@@ -33,10 +34,29 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 
 	const struct gpu_range *range = hw_find(gpu, address);
 
-	if (!range || !(range->access & permission_for(flags)))
+	/* What crosses PCIe is counted, access by access. */
+	if (!range || !(range->access & permission_for(flags)) ||
+	    pcie_reaches(gpu, range))
 		return false;
 	*span = (struct isa_span){ range->address, range->size, range->host };
 	return true;
+}
+
+/* Kernargs are counted once for their dispatch, however many waves read them.
+ */
+static void count_crossing(const struct shader_context *context,
+			   uint64_t address, const struct cache_access *access)
+{
+	const struct isa_dispatch *dispatch = context->dispatch;
+
+	if (access->flags & ISA_FETCH ||
+	    address - dispatch->kernarg_address < dispatch->kernarg_bytes)
+		return;
+	hw_count(access->gpu,
+		 permission_for(access->flags) == GPU_WRITE
+			 ? GPU_COUNT_PCIE_WRITTEN_BYTES
+			 : GPU_COUNT_PCIE_READ_BYTES,
+		 access->size);
 }
 
 /* Describe as much of the access as lies in one mapping. */
@@ -59,6 +79,8 @@ static bool locate(struct shader_context *context, uint64_t address,
 		.host = hw_host_in(range, address),
 		.size = hw_min(size, hw_bytes_left(range, address)),
 	};
+	if (pcie_reaches(access->gpu, range))
+		count_crossing(context, address, access);
 	return true;
 }
 
@@ -135,10 +157,12 @@ static void control_cache(void *argument, enum isa_cache_op op, unsigned flags)
 
 	switch (op) {
 	case ISA_BUFFER_WBL2:
+		hw_count(gpu, GPU_COUNT_L2_WRITE_BACKS, l2);
 		if (l2)
 			cache_write_back(gpu, own);
 		break;
 	case ISA_BUFFER_INV:
+		hw_count(gpu, GPU_COUNT_L2_INVALIDATES, l2);
 		if (flags & (ISA_SC0 | ISA_SC1))
 			cache_invalidate(gpu, own,
 					 CACHE_VECTOR | (l2 ? CACHE_L2 : 0));

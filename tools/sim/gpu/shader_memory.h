@@ -8,6 +8,7 @@
 /* The context of shader_memory: one for each workgroup. */
 struct shader_context {
 	struct gpu_queue *queue;
+	const struct isa_dispatch *dispatch;
 	unsigned xcc;
 	bool polled; /* It has read something that another may be changing. */
 };

@@ -122,6 +122,7 @@ static int create_gpu(struct device *device)
 		.device = machine_package(device->index),
 		.xccs = machine.gpu[device->index].board->xccs,
 		.cus_per_xcc = machine.gpu[device->index].board->cus_per_xcc,
+		.behind_pcie = !machine.board->apu,
 		.host_atomics = machine.board->apu || !faults.no_atomics,
 	});
 

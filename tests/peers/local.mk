@@ -12,6 +12,24 @@ tests_peers_rocr_LDADD = -ldl
 tests_peers_hip_SOURCES = tests/peers/hip.c $(peer_sources)
 tests_peers_hip_LDADD = -ldl
 
+# It names libamdhip64.so.6 and no path, so LD_LIBRARY_PATH chooses whose.
+EXTRA_DIST += tests/peers/costs.hip tests/peers/costs.awk \
+	tests/peers/compare-costs
+CLEANFILES += tests/peers/costs tests/peers/costs.o
+tests/peers/costs.o: $(srcdir)/tests/peers/costs.hip $(pkginclude_HEADERS)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(HIP_FLAGS) -O2 -fPIC \
+		-fno-exceptions $(WARN_CFLAGS) -Wno-missing-prototypes \
+		$(hip_include) -c $(srcdir)/tests/peers/costs.hip -o $@
+tests/peers/costs: tests/peers/costs.o src/api/hip/lib/libamdhip64.so.6
+	$(AM_V_GEN)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $@.o \
+		src/api/hip/lib/libamdhip64.so.6 \
+		-Wl,--allow-shlib-undefined -ldl
+
+.PHONY: compare-costs
+compare-costs: kfdrt tools/sim/libkfdsim.la tests/peers/costs
+	$(AM_V_at)ROCM_PREFIX='$(ROCM_PREFIX)' \
+		$(SHELL) $(srcdir)/tests/peers/compare-costs .
+
 .PHONY: check-peers
 check-peers: kfdrt tools/sim/libkfdsim.la src/api/hip/libamdhip64.la \
 		tests/peers/rocr tests/peers/hip tests/loader/releases \

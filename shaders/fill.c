@@ -1,18 +1,6 @@
 /* Fill the rows of one box with a pattern. A linear fill has one row. */
 #include "rows.h"
 
-/* The 16 bytes of a row that start at @offset. */
-GPU_FUNCTION gpu_data pattern_at(uint64_t pattern, uint64_t offset)
-{
-	uint32_t bits = offset % 8 * 8;
-	uint64_t turned = pattern >> bits | pattern << (-bits % 64);
-	gpu_data data;
-
-	data.x = data.z = (uint32_t)turned;
-	data.y = data.w = (uint32_t)(turned >> 32);
-	return data;
-}
-
 GPU_FUNCTION void fill_part(uint64_t row, uint64_t offset, uint32_t size,
 			    uint64_t pattern)
 {

@@ -117,6 +117,15 @@ GPU_FUNCTION gpu_data gpu_load(uint64_t address, uint32_t size)
 	return data;
 }
 
+/* Load 16 bytes at each of @count @offsets from @base, all in flight at once.
+ * The offsets are multiples of 16. */
+GPU_FUNCTION void gpu_load_units(gpu_data *data, uint64_t base,
+				 const uint32_t *offsets, uint32_t count)
+{
+	GPU_UNROLL for (uint32_t i = 0; i < count; i++) data[i] =
+		gpu_load(base + offsets[i], 16);
+}
+
 GPU_FUNCTION void gpu_store(uint64_t address, uint32_t size, gpu_data data)
 {
 	if (size == 16)
@@ -150,6 +159,12 @@ GPU_FUNCTION uint64_t gpu_system_load(uint64_t address, uint32_t size)
 			       __ATOMIC_RELAXED);
 }
 
+/* Later loads see all that was released before what earlier loads saw. */
+GPU_FUNCTION void gpu_system_acquire(void)
+{
+	__builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "");
+}
+
 GPU_FUNCTION void gpu_system_release(void)
 {
 	/* clang 19 may drop the wait that the fence's write-back needs. */
@@ -179,6 +194,18 @@ GPU_FUNCTION void gpu_system_add(uint64_t address, uint32_t size,
 	else
 		__atomic_fetch_add((GPU_GLOBAL uint64_t *)address, value,
 				   __ATOMIC_RELAXED);
+}
+
+/* A release by any lane after this covers what all lanes have stored before. */
+GPU_FUNCTION void gpu_converge(void)
+{
+	__builtin_amdgcn_wave_barrier();
+}
+
+/* The constant clock, which timestamps go by too. */
+GPU_FUNCTION uint64_t gpu_clock(void)
+{
+	return __builtin_amdgcn_s_memrealtime();
 }
 
 GPU_FUNCTION void gpu_pause(void)

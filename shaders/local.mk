@@ -3,6 +3,7 @@ shader_sources = \
 	shaders/boxes.c \
 	shaders/copy.c \
 	shaders/fill.c \
+	shaders/resident.c \
 	shaders/trap.c \
 	shaders/value.c
 shader_headers = \
@@ -22,7 +23,8 @@ gpu_compile = $(GPU_CC) $(GPU_CFLAGS) -std=c11 $(WARN_CFLAGS) \
 %.hsaco: %.c shaders/gpu.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(gpu_compile) $(HSACO_FLAGS) $< -o $@
 
-shaders/builtin.hsaco: $(shader_sources) $(shader_headers) src/kernels/abi.h
+shaders/builtin.hsaco: $(shader_sources) $(shader_headers) src/kernels/abi.h \
+		src/kernels/resident.h
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(gpu_compile) -I$(srcdir)/src \
 		-Wl,--strip-all $(filter %.c,$^) -o $@
 else

@@ -60,6 +60,18 @@ GPU_FUNCTION uint64_t tile_start(struct kfdrt_blit_tiling tiling)
 	return (uint64_t)wave * tiling.steps * KFDRT_STEP;
 }
 
+/* The 16 bytes that start at @offset in a row which is filled with @pattern. */
+GPU_FUNCTION gpu_data pattern_at(uint64_t pattern, uint64_t offset)
+{
+	uint32_t bits = offset % 8 * 8;
+	uint64_t turned = pattern >> bits | pattern << (-bits % 64);
+	gpu_data data;
+
+	data.x = data.z = (uint32_t)turned;
+	data.y = data.w = (uint32_t)(turned >> 32);
+	return data;
+}
+
 GPU_FUNCTION void copy_step(uint64_t dst, uint64_t src)
 {
 	uint32_t lane = gpu_lane();

@@ -24,6 +24,7 @@ enum kfdrt_blit_kernel {
 	KFDRT_BLIT_FILL,
 	KFDRT_BLIT_WRITE,
 	KFDRT_BLIT_WAIT,
+	KFDRT_BLIT_RESIDENT, /* see kernels/resident.h */
 	KFDRT_BLIT_KERNELS
 };
 

@@ -20,11 +20,16 @@ __asm__(".pushsection .rodata\n"
 
 extern const char kfdrt_hsaco[], kfdrt_hsaco_end[];
 
-static const char names[KFDRT_BLIT_KERNELS][12] = {
-	[KFDRT_BLIT_BYTES] = "kfdrt_bytes", [KFDRT_BLIT_COPY] = "kfdrt_copy",
-	[KFDRT_BLIT_BATCH] = "kfdrt_batch", [KFDRT_BLIT_MIXED] = "kfdrt_mixed",
-	[KFDRT_BLIT_BOXES] = "kfdrt_boxes", [KFDRT_BLIT_FILL] = "kfdrt_fill",
-	[KFDRT_BLIT_WRITE] = "kfdrt_write", [KFDRT_BLIT_WAIT] = "kfdrt_wait",
+static const char names[KFDRT_BLIT_KERNELS][15] = {
+	[KFDRT_BLIT_BYTES] = "kfdrt_bytes",
+	[KFDRT_BLIT_COPY] = "kfdrt_copy",
+	[KFDRT_BLIT_BATCH] = "kfdrt_batch",
+	[KFDRT_BLIT_MIXED] = "kfdrt_mixed",
+	[KFDRT_BLIT_BOXES] = "kfdrt_boxes",
+	[KFDRT_BLIT_FILL] = "kfdrt_fill",
+	[KFDRT_BLIT_WRITE] = "kfdrt_write",
+	[KFDRT_BLIT_WAIT] = "kfdrt_wait",
+	[KFDRT_BLIT_RESIDENT] = "kfdrt_resident",
 };
 
 static const void *file_at(size_t offset)

@@ -12,6 +12,7 @@ src_kernels_libkernels_la_SOURCES = \
 	src/kernels/msgpack.c src/kernels/msgpack.h \
 	src/kernels/needs.c \
 	src/kernels/parser.h \
+	src/kernels/resident.c src/kernels/resident.h \
 	src/kernels/segments.c \
 	src/kernels/symbols.c \
 	src/kernels/table.c src/kernels/table.h \

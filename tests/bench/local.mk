@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	tests/bench/instructions.sh \
 	tests/bench/standin/build.sh \
 	tests/bench/standin/gpu.h \
+	tests/bench/standin/resident.cu \
 	tests/bench/standin/standin.cu \
 	tests/bench/standin/standin.h
 CLEANFILES += tests/bench/shader_costs tests/bench/standin/*.run \

@@ -38,17 +38,18 @@ $1 ~ /^v_rcp/ { divisions[k]++ }
 $1 ~ /^global_/ && !($1 ~ /_atomic_/ ? / sc1/ : /sc0 sc1/) { cached[k]++ }
 $1 == "buffer_wbl2" { write_backs[k]++; writing_back = 1 }
 $1 ~ /^global_store/ && writing_back { early[k]++ }
+$1 == "buffer_inv" && /sc0 sc1/ { acquires[k]++ }
 $1 == "s_sleep" { sleeps[k]++ }
 
 END {
-	n = split("bytes copy batch mixed boxes fill write wait", all)
+	n = split("bytes copy batch mixed boxes fill write wait resident", all)
 	for (i = 1; i <= n; i++) {
 		k = all[i]
 		expect(k, count[k] && !slow[k], "no scratch, flat access, call or barrier")
 		expect(k, !divisions[k], "no division")
-		if (k ~ /copy|batch|mixed|boxes/)
+		if (k ~ /copy|batch|mixed|boxes|resident/)
 			expect(k, wide_in_flight[k] >= 4, "four 16-byte loads before a wait")
-		if (k ~ /copy|batch|mixed|boxes|fill/)
+		if (k ~ /copy|batch|mixed|boxes|fill|resident/)
 			expect(k, wide_stores[k] >= 4, "16-byte stores")
 		if (k ~ /batch|mixed|boxes/) {
 			expect(k, bytes_in_flight[k] >= 4, "four 1-byte loads before a wait")
@@ -58,6 +59,8 @@ END {
 			expect(k, !cached[k], "every access at system scope")
 	}
 	expect("write", write_backs["write"] && !early["write"], "stores once the write-back is done")
+	expect("resident", write_backs["resident"] && !early["resident"], "completes once the write-back is done")
+	expect("resident", acquires["resident"] && !table_loads["resident"], "acquires at system scope, and has no use for the scalar cache")
 	expect("wait", sleeps["wait"] > 0, "sleeps between polls")
 	exit failed
 }'

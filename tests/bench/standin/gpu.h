@@ -109,6 +109,19 @@ GPU_FUNCTION gpu_data gpu_load(uint64_t address, uint32_t size)
 			  __funnelshift_r(a.w, b.x, bits));
 }
 
+/* The shifts would make each load wait for the one before. */
+GPU_FUNCTION void gpu_load_units(gpu_data *data, uint64_t base,
+				 const uint32_t *offsets, uint32_t count)
+{
+	if (base % 16) {
+		for (uint32_t i = 0; i < count; i++)
+			data[i] = gpu_load(base + offsets[i], 16);
+		return;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		data[i] = global<uint4>(base + offsets[i]);
+}
+
 /* Whole units are aligned in the destination. Only pieces may not be. */
 GPU_FUNCTION void gpu_store(uint64_t address, uint32_t size, gpu_data data)
 {
@@ -131,6 +144,63 @@ GPU_FUNCTION void gpu_store(uint64_t address, uint32_t size, gpu_data data)
 
 GPU_FUNCTION void gpu_await_loads(void)
 {
+}
+
+/* A volatile access is a relaxed one at system scope. */
+GPU_FUNCTION uint64_t gpu_system_load(uint64_t address, uint32_t size)
+{
+	return size == 4 ? global<volatile uint32_t>(address)
+			 : global<volatile uint64_t>(address);
+}
+
+GPU_FUNCTION void gpu_system_acquire(void)
+{
+	asm volatile("fence.acquire.sys;" ::: "memory");
+}
+
+GPU_FUNCTION void gpu_system_release(void)
+{
+	asm volatile("fence.release.sys;" ::: "memory");
+}
+
+GPU_FUNCTION void gpu_system_store(uint64_t address, uint32_t size,
+				   uint64_t value)
+{
+	gpu_system_release();
+	if (size == 4)
+		global<volatile uint32_t>(address) = value;
+	else
+		global<volatile uint64_t>(address) = value;
+}
+
+GPU_FUNCTION void gpu_system_add(uint64_t address, uint32_t size,
+				 uint64_t value)
+{
+	gpu_system_release();
+	if (size == 4)
+		atomicAdd_system((unsigned int *)address, value);
+	else
+		atomicAdd_system((unsigned long long *)address, value);
+}
+
+GPU_FUNCTION void gpu_converge(void)
+{
+	__syncwarp();
+}
+
+GPU_FUNCTION void gpu_pause(void)
+{
+	for (long long start = clock64(); clock64() - start < 512;)
+		continue;
+}
+
+/* Nanoseconds. */
+GPU_FUNCTION uint64_t gpu_clock(void)
+{
+	uint64_t now;
+
+	asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+	return gpu_join(gpu_shuffle(now, 0), gpu_shuffle(now >> 32, 0));
 }
 
 #endif

@@ -96,6 +96,48 @@ struct kfdrt_blit_box_record {
 	uint64_t end;
 };
 
+/* Block n of a layer lies at dst + n dst_stride, and at src + n src_stride. */
+struct kfdrt_blit_layer {
+	uint64_t dst, src;
+	uint64_t dst_stride, src_stride;
+};
+
+/* A list of block numbers, of which those below @limit are good. */
+struct kfdrt_blit_list {
+	uint64_t address;
+	uint64_t limit;
+};
+
+#define KFDRT_BLOCKS_DST_IN_TABLE 1u /* that list's address is an offset */
+#define KFDRT_BLOCKS_SRC_IN_TABLE 2u
+#define KFDRT_BLOCKS_WIDE 4u /* numbers have 64 bits, not 32 */
+
+/*
+ * A bad number is reported in one word, which racing lanes cannot tear. It
+ * holds the number's place in its list, which list that is, and the number, cut
+ * down to KFDRT_REPORT_MOST. A bad number is never 0, so neither is the word.
+ */
+#define KFDRT_REPORT_SRC (1u << 24)
+#define KFDRT_REPORT_SHIFT 25
+#define KFDRT_REPORT_MOST (UINT64_MAX >> KFDRT_REPORT_SHIFT)
+
+/*
+ * The table holds the layers, and then the lists that came from the host. A
+ * layer takes whole steps of the line, so a wave is in one layer at a time. The
+ * units of a block of fewer than KFDRT_UNIT bytes are single bytes.
+ */
+struct kfdrt_blit_blocks_args {
+	uint64_t table; /* first, as in struct kfdrt_blit_table_args */
+	struct kfdrt_blit_list dst, src;
+	uint64_t report; /* the address of that word */
+	uint64_t size; /* of a block */
+	uint32_t count; /* of each list */
+	uint32_t flags;
+	uint64_t steps; /* of all layers */
+	struct kfdrt_blit_divisor layer_steps, block_units;
+	struct kfdrt_blit_tiling tiling;
+};
+
 struct kfdrt_blit_bytes_args {
 	uint64_t dst;
 	uint64_t src;

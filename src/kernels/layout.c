@@ -6,11 +6,6 @@ static_assert(KFDRT_STEP_UNITS <= 256, "the box shader's 16-bit reciprocals");
 static_assert(sizeof(struct kfdrt_blit_entry) == 24, "no padding after end");
 static_assert(sizeof(struct kfdrt_blit_box_record) == 104, "likewise");
 
-static struct kfdrt_blit_divisor divisor(uint64_t value)
-{
-	return (struct kfdrt_blit_divisor){ value, UINT64_MAX / value };
-}
-
 struct kfdrt_blit_shape kfdrt_layout_shape(const struct kfdrt_blit_box *box)
 {
 	uint64_t strides = KFDRT_UNIT | (box->height > 1 ? box->dst_pitch : 0) |
@@ -24,7 +19,7 @@ struct kfdrt_blit_shape kfdrt_layout_shape(const struct kfdrt_blit_box *box)
 	return (struct kfdrt_blit_shape){
 		.width = box->width,
 		.units = row_units * box->height * box->depth,
-		.row_units = divisor(row_units),
-		.height = divisor(box->height),
+		.row_units = kfdrt_layout_divisor(row_units),
+		.height = kfdrt_layout_divisor(box->height),
 	};
 }

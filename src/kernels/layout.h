@@ -45,6 +45,11 @@ static inline void kfdrt_layout_single(struct kfdrt_blit *blit,
 	blit->args_size = args_size;
 }
 
+static inline struct kfdrt_blit_divisor kfdrt_layout_divisor(uint64_t value)
+{
+	return (struct kfdrt_blit_divisor){ value, UINT64_MAX / value };
+}
+
 struct kfdrt_blit_shape kfdrt_layout_shape(const struct kfdrt_blit_box *box);
 
 static inline struct kfdrt_blit_rows kfdrt_layout_rows(uint64_t base,

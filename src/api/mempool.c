@@ -33,7 +33,7 @@ struct kfdrt_mempool {
 	LIST_ENTRY(kfdrt_mempool) link;
 
 	/* It guards the rest. */
-	pthread_mutex_t lock;
+	struct kfdrt_inline_lock lock;
 	uint64_t values[ATTRIBUTES]; /* but the heap counts what is reserved */
 	uint64_t peers;
 	bool destroyed;

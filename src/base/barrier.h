@@ -26,6 +26,15 @@ static inline void kfdrt_prefetch_for_write(const void *address)
 	__asm__ volatile("prefetchw (%0)" : : "r"(address));
 }
 
+/* An address that no other living thread has: that of its control block. */
+static inline const void *kfdrt_this_thread(void)
+{
+	const void *self;
+
+	__asm__("mov %%fs:0, %0" : "=r"(self));
+	return self;
+}
+
 static inline void kfdrt_spin_pause(void)
 {
 	__asm__ volatile("pause");

@@ -2,15 +2,69 @@
 
 #include "base/futex.h"
 
-void kfdrt_inline_lock_sleep(struct kfdrt_inline_lock *lock)
+#include <linux/membarrier.h>
+
+/* A revocation costs some microseconds, which this many turns have saved. */
+#define STREAK_FOR_BIAS 1024
+#define REVOKER_NAP (20 * MICROSECOND)
+
+/* The child of a fork inherits the registration too. */
+static _Atomic bool may_bias;
+
+static bool membarrier(int command)
 {
-	while (atomic_exchange(&lock->word, 2))
-		kfdrt_futex_wait(&lock->word, 2, UINT64_MAX);
+	return !syscall(SYS_membarrier, command, 0, 0);
 }
 
-void kfdrt_inline_lock_wake(struct kfdrt_inline_lock *lock)
+void kfdrt_locks_allow_bias(void)
 {
-	kfdrt_futex_wake(&lock->word, 1);
+	if (!may_bias)
+		may_bias =
+			membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+}
+
+/* After the barrier, the favourite is either seen inside or sees no bias. */
+static __attribute__((cold)) void revoke_bias(struct kfdrt_inline_lock *lock)
+{
+	lock->biased_to = NULL;
+	/* A seccomp filter may have come since. No store stays unseen for as
+	 * long as this nap. */
+	if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) {
+		may_bias = false;
+		kfdrt_nap(20 * MILLISECOND);
+	}
+	while (lock->inside)
+		kfdrt_nap(REVOKER_NAP);
+}
+
+void kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock)
+{
+	const void *self = kfdrt_this_thread();
+	uint32_t vacant = 0;
+
+	/* Its bias has been revoked, perhaps just as it was entering. */
+	if (unlikely(lock->favourite == self)) {
+		lock->inside = false;
+		lock->favourite = NULL;
+	}
+	if (unlikely(!atomic_compare_exchange_strong(&lock->word, &vacant, 1)))
+		while (atomic_exchange(&lock->word, 2))
+			kfdrt_futex_wait(&lock->word, 2, UINT64_MAX);
+	if (unlikely(lock->biased_to))
+		revoke_bias(lock);
+	lock->by_word = true;
+	lock->streak = lock->last == self ? lock->streak + 1 : 1;
+	lock->last = self;
+	if (unlikely(lock->streak >= STREAK_FOR_BIAS) && may_bias &&
+	    !lock->favourite)
+		lock->biased_to = lock->favourite = self;
+}
+
+void kfdrt_inline_unlock_word(struct kfdrt_inline_lock *lock)
+{
+	lock->by_word = false;
+	if (unlikely(atomic_exchange(&lock->word, 0) != 1))
+		kfdrt_futex_wake(&lock->word, 1);
 }
 
 /* The rest is the check of the lock order. */

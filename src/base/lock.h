@@ -10,6 +10,7 @@
 #ifndef KFDRT_BASE_LOCK_H
 #define KFDRT_BASE_LOCK_H
 
+#include "base/barrier.h"
 #include "base/util.h"
 
 #include <pthread.h>
@@ -85,30 +86,70 @@ void kfdrt_assert_unlocked(void);
 #endif
 
 /*
- * The lock of a stream, a queue or a graph. Every call takes some of these, and
- * taking and dropping a pthread mutex is 57 instructions where this is 6. Other
- * locks are pthread's. Its word is 0 if it is free, 1 if it is held, and 2 if
- * threads may be sleeping on it too.
+ * The lock of what a call takes every time: a stream, a queue, a graph, a pool
+ * or the address map. Other locks are pthread's.
+ *
+ * An atomic instruction takes as long as 50 others, so this is a biased lock.
+ * Once one thread has taken it many times in a row, that thread enters and
+ * leaves with plain stores to @inside. Any other thread takes @word, revokes
+ * the bias, and waits for @inside to be false. The two sides exclude each other
+ * as in Dekker's algorithm, and the revoker's membarrier() is the fence of
+ * both. So taking or dropping this lock is not a full fence.
  */
 struct kfdrt_inline_lock {
+	const void *_Atomic biased_to; /* a thread, or NULL */
+	_Atomic bool inside;
+	bool by_word; /* how its present holder took it */
+	uint16_t streak; /* how often in a row @last has taken @word */
+	/* 0 if it is free, 1 if it is held, and 2 if threads may be sleeping on
+	 * it too. It guards @streak and @last. */
 	_Atomic uint32_t word;
+	const void *last;
+	/* The one thread that may write @inside. It may not have noticed a
+	 * revocation yet, so only it can give this place up. */
+	const void *_Atomic favourite;
 };
 
-void kfdrt_inline_lock_sleep(struct kfdrt_inline_lock *lock);
-void kfdrt_inline_lock_wake(struct kfdrt_inline_lock *lock);
+/* Locks are not biased until this has been called, nor if Linux refuses. In a
+ * process that has threads, the first call takes some milliseconds. */
+void kfdrt_locks_allow_bias(void);
+
+void kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock);
+void kfdrt_inline_unlock_word(struct kfdrt_inline_lock *lock);
+
+static ALWAYS_INLINE bool kfdrt_is_biased_to(struct kfdrt_inline_lock *lock,
+					     const void *thread)
+{
+	return likely(atomic_load_explicit(&lock->biased_to,
+					   memory_order_acquire) == thread);
+}
 
 static inline void kfdrt_inline_lock(struct kfdrt_inline_lock *lock)
 {
-	uint32_t vacant = 0;
+	const void *self = kfdrt_this_thread();
 
-	if (unlikely(!atomic_compare_exchange_strong(&lock->word, &vacant, 1)))
-		kfdrt_inline_lock_sleep(lock);
+	if (kfdrt_is_biased_to(lock, self)) {
+#ifdef __SANITIZE_THREAD__
+		/* It cannot see that a thread which has ended comes before the
+		 * next with the same address. */
+		(void)atomic_load(&lock->inside);
+#endif
+		atomic_store_explicit(&lock->inside, true,
+				      memory_order_relaxed);
+		atomic_signal_fence(memory_order_seq_cst);
+		if (kfdrt_is_biased_to(lock, self))
+			return;
+	}
+	kfdrt_inline_lock_word(lock);
 }
 
 static inline void kfdrt_inline_unlock(struct kfdrt_inline_lock *lock)
 {
-	if (unlikely(atomic_exchange(&lock->word, 0) != 1))
-		kfdrt_inline_lock_wake(lock);
+	if (unlikely(lock->by_word))
+		kfdrt_inline_unlock_word(lock);
+	else
+		atomic_store_explicit(&lock->inside, false,
+				      memory_order_release);
 }
 
 /* These take a pointer to either kind of lock. */

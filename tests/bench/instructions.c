@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ROUNDS 4
+/* Enough for locks to become biased to a thread that makes single calls. */
+#define ROUNDS 6
 #define CALLS 256
 #define COPY_BYTES 4096
 #define ENTRIES 4096

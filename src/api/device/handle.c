@@ -73,6 +73,7 @@ int kfdrt_handles_open(void)
 	if (!watching && pthread_atfork(NULL, NULL, start_generation))
 		return kfdrt_fail_memory();
 	watching = true;
+	kfdrt_locks_allow_bias();
 	atomic_compare_exchange_strong(&kfdrt_generation, &shut,
 				       shut & GENERATION_MASK);
 	return kfdrt_is_shut() ? kfdrt_fail_shut() : 0;

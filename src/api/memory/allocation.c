@@ -18,7 +18,7 @@
 
 /* Changing the list of entered allocations also takes a share of the GPUs'
  * lock. */
-static pthread_mutex_t lock KFDRT_PER_PROCESS;
+static struct kfdrt_inline_lock lock KFDRT_PER_PROCESS;
 static LIST_HEAD(, kfdrt_allocation) entered KFDRT_PER_PROCESS;
 static _Atomic size_t entered_count KFDRT_PER_PROCESS;
 

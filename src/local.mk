@@ -27,7 +27,7 @@ cold_code = $(addprefix src/, \
 	kfd/%-sysfs.lo kfd/%-topology.lo kfd/%-visible.lo base/%-options.lo \
 	api/ipc/% api/services/% api/%-virtual.lo api/memory/%-mapping.lo \
 	api/device/%-profile_text.lo api/stream/%-dump.lo api/hip/%)
-hot_code = $(addprefix src/api/hip/,copy/% %-launch.lo %-registry.lo \
+hot_code = $(addprefix src/api/hip/,copy/% %-launch.lo %-configure.lo \
 	%-stream.lo %-event.lo %-async.lo)
 $(filter-out $(hot_code),$(filter $(cold_code),$(src_base_libbase_la_OBJECTS) \
 	$(src_kfd_libkfd_la_OBJECTS) $(src_api_libapi_la_OBJECTS) \

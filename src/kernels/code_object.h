@@ -52,6 +52,9 @@ struct kfdrt_co_kernel {
 	uint32_t needs; /* KFDRT_CO_NEEDS_* */
 	uint32_t arg_count; /* explicit ones, which come first in @args */
 	uint32_t hidden_count;
+	/* How many of those, from the first, describe the grid in the layout of
+	 * version 5: all of them, or none. */
+	uint32_t grid_arg_count;
 	const struct kfdrt_co_arg *args;
 };
 

@@ -138,6 +138,7 @@ static int read_args(struct kfdrt_co_parser *parser,
 		if (!hidden && arg.offset + arg.size > kernel->explicit_size)
 			kernel->explicit_size = arg.offset + arg.size;
 	}
+	kfdrt_co_find_grid_args(kernel);
 	return 0;
 }
 

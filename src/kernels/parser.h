@@ -82,6 +82,9 @@ int kfdrt_co_read_segments(struct kfdrt_co_parser *parser);
 int kfdrt_co_read_symbols(struct kfdrt_co_parser *parser);
 int kfdrt_co_read_metadata(struct kfdrt_co_parser *parser);
 
+/** Set @kernel's grid_arg_count, once its arguments have been read. */
+void kfdrt_co_find_grid_args(struct kfdrt_co_kernel *kernel);
+
 /** Read the array of strings that the metadata calls amdhsa.printf. */
 int kfdrt_co_read_formats(struct kfdrt_co *object,
 			  struct kfdrt_msgpack *reader);

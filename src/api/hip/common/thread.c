@@ -26,12 +26,9 @@ static void create_key(void)
 	have_key = !pthread_key_create(&key, end_thread);
 }
 
-struct hip_workspace *hip_workspace(void)
+struct hip_workspace *hip_workspace_create(void)
 {
-	struct hip_workspace *workspace = hip_thread.workspace;
-
-	if (workspace)
-		return workspace;
+	struct hip_workspace *workspace;
 
 	pthread_once(&key_once, create_key);
 	workspace = calloc(1, sizeof(*workspace));

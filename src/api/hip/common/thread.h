@@ -52,8 +52,16 @@ struct hip_thread {
 extern _Thread_local struct hip_thread hip_thread
 	__attribute__((tls_model("initial-exec")));
 
+struct hip_workspace *hip_workspace_create(void);
+
 /* NULL if memory is short. */
-struct hip_workspace *hip_workspace(void);
+static inline struct hip_workspace *hip_workspace(void)
+{
+	struct hip_workspace *workspace = hip_thread.workspace;
+
+	return __builtin_expect(!!workspace, 1) ? workspace
+						: hip_workspace_create();
+}
 
 /*
  * libkfdrt acts on pthread_cancel() only on entry to a wait or to a call that

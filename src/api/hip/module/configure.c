@@ -12,8 +12,22 @@ static _Thread_local struct {
 	size_t size;
 } gathered __attribute__((tls_model("initial-exec")));
 
-hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block,
-				      size_t shared_bytes, hipStream_t handle)
+static inline hipError_t push(struct hip_workspace *workspace, dim3 grid,
+			      dim3 block, size_t shared_bytes,
+			      hipStream_t handle)
+{
+	struct hip_configuration *top =
+		&workspace->launches[workspace->launch_depth++];
+
+	top->grid = grid;
+	top->block = block;
+	top->shared_bytes = shared_bytes;
+	top->stream = handle;
+	return hipSuccess;
+}
+
+static __attribute__((cold, noinline)) hipError_t
+push_slowly(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t handle)
 {
 	struct hip_workspace *workspace = hip_workspace();
 
@@ -24,29 +38,41 @@ hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block,
 			hipErrorLaunchOutOfResources,
 			"launches nest more than %d deep in each other's arguments",
 			HIP_MAX_NESTED_LAUNCHES);
-	workspace->launches[workspace->launch_depth++] =
-		(struct hip_configuration){ grid, block, shared_bytes, handle };
-	return hipSuccess;
+	return push(workspace, grid, block, shared_bytes, handle);
+}
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block,
+				      size_t shared_bytes, hipStream_t handle)
+{
+	struct hip_workspace *workspace = hip_thread.workspace;
+
+	if (!workspace || workspace->launch_depth == HIP_MAX_NESTED_LAUNCHES)
+		return push_slowly(grid, block, shared_bytes, handle);
+	return push(workspace, grid, block, shared_bytes, handle);
+}
+
+static __attribute__((cold, noinline)) hipError_t refuse_pop(void)
+{
+	return hip_fail(hipErrorMissingConfiguration,
+			"a kernel was called without <<<...>>>");
 }
 
 /* The stub launches whatever this returns, so a failure gives an empty grid. */
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block,
 				     size_t *shared_bytes, hipStream_t *handle)
 {
+	static const struct hip_configuration none;
 	struct hip_workspace *workspace = hip_thread.workspace;
-	struct hip_configuration top = { 0 };
-	hipError_t error = hipSuccess;
+	const struct hip_configuration *top =
+		workspace && workspace->launch_depth
+			? &workspace->launches[--workspace->launch_depth]
+			: &none;
 
-	if (workspace && workspace->launch_depth)
-		top = workspace->launches[--workspace->launch_depth];
-	else
-		error = hip_fail(hipErrorMissingConfiguration,
-				 "a kernel was called without <<<...>>>");
-	*grid = top.grid;
-	*block = top.block;
-	*shared_bytes = top.shared_bytes;
-	*handle = top.stream;
-	return error;
+	*grid = top->grid;
+	*block = top->block;
+	*shared_bytes = top->shared_bytes;
+	*handle = top->stream;
+	return top == &none ? refuse_pop() : hipSuccess;
 }
 
 hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes,

@@ -51,8 +51,7 @@ static pthread_cond_t load_ended = PTHREAD_COND_INITIALIZER;
 static void *binaries, *symbols_by_key;
 static _Atomic bool exiting;
 
-/* Grows when a kernel may have gone, which voids every thread's cache. */
-static alignas(HIP_CACHE_LINE) _Atomic uint64_t generation = 1;
+alignas(HIP_CACHE_LINE) _Atomic uint64_t hip_registry_generation = 1;
 
 static int compare_addresses(const void *left, const void *right)
 {
@@ -198,7 +197,7 @@ static bool remove_binary(struct hip_binary *binary)
 		/* A thread may be loading it while another calls exit(). */
 		while (is_loading(binary))
 			pthread_cond_wait(&load_ended, &lock);
-		generation++;
+		hip_registry_generation++;
 	}
 	pthread_mutex_unlock(&lock);
 	return found;
@@ -347,7 +346,7 @@ static hipError_t find_kernel(const struct hip_device *device, const void *stub,
 			      struct hip_cached_kernel *cached)
 {
 	/* Read first, so that a reset during the search voids its result. */
-	uint64_t current = generation;
+	uint64_t current = hip_registry_generation;
 	struct symbol symbol;
 	kfdrt_module *module;
 	kfdrt_kernel *kernel;
@@ -364,27 +363,20 @@ static hipError_t find_kernel(const struct hip_device *device, const void *stub,
 	return hipSuccess;
 }
 
-hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
+hipError_t hip_registry_search(struct hip_device *device, const void *stub,
 			       const kfdrt_kernel **kernel)
 {
 	struct hip_workspace *workspace = hip_workspace();
-	/* Fibonacci hashing: stubs lie at even strides. */
-	uint64_t hash = ((uintptr_t)stub + device->index) * 0x9e3779b97f4a7c15;
-	hipError_t error = hipSuccess;
+	struct hip_cached_kernel *cached;
+	hipError_t error;
 
 	if (!workspace)
 		return hip_fail_memory();
-
-	struct hip_cached_kernel *cached =
-		&workspace->kernels[hash >> (64 - HIP_KERNEL_CACHE_BITS)];
-
-	if (cached->stub != stub || cached->device != device->index ||
-	    cached->generation != generation) {
-		*kernel = stub;
-		if (hip_function_find(stub))
-			return hipSuccess;
-		error = find_kernel(device, stub, cached);
-	}
+	*kernel = stub;
+	if (hip_function_find(stub))
+		return hipSuccess;
+	cached = hip_kernel_cache_slot(workspace, device, stub);
+	error = find_kernel(device, stub, cached);
 	*kernel = cached->kernel;
 	return error;
 }
@@ -447,7 +439,7 @@ void hip_registry_reset(int device)
 	struct sweep sweep = { .device = device };
 
 	pthread_mutex_lock(&lock);
-	generation++;
+	hip_registry_generation++;
 	twalk_r(binaries, remove_instance, &sweep);
 	pthread_mutex_unlock(&lock);
 
@@ -472,7 +464,7 @@ static void forget_instances(const void *node, VISIT visit, int depth)
 
 void hip_registry_forget(void)
 {
-	generation++;
+	hip_registry_generation++;
 	twalk(binaries, forget_instances);
 	hip_functions_forget();
 	pthread_mutex_init(&lock, NULL);

@@ -6,14 +6,51 @@
 #ifndef KFDRT_HIP_REGISTRY_H
 #define KFDRT_HIP_REGISTRY_H
 
+#include "hip/common/thread.h"
 #include "hip/device/device.h"
+
+/* Grows when a kernel may have gone, which voids every thread's cache. */
+extern _Atomic uint64_t hip_registry_generation
+	__attribute__((visibility("hidden")));
+
+static inline struct hip_cached_kernel *
+hip_kernel_cache_slot(struct hip_workspace *workspace,
+		      const struct hip_device *device, const void *stub)
+{
+	/* Fibonacci hashing: stubs lie at even strides. */
+	uint64_t hash = ((uintptr_t)stub + device->index) * 0x9e3779b97f4a7c15;
+
+	return &workspace->kernels[hash >> (64 - HIP_KERNEL_CACHE_BITS)];
+}
+
+/* hip_registry_kernel(), for a stub that is not in the thread's cache. */
+hipError_t hip_registry_search(struct hip_device *device, const void *stub,
+			       const kfdrt_kernel **kernel);
 
 /*
  * As in HIP, a hipFunction_t may stand for a @stub. This takes no lock if the
  * thread has recently found the same stub.
  */
-hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
-			       const kfdrt_kernel **kernel);
+static inline hipError_t hip_registry_kernel(struct hip_device *device,
+					     const void *stub,
+					     const kfdrt_kernel **kernel)
+{
+	struct hip_workspace *workspace = hip_thread.workspace;
+
+	if (__builtin_expect(!!workspace, 1)) {
+		const struct hip_cached_kernel *cached =
+			hip_kernel_cache_slot(workspace, device, stub);
+
+		*kernel = cached->kernel;
+		if (__builtin_expect(cached->stub == stub &&
+					     cached->device == device->index &&
+					     cached->generation ==
+						     hip_registry_generation,
+				     1))
+			return hipSuccess;
+	}
+	return hip_registry_search(device, stub, kernel);
+}
 
 hipError_t hip_registry_variable(struct hip_device *device, const void *shadow,
 				 void **pointer, size_t *size);

@@ -126,3 +126,15 @@ hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
 					 : HIP_EARLY_ALWAYS;
 	return error ? error : hip_transfer_submit(&transfer, handle);
 }
+
+/* Once it is inline, most of the general case folds away. */
+__attribute__((flatten)) hipError_t hip_rows_copy(
+	void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
+	size_t width, size_t height, hipMemcpyKind kind, hipStream_t handle)
+{
+	struct hip_end to = hip_rows_at(dst, dst_pitch),
+		       from = hip_rows_at(src, src_pitch);
+
+	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
+			    handle);
+}

@@ -35,6 +35,17 @@ struct hip_end {
 hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
 			hipExtent box, hipMemcpyKind kind, hipStream_t handle);
 
+/* Likewise for @height rows between two pointers. */
+hipError_t hip_rows_copy(void *dst, size_t dst_pitch, const void *src,
+			 size_t src_pitch, size_t width, size_t height,
+			 hipMemcpyKind kind, hipStream_t handle);
+
+static inline struct hip_end hip_rows_at(const void *pointer, size_t pitch)
+{
+	return (struct hip_end){ .memory = { .ptr = (void *)pointer,
+					     .pitch = pitch } };
+}
+
 /* Elements as bytes. An overflow gives SIZE_MAX, which fits nowhere. */
 static inline size_t hip_box_bytes(size_t elements, size_t element)
 {

@@ -86,25 +86,17 @@ hipError_t hipMemcpy3DPeer(hipMemcpy3DPeerParms *copy)
 	return hipMemcpy3DPeerAsync(copy, HIP_BLOCKING_NULL);
 }
 
-static struct hip_end rows_at(const void *pointer, size_t pitch)
-{
-	return (struct hip_end){ .memory = { .ptr = (void *)pointer,
-					     .pitch = pitch } };
-}
-
 hipError_t hipMemcpy2DAsync(void *dst, size_t dst_pitch, const void *src,
 			    size_t src_pitch, size_t width, size_t height,
 			    hipMemcpyKind kind, hipStream_t handle)
 {
-	struct hip_end to = rows_at(dst, dst_pitch),
-		       from = rows_at(src, src_pitch);
 	size_t least = dst_pitch < src_pitch ? dst_pitch : src_pitch;
 	hipError_t error = height ? check_pitch(least, width) : hipSuccess;
 
 	if (error)
 		return error;
-	return hip_box_copy(&to, &from, make_hipExtent(width, height, 1), kind,
-			    handle);
+	return hip_rows_copy(dst, dst_pitch, src, src_pitch, width, height,
+			     kind, handle);
 }
 
 hipError_t hipMemcpy2D(void *dst, size_t dst_pitch, const void *src,
@@ -121,7 +113,8 @@ hipError_t hipMemcpy2DToArrayAsync(hipArray_t dst, size_t x, size_t y,
 				   size_t height, hipMemcpyKind kind,
 				   hipStream_t handle)
 {
-	struct hip_end to = { .at = { x, y, 0 } }, from = rows_at(src, pitch);
+	struct hip_end to = { .at = { x, y, 0 } },
+		       from = hip_rows_at(src, pitch);
 	hipError_t error = check_pitch(pitch, width);
 
 	if (!error)
@@ -145,7 +138,8 @@ hipError_t hipMemcpy2DFromArrayAsync(void *dst, size_t pitch,
 				     size_t width, size_t height,
 				     hipMemcpyKind kind, hipStream_t handle)
 {
-	struct hip_end to = rows_at(dst, pitch), from = { .at = { x, y, 0 } };
+	struct hip_end to = hip_rows_at(dst, pitch),
+		       from = { .at = { x, y, 0 } };
 	hipError_t error = check_pitch(pitch, width);
 
 	if (!error)

@@ -30,6 +30,7 @@ struct probe {
  * batch. */
 struct reading probe_calls(const struct probe *probe);
 struct reading probe_copy_2d(const struct probe *probe);
+struct reading probe_pool(const struct probe *probe);
 struct reading probe_batch(const struct probe *probe);
 struct reading probe_replay(const struct probe *probe);
 struct reading probe_hip_graph(const struct probe *probe);

@@ -20,6 +20,9 @@
 #define CALLS 256
 #define ROUND_ENTRIES 4096
 #define GRAPH_CALLS 16
+/* Each of HIP 6's pairs waits for the GPU to reach the one before, so a long
+ * round would take long and show nothing more. */
+#define POOL_CALLS 8
 
 #define PAIR_ROUNDS 100
 #define MIN_ROUNDS 3
@@ -203,6 +206,15 @@ struct reading probe_copy_2d(const struct probe *probe)
 					  2 * probe->load.bytes);
 
 	caller.submit = hip_copy_2d_each;
+	return median_cost(probe, &caller, 1);
+}
+
+struct reading probe_pool(const struct probe *probe)
+{
+	struct caller caller = new_caller(probe, open_runtime(probe),
+					  POOL_CALLS, probe->load.bytes);
+
+	caller.submit = hip_alloc_and_free_each;
 	return median_cost(probe, &caller, 1);
 }
 

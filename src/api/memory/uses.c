@@ -20,7 +20,7 @@ struct kfdrt_resource kfdrt_untracked KFDRT_PER_PROCESS,
 	kfdrt_pageable_writes KFDRT_PER_PROCESS;
 
 /* It guards every resource's list. */
-static pthread_mutex_t lock KFDRT_PER_PROCESS;
+static struct kfdrt_inline_lock lock KFDRT_PER_PROCESS;
 
 /* A use of this one is vacant, but a search has to go on past it. */
 static const struct kfdrt_resource detached;

@@ -9,6 +9,7 @@ static Suite *make_suite(void)
 		add_aql_tests(suite);
 		add_sdma_tests(suite);
 		add_cost_tests(suite);
+		add_doorbell_tests(suite);
 		add_fault_tests(suite);
 		add_trap_tests(suite);
 	}

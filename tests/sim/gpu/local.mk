@@ -10,7 +10,7 @@ TESTS += tests/sim/gpu/engines tests/sim/gpu/mistakes
 
 tests_sim_gpu_engines_SOURCES = tests/sim/gpu/engines.c tests/sim/gpu/aql.c \
 	tests/sim/gpu/costs.c tests/sim/gpu/sdma.c tests/sim/gpu/faults.c \
-	tests/sim/gpu/traps.c
+	tests/sim/gpu/doorbells.c tests/sim/gpu/traps.c
 tests_sim_gpu_engines_CPPFLAGS = $(rig_cppflags)
 tests_sim_gpu_engines_LDFLAGS = $(suite_ldflags)
 tests_sim_gpu_engines_LDADD = tests/sim/gpu/librig.la $(suite_libs)

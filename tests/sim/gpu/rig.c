@@ -77,7 +77,8 @@ static void *allocate(uint32_t owner, size_t size, uint32_t flags,
 	};
 
 	CALL(AMDKFD_IOC_ALLOC_MEMORY_OF_GPU, &alloc);
-	if (!userptr && owner == rig.gpu_id)
+	if (!userptr && !(flags & KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL) &&
+	    owner == rig.gpu_id)
 		ck_assert_ptr_eq(mmap(memory, size, PROT_READ | PROT_WRITE,
 				      MAP_SHARED | MAP_FIXED,
 				      mmio ? rig.kfd : rig.render,
@@ -237,6 +238,15 @@ struct queue rig_queue(uint32_t type, uint32_t ring_flags)
 	queue.id = create.queue_id;
 	queue.doorbell = (uint64_t *)(rig.doorbells + offset);
 	return queue;
+}
+
+void *rig_gpu_doorbell(const struct queue *queue, uint32_t flags)
+{
+	uint8_t *page =
+		rig_alloc(DOORBELL_BYTES, KFD_IOC_ALLOC_MEM_FLAGS_DOORBELL |
+						  MEMORY_WRITABLE | flags);
+
+	return page + ((uint8_t *)queue->doorbell - rig.doorbells);
 }
 
 void rig_destroy_queue(const struct queue *queue)

@@ -77,6 +77,9 @@ void rig_set_trap_handler(const void *code);
 struct queue rig_queue(uint32_t type, uint32_t ring_flags);
 void rig_destroy_queue(const struct queue *queue);
 
+/** Map the doorbells for the GPU alone. Return: where it finds @queue's. */
+void *rig_gpu_doorbell(const struct queue *queue, uint32_t flags);
+
 uint32_t rig_event(uint32_t type);
 uint64_t *rig_mailbox(uint32_t event_id);
 

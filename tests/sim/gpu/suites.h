@@ -22,6 +22,7 @@ static inline TCase *add_case(Suite *suite, const char *name)
 void add_aql_tests(Suite *suite);
 void add_sdma_tests(Suite *suite);
 void add_cost_tests(Suite *suite);
+void add_doorbell_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_trap_tests(Suite *suite);
 void add_packet_mistakes(Suite *suite);

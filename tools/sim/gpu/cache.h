@@ -28,6 +28,7 @@ struct cache_access {
 	unsigned xcc;
 	unsigned flags; /* enum isa_access */
 	enum gpu_mtype mtype;
+	enum gpu_home home;
 	uint8_t *host;
 	size_t size;
 };

@@ -189,6 +189,7 @@ enum gpu_home {
 	GPU_HOME_SYSTEM,
 	GPU_HOME_LOCAL, /* This GPU's own VRAM. */
 	GPU_HOME_PEER,
+	GPU_HOME_DOORBELLS, /* A wave's store rings the queue that is there. */
 };
 
 struct gpu_range {
@@ -261,6 +262,8 @@ struct gpu_queue_config {
 	 * presets it. NULL if stores are trapped and given to gpu_queue_ring().
 	 */
 	uint64_t *doorbell;
+	/* Its place in the host memory of a GPU_HOME_DOORBELLS range. */
+	const void *doorbell_on_bus;
 };
 
 /** Return: 0, -ENOMEM, or -EAGAIN if the GPU thread cannot start. */

@@ -10,6 +10,8 @@ tools_sim_gpu_libgpu_la_SOURCES = \
 	tools/sim/gpu/counters.c \
 	tools/sim/gpu/dispatch.c \
 	tools/sim/gpu/dispatch.h \
+	tools/sim/gpu/doorbell.c \
+	tools/sim/gpu/doorbell.h \
 	tools/sim/gpu/fiber.c \
 	tools/sim/gpu/gpu.c \
 	tools/sim/gpu/gpu.h \

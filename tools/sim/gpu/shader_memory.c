@@ -1,6 +1,7 @@
 #include "shader_memory.h"
 
 #include "cache.h"
+#include "doorbell.h"
 #include "hdp.h"
 #include "page_table.h"
 #include "pcie.h"
@@ -34,9 +35,9 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 
 	const struct gpu_range *range = hw_find(gpu, address);
 
-	/* What crosses PCIe is counted, access by access. */
+	/* What crosses PCIe is counted, and doorbells act, access by access. */
 	if (!range || !(range->access & permission_for(flags)) ||
-	    pcie_reaches(gpu, range))
+	    pcie_reaches(gpu, range) || range->home == GPU_HOME_DOORBELLS)
 		return false;
 	*span = (struct isa_span){ range->address, range->size, range->host };
 	return true;
@@ -76,6 +77,7 @@ static bool locate(struct shader_context *context, uint64_t address,
 		.xcc = context->xcc,
 		.flags = flags,
 		.mtype = range->mtype,
+		.home = range->home,
 		.host = hw_host_in(range, address),
 		.size = hw_min(size, hw_bytes_left(range, address)),
 	};
@@ -113,17 +115,20 @@ static int load(void *argument, uint64_t address, void *data, size_t size,
 static int store(void *argument, uint64_t address, const void *data,
 		 size_t size, unsigned flags)
 {
+	struct shader_context *context = argument;
 	struct cache_access access;
 
 	for (size_t done = 0; done < size; done += access.size) {
 		const uint8_t *from = (const uint8_t *)data + done;
 
-		if (!locate(argument, address + done, size - done, flags,
+		if (!locate(context, address + done, size - done, flags,
 			    &access))
 			return -EFAULT;
 		if (synchronises(flags))
 			hw_note_release(address);
-		if (access.gpu->caches)
+		if (access.home == GPU_HOME_DOORBELLS)
+			doorbell_store(context->queue, &access, from);
+		else if (access.gpu->caches)
 			cache_write(&access, from);
 		else
 			memcpy(access.host, from, access.size);
@@ -139,6 +144,10 @@ static int apply_atomic(void *argument, uint64_t address,
 
 	if (!locate(argument, address, atomic->size, flags, &access))
 		return -EFAULT;
+	if (access.home == GPU_HOME_DOORBELLS)
+		hw_fail(((struct shader_context *)argument)->queue,
+			GPU_ERROR_MEMORY_VIOLATION,
+			"a doorbell takes no atomic");
 	if (access.gpu->caches)
 		cache_expose(&access);
 	hw_note_release(address);

@@ -185,7 +185,10 @@ static void choose_caching(const struct allocation *allocation,
 			   const struct device *device, struct gpu_range *range)
 {
 	const struct buffer *buffer = allocation->buffer;
-	uint32_t flags = buffer ? buffer->flags : allocation->flags;
+	/* Each allocation of doorbells or registers is an object of its own. */
+	uint32_t flags = buffer && !(allocation->flags & IO_FLAGS)
+				 ? buffer->flags
+				 : allocation->flags;
 	bool vram = buffer && buffer_is_vram(buffer);
 	bool near = buffer && machine_package(buffer->gpu) ==
 				      machine_package(device->index);
@@ -195,7 +198,9 @@ static void choose_caching(const struct allocation *allocation,
 	range->home = GPU_HOME_SYSTEM;
 	if (vram)
 		range->home = local ? GPU_HOME_LOCAL : GPU_HOME_PEER;
-	if (flags & (ABI_ALLOC_UNCACHED | IO_FLAGS))
+	if (flags & ABI_ALLOC_DOORBELL)
+		range->home = GPU_HOME_DOORBELLS;
+	if (flags & ABI_ALLOC_UNCACHED)
 		range->mtype = GPU_MTYPE_UC;
 	else if (flags & ABI_ALLOC_EXT_COHERENT)
 		range->mtype = local ? GPU_MTYPE_CC : GPU_MTYPE_UC;

@@ -231,8 +231,9 @@ static bool claim_slot(struct queue *queue, unsigned engine, unsigned slot)
 	device->sdma_slots[engine] |= 1u << slot;
 	queue->engine = engine;
 	queue->slot = (int)slot;
-	queue->doorbell =
-		align_up(first, 4) + slot % 2 * DOORBELL_MIRROR + slot / 2;
+	if (!faults.unaligned_doorbells)
+		first = align_up(first, 4);
+	queue->doorbell = first + slot % 2 * DOORBELL_MIRROR + slot / 2;
 	return true;
 }
 
@@ -330,9 +331,10 @@ static int start(struct queue *queue, struct abi_create_queue *args)
 	if (id < 0)
 		return -ENOMEM;
 	config.id = id;
-	if (!machine.stats)
-		config.doorbell =
-			(uint64_t *)doorbells->bytes + queue->doorbell;
+	config.doorbell = (uint64_t *)doorbells->bytes + queue->doorbell;
+	config.doorbell_on_bus = config.doorbell;
+	if (machine.stats)
+		config.doorbell = NULL;
 	if (gpu_queue_create(device->gpu, &config, &queue->hardware)) {
 		ids_remove(&process->queues, id);
 		return -ENOMEM;

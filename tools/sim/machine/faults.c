@@ -149,6 +149,7 @@ enum setting {
 	NO_ATOMICS,
 	NO_SVM,
 	PARTITION_IDS,
+	UNALIGNED_DOORBELLS,
 	DMABUF_METADATA,
 	INVALIDATE,
 	CLEAR,
@@ -202,6 +203,9 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 		break;
 	case PARTITION_IDS:
 		faults.partition_ids = true;
+		break;
+	case UNALIGNED_DOORBELLS:
+		faults.unaligned_doorbells = true;
 		break;
 	case DMABUF_METADATA:
 		faults.dmabuf_metadata = true;
@@ -265,6 +269,8 @@ static const struct fault table[] = {
 	{ "no-svm", arm_setting, NO_SVM, 0, "the kernel is built without SVM" },
 	{ "partition-ids", arm_setting, PARTITION_IDS, 0,
 	  "each partition has a unique_id of its own, as in Linux 7.2" },
+	{ "unaligned-doorbells", arm_setting, UNALIGNED_DOORBELLS, 0,
+	  "as in older kernels, waves cannot ring odd SDMA engines' first queues" },
 	{ "dmabuf-metadata", arm_setting, DMABUF_METADATA, 0,
 	  "each dma-buf carries 256 bytes of its exporter's metadata" },
 	{ "invalidate", arm_setting, INVALIDATE, 0,

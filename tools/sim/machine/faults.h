@@ -32,6 +32,7 @@ struct faults {
 	_Atomic bool no_atomics;
 	_Atomic bool no_svm;
 	_Atomic bool partition_ids;
+	_Atomic bool unaligned_doorbells;
 	_Atomic bool dmabuf_metadata;
 	_Atomic bool invalidate; /* Asked for, and not yet done. */
 };

@@ -63,6 +63,9 @@ void *memory_on_bus(const struct package *package, uint64_t address,
 			      address - guest_ram[i].address, size);
 	pthread_mutex_unlock(&ram_lock);
 
+	if (!host && package->doorbell_bar)
+		host = within(package->doorbells, DOORBELL_BAR_SIZE,
+			      address - package->doorbell_bar, size);
 	for (unsigned i = 0; !host && i < package->options->packages; i++) {
 		const struct package *peer = &package->siblings[i];
 

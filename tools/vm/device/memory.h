@@ -24,7 +24,8 @@ void memory_remove_guest_ram(uint64_t address, uint64_t size);
  * Any thread may call them.
  */
 
-/** A bus address: the guest's RAM, or the VRAM behind a package's BAR. */
+/** A bus address: the guest's RAM, any package's VRAM, or @package's doorbells.
+ */
 void *memory_on_bus(const struct package *package, uint64_t address,
 		    uint64_t size);
 

@@ -6,7 +6,6 @@
 #include "package.h"
 
 #define MMIO_REGISTER_BAR_SIZE (16 * MIB)
-#define MMIO_DOORBELL_BAR_SIZE (8 * MIB)
 
 uint32_t mmio_read(struct package *package, uint32_t number);
 void mmio_write(struct package *package, uint32_t number, uint32_t value);

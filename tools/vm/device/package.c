@@ -39,21 +39,26 @@ static bool create_vram(struct package *package)
 	return package->vram != MAP_FAILED;
 }
 
+static void *map_sparse(uint64_t size)
+{
+	return mmap(NULL, size, PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
 bool package_create(struct package *package,
 		    const struct device_options *options,
 		    struct package *siblings, unsigned index)
 {
-	void *registers =
-		mmap(NULL, REGISTER_SPACE, PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	void *registers = map_sparse(REGISTER_SPACE);
 
 	package->options = options;
 	package->siblings = siblings;
 	package->index = index;
 	package->registers = registers;
+	package->doorbells = map_sparse(DOORBELL_BAR_SIZE);
 	package->vram_file = package->ih.msi = -1;
 	pthread_mutex_init(&package->ih.lock, NULL);
-	if (registers == MAP_FAILED)
+	if (registers == MAP_FAILED || package->doorbells == MAP_FAILED)
 		return false;
 	if (options->board->apu)
 		return true;

@@ -15,6 +15,7 @@
 #define PCI_CONFIG_BYTES 4096u
 /* All that PCIE_INDEX2 can reach. Only the pages in use cost memory. */
 #define REGISTER_SPACE (4 * GIB)
+#define DOORBELL_BAR_SIZE (8 * MIB)
 #define MAX_RINGS 128u
 #define RETRY_CAM_ENTRIES 256u
 #define CUS_PER_SHADER_ENGINE 10u /* As built; some are fused off. */
@@ -57,6 +58,9 @@ struct package {
 	int socket;
 	uint8_t config[PCI_CONFIG_BYTES];
 	_Atomic uint64_t vram_bar; /* Where the guest has put BAR 0. */
+	_Atomic uint64_t doorbell_bar; /* And BAR 2. */
+	/* Addresses that stand for that BAR in the model's page tables. */
+	uint8_t *doorbells;
 	int vram_file;
 	uint8_t *vram;
 	uint64_t vram_size;

@@ -35,6 +35,8 @@ static bool is_page(uint64_t entry, unsigned bits)
 static enum gpu_home home_of(const struct package *package, uint64_t entry,
 			     const void *host)
 {
+	if ((uintptr_t)host - (uintptr_t)package->doorbells < DOORBELL_BAR_SIZE)
+		return GPU_HOME_DOORBELLS;
 	if (entry & PTE_SYSTEM)
 		return GPU_HOME_SYSTEM;
 	return memory_is_local(package, host) ? GPU_HOME_LOCAL : GPU_HOME_PEER;

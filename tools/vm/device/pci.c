@@ -78,11 +78,17 @@ static uint8_t writable_bits(uint32_t at)
 	return 0;
 }
 
-void pci_write(struct package *package, uint32_t at, const uint8_t *bytes,
-	       uint32_t count)
+static uint64_t bar_address(const struct package *package, uint32_t at)
 {
 	uint64_t bar;
 
+	memcpy(&bar, package->config + at, sizeof(bar));
+	return bar & PCI_BASE_ADDRESS_MEM_MASK;
+}
+
+void pci_write(struct package *package, uint32_t at, const uint8_t *bytes,
+	       uint32_t count)
+{
 	for (uint32_t i = 0; i < count; i++) {
 		uint8_t *byte = &package->config[at + i];
 
@@ -91,6 +97,6 @@ void pci_write(struct package *package, uint32_t at, const uint8_t *bytes,
 		    bytes[i] & PCI_EXP_DEVCTL_BCR_FLR >> 8)
 			reset_package(package);
 	}
-	memcpy(&bar, package->config + PCI_BASE_ADDRESS_0, sizeof(bar));
-	package->vram_bar = bar & PCI_BASE_ADDRESS_MEM_MASK;
+	package->vram_bar = bar_address(package, PCI_BASE_ADDRESS_0);
+	package->doorbell_bar = bar_address(package, PCI_BASE_ADDRESS_2);
 }

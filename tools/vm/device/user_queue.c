@@ -81,6 +81,9 @@ static struct gpu_queue_config read_mqd(struct package *package,
 		.type = mapping->sdma ? GPU_QUEUE_SDMA : GPU_QUEUE_AQL,
 		.id = DOORBELL_ID(mapping->doorbell),
 		.doorbell_id = DOORBELL_ID(mapping->doorbell),
+		.doorbell_on_bus = package->doorbells +
+				   mapping->doorbell * sizeof(uint32_t) %
+					   DOORBELL_BAR_SIZE,
 		.write_pointer = mapping->write_pointer,
 		.start = memory_load64(package, position_address(mapping)),
 	};
@@ -182,7 +185,10 @@ void user_queue_map(struct process *process,
 		return;
 	queue->mapped = true;
 	process_load_trap_handler(queue->process);
+	/* A wave must not ring between the read of the pointer and its use. */
+	gpu_suspend(queue->process->gpu);
 	catch_up(queue, config.ring_size);
+	gpu_resume(queue->process->gpu);
 	gpu_queue_update(queue->model, config.ring, config.ring_size, true);
 }
 

@@ -89,7 +89,7 @@ static uint64_t region_size(const struct package *package, uint32_t region)
 	case PCI_VRAM_BAR:
 		return package_bar_size(package);
 	case PCI_DOORBELL_BAR:
-		return MMIO_DOORBELL_BAR_SIZE;
+		return DOORBELL_BAR_SIZE;
 	case PCI_REGISTER_BAR:
 		return MMIO_REGISTER_BAR_SIZE;
 	case VFIO_PCI_CONFIG_REGION_INDEX:

@@ -2,6 +2,15 @@
 #include "search.h"
 
 #define ENTRY_SIZE ((uint32_t)sizeof(struct kfdrt_blit_entry))
+#define PAIR_SIZE ((uint32_t)sizeof(struct kfdrt_blit_pair))
+
+/* The entries that a wave's tile lies in: the table's pairs, or its records. */
+struct list {
+	uint64_t first;
+	uint32_t count;
+	bool paired;
+	const struct kfdrt_blit_pairs *pairs;
+};
 
 /* An entry's bytes lie at [@low, @high) on the line; it ends at @end. */
 struct entry {
@@ -30,7 +39,7 @@ GPU_FUNCTION uint64_t read_slot(uint64_t address, bool shared)
 	return gpu_join(data.x, data.y);
 }
 
-GPU_FUNCTION struct entry read_entry(uint64_t address, bool shared, bool mixed)
+GPU_FUNCTION struct entry read_record(uint64_t address, bool shared, bool mixed)
 {
 	const GPU_CONSTANT struct kfdrt_blit_entry *record =
 		(const GPU_CONSTANT struct kfdrt_blit_entry *)address;
@@ -56,6 +65,34 @@ GPU_FUNCTION struct entry read_entry(uint64_t address, bool shared, bool mixed)
 	entry.dst = dst - entry.low;
 	entry.src = src - entry.low;
 	return entry;
+}
+
+GPU_FUNCTION struct entry read_pair(const struct list *list, uint32_t index)
+{
+	const GPU_CONSTANT struct kfdrt_blit_pair *pair =
+		(const GPU_CONSTANT struct kfdrt_blit_pair
+			 *)(list->first + index * PAIR_SIZE);
+	const struct kfdrt_blit_pairs *all = list->pairs;
+	uint64_t dst = all->dst + ((uint64_t)pair->dst << all->shift);
+	uint64_t src = all->src + ((uint64_t)pair->src << all->shift);
+	uint64_t start = (uint64_t)index * all->stride;
+	struct entry entry;
+
+	entry.low = start + (dst & KFDRT_LEAD_MASK(all->size));
+	entry.high = entry.low + all->size;
+	entry.end = start + all->stride;
+	entry.dst = dst - entry.low;
+	entry.src = src - entry.low;
+	entry.swap = false;
+	return entry;
+}
+
+GPU_FUNCTION struct entry read_entry(const struct list *list, uint32_t index,
+				     bool shared, bool mixed)
+{
+	if (list->paired)
+		return read_pair(list, index);
+	return read_record(list->first + index * ENTRY_SIZE, shared, mixed);
 }
 
 GPU_FUNCTION uint32_t within(uint64_t at, uint64_t position, uint32_t span)
@@ -124,11 +161,10 @@ struct cursor {
 };
 
 /* Take the whole steps that lie inside the cursor's entry, if there are any. */
-GPU_FUNCTION bool take_whole_steps(struct cursor *cursor, uint64_t entries,
-				   bool mixed)
+GPU_FUNCTION bool take_whole_steps(struct cursor *cursor,
+				   const struct list *list, bool mixed)
 {
-	struct entry entry =
-		read_entry(entries + cursor->index * ENTRY_SIZE, true, mixed);
+	struct entry entry = read_entry(list, cursor->index, true, mixed);
 	uint64_t stop = min64(entry.high, cursor->stop);
 	uint64_t at = cursor->position;
 
@@ -150,14 +186,13 @@ GPU_FUNCTION bool take_whole_steps(struct cursor *cursor, uint64_t entries,
 }
 
 /* Take one step, or as much of it as one entry per lane covers. */
-GPU_FUNCTION void take_ragged_step(struct cursor *cursor, uint64_t entries,
-				   uint32_t count, bool mixed)
+GPU_FUNCTION void take_ragged_step(struct cursor *cursor,
+				   const struct list *list, bool mixed)
 {
 	uint32_t span = within(cursor->stop, cursor->position, KFDRT_STEP);
-	uint32_t index = min32(cursor->index + gpu_lane(), count - 1);
-	struct window window =
-		clip(read_entry(entries + index * ENTRY_SIZE, false, mixed),
-		     cursor->position, span);
+	uint32_t index = min32(cursor->index + gpu_lane(), list->count - 1);
+	struct window window = clip(read_entry(list, index, false, mixed),
+				    cursor->position, span);
 	uint32_t finished = gpu_count(window.end <= span);
 
 	if (finished == KFDRT_WAVE)
@@ -167,30 +202,42 @@ GPU_FUNCTION void take_ragged_step(struct cursor *cursor, uint64_t entries,
 	cursor->index += finished;
 }
 
-GPU_FUNCTION void run_batch(const struct kfdrt_blit_table_args *args,
-			    bool mixed)
+GPU_FUNCTION void run_batch(struct kfdrt_blit_table_args args,
+			    struct kfdrt_blit_pairs pairs, bool mixed)
 {
-	uint64_t entries = first_record(args);
-	struct cursor cursor;
+	struct cursor cursor = { tile_start(args.tiling), 0, 0 };
+	struct list list = { args.table, pairs.count,
+			     cursor.position < pairs.tiles_end, &pairs };
+	uint64_t length = (uint64_t)pairs.count * pairs.stride;
 
-	cursor.position = tile_start(args->tiling);
-	cursor.stop =
-		min64(cursor.position + tile_size(args->tiling), args->length);
-	if (cursor.position >= args->length)
-		return;
-	cursor.index = find_record(args, ENTRY_SIZE, cursor.position);
+	if (list.paired) {
+		cursor.index =
+			record_by_density(cursor.position, pairs.density);
+	} else {
+		cursor.position -= pairs.tiles_end;
+		length = args.length;
+		if (cursor.position >= length)
+			return;
+		args.table += pairs.bytes;
+		list.first = first_record(&args);
+		list.count = args.count;
+		cursor.index = find_record(&args, ENTRY_SIZE, cursor.position);
+	}
+	cursor.stop = min64(cursor.position + tile_size(args.tiling), length);
 	do {
-		if (!take_whole_steps(&cursor, entries, mixed))
-			take_ragged_step(&cursor, entries, args->count, mixed);
+		if (!take_whole_steps(&cursor, &list, mixed))
+			take_ragged_step(&cursor, &list, mixed);
 	} while (cursor.position < cursor.stop);
 }
 
-GPU_KERNEL kfdrt_batch(struct kfdrt_blit_table_args args)
+GPU_KERNEL kfdrt_batch(struct kfdrt_blit_batch_args args)
 {
-	run_batch(&args, false);
+	run_batch(args.table, args.pairs, false);
 }
 
 GPU_KERNEL kfdrt_mixed(struct kfdrt_blit_table_args args)
 {
-	run_batch(&args, true);
+	struct kfdrt_blit_pairs none = { 0 };
+
+	run_batch(args, none, true);
 }

@@ -45,6 +45,13 @@ GPU_FUNCTION uint32_t search_node(uint64_t ends, uint32_t stride,
 	return found;
 }
 
+/* Which record covers @position, if each has 2^64 / @density bytes of the line.
+ */
+GPU_FUNCTION uint32_t record_by_density(uint64_t position, uint64_t density)
+{
+	return (uint32_t)gpu_multiply_high(position + KFDRT_UNIT / 2, density);
+}
+
 /* Records are @stride bytes apart. @position is before the line's end. */
 GPU_FUNCTION uint32_t find_record(const struct kfdrt_blit_table_args *args,
 				  uint32_t stride, uint64_t position)
@@ -54,10 +61,8 @@ GPU_FUNCTION uint32_t find_record(const struct kfdrt_blit_table_args *args,
 	uint32_t node = 0;
 
 	/* Records of one size, the common case, need no search. */
-	uint32_t guess =
-		min32(args->count - 1,
-		      (uint32_t)gpu_multiply_high(position + KFDRT_UNIT / 2,
-						  args->density));
+	uint32_t guess = min32(args->count - 1,
+			       record_by_density(position, args->density));
 	uint64_t end = ends + guess * stride;
 	uint64_t before = word_at(end - stride);
 

@@ -22,6 +22,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/request.h \
 	src/api/copy/resolve.c src/api/copy/resolve.h \
 	src/api/copy/route.h \
+	src/api/copy/run.c src/api/copy/run.h \
 	src/api/copy/sdma_writer.c src/api/copy/sdma_writer.h \
 	src/api/copy/snapshot.c src/api/copy/snapshot.h \
 	src/api/copy/validate.c \

@@ -68,6 +68,36 @@ struct kfdrt_blit_entry {
 #define KFDRT_BLIT_INDIRECT_DST 4u
 #define KFDRT_BLIT_FLAG_SHIFT 56
 
+/*
+ * A batch's table may start with pairs, which are copies of one size. A pair
+ * holds its addresses as offsets from two bases, in units of 2^shift bytes.
+ * Each has the same room on the line, and its lead is the bits of its
+ * destination in KFDRT_LEAD_MASK(size). The tiles of the pairs come before
+ * those of the records.
+ */
+struct kfdrt_blit_pair {
+	uint32_t dst, src;
+};
+
+/* Up to here, @density finds the pair that covers a position exactly. */
+#define KFDRT_PAIR_MAX_BYTES (1u << 20)
+
+/* All zeros if there are none. */
+struct kfdrt_blit_pairs {
+	uint64_t dst, src; /* the bases */
+	uint64_t tiles_end;
+	uint64_t density; /* (2^64 - 1) / stride */
+	uint32_t count;
+	uint32_t size, stride; /* of each copy, and of its room on the line */
+	uint32_t shift;
+	uint64_t bytes; /* of the table that precede the records' index */
+};
+
+struct kfdrt_blit_batch_args {
+	struct kfdrt_blit_table_args table;
+	struct kfdrt_blit_pairs pairs;
+};
+
 /* One side of a box. Row y of slice z: base + (z height + y) pitch + z gap. */
 struct kfdrt_blit_rows {
 	uint64_t base;

@@ -61,6 +61,7 @@ struct kfdrt_blit {
 		struct kfdrt_blit_bytes_args bytes;
 		struct kfdrt_blit_copy_args copy;
 		struct kfdrt_blit_table_args table;
+		struct kfdrt_blit_batch_args batch;
 		struct kfdrt_blit_fill_args fill;
 		struct kfdrt_blit_write_args write;
 		struct kfdrt_blit_wait_args wait;

@@ -11,6 +11,8 @@ src_kernels_libkernels_la_SOURCES = \
 	src/kernels/metadata.c \
 	src/kernels/msgpack.c src/kernels/msgpack.h \
 	src/kernels/needs.c \
+	src/kernels/pairs.c \
+	src/kernels/pairs.h \
 	src/kernels/parser.h \
 	src/kernels/resident.c src/kernels/resident.h \
 	src/kernels/segments.c \

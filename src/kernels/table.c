@@ -35,7 +35,10 @@ uint64_t kfdrt_table_write_box(uint64_t *record, uint64_t start,
 void kfdrt_table_dispatch(struct kfdrt_blit *blit, uint64_t address,
 			  uint64_t length, uint32_t count, uint32_t capacity)
 {
-	blit->args_size = sizeof(blit->args.table);
+	blit->args_size = blit->kernel == KFDRT_BLIT_BATCH
+				  ? sizeof(blit->args.batch)
+				  : sizeof(blit->args.table);
+	blit->args.batch.pairs = (struct kfdrt_blit_pairs){ 0 };
 	blit->args.table = (struct kfdrt_blit_table_args){
 		.table = address,
 		.length = length,

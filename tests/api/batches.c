@@ -192,6 +192,125 @@ START_TEST(neighbours_merge)
 	SAME(dst, src, 100 * KIB);
 }
 
+/* Entries of one size, shuffled over @layers buffers at each end, which they go
+ * through one after the other or, if @in_turn, go round. */
+static const struct equal_shape {
+	size_t size, cell;
+	uint32_t layers;
+	bool in_turn;
+	uint32_t other_every; /* every so many is shorter and unaligned */
+} equal_shapes[] = {
+	{ 64, 64, 1, false, 0 },   { 4096, 4096, 1, false, 0 },
+	{ 100, 101, 1, false, 0 }, { 256, 512, 10, false, 0 },
+	{ 256, 256, 10, true, 0 }, { 48, 64, 1, false, 37 },
+	{ 48, 64, 5, true, 9 },	   { 48, 64, 1, false, 7 },
+};
+
+#define EQUAL_ENTRIES 630
+
+static int submit_as(bool arrays, const struct kfdrt_copy *copies,
+		     uint32_t flags, size_t *bad)
+{
+	void *dsts[EQUAL_ENTRIES];
+	const void *srcs[EQUAL_ENTRIES];
+	size_t sizes[EQUAL_ENTRIES];
+
+	if (!arrays)
+		return kfdrt_copy_batch(stream, copies, EQUAL_ENTRIES, flags,
+					bad);
+	for (size_t i = 0; i < EQUAL_ENTRIES; i++) {
+		dsts[i] = copies[i].dst;
+		srcs[i] = copies[i].src;
+		sizes[i] = copies[i].size;
+	}
+	return kfdrt_copy_arrays(stream, dsts, srcs, sizes, EQUAL_ENTRIES,
+				 flags, bad);
+}
+
+START_TEST(entries_of_one_size_copy_exactly)
+{
+	const struct equal_shape *shape = &equal_shapes[_i / 2];
+	uint32_t each = EQUAL_ENTRIES / shape->layers;
+	uint32_t *to = rig_shuffle(each, 1), *from = rig_shuffle(each, 2);
+	size_t size = each * shape->cell;
+	struct kfdrt_copy copies[EQUAL_ENTRIES];
+	uint8_t *dsts[10], *expected[10];
+
+	for (int engine = 0; engine < GPU_ENGINES; engine++) {
+		for (uint32_t layer = 0; layer < shape->layers; layer++) {
+			uint8_t *src = rig_alloc(PINNED, size, 20 + layer);
+
+			dsts[layer] = rig_alloc(DEVICE, size, layer);
+			expected[layer] = rig_alloc(PAGEABLE, size, layer);
+			for (uint32_t k = 0; k < each; k++) {
+				uint32_t i = shape->in_turn
+						     ? k * shape->layers + layer
+						     : layer * each + k;
+				size_t less = shape->other_every &&
+					      i % shape->other_every == 0;
+				size_t at = to[k] * shape->cell + less;
+
+				copies[i] = (struct kfdrt_copy){
+					dsts[layer] + at,
+					src + from[k] * shape->cell,
+					shape->size - 3 * less, 0, 0
+				};
+				memcpy(expected[layer] + at, copies[i].src,
+				       copies[i].size);
+			}
+		}
+		rig_count();
+		OK(submit_as(_i % 2, copies, engines[engine], NULL));
+		ck_assert_uint_eq(rig_count().dispatches, !engine);
+		rig_sync(stream);
+		for (uint32_t layer = 0; layer < shape->layers; layer++)
+			SAME(dsts[layer], expected[layer], size);
+	}
+}
+
+/* Such entries are checked several at a time, so try each place in a group. */
+START_TEST(one_bad_entry_among_equal_ones_is_named)
+{
+	const size_t cell = 48, size = EQUAL_ENTRIES * cell;
+	uint8_t *dst = rig_alloc(DEVICE, size, 1),
+		*src = rig_alloc(DEVICE, size, 2);
+	uint32_t *from = rig_shuffle(EQUAL_ENTRIES, 3);
+	struct kfdrt_copy copies[EQUAL_ENTRIES];
+	bool arrays = _i % 2;
+
+	for (size_t i = 0; i < EQUAL_ENTRIES; i++)
+		copies[i] =
+			(struct kfdrt_copy){ dst + i * cell,
+					     src + from[i] * cell, cell, 0, 0 };
+	for (size_t i = 0; i < EQUAL_ENTRIES; i += i < 12 || i > 615 ? 1 : 43) {
+		const struct kfdrt_copy good = copies[i];
+		const struct kfdrt_copy wrong[] = {
+			{ dst + size - cell + 16, good.src, cell, 0, 0 },
+			{ good.dst, src + size - cell + 16, cell, 0, 0 },
+			{ dst + size - cell + 1, good.src, cell, 0, 0 },
+			{ NULL, good.src, cell, 0, 0 },
+			{ good.dst, NULL, cell, 0, 0 },
+			{ (void *)-(uintptr_t)16, good.src, cell, 0, 0 },
+			{ good.dst, good.src, cell + ((size_t)1 << 32), 0, 0 },
+			/* Arrays have neither of these fields. */
+			{ good.dst, good.src, cell, 1u << 23, 0 },
+			{ good.dst, good.src, cell, 0, 1 },
+		};
+
+		for (size_t k = 0; k < COUNT(wrong) - (arrays ? 2 : 0); k++) {
+			size_t bad;
+
+			copies[i] = wrong[k];
+			REFUSED(submit_as(arrays, copies, engines[_i / 2],
+					  &bad));
+			FAILS((int)bad, (int)i);
+		}
+		copies[i] = good;
+	}
+	rig_sync(stream);
+	HOLDS(dst, 1, size);
+}
+
 START_TEST(warm_submission_makes_no_ioctl_malloc_or_thread)
 {
 	struct batch batch = shuffled_batch(DEVICE, PINNED, 4096, 300);
@@ -332,6 +451,10 @@ void add_batch_tests(Suite *suite)
 	tcase_add_loop_test(tests, every_pair_of_kinds_copies, 0,
 			    KIND_COUNT * COUNT(engines));
 	tcase_add_loop_test(tests, neighbours_merge, 0, 2);
+	tcase_add_loop_test(tests, entries_of_one_size_copy_exactly, 0,
+			    2 * COUNT(equal_shapes));
+	tcase_add_loop_test(tests, one_bad_entry_among_equal_ones_is_named, 0,
+			    2 * GPU_ENGINES);
 	tcase_add_loop_test(tests,
 			    warm_submission_makes_no_ioctl_malloc_or_thread, 0,
 			    COUNT(engines));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "kernels/copy.h"
-#include "kernels/table.h"
+#include "kernels/pairs.h"
 #include "rig.h"
 #include "suite.h"
 
@@ -246,6 +246,112 @@ START_TEST(equal_entries_need_only_scalar_table_reads)
 }
 END_TEST
 
+/* Sizes, and the bytes that their addresses are aligned to. */
+static const size_t pair_shapes[][2] = {
+	{ 1, 1 },	{ 8, 8 },      { 15, 1 },    { 16, 16 },
+	{ 17, 4 },	{ 64, 64 },    { 100, 4 },   { 4096, 256 },
+	{ 4096, 2 },	{ 4100, 16 },  { 16383, 1 }, { 16384, 16 },
+	{ 16384, 128 }, { 20001, 64 },
+};
+
+static void add_pair(struct kfdrt_pairs *pairs, size_t size, size_t grain,
+		     size_t lead)
+{
+	size_t at[2];
+
+	for (int i = 0; i < 2; i++) {
+		take(below(3) * grain + (lead - BASE - used) % grain, used, 0);
+		at[i] = take(size, used, i ? READABLE : WRITABLE);
+	}
+	memcpy(expected + at[0], memory + at[1], size);
+	kfdrt_pairs_add(pairs, BASE + at[0], BASE + at[1], size);
+}
+
+static void begin_pairs(struct kfdrt_pairs *pairs, size_t count, size_t size,
+			size_t grain, size_t lead)
+{
+	/* Far from the entries, so that offsets use their top bits. */
+	uint64_t model = (BASE & -grain) + lead;
+	uint64_t far = (grain < KFDRT_CACHE_LINE ? grain : KFDRT_CACHE_LINE)
+		       << 30;
+
+	free(rig->table.bytes);
+	rig->table.size = kfdrt_pairs_bytes(count);
+	rig->table.bytes = rig_allocate(rig->table.size);
+	kfdrt_pairs_begin(pairs, rig->table.bytes, count, model + far,
+			  model - far, size, grain);
+}
+
+/* Return: the bytes of the table. */
+static size_t finish_pairs(const struct kfdrt_pairs *pairs, uint32_t steps)
+{
+	struct kfdrt_blit blit;
+	struct kfdrt_blit_batch_args *args = &blit.args.batch;
+	size_t bytes = kfdrt_pairs_finish(pairs, RIG_TABLE, &blit);
+	uint64_t tile = (uint64_t)steps * KFDRT_STEP;
+
+	ck_assert_uint_le(bytes, rig->table.size);
+	rig->table.size = bytes;
+	if (steps > 1)
+		blit.grid += steps * KFDRT_WAVE;
+	retile(&blit, &args->table.tiling, steps);
+	args->pairs.tiles_end =
+		(args->pairs.tiles_end + tile - 1) / tile * tile;
+	run_and_compare(&blit);
+	return bytes;
+}
+
+START_TEST(pairs_with_and_without_others)
+{
+	size_t size = pair_shapes[_i][0], grain = pair_shapes[_i][1];
+	struct kfdrt_pairs pairs;
+
+	for (uint32_t round = 0; round < 4; round++) {
+		size_t count = size < 1000 ? 500 + below(300) : 16 + below(8);
+		size_t lead = round ? below(grain) : 0;
+
+		begin_pairs(&pairs, count, size, grain, lead);
+		for (size_t i = 0; i < count; i++) {
+			if (round < 2 || i % KFDRT_PAIRS_PER_OTHER != 7)
+				add_pair(&pairs, size, grain, lead);
+			else
+				add_pair(&pairs, below(2) ? size : any_size(13),
+					 1, 0);
+		}
+		ck_assert_uint_eq(pairs.size, size);
+
+		size_t bytes = finish_pairs(&pairs, 1 + round % 2 * 2);
+
+		if (round < 2)
+			ck_assert_uint_eq(bytes, 8 * count);
+		if (!round && size % KFDRT_STEP == 0 &&
+		    grain >= KFDRT_CACHE_LINE)
+			ck_assert_uint_eq(rig->vector_table_reads, 0);
+	}
+}
+END_TEST
+
+START_TEST(copies_out_of_reach_are_not_pairs)
+{
+	const uint64_t reach = 16ull << 31, model = RIG_DATA;
+	struct kfdrt_pairs pairs;
+
+	rig->table.bytes = rig_allocate(kfdrt_pairs_bytes(32));
+	kfdrt_pairs_begin(&pairs, rig->table.bytes, 32, model, model, 64, 16);
+	kfdrt_pairs_add(&pairs, model - reach, model + reach - 16, 64);
+	kfdrt_pairs_add(&pairs, model + reach - 16, model - reach, 64);
+	ck_assert_uint_eq(pairs.others.count, 0);
+	kfdrt_pairs_add(&pairs, model - reach - 16, model, 64);
+	kfdrt_pairs_add(&pairs, model, model + reach, 64);
+	kfdrt_pairs_add(&pairs, model + 8, model, 64);
+	kfdrt_pairs_add(&pairs, model, model, 48);
+	ck_assert_uint_eq(pairs.others.count, 4);
+	ck_assert_uint_eq(pairs.size, 64);
+	kfdrt_pairs_add(&pairs, model, model, 48);
+	ck_assert_uint_eq(pairs.size, 0);
+}
+END_TEST
+
 START_TEST(empty_records_make_no_dispatch)
 {
 	struct kfdrt_blit_box flat = { .width = 8, .height = 8 };
@@ -421,6 +527,9 @@ TCase *blit_tests(void)
 	tcase_add_loop_test(tests, equal_entries_need_only_scalar_table_reads,
 			    1, 4);
 	tcase_add_loop_test(tests, entries_on_either_side_of_long, 0, 2);
+	tcase_add_loop_test(tests, pairs_with_and_without_others, 0,
+			    sizeof(pair_shapes) / sizeof(pair_shapes[0]));
+	tcase_add_test(tests, copies_out_of_reach_are_not_pairs);
 	tcase_add_test(tests, empty_records_make_no_dispatch);
 	tcase_add_loop_test(tests, random_boxes, 0, 18);
 	tcase_add_loop_test(tests, random_fills, 1, 3);

@@ -87,7 +87,7 @@ static const struct {
 	{ "amdhsa.kernels\x92", "amdhsa.kernels\x93", -ENOEXEC, "malformed" },
 	{ "batch.kd", "botch.kd", -ENOEXEC, "kfdrt_batch has no valid" },
 	{ ".size\x28", ".size\x29", -ENOEXEC,
-	  "argument 0 of kernel kfdrt_batch" },
+	  "argument 0 of kernel kfdrt_mixed" },
 	{ ".offset", ".offsex", -ENOEXEC, "misplaced" },
 	{ "_align\x08", "_align\x18", -ENOEXEC, "malformed" },
 	{ "\xa5.name\xabkfdrt_batch", "\xa5.nome\xabkfdrt_batch", -ENOEXEC,

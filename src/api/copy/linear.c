@@ -7,6 +7,10 @@
 #include "kernels/copy.h"
 #include "kernels/table.h"
 
+/* Fewer entries are not worth the look at a sample of them. */
+#define PAIRS_MIN_ENTRIES 64
+#define SAMPLE_ENTRIES 8
+
 /* One of the two. Held in a local variable, it stays in registers. */
 struct output {
 	struct kfdrt_table table;
@@ -63,24 +67,33 @@ static ALWAYS_INLINE bool add_all(struct output *output,
 
 static __attribute__((noinline)) bool
 encode_table(struct kfdrt_cmdbuf *cmdbuf, const struct kfdrt_request *request,
-	     const struct kfdrt_route *route, uint64_t bytes)
+	     const struct kfdrt_route *route,
+	     const struct kfdrt_validated *batch)
 {
-	void *memory = kfdrt_cmdbuf_table(cmdbuf, cmdbuf->target.device,
-					  kfdrt_table_bytes(request->count));
-	struct output output;
+	struct kfdrt_label label = { "copy", route->why, batch->bytes,
+				     (uint32_t)request->count, 1 };
 	struct kfdrt_blit blit;
 	size_t size;
 
-	if (!memory)
-		return false;
-	kfdrt_table_begin(&output.table, memory, request->count);
-	add_all(&output, KFDRT_ENGINE_SHADER, request);
-	size = kfdrt_table_finish(&output.table, (uintptr_t)memory, &blit);
-	return !kfdrt_cmdbuf_add_table(
-		cmdbuf, cmdbuf->target.device, &blit, size,
-		&(struct kfdrt_label){ "copy", route->why, bytes,
-				       output.table.count, 1 },
-		0);
+	if (batch->pairs.size) {
+		size = kfdrt_pairs_finish(&batch->pairs,
+					  (uintptr_t)batch->pairs.first, &blit);
+	} else {
+		void *memory =
+			kfdrt_cmdbuf_table(cmdbuf, cmdbuf->target.device,
+					   kfdrt_table_bytes(request->count));
+		struct output output;
+
+		if (!memory)
+			return false;
+		kfdrt_table_begin(&output.table, memory, request->count);
+		add_all(&output, KFDRT_ENGINE_SHADER, request);
+		size = kfdrt_table_finish(&output.table, (uintptr_t)memory,
+					  &blit);
+		label.entries = output.table.count;
+	}
+	return !kfdrt_cmdbuf_add_table(cmdbuf, cmdbuf->target.device, &blit,
+				       size, &label, 0);
 }
 
 static __attribute__((noinline)) bool
@@ -133,13 +146,65 @@ static bool route_link(const struct kfdrt_plan *plan, uint32_t flags,
 	return kfdrt_route_stays_linear(route, flags);
 }
 
+/*
+ * Begin a table of pairs if a sample of the entries would go to the shader, is
+ * of one size, and does not mostly merge. A wrong guess wastes only the table.
+ */
+static __attribute__((cold, noinline)) void
+begin_pairs(struct kfdrt_plan *plan, const struct kfdrt_request *request,
+	    struct kfdrt_pairs *pairs)
+{
+	size_t middle = request->count / 2, others = 0, merging = 0;
+	struct kfdrt_copy model =
+		kfdrt_request_copy(request, request->form, middle);
+	uint64_t dst = (uintptr_t)model.dst, src = (uintptr_t)model.src;
+	const struct kfdrt_region *to = kfdrt_region_find(dst),
+				  *from = kfdrt_region_find(src);
+	struct kfdrt_copy last = model;
+	uint64_t spread = model.size;
+	void *memory;
+
+	if (!to || !from || model.size - 1 >= KFDRT_PAIR_MAX_BYTES)
+		return;
+	for (size_t i = 1; i <= SAMPLE_ENTRIES; i++) {
+		struct kfdrt_copy copy =
+			kfdrt_request_copy(request, request->form, middle + i);
+
+		merging += kfdrt_copy_continues(
+			(uintptr_t)last.dst, (uintptr_t)last.src, last.size,
+			(uintptr_t)copy.dst, (uintptr_t)copy.src);
+		if (copy.size == model.size)
+			spread |= ((uintptr_t)copy.dst ^ dst) |
+				  ((uintptr_t)copy.src ^ src);
+		else
+			others++;
+		last = copy;
+	}
+	plan->policy.mean_bytes = model.size;
+	if (others > SAMPLE_ENTRIES / KFDRT_PAIRS_PER_OTHER ||
+	    merging > SAMPLE_ENTRIES / 2 ||
+	    kfdrt_gpu_engine(&plan->policy,
+			     kfdrt_forced_engine(&plan->policy, request->flags),
+			     kfdrt_link_between(to->owner != KFDRT_HOST,
+						from->owner != KFDRT_HOST)) !=
+		    KFDRT_ENGINE_SHADER)
+		return;
+	memory = kfdrt_cmdbuf_table(plan->cmdbuf, plan->cmdbuf->target.device,
+				    kfdrt_pairs_bytes(request->count));
+	if (memory)
+		kfdrt_pairs_begin(pairs, memory, request->count, dst, src,
+				  model.size, spread);
+}
+
 bool kfdrt_encode_linear(struct kfdrt_cmdbuf *cmdbuf,
 			 const struct kfdrt_request *request)
 {
 	struct kfdrt_plan plan = kfdrt_plan_start(cmdbuf, 0, "copy");
-	struct kfdrt_validated batch;
+	struct kfdrt_validated batch = { 0 };
 	struct kfdrt_route route, other;
 
+	if (request->count >= PAIRS_MIN_ENTRIES)
+		begin_pairs(&plan, request, &batch.pairs);
 	if (!kfdrt_validate_linear(cmdbuf, request, &batch))
 		return false;
 	plan.policy.mean_bytes = batch.bytes / request->count;
@@ -164,5 +229,5 @@ bool kfdrt_encode_linear(struct kfdrt_cmdbuf *cmdbuf,
 		return encode_single(
 			cmdbuf, kfdrt_request_copy(request, request->form, 0),
 			&route);
-	return encode_table(cmdbuf, request, &route, batch.bytes);
+	return encode_table(cmdbuf, request, &route, &batch);
 }

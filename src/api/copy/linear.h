@@ -8,6 +8,7 @@
 #define KFDRT_API_COPY_LINEAR_H
 
 #include "api/copy/request.h"
+#include "kernels/pairs.h"
 
 #define LINEAR_ENTRY_FLAGS \
 	(KFDRT_COPY_READ_ANY_TIME | KFDRT_COPY_READ_PAGEABLE_IN_CALL)
@@ -29,9 +30,11 @@ struct kfdrt_validated {
 	uint64_t bytes;
 	unsigned int links; /* a bit for each that is crossed */
 	enum kfdrt_link first_link;
+	struct kfdrt_pairs pairs;
 };
 
-/* Check every entry, and open the uses of its memory. */
+/* Check every entry, open the uses of its memory, and add it to @batch. That
+ * starts as zeros, but for its pairs if the caller has begun them. */
 bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 			   const struct kfdrt_request *request,
 			   struct kfdrt_validated *batch);

@@ -4,22 +4,21 @@
  * layers, in turn. So a trail remembers the pairs in the order in which they
  * came, and each entry is expected at the stop of the one before, or at the
  * next.
+ *
+ * Reading a long list costs more than all the rest, so the same pass writes the
+ * table of a batch whose entries are of one size.
  */
-#include "api/copy/linear.h"
+#include "api/copy/run.h"
 
 #define TRAIL_STOPS 256
 /* A scattered batch misses the cache three times in each lookup, one miss after
  * the other. Looking up this many entries in stages makes the misses overlap.
  */
 #define AHEAD 32
-
-/* Starts are compared as signed, so that an address plus a size cannot wrap. */
-struct stop {
-	int64_t dst_start;
-	uint64_t dst_end;
-	int64_t src_start;
-	uint64_t src_end;
-};
+/* Entries that are taken one by one before looking for a run, if the last look
+ * found one, and if it did not. */
+#define BETWEEN_RUNS 4
+#define WITHOUT_RUNS 64
 
 struct trail {
 	const struct kfdrt_request *request;
@@ -30,11 +29,12 @@ struct trail {
 	size_t stride; /* from one entry's stop to the next one's: 0 or 1 */
 	size_t frontier; /* the entry after the last that was looked up */
 	size_t count;
-	struct stop stops[TRAIL_STOPS + 1]; /* stops[count] is empty */
+	struct kfdrt_stop stops[TRAIL_STOPS + 1]; /* stops[count] is empty */
 };
 
 /* The answer means nothing unless @copy's size is in range. */
-static ALWAYS_INLINE bool is_at(const struct stop *stop, struct kfdrt_copy copy)
+static ALWAYS_INLINE bool is_at(const struct kfdrt_stop *stop,
+				struct kfdrt_copy copy)
 {
 	uint64_t dst = (uintptr_t)copy.dst, src = (uintptr_t)copy.src;
 
@@ -77,7 +77,7 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 {
 	const struct kfdrt_request request = *trail->request;
 	const struct kfdrt_region *regions[AHEAD][2];
-	struct stop *stop = &trail->stops[trail->count];
+	struct kfdrt_stop *stop = &trail->stops[trail->count];
 	struct kfdrt_user *user = trail->user;
 	uint64_t versions[AHEAD][2];
 	unsigned int links = 0;
@@ -102,14 +102,14 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 			return false;
 		__builtin_prefetch(kfdrt_use_home(user, &dst->resource));
 		__builtin_prefetch(kfdrt_use_home(user, &src->resource));
-		*stop++ = (struct stop){ (int64_t)dst->start, dst->end,
-					 (int64_t)src->start, src->end };
+		*stop++ = (struct kfdrt_stop){ (int64_t)dst->start, dst->end,
+					       (int64_t)src->start, src->end };
 		versions[i][DST] = to.version;
 		versions[i][SRC] = from.version;
 		links |= 1u << kfdrt_link_between(to.owner != KFDRT_HOST,
 						  from.owner != KFDRT_HOST);
 	}
-	*stop = (struct stop){ 0 };
+	*stop = (struct kfdrt_stop){ 0 };
 	trail->count += i;
 	trail->frontier = first + i;
 	trail->links |= links;
@@ -128,13 +128,14 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 
 /* Entry @index is not at @expected. Return: its stop, or NULL if it is not
  * mapped. */
-static __attribute__((noinline)) const struct stop *
-find_stop(struct trail *trail, const struct stop *expected, size_t index)
+static __attribute__((noinline)) const struct kfdrt_stop *
+find_stop(struct trail *trail, const struct kfdrt_stop *expected, size_t index)
 {
 	const struct kfdrt_request *request = trail->request;
 	struct kfdrt_copy copy =
 		kfdrt_request_copy(request, request->form, index);
-	const struct stop *other = trail->stride ? expected - 1 : expected + 1;
+	const struct kfdrt_stop *other =
+		trail->stride ? expected - 1 : expected + 1;
 	size_t count = 1, at;
 
 	if (index && is_at(other, copy)) {
@@ -161,31 +162,37 @@ find_stop(struct trail *trail, const struct stop *expected, size_t index)
 	return &trail->stops[at];
 }
 
-static ALWAYS_INLINE bool walk(struct trail *trail,
-			       enum kfdrt_request_form form, uint64_t *total)
+/* Take the entries from @first up to @end one by one. Return: the last one's
+ * stop, or NULL if one is not a mapped linear copy. */
+static ALWAYS_INLINE const struct kfdrt_stop *
+walk(struct trail *trail, enum kfdrt_request_form form,
+     const struct kfdrt_stop *stop, size_t first, size_t end,
+     struct kfdrt_validated *batch)
 {
 	/* A copy, which no store can change, stays in registers. */
 	const struct kfdrt_request request = *trail->request;
-	const struct stop *stop = trail->stops;
-	uint64_t bytes = 0;
-	size_t stride = 0;
+	size_t stride = trail->stride;
+	uint64_t bytes = batch->bytes;
 
-	for (size_t i = 0; i < request.count; i++) {
+	for (size_t i = first; i < end; i++) {
 		struct kfdrt_copy copy = kfdrt_request_copy(&request, form, i);
 
 		if (unlikely(!kfdrt_has_linear_form(copy)))
-			return false;
+			return NULL;
 		bytes += copy.size;
 		stop += stride;
-		if (is_at(stop, copy))
-			continue;
-		stop = find_stop(trail, stop, i);
-		if (!stop)
-			return false;
-		stride = trail->stride;
+		if (!is_at(stop, copy)) {
+			stop = find_stop(trail, stop, i);
+			if (!stop)
+				return NULL;
+			stride = trail->stride;
+			copy = kfdrt_request_copy(trail->request, form, i);
+		}
+		kfdrt_pairs_add(&batch->pairs, (uintptr_t)copy.dst,
+				(uintptr_t)copy.src, copy.size);
 	}
-	*total = bytes;
-	return true;
+	batch->bytes = bytes;
+	return stop;
 }
 
 bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
@@ -193,7 +200,7 @@ bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 			   struct kfdrt_validated *batch)
 {
 	struct trail trail;
-	bool valid;
+	const struct kfdrt_stop *stop = trail.stops;
 
 	/* Field by field: most of the stops are never used. */
 	trail.request = request;
@@ -202,11 +209,24 @@ bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 	trail.links = 0;
 	trail.first_link = LINK_HOST;
 	trail.stride = trail.frontier = trail.count = 0;
-	trail.stops[0] = (struct stop){ 0 };
-	valid = request->form == REQUEST_ARRAYS
-			? walk(&trail, REQUEST_ARRAYS, &batch->bytes)
-			: walk(&trail, REQUEST_COPIES, &batch->bytes);
+	trail.stops[0] = (struct kfdrt_stop){ 0 };
+	for (size_t i = 0, run = 1; i < request->count; i += run) {
+		size_t end = min_u64(i + (run ? BETWEEN_RUNS : WITHOUT_RUNS),
+				     request->count);
+
+		stop = request->form == REQUEST_ARRAYS
+			       ? walk(&trail, REQUEST_ARRAYS, stop, i, end,
+				      batch)
+			       : walk(&trail, REQUEST_COPIES, stop, i, end,
+				      batch);
+		if (!stop)
+			return false;
+		i = end;
+		run = trail.stride || i == request->count
+			      ? 0
+			      : kfdrt_take_run(request, i, stop, batch);
+	}
 	batch->links = trail.links;
 	batch->first_link = trail.first_link;
-	return valid;
+	return true;
 }

@@ -1,0 +1,144 @@
+#include "api/copy/run.h"
+
+#include <immintrin.h>
+#if __has_include(<sys/platform/x86.h>)
+#include <sys/platform/x86.h>
+#endif
+
+#define AVX2 __attribute__((target("avx2")))
+#define LANES 4
+#define FETCH_AHEAD_BYTES 2048
+
+static_assert(sizeof(struct kfdrt_copy) == sizeof(__m256i),
+	      "an entry fills a vector");
+
+/* Four entries, one in each lane. */
+struct group {
+	__m256i dst, src, size;
+	__m256i flags; /* with the reserved field above them */
+};
+
+static bool has_vectors(void)
+{
+	/* The compiler's own test brings kilobytes of code with it. */
+#ifdef CPU_FEATURE_ACTIVE
+	return CPU_FEATURE_ACTIVE(AVX2);
+#else
+	return __builtin_cpu_supports("avx2");
+#endif
+}
+
+static ALWAYS_INLINE AVX2 __m256i load(const void *address)
+{
+	__builtin_prefetch((const char *)address + FETCH_AHEAD_BYTES);
+	return _mm256_loadu_si256(address);
+}
+
+static ALWAYS_INLINE AVX2 struct group
+load_group(const struct kfdrt_request *request, enum kfdrt_request_form form,
+	   size_t i)
+{
+	if (form == REQUEST_ARRAYS)
+		return (struct group){ load(request->dsts + i),
+				       load(request->srcs + i),
+				       load(request->sizes + i),
+				       _mm256_setzero_si256() };
+
+	const struct kfdrt_copy *copies = request->copies + i;
+	__m256i a = load(copies), b = load(copies + 1);
+	__m256i c = load(copies + 2), d = load(copies + 3);
+	/* Each holds two destinations and two sizes, or sources and flags. */
+	__m256i even_ab = _mm256_unpacklo_epi64(a, b);
+	__m256i even_cd = _mm256_unpacklo_epi64(c, d);
+	__m256i odd_ab = _mm256_unpackhi_epi64(a, b);
+	__m256i odd_cd = _mm256_unpackhi_epi64(c, d);
+
+	return (struct group){
+		_mm256_permute2x128_si256(even_ab, even_cd, 0x20),
+		_mm256_permute2x128_si256(odd_ab, odd_cd, 0x20),
+		_mm256_permute2x128_si256(even_ab, even_cd, 0x31),
+		_mm256_permute2x128_si256(odd_ab, odd_cd, 0x31)
+	};
+}
+
+static ALWAYS_INLINE AVX2 __m256i all(uint64_t value)
+{
+	return _mm256_set1_epi64x((int64_t)value);
+}
+
+static ALWAYS_INLINE AVX2 __m256i outside(__m256i value, __m256i least,
+					  __m256i most)
+{
+	return _mm256_cmpgt_epi64(least, value) |
+	       _mm256_cmpgt_epi64(value, most);
+}
+
+/* Return: the entry at which the run ends. */
+static ALWAYS_INLINE AVX2 size_t follow_form(const struct kfdrt_request *given,
+					     enum kfdrt_request_form form,
+					     size_t i, uint64_t size,
+					     const struct kfdrt_stop *stop,
+					     const struct kfdrt_pairs *pairs)
+{
+	/* Copies, which no store can change, stay in registers. */
+	const struct kfdrt_request request = *given;
+	const __m256i first_dst = all(stop->dst_start);
+	const __m256i last_dst = all(stop->dst_end - size);
+	const __m256i first_src = all(stop->src_start);
+	const __m256i last_src = all(stop->src_end - size);
+	const __m256i dst_base = all(pairs->dst), src_base = all(pairs->src);
+	const __m256i misfit = all(pairs->size ? pairs->misfit : 0);
+	const __m256i down = all(pairs->shift), up = all(32 - pairs->shift);
+	const size_t end = i + align_down(request.count - i, LANES);
+	/* With no table, each group's pairs overwrite the last one's. */
+	const size_t step = pairs->size ? LANES : 0;
+	struct kfdrt_blit_pair unused[LANES],
+		*out = step ? pairs->next : unused;
+
+	for (; i < end; i += LANES, out += step) {
+		struct group group = load_group(&request, form, i);
+		__m256i to = _mm256_sub_epi64(group.dst, dst_base);
+		__m256i from = _mm256_sub_epi64(group.src, src_base);
+		__m256i unlike = (group.size ^ all(size)) |
+				 (group.flags & ~all(LINEAR_ENTRY_FLAGS)) |
+				 outside(group.dst, first_dst, last_dst) |
+				 outside(group.src, first_src, last_src) |
+				 ((to | from) & misfit);
+
+		if (!_mm256_testz_si256(unlike, unlike))
+			break;
+		_mm256_storeu_si256((void *)out,
+				    _mm256_srlv_epi64(to, down) |
+					    _mm256_sllv_epi64(from, up));
+	}
+	return i;
+}
+
+static AVX2 size_t follow(const struct kfdrt_request *request, size_t first,
+			  uint64_t size, const struct kfdrt_stop *stop,
+			  const struct kfdrt_pairs *pairs)
+{
+	return request->form == REQUEST_ARRAYS
+		       ? follow_form(request, REQUEST_ARRAYS, first, size, stop,
+				     pairs)
+		       : follow_form(request, REQUEST_COPIES, first, size, stop,
+				     pairs);
+}
+
+size_t kfdrt_take_run(const struct kfdrt_request *request, size_t first,
+		      const struct kfdrt_stop *stop,
+		      struct kfdrt_validated *batch)
+{
+	struct kfdrt_pairs *pairs = &batch->pairs;
+	uint64_t size =
+		kfdrt_request_copy(request, request->form, first - 1).size;
+	size_t count;
+
+	if ((pairs->size && size != pairs->size) || !has_vectors())
+		return 0;
+	count = follow(request, first, size, stop, pairs) - first;
+	if (pairs->size)
+		pairs->next += count;
+	batch->bytes += count * size;
+	return count;
+}

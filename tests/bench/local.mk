@@ -1,13 +1,26 @@
 EXTRA_PROGRAMS += tests/bench/shader_costs
 tests_bench_shader_costs_SOURCES = \
+	src/api/cmdbuf/arena.c \
+	src/api/cmdbuf/cmdbuf.c \
+	src/api/cmdbuf/dispatch.c \
+	src/api/copy/linear.c \
+	src/api/copy/run.c \
+	src/api/copy/validate.c \
+	src/api/device/profile.c \
+	src/api/memory/radix.c \
+	src/api/memory/uses.c \
+	tests/bench/planner.c \
+	tests/bench/planner.h \
 	tests/bench/shader_costs.c \
 	tests/bench/shapes.c \
 	tests/bench/shapes.h \
 	tests/kernels/rig.c
 tests_bench_shader_costs_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
 	-I$(srcdir)/tools -I$(srcdir)/tests
-tests_bench_shader_costs_LDFLAGS = $(suite_ldflags)
-tests_bench_shader_costs_LDADD = src/kernels/libkernels.la \
+# The planner provides only what the functions that it reaches need.
+tests_bench_shader_costs_CFLAGS = $(AM_CFLAGS) -ffunction-sections
+tests_bench_shader_costs_LDFLAGS = $(suite_ldflags) -Wl,--gc-sections
+tests_bench_shader_costs_LDADD = src/base/libbase.la src/kernels/libkernels.la \
 	tools/sim/isa/libisa.la -lm
 
 EXTRA_PROGRAMS += tests/bench/instructions

@@ -1,6 +1,6 @@
 /*
  * What the shaders cost without a GPU: wave instructions per KiB, counted by
- * the simulator's interpreter, and the host's time to build each table.
+ * the simulator's interpreter, and the host's time to plan each batch.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,29 +53,54 @@ static double count_instructions(struct rig *rig, const struct kfdrt_blit *blit,
 	return (double)rig->instructions;
 }
 
+static void *allocate_for_tables(bool on_device, size_t size)
+{
+	(void)on_device;
+	return rig_allocate(size);
+}
+
+static void plan(const struct shape *shape, struct lists lists, void *memory,
+		 struct kfdrt_blit *blit)
+{
+	planner_reset();
+	if (shape->boxes)
+		shape_plan_boxes(shape, DST, SRC, memory, (uintptr_t)memory,
+				 blit);
+	else
+		planner_record(lists, blit);
+}
+
 static void report_shape(struct rig *rig, int number)
 {
 	struct shape shape = shape_make(number);
-	struct kfdrt_blit blit;
+	void *memory = rig_allocate(shape_table_bytes(&shape));
+	struct kfdrt_blit blits[PLANNER_MAX_BLITS];
+	struct lists lists = { 0 };
 	double best = 0;
 
-	rig->table.bytes = rig_allocate(shape_table_bytes(&shape));
+	if (!shape.boxes) {
+		lists = shape_lists(&shape, DST, SRC);
+		planner_map(DST, SRC, shape.extent);
+	}
 	for (int run = 0; run < RUNS; run++) {
 		double start = now_ns();
 
-		rig->table.size = shape_plan(&shape, DST, SRC, rig->table.bytes,
-					     RIG_TABLE, &blit);
+		plan(&shape, lists, memory, blits);
 
 		double took = now_ns() - start;
 
 		if (!run || took < best)
 			best = took;
 	}
+	rig->table = (struct rig_range){ (void *)blits->args.table.table,
+					 shape_table_bytes(&shape) };
+	blits->args.table.table = RIG_TABLE;
 	printf("%-26s %12.1f %12.1f\n", shape.name,
-	       count_instructions(rig, &blit, shape.bytes) * 1024 /
+	       count_instructions(rig, blits, shape.bytes) * 1024 /
 		       (double)shape.bytes,
 	       best / (double)shape.count);
-	free(rig->table.bytes);
+	lists_free(&lists);
+	free(memory);
 	shape_free(&shape);
 }
 
@@ -94,6 +119,7 @@ int main(void)
 {
 	struct rig *rig = rig_create();
 
+	planner_open(allocate_for_tables, true);
 	rig->read = ignore_read;
 	rig->write = count_write;
 	printf("%-26s %12s %12s\n", "shape", "instr/KiB", "ns/record");

@@ -189,18 +189,36 @@ size_t shape_table_bytes(const struct shape *shape)
 			    : kfdrt_table_bytes(shape->count);
 }
 
-size_t shape_plan(const struct shape *shape, uint64_t dst, uint64_t src,
-		  void *memory, uint64_t address, struct kfdrt_blit *blit)
+struct lists shape_lists(const struct shape *shape, uint64_t dst, uint64_t src)
 {
-	const struct shape_entry *entries = shape->entries;
+	struct lists lists = { allocate(shape->count, sizeof(void *)),
+			       allocate(shape->count, sizeof(void *)),
+			       allocate(shape->count, sizeof(size_t)),
+			       shape->count };
+
+	for (size_t i = 0; i < shape->count; i++) {
+		lists.dsts[i] = (void *)(dst + shape->entries[i].dst);
+		lists.srcs[i] = (void *)(src + shape->entries[i].src);
+		lists.sizes[i] = shape->entries[i].size;
+	}
+	return lists;
+}
+
+void lists_free(struct lists *lists)
+{
+	free((void *)lists->dsts);
+	free((void *)lists->srcs);
+	free(lists->sizes);
+}
+
+size_t shape_plan_boxes(const struct shape *shape, uint64_t dst, uint64_t src,
+			void *memory, uint64_t address, struct kfdrt_blit *blit)
+{
 	size_t count = shape->count;
 	struct kfdrt_table table;
 
 	kfdrt_table_begin(&table, memory, count);
-	for (size_t i = 0; entries && i < count; i++)
-		kfdrt_table_add(&table, dst + entries[i].dst,
-				src + entries[i].src, entries[i].size);
-	for (size_t i = 0; !entries && i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		struct kfdrt_blit_box box = shape->boxes[i];
 
 		box.dst += dst;

@@ -2,9 +2,7 @@
 #ifndef KFDRT_TESTS_BENCH_SHAPES_H
 #define KFDRT_TESTS_BENCH_SHAPES_H
 
-#include <stdbool.h>
-
-#include "kernels/builtin.h"
+#include "planner.h"
 
 #define LINEAR_SHAPES 7
 #define BOX_SHAPES 4
@@ -26,9 +24,15 @@ struct shape {
 struct shape shape_make(int number);
 void shape_free(struct shape *shape);
 
-/** Build @shape's table in @memory. Return: as kfdrt_table_finish(). */
-size_t shape_plan(const struct shape *shape, uint64_t dst, uint64_t src,
-		  void *memory, uint64_t address, struct kfdrt_blit *blit);
+/** A linear shape's lists, for buffers at @dst and @src. Free them. */
+struct lists shape_lists(const struct shape *shape, uint64_t dst, uint64_t src);
+void lists_free(struct lists *lists);
+
+/** Build the table of @shape's boxes in @memory. Return: as
+ * kfdrt_table_finish(). */
+size_t shape_plan_boxes(const struct shape *shape, uint64_t dst, uint64_t src,
+			void *memory, uint64_t address,
+			struct kfdrt_blit *blit);
 size_t shape_table_bytes(const struct shape *shape);
 
 /** Do @shape's copies with memcpy(). */

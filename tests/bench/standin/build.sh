@@ -18,6 +18,7 @@ for name; do
 	for source in $links; do
 		set -- "$@" "$top/$source"
 	done
-	"${NVCC:-nvcc}" -O3 -arch="${NVCC_ARCH:-native}" -DKFDRT_WAVE=32 \
+	"${NVCC:-nvcc}" -O2 -arch="${NVCC_ARCH:-native}" -DKFDRT_WAVE=32 \
+		-Xcompiler -D_GNU_SOURCE=1,-ffunction-sections -Xlinker --gc-sections \
 		-I"$here" -I"$top/src" -o "$folder/$name.run" "$here/$name.cu" "$@"
 done

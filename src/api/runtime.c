@@ -6,6 +6,7 @@
 #include "api/mempool.h"
 #include "api/stream/stream.h"
 #include "base/fork.h"
+#include "queues/scratch.h"
 
 #include <stdlib.h>
 
@@ -20,8 +21,10 @@ static void trim(bool all)
 		return;
 	kfdrt_streams_trim();
 	kfdrt_schedules_sweep(true);
-	if (all)
+	if (all) {
 		kfdrt_mempools_trim();
+		kfdrt_scratch_trim();
+	}
 	kfdrt_chunks_trim(all);
 }
 

@@ -3,6 +3,8 @@
 #include "api/memory/mapping.h"
 #include "api/memory/radix.h"
 #include "api/stream/stream.h"
+#include "kfd/cause.h"
+#include "queues/scratch.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -179,6 +181,7 @@ int kfdrt_backing_create(kfdrt_device *device, size_t size, uint32_t flags,
 {
 	KFDRT_KEEP_OPEN;
 	struct kfdrt_store store = { .info = { size, tag, flags, 0 } };
+	struct kfdrt_saved_cause saved;
 	int error = begin_backing(device, backing, &store);
 
 	if (!error)
@@ -187,8 +190,13 @@ int kfdrt_backing_create(kfdrt_device *device, size_t size, uint32_t flags,
 							 KFDRT_ALLOC_COHERENT);
 	if (!error)
 		error = check_range(NULL, size);
-	if (!error)
+	if (error)
+		return error;
+	kfdrt_save_cause(&saved);
+	do
 		error = kfdrt_store_create(device->gpu, &store);
+	while (error == -ENOMEM && kfdrt_scratch_trim());
+	kfdrt_restore_cause(&saved, error);
 	return error ? error : add_backing(&store, backing);
 }
 

@@ -61,7 +61,7 @@ static const struct option options[OPTION_COUNT] = {
 				 .initial = KIB, .min = 16, .max = 131008 },
 	[OPTION_SCRATCH_BYTES] = { "scratch_bytes",
 				   "a queue's scratch; less runs fewer waves",
-				   .initial = GIB, .max = 32 * GIB },
+				   .initial = 32 * GIB, .max = 32 * GIB },
 	[OPTION_HEAP_BYTES] = { "heap_bytes",
 				"what kernels' malloc has on a GPU at first",
 				.initial = 8 * MIB, .max = UINT64_MAX / 4 },

@@ -2,9 +2,15 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "queues/pool.h"
 
 #define WAVE_LANES 64
 #define MIN_LANE_BYTES 64
+/* Sizes double up to this, so that a queue seldom has to drain for more. From
+ * here on they are multiples of a quarter of it, so that little is wasted. */
+#define DOUBLING_LANE_BYTES 1024
+/* A queue may take so much, however little of the device's memory is free. */
+#define ASSURED_BYTES GIB
 #define MAX_GROUP_WAVES 16
 #define TMPRING_MAX_WAVES 4095
 #define TMPRING_WAVE_KIB_SHIFT 12
@@ -26,14 +32,26 @@ static uint32_t waves_per_xcc(const struct kfdrt_gpu *gpu, uint64_t most)
 	return max_u64(waves, MAX_GROUP_WAVES) * engines;
 }
 
-/* Past this, fewer waves run at once. A cooperative grid cannot do with fewer.
+/*
+ * Return: an XCC's waves. That is all of its slots, unless they would take more
+ * than the option allows, or than a quarter of the free memory. A cooperative
+ * grid cannot do with fewer.
  */
-static uint64_t budget(const struct kfdrt_queue *queue)
+static uint32_t choose_waves(const struct kfdrt_queue *queue,
+			     uint64_t wave_bytes)
 {
+	const struct kfdrt_gpu *gpu = queue->hw.gpu;
+	uint32_t slots = waves_per_xcc(gpu, UINT64_MAX);
+	uint64_t budget = min_u64(kfdrt_option(OPTION_SCRATCH_BYTES),
+				  (uint64_t)UINT32_MAX * gpu->xccs);
+	uint64_t available = 0;
+
 	if (queue->hw.queue_class->cooperative)
-		return UINT64_MAX;
-	return min_u64(kfdrt_option(OPTION_SCRATCH_BYTES),
-		       (uint64_t)UINT32_MAX * queue->hw.gpu->xccs);
+		return slots;
+	if (wave_bytes * slots * gpu->xccs > ASSURED_BYTES)
+		kfdrt_gpu_available(gpu, &available);
+	budget = min_u64(budget, max_u64(available / 4, ASSURED_BYTES));
+	return waves_per_xcc(gpu, budget / wave_bytes);
 }
 
 int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
@@ -49,10 +67,11 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 	int error;
 
 	while (size < lane_bytes)
-		size *= 2;
+		size += size < DOUBLING_LANE_BYTES ? size
+						   : DOUBLING_LANE_BYTES / 4;
 	size = min_u64(size, KFDRT_SCRATCH_MAX_LANE_BYTES);
 	wave_bytes = (uint64_t)size * WAVE_LANES;
-	waves = waves_per_xcc(gpu, budget(queue) / wave_bytes);
+	waves = choose_waves(queue, wave_bytes);
 	xcc_bytes = wave_bytes * waves;
 	if (xcc_bytes > UINT32_MAX)
 		return kfdrt_fail(
@@ -81,4 +100,31 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 	queue->scratch_lane_bytes = error ? 0 : size;
 	kfdrt_buffer_destroy(old);
 	return error;
+}
+
+/* Move one idle queue's scratch to *@taken. The descriptor still names it, but
+ * firmware reads that only for a packet which needs scratch, and the queue gets
+ * none of those before it has grown again. */
+static void take_idle(void *taken, struct kfdrt_queue *queue)
+{
+	struct kfdrt_buffer **scratch = taken;
+
+	if (*scratch || queue->claimant || !queue->scratch_lane_bytes ||
+	    queue->pool->exclusive || !kfdrt_point_reached(queue->last))
+		return;
+	*scratch = queue->scratch;
+	queue->scratch = NULL;
+	queue->scratch_lane_bytes = 0;
+}
+
+bool kfdrt_scratch_trim(void)
+{
+	for (bool any = false;; any = true) {
+		struct kfdrt_buffer *scratch = NULL;
+
+		kfdrt_each_queue(take_idle, &scratch);
+		if (!scratch)
+			return any;
+		kfdrt_buffer_destroy(scratch);
+	}
 }

@@ -14,4 +14,8 @@
  */
 int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes);
 
+/* Free the scratch of the shared queues that are idle. Return: whether any had
+ * some, so that an allocation which has failed is worth another try. */
+bool kfdrt_scratch_trim(void);
+
 #endif

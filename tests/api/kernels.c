@@ -78,6 +78,13 @@ GPU_KERNEL large_stack(GPU_GLOBAL uint32_t *out, uint32_t count)
 	out[global_index()] = sum_of_multiples(array, count);
 }
 
+GPU_KERNEL huge_stack(GPU_GLOBAL uint32_t *out, uint32_t count)
+{
+	volatile uint32_t array[2048];
+
+	out[global_index()] = sum_of_multiples(array, count);
+}
+
 __attribute__((visibility("protected"))) GPU_GLOBAL uint32_t counter = 41;
 __attribute__((visibility("protected"))) GPU_GLOBAL uint64_t primes[3] = { 2, 3,
 									   5 };

@@ -10,6 +10,7 @@
 #include "kfd/pages.h"
 #include "kfd/svm.h"
 #include "kfd/sysfs.h"
+#include "queues/scratch.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>
@@ -493,15 +494,21 @@ int kfdrt_alloc_device(kfdrt_device *device, size_t size, uint32_t flags,
 {
 	KFDRT_KEEP_OPEN;
 	struct order order = { .size = size, .flags = flags };
+	struct kfdrt_saved_cause saved;
 	int error =
 		check_order(&order, device,
 			    CACHE_FLAGS | KFDRT_ALLOC_SHAREABLE |
 				    KFDRT_ALLOC_STRICT | KFDRT_ALLOC_CONTIGUOUS,
 			    pointer);
 
-	return error ? error
-		     : fulfil(&order, KFDRT_MEMORY_DEVICE, back_device,
-			      pointer);
+	if (error)
+		return error;
+	kfdrt_save_cause(&saved);
+	do
+		error = fulfil(&order, KFDRT_MEMORY_DEVICE, back_device,
+			       pointer);
+	while (error == -ENOMEM && kfdrt_scratch_trim());
+	return kfdrt_restore_cause(&saved, error);
 }
 
 int kfdrt_alloc_host(kfdrt_device *device, size_t size, uint32_t flags,

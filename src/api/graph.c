@@ -160,8 +160,22 @@ int kfdrt_graph_instantiate(kfdrt_graph *graph)
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(graph, "graph");
 	const struct kfdrt_schedule *schedule;
+	uint32_t lanes;
 
-	return error ? error : kfdrt_graph_schedule(graph, NULL, &schedule);
+	if (!error)
+		error = kfdrt_graph_schedule(graph, NULL, &schedule);
+	if (error)
+		return error;
+	/* Another thread's change may have dropped that schedule. */
+	kfdrt_lock(&graph->lock, LOCK_GRAPH);
+	lanes = graph->schedule ? graph->schedule->lanes : 0;
+	kfdrt_unlock(&graph->lock);
+	/* Each lane but the first runs on a stream of its own. */
+	if (lanes > 1)
+		kfdrt_pool_provide(
+			kfdrt_pool_of(&graph->device->pools, KFDRT_AQL_ENGINE),
+			lanes - 1);
+	return 0;
 }
 
 int kfdrt_graph_replay(kfdrt_stream *stream, kfdrt_graph *graph)

@@ -111,7 +111,8 @@ int kfdrt_dump(const char *path);
 
 /**
  * Give back the memory that the library keeps for later work: what idle streams
- * hold, unless they are warmed, and its cache of kernarg and staging buffers.
+ * hold, unless they are warmed, the scratch of idle shared queues, and its
+ * cache of kernarg and staging buffers.
  */
 void kfdrt_trim(void);
 
@@ -362,8 +363,15 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
  * the DEFAULT stream. */
 #define KFDRT_STREAM_HIGH_PRIORITY 0x400
 #define KFDRT_STREAM_LOW_PRIORITY 0x800
+/* Make no queue until some work needs one: for a stream that may stay idle, or
+ * that runs no kernel. */
+#define KFDRT_STREAM_LAZY 0x4000
 
-/** Create a stream. It is cheap: queues come with the first work. */
+/**
+ * Create a stream, which the caller destroys. The first few streams of a GPU
+ * each add an AQL queue to its pool, so that no launch has to; further ones are
+ * cheap. If KFD refuses that queue, the stream is made all the same.
+ */
 int kfdrt_stream_create(kfdrt_device *device, uint32_t flags,
 			kfdrt_stream **stream);
 

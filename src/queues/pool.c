@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/options.h"
+#include "kfd/cause.h"
 #include "kfd/events.h"
 
 /* How long KFD's refusal of a queue is taken to hold. */
@@ -62,6 +63,19 @@ int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count)
 	}
 	kfdrt_unlock(&pool->growth_lock);
 	return error;
+}
+
+void kfdrt_pool_provide(struct kfdrt_pool *pool, uint32_t more)
+{
+	uint32_t wanted = min_u64(pool->streams + more, limit(pool)), count;
+	struct kfdrt_saved_cause saved;
+
+	/* A refusal is no error until some work finds no queue at all. */
+	kfdrt_save_cause(&saved);
+	while ((count = pool->count) < wanted && !kfdrt_pool_is_refused(pool) &&
+	       !kfdrt_pool_grow(pool, count))
+		continue;
+	kfdrt_restore_cause(&saved, 0);
 }
 
 static enum fit fit(const struct kfdrt_queue *queue,

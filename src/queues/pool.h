@@ -1,8 +1,8 @@
 /*
  * The queues of one engine, which timelines borrow. An AQL queue costs over
  * 130 MiB and SDMA queues are rationed across processes, so a pool starts
- * empty, grows only when all its queues are busy, and makes do with what KFD
- * grants.
+ * empty, grows only for a new stream or when all its queues are busy, and makes
+ * do with what KFD grants.
  *
  * A queue runs in order, and some work may block it for any length of time: a
  * user's kernel, a wait for a user's value, and a wait for either of those.
@@ -31,6 +31,8 @@ struct kfdrt_pool {
 	_Atomic bool contended;
 	_Atomic uint64_t refused_until;
 	_Atomic uint32_t count;
+	/* The streams that are owed a queue, until their work is done. */
+	_Atomic uint32_t streams;
 	uint32_t turn;
 	struct kfdrt_queue *queues[KFDRT_POOL_QUEUES];
 };
@@ -83,6 +85,13 @@ bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool);
 
 /* Add a queue, unless the pool has more than @count by now. Hold no lock. */
 int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count);
+
+/*
+ * Give the pool a queue for each of its streams and @more, as far as its limit
+ * and KFD allow. Creating a queue stops all that are running, so it is done
+ * before work needs one. Hold no lock.
+ */
+void kfdrt_pool_provide(struct kfdrt_pool *pool, uint32_t more);
 
 /* Give the pool its first queue. */
 static inline int kfdrt_pool_ensure(struct kfdrt_pool *pool)

@@ -50,7 +50,7 @@ START_TEST(a_lost_fence_ends_a_timed_wait_and_trips_the_watchdog)
 	harness_inject("lost-fence");
 	OK(kfdrt_copy(stream, bytes + SIZE, bytes, SIZE, engines[_i]));
 	FAILS(kfdrt_stream_wait(stream, 50 * MILLISECOND), -ETIMEDOUT);
-	CAUSE_HAS(_i ? "SDMA queue 0 (engine 0)" : "AQL queue 0");
+	CAUSE_HAS(_i ? "SDMA queue 2 (engine 0)" : "AQL queue 0");
 	CAUSE_HAS("last work: copy");
 	OK(kfdrt_set_option("watchdog_ms", "50"));
 	FAILS(kfdrt_stream_wait(stream, KFDRT_FOREVER), -EIO);
@@ -244,11 +244,12 @@ START_TEST(one_queues_error_does_not_free_what_another_writes)
 START_TEST(a_fault_on_one_gpu_spares_anothers_streams)
 {
 	uint8_t *bytes = rig_alloc(PINNED, 2 * SIZE, 1);
-	kfdrt_stream *remote, *victim, *before = rig_stream(0),
-				       *after = rig_stream(0);
+	kfdrt_stream *remote, *victim, *before, *after;
 	kfdrt_device *peer;
 
 	OK(kfdrt_set_option("aql_queues", "1"));
+	before = rig_stream(0);
+	after = rig_stream(0);
 	OK(kfdrt_open(1, &peer));
 	OK(kfdrt_stream_create(peer, 0, &remote));
 	OK(kfdrt_stream_create(peer, KFDRT_STREAM_EXCLUSIVE, &victim));

@@ -73,7 +73,8 @@ START_TEST(all_work_runs_on_queues_of_its_class)
 	ck_assert_uint_eq(out[1], 44850);
 	ck_assert_mem_eq(copy, rig_alloc(PAGEABLE, MIB, 3), MIB);
 	ck_assert_uint_ge(queues_of(sort), 2 - (_i / SORT_COUNT));
-	ck_assert_uint_eq(stat("live_queues"), queues_of(sort));
+	/* The other is that of the rig's stream. */
+	ck_assert_uint_eq(stat("live_queues"), queues_of(sort) + 1);
 }
 
 START_TEST(a_class_has_a_bounded_pool_and_shares_the_sdma_queues)
@@ -137,7 +138,7 @@ START_TEST(a_masks_queues_go_with_its_last_stream)
 	uint32_t *flag = rig_stall(last);
 
 	kfdrt_stream_destroy(last);
-	ck_assert_uint_eq(queues_of(MASKED), 1);
+	ck_assert_uint_eq(queues_of(MASKED), 2);
 	rig_release(flag);
 	OK(kfdrt_device_wait(gpu, KFDRT_FOREVER));
 	ck_assert_uint_eq(queues_of(MASKED), 0);
@@ -145,9 +146,9 @@ START_TEST(a_masks_queues_go_with_its_last_stream)
 	count_once(stream_of(HIGH, 0));
 	count_once(rig_stream(0));
 	ck_assert_uint_eq(queues_of(HIGH), 1);
-	ck_assert_uint_eq(stat("aql_queues"), 3);
+	ck_assert_uint_eq(stat("aql_queues"), 5);
 	rig_reopen();
-	ck_assert_uint_eq(stat("live_queues"), 0);
+	ck_assert_uint_eq(stat("live_queues"), 1);
 }
 
 START_TEST(a_mask_is_cut_to_the_gpu)
@@ -156,7 +157,8 @@ START_TEST(a_mask_is_cut_to_the_gpu)
 	kfdrt_stream *on;
 
 	memset(mask, 0xff, sizeof(mask));
-	OK(kfdrt_stream_create_masked(gpu, 0, mask, COUNT(mask), &on));
+	OK(kfdrt_stream_create_masked(gpu, KFDRT_STREAM_LAZY, mask, COUNT(mask),
+				      &on));
 	count_once(on);
 	count_once(stream);
 	ck_assert_uint_eq(stat("aql_queues"), 1);
@@ -222,10 +224,14 @@ static int mix_cooperative(kfdrt_stream *on, uint32_t *word, uint32_t amount)
 
 START_TEST(a_queue_that_kfd_will_not_set_up_fails_the_call)
 {
-	kfdrt_stream *on = stream_of(MASKED, 0);
 	uint32_t *word = rig_word();
+	kfdrt_stream *on;
 
 	rig_module(gpu);
+	/* The stream is made without its queue, and leaves no cause. */
+	harness_inject("ioctl:name=set_cu_mask,errno=EBUSY");
+	on = stream_of(MASKED, 0);
+	ck_assert_str_eq(kfdrt_last_error(), "");
 	harness_inject(_i ? "ioctl:name=alloc_queue_gws,errno=ENODEV"
 			  : "ioctl:name=set_cu_mask,errno=EBUSY");
 	REFUSED(_i ? mix_cooperative(on, word, 1)
@@ -233,7 +239,7 @@ START_TEST(a_queue_that_kfd_will_not_set_up_fails_the_call)
 	CAUSE_HAS(_i ? "ALLOC_QUEUE_GWS" : "SET_CU_MASK");
 	rig_sync(on);
 	ck_assert_uint_eq(*word, 0);
-	ck_assert_uint_eq(stat("live_queues"), 0);
+	ck_assert_uint_eq(stat("live_queues"), 1);
 }
 
 START_TEST(cooperative_kernels_take_turns_on_one_queue)

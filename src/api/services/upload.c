@@ -12,7 +12,7 @@ int kfdrt_upload(struct kfdrt_device *device, void *dst, const void *src,
 		kfdrt_gpu_flush_writes(device->gpu, (char *)dst + size);
 		return 0;
 	}
-	error = kfdrt_stream_create(device, 0, &side);
+	error = kfdrt_stream_create(device, KFDRT_STREAM_LAZY, &side);
 	if (!error)
 		error = kfdrt_copy(side, dst, src, size,
 				   KFDRT_COPY_READ_IN_CALL);

@@ -19,7 +19,7 @@
 #define STREAM_FLAGS                                                        \
 	(WAIT_FLAGS | KERNARG_FLAGS | ORDER_FLAGS | KFDRT_STREAM_NONBLOCK | \
 	 KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES |               \
-	 KFDRT_STREAM_TIMESTAMPS | PRIORITY_FLAGS)
+	 KFDRT_STREAM_TIMESTAMPS | PRIORITY_FLAGS | KFDRT_STREAM_LAZY)
 
 static_assert(KFDRT_POOL_MASKS == KFDRT_MAX_CU_MASKS, "the public limit");
 
@@ -76,6 +76,14 @@ static struct kfdrt_pools *take_pools(struct kfdrt_stream *stream)
 	stream->pools = &stream->device->pools;
 	stream->previous_queue = stream->direct = NULL;
 	return pools;
+}
+
+/* Count a stream in (1) or out (-1) of those that are owed an AQL queue. */
+static void count_for_queue(const struct kfdrt_stream *stream, int change)
+{
+	if (!(stream->flags & KFDRT_STREAM_LAZY))
+		kfdrt_pool_of(stream->pools, KFDRT_AQL_ENGINE)->streams +=
+			change;
 }
 
 static bool is_idle(struct kfdrt_stream *stream)
@@ -152,6 +160,7 @@ static void deactivate(struct kfdrt_stream *stream)
 		TAILQ_REMOVE(&streams->draining, stream, among_unused);
 		stream->state = STREAM_SPARE;
 		stream->owner = NULL;
+		count_for_queue(stream, -1);
 		pools = take_pools(stream);
 	}
 	kfdrt_unlock(&stream->lock);
@@ -312,9 +321,12 @@ static int create(struct kfdrt_device *device, uint32_t flags,
 	error = find_unused(device, flags, &stream);
 	if (!error) {
 		kfdrt_lock(&stream->lock, LOCK_STREAM);
+		if (stream->state == STREAM_DRAINING)
+			count_for_queue(stream, -1);
 		stream->state = STREAM_LIVE;
 		stream->flags = flags;
 		stream->pools = pools;
+		count_for_queue(stream, 1);
 		stream->direct = NULL;
 		stream->calls = 0;
 		stream->released = kfdrt_stream_tail(stream).tick;
@@ -326,6 +338,8 @@ static int create(struct kfdrt_device *device, uint32_t flags,
 	kfdrt_unlock(&registry.lock);
 	if (error)
 		kfdrt_pools_put(pools);
+	else if (!(flags & KFDRT_STREAM_LAZY))
+		kfdrt_pool_provide(kfdrt_pool_of(pools, KFDRT_AQL_ENGINE), 0);
 	return error;
 }
 
@@ -441,7 +455,9 @@ int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 	const struct kfdrt_pools *like = owner && owner->device == device
 						 ? owner->pools
 						 : &device->pools;
-	int error = create(device, owner ? owner->flags & inherited : 0,
+	int error = create(device,
+			   (owner ? owner->flags & inherited : 0) |
+				   KFDRT_STREAM_LAZY,
 			   &like->queue_class, side);
 
 	if (error || !owner)

@@ -62,8 +62,8 @@ static void drop_native(struct hip_exec *exec)
  */
 static int follow_launches(const struct hip_exec *exec, kfdrt_stream **stream)
 {
-	int result =
-		kfdrt_stream_create(exec->graph->device->native, 0, stream);
+	int result = kfdrt_stream_create(exec->graph->device->native,
+					 KFDRT_STREAM_LAZY, stream);
 
 	return result || !exec->last_launch
 		       ? result

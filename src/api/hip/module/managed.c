@@ -46,7 +46,8 @@ static hipError_t copy_now(const struct hip_device *device, void *dst,
 			   const void *src, size_t size, uint32_t flags)
 {
 	kfdrt_stream *stream = NULL;
-	int result = kfdrt_stream_create(device->native, 0, &stream);
+	int result =
+		kfdrt_stream_create(device->native, KFDRT_STREAM_LAZY, &stream);
 
 	if (!result)
 		result = kfdrt_copy(stream, dst, src, size, flags);

@@ -1,5 +1,6 @@
 shader_sources = \
 	shaders/batch.c \
+	shaders/blocks.c \
 	shaders/boxes.c \
 	shaders/copy.c \
 	shaders/fill.c \

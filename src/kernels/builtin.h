@@ -21,6 +21,7 @@ enum kfdrt_blit_kernel {
 	KFDRT_BLIT_BATCH,
 	KFDRT_BLIT_MIXED, /* a batch with swaps or indirect operands */
 	KFDRT_BLIT_BOXES,
+	KFDRT_BLIT_BLOCKS,
 	KFDRT_BLIT_FILL,
 	KFDRT_BLIT_WRITE,
 	KFDRT_BLIT_WAIT,
@@ -62,6 +63,7 @@ struct kfdrt_blit {
 		struct kfdrt_blit_copy_args copy;
 		struct kfdrt_blit_table_args table;
 		struct kfdrt_blit_batch_args batch;
+		struct kfdrt_blit_blocks_args blocks;
 		struct kfdrt_blit_fill_args fill;
 		struct kfdrt_blit_write_args write;
 		struct kfdrt_blit_wait_args wait;

@@ -26,6 +26,7 @@ static const char names[KFDRT_BLIT_KERNELS][15] = {
 	[KFDRT_BLIT_BATCH] = "kfdrt_batch",
 	[KFDRT_BLIT_MIXED] = "kfdrt_mixed",
 	[KFDRT_BLIT_BOXES] = "kfdrt_boxes",
+	[KFDRT_BLIT_BLOCKS] = "kfdrt_blocks",
 	[KFDRT_BLIT_FILL] = "kfdrt_fill",
 	[KFDRT_BLIT_WRITE] = "kfdrt_write",
 	[KFDRT_BLIT_WAIT] = "kfdrt_wait",

@@ -1,6 +1,7 @@
 noinst_LTLIBRARIES += src/kernels/libkernels.la
 src_kernels_libkernels_la_SOURCES = \
 	src/kernels/abi.h \
+	src/kernels/blocks.c src/kernels/blocks.h \
 	src/kernels/builtin.c src/kernels/builtin.h \
 	src/kernels/builtin_image.c \
 	src/kernels/code_object.c src/kernels/code_object.h \

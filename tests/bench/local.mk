@@ -33,6 +33,7 @@ tests_bench_instructions_LDADD = tools/bench/libpure.la \
 
 EXTRA_DIST += \
 	tests/bench/instructions.sh \
+	tests/bench/standin/blocks.cu \
 	tests/bench/standin/build.sh \
 	tests/bench/standin/gpu.h \
 	tests/bench/standin/resident.cu \

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "kernels/blocks.h"
 #include "kernels/copy.h"
 #include "kernels/rig.h"
 #include "shapes.h"
@@ -104,6 +105,30 @@ static void report_shape(struct rig *rig, int number)
 	shape_free(&shape);
 }
 
+/* What the shader executes does not depend on the numbers, so all are 0. */
+static void report_blocks(struct rig *rig, uint32_t size)
+{
+	struct {
+		struct kfdrt_blit_layer layer;
+		uint32_t list[1024];
+	} table = { .layer = { DST, SRC, size, size } };
+	struct kfdrt_blit_list list = { RIG_TABLE + sizeof(table.layer), 1 };
+	struct kfdrt_blit blit = { .args.blocks = {
+					   .table = RIG_TABLE,
+					   .dst = list,
+					   .src = list,
+					   .size = size,
+					   .count = sizeof(table.list) /
+						    sizeof(uint32_t) } };
+	uint64_t bytes = (uint64_t)size * blit.args.blocks.count;
+
+	kfdrt_blit_blocks(&blit, 1, size);
+	rig->table = (struct rig_range){ &table, sizeof(table) };
+	printf("blocks of %-16u %12.1f\n", size,
+	       count_instructions(rig, &blit, bytes) * 1024 / (double)bytes);
+	rig->table = (struct rig_range){ 0 };
+}
+
 static void report_single(struct rig *rig, uint64_t size)
 {
 	struct kfdrt_blit copy, fill;
@@ -125,6 +150,8 @@ int main(void)
 	printf("%-26s %12s %12s\n", "shape", "instr/KiB", "ns/record");
 	for (int number = 0; number < LINEAR_SHAPES + BOX_SHAPES; number++)
 		report_shape(rig, number);
+	report_blocks(rig, 64);
+	report_blocks(rig, 32768);
 	printf("\n%-26s %12s %12s\n", "bytes", "copy instr", "fill instr");
 	report_single(rig, 8);
 	report_single(rig, 256);

@@ -42,16 +42,16 @@ $1 == "buffer_inv" && /sc0 sc1/ { acquires[k]++ }
 $1 == "s_sleep" { sleeps[k]++ }
 
 END {
-	n = split("bytes copy batch mixed boxes fill write wait resident", all)
+	n = split("bytes copy batch mixed boxes blocks fill write wait resident", all)
 	for (i = 1; i <= n; i++) {
 		k = all[i]
 		expect(k, count[k] && !slow[k], "no scratch, flat access, call or barrier")
 		expect(k, !divisions[k], "no division")
-		if (k ~ /copy|batch|mixed|boxes|resident/)
+		if (k ~ /copy|batch|mixed|boxes|blocks|resident/)
 			expect(k, wide_in_flight[k] >= 4, "four 16-byte loads before a wait")
-		if (k ~ /copy|batch|mixed|boxes|fill|resident/)
+		if (k ~ /copy|batch|mixed|boxes|blocks|fill|resident/)
 			expect(k, wide_stores[k] >= 4, "16-byte stores")
-		if (k ~ /batch|mixed|boxes/) {
+		if (k ~ /batch|mixed|boxes|blocks/) {
 			expect(k, bytes_in_flight[k] >= 4, "four 1-byte loads before a wait")
 			expect(k, table_loads[k] > 0, "scalar loads of shared records")
 		}

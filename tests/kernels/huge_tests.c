@@ -4,6 +4,7 @@
  */
 #include <stdlib.h>
 
+#include "kernels/blocks.h"
 #include "kernels/copy.h"
 #include "kernels/table.h"
 #include "rig.h"
@@ -168,6 +169,52 @@ START_TEST(box_with_an_axis_past_32_bits)
 }
 END_TEST
 
+static const struct {
+	uint64_t size, stride, count, layers, first;
+} block_copies[] = {
+	{ 70 * GIB + 16, 71 * GIB, 2, 2, 0 },
+	{ 4080, 4096, 100003, 257, 5 },
+	{ 7, 9, 1000, 3, (1ull << 32) - 500 },
+	{ 48, 64, 1 << 24, 90, 0 },
+};
+
+/* Both lists count up from @first, and the layers follow one another. */
+START_TEST(blocks_past_32_bits)
+{
+	uint64_t stride = block_copies[_i].stride,
+		 first = block_copies[_i].first;
+	uint64_t count = block_copies[_i].count,
+		 layers = block_copies[_i].layers;
+	size_t at = layers * sizeof(struct kfdrt_blit_layer);
+	size_t bytes = at + count * sizeof(uint64_t);
+	struct kfdrt_blit_layer *table = rig_allocate(bytes);
+	uint64_t *list = (uint64_t *)(table + layers);
+	struct kfdrt_blit blit = {
+		.args.blocks = { .table = RIG_TABLE,
+				 .dst = { at, first + count },
+				 .src = { RIG_TABLE + at, first + count },
+				 .size = block_copies[_i].size,
+				 .count = count,
+				 .flags = KFDRT_BLOCKS_WIDE |
+					  KFDRT_BLOCKS_DST_IN_TABLE }
+	};
+
+	for (uint64_t i = 0; i < layers; i++)
+		table[i] = (struct kfdrt_blit_layer){
+			DST + (i * count - first) * stride,
+			SRC + (i * count - first) * stride, stride, stride
+		};
+	for (uint64_t i = 0; i < count; i++)
+		list[i] = first + i;
+	span.width = block_copies[_i].size;
+	span.pitch = stride;
+	span.extent = (layers * count - 1) * stride + span.width;
+	kfdrt_blit_blocks(&blit, layers, stride);
+	sample(&blit, (struct rig_range){ table, bytes });
+	free(table);
+}
+END_TEST
+
 TCase *huge_tests(void)
 {
 	TCase *tests = tcase_create("huge");
@@ -176,5 +223,7 @@ TCase *huge_tests(void)
 	tcase_add_loop_test(tests, batch_at_the_limits, 0, 2);
 	tcase_add_loop_test(tests, box_with_an_axis_past_32_bits, 0,
 			    sizeof(boxes) / sizeof(boxes[0]));
+	tcase_add_loop_test(tests, blocks_past_32_bits, 0,
+			    sizeof(block_copies) / sizeof(block_copies[0]));
 	return tests;
 }

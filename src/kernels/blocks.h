@@ -1,0 +1,35 @@
+/* The table and dispatch of a block copy; see kernels/abi.h. It is pure. */
+#ifndef KFDRT_KERNELS_BLOCKS_H
+#define KFDRT_KERNELS_BLOCKS_H
+
+#include "kernels/builtin.h"
+
+/** The number at @place of a list whose numbers have @width 4 or 8 bytes. */
+static inline uint64_t kfdrt_block_number(const void *list, size_t place,
+					  size_t width)
+{
+	return width == sizeof(uint32_t) ? ((const uint32_t *)list)[place]
+					 : ((const uint64_t *)list)[place];
+}
+
+/** The first place from @place on whose number is not below @limit, or @count.
+ */
+size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
+			     size_t width, uint64_t limit);
+
+/**
+ * Copy a list to @to, which is only written and so may be write-combined.
+ * Return: what kfdrt_blocks_find_bad() gives from place 0. @limit is not 0.
+ */
+size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,
+			      size_t width, uint64_t limit);
+
+/**
+ * Complete @blit, whose args.blocks is set as far as its flags, for a table of
+ * @layers layers. @dst_bits is all their destinations' addresses and strides,
+ * ORed together.
+ */
+void kfdrt_blit_blocks(struct kfdrt_blit *blit, uint64_t layers,
+		       uint64_t dst_bits);
+
+#endif

@@ -54,15 +54,18 @@ static inline __attribute__((always_inline)) void
 kfdrt_pairs_add(struct kfdrt_pairs *pairs, uint64_t dst, uint64_t src,
 		uint64_t size)
 {
+	if (!pairs->size)
+		return;
+
 	uint64_t to = dst - pairs->dst, from = src - pairs->src;
 
-	if (__builtin_expect(size == pairs->size, 1) &&
-	    __builtin_expect(!((to | from) & pairs->misfit), 1))
+	if (__builtin_expect(
+		    size == pairs->size && !((to | from) & pairs->misfit), 1))
 		*pairs->next++ = (struct kfdrt_blit_pair){
 			(uint32_t)(to >> pairs->shift),
 			(uint32_t)(from >> pairs->shift)
 		};
-	else if (pairs->size)
+	else
 		kfdrt_pairs_add_other(pairs, dst, src, size);
 }
 

@@ -268,6 +268,31 @@ START_TEST(entries_of_one_size_copy_exactly)
 	}
 }
 
+/* The table of a long run is written differently. The first @_i entries have
+ * another size, which moves the run's start within a cache line of it. */
+START_TEST(long_runs_of_one_size_copy_exactly)
+{
+	const uint32_t count = 9001, cell = 16;
+	uint8_t *dst = rig_alloc(DEVICE, (size_t)count * cell, 1);
+	uint8_t *src = rig_alloc(PINNED, (size_t)count * cell, 2);
+	uint8_t *expected = rig_alloc(PAGEABLE, (size_t)count * cell, 1);
+	struct kfdrt_copy *copies =
+		(void *)rig_alloc(PAGEABLE, count * sizeof(*copies), 0);
+	uint32_t *from = rig_shuffle(count, 3);
+
+	for (size_t i = 0; i < count; i++) {
+		size_t size = cell - (i < (size_t)_i || i == 4106 || i == 8900);
+
+		copies[i] = (struct kfdrt_copy){ dst + i * cell,
+						 src + (size_t)from[i] * cell,
+						 size, 0, 0 };
+		memcpy(expected + i * cell, copies[i].src, size);
+	}
+	OK(kfdrt_copy_batch(stream, copies, count, KFDRT_COPY_SHADER, NULL));
+	rig_sync(stream);
+	SAME(dst, expected, (size_t)count * cell);
+}
+
 /* Such entries are checked several at a time, so try each place in a group. */
 START_TEST(one_bad_entry_among_equal_ones_is_named)
 {
@@ -453,6 +478,7 @@ void add_batch_tests(Suite *suite)
 	tcase_add_loop_test(tests, neighbours_merge, 0, 2);
 	tcase_add_loop_test(tests, entries_of_one_size_copy_exactly, 0,
 			    2 * COUNT(equal_shapes));
+	tcase_add_loop_test(tests, long_runs_of_one_size_copy_exactly, 0, 8);
 	tcase_add_loop_test(tests, one_bad_entry_among_equal_ones_is_named, 0,
 			    2 * GPU_ENGINES);
 	tcase_add_loop_test(tests,

@@ -1,5 +1,7 @@
 #include "api/copy/run.h"
 
+#include "base/barrier.h"
+
 #include <immintrin.h>
 #if __has_include(<sys/platform/x86.h>)
 #include <sys/platform/x86.h>
@@ -7,7 +9,12 @@
 
 #define AVX2 __attribute__((target("avx2")))
 #define LANES 4
+/* The hardware's own prefetching stops at the end of each page. */
 #define FETCH_AHEAD_BYTES 2048
+/* The rest of a run of so many entries is written past the cache, which saves
+ * reading the table's lines first. In shorter ones, the lines that are shared
+ * with ordinary stores would cost more. */
+#define LONG_RUN 4096
 
 static_assert(sizeof(struct kfdrt_copy) == sizeof(__m256i),
 	      "an entry fills a vector");
@@ -73,15 +80,24 @@ static ALWAYS_INLINE AVX2 __m256i outside(__m256i value, __m256i least,
 	       _mm256_cmpgt_epi64(value, most);
 }
 
-/* Return: the entry at which the run ends. */
-static ALWAYS_INLINE AVX2 size_t follow_form(const struct kfdrt_request *given,
-					     enum kfdrt_request_form form,
-					     size_t i, uint64_t size,
-					     const struct kfdrt_stop *stop,
-					     const struct kfdrt_pairs *pairs)
+/* A run, as far as it has been followed. */
+struct run {
+	const struct kfdrt_request *request;
+	const struct kfdrt_stop *stop;
+	struct kfdrt_pairs *pairs;
+	uint64_t size;
+	size_t end;
+};
+
+static ALWAYS_INLINE AVX2 void follow_form(struct run *run,
+					   enum kfdrt_request_form form,
+					   size_t most, bool streaming)
 {
+	const struct kfdrt_stop *stop = run->stop;
+	struct kfdrt_pairs *pairs = run->pairs;
 	/* Copies, which no store can change, stay in registers. */
-	const struct kfdrt_request request = *given;
+	const struct kfdrt_request request = *run->request;
+	const uint64_t size = run->size;
 	const __m256i first_dst = all(stop->dst_start);
 	const __m256i last_dst = all(stop->dst_end - size);
 	const __m256i first_src = all(stop->src_start);
@@ -89,11 +105,12 @@ static ALWAYS_INLINE AVX2 size_t follow_form(const struct kfdrt_request *given,
 	const __m256i dst_base = all(pairs->dst), src_base = all(pairs->src);
 	const __m256i misfit = all(pairs->size ? pairs->misfit : 0);
 	const __m256i down = all(pairs->shift), up = all(32 - pairs->shift);
-	const size_t end = i + align_down(request.count - i, LANES);
 	/* With no table, each group's pairs overwrite the last one's. */
 	const size_t step = pairs->size ? LANES : 0;
 	struct kfdrt_blit_pair unused[LANES],
 		*out = step ? pairs->next : unused;
+	size_t i = run->end;
+	size_t end = i + align_down(min_u64(request.count - i, most), LANES);
 
 	for (; i < end; i += LANES, out += step) {
 		struct group group = load_group(&request, form, i);
@@ -104,25 +121,30 @@ static ALWAYS_INLINE AVX2 size_t follow_form(const struct kfdrt_request *given,
 				 outside(group.dst, first_dst, last_dst) |
 				 outside(group.src, first_src, last_src) |
 				 ((to | from) & misfit);
+		__m256i packed = _mm256_srlv_epi64(to, down) |
+				 _mm256_sllv_epi64(from, up);
 
 		if (!_mm256_testz_si256(unlike, unlike))
 			break;
-		_mm256_storeu_si256((void *)out,
-				    _mm256_srlv_epi64(to, down) |
-					    _mm256_sllv_epi64(from, up));
+		if (streaming)
+			_mm256_stream_si256((void *)out, packed);
+		else
+			_mm256_storeu_si256((void *)out, packed);
 	}
-	return i;
+	if (step)
+		pairs->next = out;
+	run->end = i;
 }
 
-static AVX2 size_t follow(const struct kfdrt_request *request, size_t first,
-			  uint64_t size, const struct kfdrt_stop *stop,
-			  const struct kfdrt_pairs *pairs)
+/* Follow a run for at most so many more entries. If @streaming, the pairs
+ * bypass the cache, and the next one's place has to be aligned. */
+static AVX2 __attribute__((noinline)) void follow(struct run *run, size_t most,
+						  bool streaming)
 {
-	return request->form == REQUEST_ARRAYS
-		       ? follow_form(request, REQUEST_ARRAYS, first, size, stop,
-				     pairs)
-		       : follow_form(request, REQUEST_COPIES, first, size, stop,
-				     pairs);
+	if (run->request->form == REQUEST_ARRAYS)
+		follow_form(run, REQUEST_ARRAYS, most, streaming);
+	else
+		follow_form(run, REQUEST_COPIES, most, streaming);
 }
 
 size_t kfdrt_take_run(const struct kfdrt_request *request, size_t first,
@@ -130,15 +152,25 @@ size_t kfdrt_take_run(const struct kfdrt_request *request, size_t first,
 		      struct kfdrt_validated *batch)
 {
 	struct kfdrt_pairs *pairs = &batch->pairs;
-	uint64_t size =
-		kfdrt_request_copy(request, request->form, first - 1).size;
-	size_t count;
+	struct run run = {
+		request, stop, pairs,
+		kfdrt_request_copy(request, request->form, first - 1).size,
+		first
+	};
 
-	if ((pairs->size && size != pairs->size) || !has_vectors())
+	if ((pairs->size && run.size != pairs->size) || !has_vectors())
 		return 0;
-	count = follow(request, first, size, stop, pairs) - first;
-	if (pairs->size)
-		pairs->next += count;
-	batch->bytes += count * size;
-	return count;
+	follow(&run, LONG_RUN, false);
+	if (pairs->size && run.end - first == LONG_RUN) {
+		/* Go back to the start of a cache line. */
+		size_t again = (uintptr_t)pairs->next % CPU_CACHE_LINE /
+			       sizeof(*pairs->next);
+
+		pairs->next -= again;
+		run.end -= again;
+		follow(&run, SIZE_MAX, true);
+		kfdrt_store_fence();
+	}
+	batch->bytes += (run.end - first) * run.size;
+	return run.end - first;
 }

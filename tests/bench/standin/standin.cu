@@ -26,6 +26,8 @@ extern "C" {
 #include "../../../shaders/boxes.c"
 #include "../../../shaders/copy.c"
 
+static const int RUNS_IN_TURN = 3;
+
 /* In how many pieces a batch is planned, to overlap that with its copying. */
 static const size_t PIECES = 4;
 
@@ -59,6 +61,30 @@ static void upload(void *dst, const void *src, size_t size)
 	CHECK(cudaMemcpyAsync(dst, src, size, cudaMemcpyHostToDevice));
 }
 
+/* One way to do a shape's copies. */
+struct contender {
+	work run;
+	std::vector<double> times;
+
+	explicit contender(const work &run) : run(run)
+	{
+	}
+
+	double once(void) const
+	{
+		double start = now_us();
+
+		run();
+		CHECK(cudaStreamSynchronize(0));
+		return now_us() - start;
+	}
+
+	double time(void) const
+	{
+		return median(times);
+	}
+};
+
 /* A shape with its buffers, and what the destination must come to hold. */
 struct trial {
 	const shape &batch;
@@ -76,14 +102,23 @@ struct trial {
 		shape_model(&shape, expected.data(), source.data());
 	}
 
-	double verified(const work &run)
+	/* Verify each, and time them in turns, since a shared host's speed
+	 * changes from moment to moment. A turn's first run only warms. */
+	void race(std::initializer_list<contender *> all)
 	{
-		return measure_verified(batch.name, dst.bytes, expected, run);
+		for (contender *each : all) {
+			CHECK(cudaMemset(dst.bytes, POISON, batch.extent));
+			each->once();
+			verify(batch.name, dst.bytes, expected);
+		}
+		for (int runs = 0; runs < RUNS; runs += RUNS_IN_TURN) {
+			for (contender *each : all) {
+				each->once();
+				for (int i = 0; i < RUNS_IN_TURN; i++)
+					each->times.push_back(each->once());
+			}
+		}
 	}
-};
-
-struct our_times {
-	double done, planning, shader, overlapped;
 };
 
 /* Return: the last dispatch, which is the batch's own. */
@@ -112,92 +147,106 @@ static void submit_in_pieces(lists batch)
 			 std::min(count, batch.count - at) });
 }
 
-static our_times time_ours(trial &t, lists batch)
-{
-	std::vector<double> planning;
-	our_times times;
-	kfdrt_blit blit;
+/* CUB's batched copy, with room for its three lists end to end. It gets 32-bit
+ * sizes, which are less to upload. */
+struct cub_batch {
+	lists batch;
+	std::vector<uint32_t> sizes;
+	size_t list_bytes, size_bytes, all_bytes, scratch_bytes = 0;
+	device_buffer device;
+	pinned_buffer pinned;
+	device_buffer scratch;
 
-	planner_map((uint64_t)t.dst.bytes, (uint64_t)t.src.bytes,
-		    t.batch.extent);
-	times.done = t.verified([&] {
-		planner_reset();
-		blit = submit(batch, &planning);
-	});
-	times.planning = median(planning);
-	times.shader = t.verified([&] { launch(blit); });
-	times.overlapped = t.verified([&] {
-		planner_reset();
-		submit_in_pieces(batch);
-	});
-	return times;
-}
+	explicit cub_batch(lists batch)
+	    : batch(batch), sizes(batch.sizes, batch.sizes + batch.count),
+	      list_bytes(batch.count * sizeof(void *)),
+	      size_bytes(batch.count * sizeof(uint32_t)),
+	      all_bytes(2 * list_bytes + size_bytes), device(all_bytes),
+	      pinned(all_bytes), scratch(call(nullptr, device.bytes))
+	{
+	}
 
-/* Each is the best of the ways to start from lists in that kind of memory. */
-struct cub_times {
-	double ordinary, pinned, device;
+	/* Return: the bytes of scratch that it needs. */
+	size_t call(void *temporary, char *from)
+	{
+		CHECK(cub::DeviceMemcpy::Batched(
+			temporary, scratch_bytes, (char **)(from + list_bytes),
+			(char **)from, (uint32_t *)(from + 2 * list_bytes),
+			batch.count));
+		return scratch_bytes;
+	}
+
+	void run(char *from)
+	{
+		call(scratch.bytes, from);
+	}
+
+	void gather(char *to, void (*copy)(void *, const void *, size_t))
+	{
+		copy(to, batch.dsts, list_bytes);
+		copy(to + list_bytes, batch.srcs, list_bytes);
+		copy(to + 2 * list_bytes, sizes.data(), size_bytes);
+	}
+
+	void upload_and_run(void)
+	{
+		upload(device.bytes, pinned.bytes, all_bytes);
+		run(device.bytes);
+	}
 };
 
-/* CUB gets 32-bit sizes, which are less to upload. */
-static cub_times time_cub(trial &t, lists batch)
+static void stage(void *dst, const void *src, size_t size)
 {
-	size_t count = batch.count, scratch_bytes = 0;
-	size_t list = count * sizeof(void *),
-	       size_list = count * sizeof(uint32_t);
-	std::vector<uint32_t> sizes(batch.sizes, batch.sizes + count);
-	device_buffer device(2 * list + size_list);
-	pinned_buffer pinned(2 * list + size_list);
-	auto call = [&](void *scratch, char *lists) {
-		CHECK(cub::DeviceMemcpy::Batched(
-			scratch, scratch_bytes, (char **)(lists + list),
-			(char **)lists, (uint32_t *)(lists + 2 * list), count));
-	};
-
-	call(nullptr, device.bytes);
-
-	device_buffer scratch(scratch_bytes);
-	auto after_upload = [&] {
-		upload(device.bytes, pinned.bytes, 2 * list + size_list);
-		call(scratch.bytes, device.bytes);
-	};
-	double three_uploads = t.verified([&] {
-		upload(device.bytes, batch.dsts, list);
-		upload(device.bytes + list, batch.srcs, list);
-		upload(device.bytes + 2 * list, sizes.data(), size_list);
-		call(scratch.bytes, device.bytes);
-	});
-	double staged = t.verified([&] {
-		memcpy(pinned.bytes, batch.dsts, list);
-		memcpy(pinned.bytes + list, batch.srcs, list);
-		memcpy(pinned.bytes + 2 * list, sizes.data(), size_list);
-		after_upload();
-	});
-	double uploaded = t.verified(after_upload);
-	double in_place =
-		t.verified([&] { call(scratch.bytes, pinned.bytes); });
-
-	return { std::min(three_uploads, staged), std::min(uploaded, in_place),
-		 t.verified([&] { call(scratch.bytes, device.bytes); }) };
+	memcpy(dst, src, size);
 }
 
 /* Return: whether the goal is met, here and below. */
 static bool report_linear(const shape &shape)
 {
 	trial t(shape);
-	lists batch = shape_lists(&shape, (uint64_t)t.dst.bytes,
-				  (uint64_t)t.src.bytes);
-	our_times ours = time_ours(t, batch);
-	cub_times cub = time_cub(t, batch);
+	uint64_t dst = (uint64_t)t.dst.bytes, src = (uint64_t)t.src.bytes;
+	lists batch = shape_lists(&shape, dst, src);
+	std::vector<double> planning;
+	cub_batch cub(batch);
+	kfdrt_blit blit;
+
+	contender ours([&] {
+		planner_reset();
+		blit = submit(batch, &planning);
+	});
+	contender shader([&] { launch(blit); });
+	contender overlapped([&] {
+		planner_reset();
+		submit_in_pieces(batch);
+	});
+	contender three_uploads([&] {
+		cub.gather(cub.device.bytes, upload);
+		cub.run(cub.device.bytes);
+	});
+	contender staged([&] {
+		cub.gather(cub.pinned.bytes, stage);
+		cub.upload_and_run();
+	});
+	contender pinned([&] { cub.upload_and_run(); });
+	contender in_place([&] { cub.run(cub.pinned.bytes); });
+	contender resident([&] { cub.run(cub.device.bytes); });
+
+	planner_map(dst, src, shape.extent);
+	t.race({ &ours, &shader, &overlapped, &three_uploads, &staged, &pinned,
+		 &in_place, &resident });
+
+	double rival = std::min(three_uploads.time(), staged.time());
 	double contiguous = measure([&] {
 		CHECK(cudaMemcpyAsync(t.dst.bytes, t.src.bytes, shape.bytes,
 				      cudaMemcpyDeviceToDevice));
 	});
 
 	printf("%-26s %8.1f %8.1f %10.1f | %8.1f %10.1f | %8.1f %8.1f %10.1f",
-	       shape.name, ours.done, cub.ordinary, cub.pinned, ours.planning,
-	       ours.overlapped, ours.shader, cub.device, contiguous);
+	       shape.name, ours.time(), rival,
+	       std::min(pinned.time(), in_place.time()), median(planning),
+	       overlapped.time(), shader.time(), resident.time(), contiguous);
 	lists_free(&batch);
-	return ours.done < cub.ordinary;
+	return ours.time() < rival;
 }
 
 static cudaPitchedPtr pitched(char *base, const kfdrt_blit_box &box,
@@ -230,18 +279,20 @@ static bool report_boxes(const shape &shape, double goal)
 	device_buffer table(shape_table_bytes(&shape));
 	pinned_buffer staging(shape_table_bytes(&shape));
 	kfdrt_blit blit;
-	double done = t.verified([&] {
+	contender ours([&] {
 		upload(table.bytes, staging.bytes,
 		       shape_plan_boxes(&shape, (uint64_t)t.dst.bytes,
 					(uint64_t)t.src.bytes, staging.bytes,
 					(uint64_t)table.bytes, &blit));
 		launch(blit);
 	});
-	double shader = t.verified([&] { launch(blit); });
-	double loop = t.verified([&] { copy_each_box(t); });
+	contender shader([&] { launch(blit); });
+	contender loop([&] { copy_each_box(t); });
 
-	printf("%-26s %10.1f %10.1f | %8.1f", shape.name, done, loop, shader);
-	return goal * done < loop;
+	t.race({ &ours, &shader, &loop });
+	printf("%-26s %10.1f %10.1f | %8.1f", shape.name, ours.time(),
+	       loop.time(), shader.time());
+	return goal * ours.time() < loop.time();
 }
 
 int main(void)

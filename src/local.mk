@@ -1,7 +1,7 @@
 lib_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/src $(DRM_CFLAGS) $(ELF_CFLAGS)
 lib_cflags = $(AM_CFLAGS) -fvisibility=hidden
 
-include_HEADERS = src/api/kfdrt.h
+include_HEADERS = src/api/kfdrt.h src/api/kfdrt_sdma.h
 
 lib_parts = \
 	src/api/libapi.la \
@@ -26,7 +26,8 @@ cold_code = $(addprefix src/, \
 	kfd/%-gem.lo kfd/%-gpu.lo kfd/%-hwqueue.lo kfd/%-inventory.lo \
 	kfd/%-sysfs.lo kfd/%-topology.lo kfd/%-visible.lo base/%-options.lo \
 	api/ipc/% api/services/% api/%-virtual.lo api/memory/%-mapping.lo \
-	api/device/%-profile_text.lo api/stream/%-dump.lo api/hip/%)
+	api/device/%-profile_text.lo api/stream/%-dump.lo api/%-sdma_queue.lo \
+	api/hip/%)
 hot_code = $(addprefix src/api/hip/,copy/% %-launch.lo %-configure.lo \
 	%-stream.lo %-event.lo %-async.lo)
 $(filter-out $(hot_code),$(filter $(cold_code),$(src_base_libbase_la_OBJECTS) \

@@ -1200,6 +1200,32 @@ int kfdrt_submit_aql(kfdrt_stream *stream, const void *packets, size_t count);
 int kfdrt_submit_sdma(kfdrt_stream *stream, unsigned int engine,
 		      const uint32_t *dwords, size_t count);
 
+/* ---- SDMA copies that kernels start ---- */
+
+typedef struct kfdrt_sdma_queue kfdrt_sdma_queue;
+struct kfdrt_sdma_ring;
+
+/**
+ * Create an SDMA queue that no stream uses. @device's kernels take *@ring as an
+ * argument, and start copies on it with the functions of <kfdrt_sdma.h>. It can
+ * copy anywhere, but its engine is chosen for copies to @destination, which is
+ * KFDRT_HOST or the index of an open GPU. @flags must be 0. The caller owns
+ * *@queue, and *@ring lasts as long.
+ *
+ * Streams, events and frees do not know of these copies, so have a kernel wait
+ * for them. -ENOSPC: every engine's queues are taken.
+ */
+int kfdrt_sdma_queue_create(kfdrt_device *device, int destination,
+			    uint32_t flags, kfdrt_sdma_queue **queue,
+			    struct kfdrt_sdma_ring **ring);
+
+/**
+ * Wait for pending kernels, and destroy the queue. Copies that no kernel has
+ * waited for may not run. If the wait fails, the queue stays until the last
+ * close. NULL is ignored.
+ */
+void kfdrt_sdma_queue_destroy(kfdrt_sdma_queue *queue);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

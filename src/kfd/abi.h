@@ -160,6 +160,7 @@ struct kfd_wait_events {
 #define KFD_MEMORY_VRAM (1u << 0)
 #define KFD_MEMORY_GTT (1u << 1)
 #define KFD_MEMORY_USERPTR (1u << 2)
+#define KFD_MEMORY_DOORBELL (1u << 3)
 #define KFD_MEMORY_MMIO_REMAP (1u << 4)
 #define KFD_MEMORY_CONTIGUOUS (1u << 23)
 #define KFD_MEMORY_EXT_COHERENT (1u << 24)

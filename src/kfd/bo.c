@@ -320,12 +320,15 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 
 	if (device && gpu->large_bar)
 		kind |= KFD_MEMORY_PUBLIC;
+	if (flags & BO_DOORBELLS)
+		kind = KFD_MEMORY_DOORBELL;
 	if (allocate(made, kind, &offset, &error) == -ENOMEM)
 		error = kfdrt_advise_fail(error, shortage_advice(gpu, flags));
 	made->unchecked_offset = offset;
 	if (sharing)
 		settle_export(made);
-	if (!error && !(flags & BO_UNMAPPED) && (!device || gpu->large_bar))
+	if (!error && !(flags & (BO_UNMAPPED | BO_DOORBELLS)) &&
+	    (!device || gpu->large_bar))
 		error = map_on_cpu(made, offset);
 	return finish(made, error, object);
 }

@@ -19,6 +19,9 @@
 #define BO_CONTIGUOUS                                          \
 	0x4000 /* in one physical range, once a driver pins it \
 		*/
+/* The process's doorbells on that GPU, for its waves. The CPU does not map it.
+ */
+#define BO_DOORBELLS 0x8000
 
 struct kfdrt_bo {
 	struct kfdrt_buffer buffer;

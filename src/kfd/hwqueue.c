@@ -5,6 +5,7 @@
 #include "base/fork.h"
 #include "base/lock.h"
 #include "base/util.h"
+#include "kfd/bo.h"
 #include "kfd/events.h"
 #include "kfd/inventory.h"
 #include "kfd/ioctl.h"
@@ -26,6 +27,11 @@ struct kfdrt_save_area {
 	struct kfdrt_buffer *buffer;
 	struct kfdrt_queue_error error;
 };
+
+/* In bytes, within each of the two pages of doorbells. */
+#define FIRST_SDMA_DOORBELL 0x800
+#define ENGINE_DOORBELLS 80
+#define DOORBELL_BLOCK 32
 
 #define EXCEPTION_DRAIN_NS (100 * MILLISECOND)
 
@@ -271,6 +277,37 @@ int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue)
 		queue->save_area->error.queue_id = queue->id;
 		kfdrt_events_watch(&queue->save_area->error);
 	}
+	return error;
+}
+
+static size_t engine_of_doorbell(size_t offset)
+{
+	return (offset % KFDRT_PAGE - FIRST_SDMA_DOORBELL) / ENGINE_DOORBELLS;
+}
+
+/*
+ * A wave's store rings the engine in whose range its 32-byte block starts.
+ * Newer kernels keep queues out of the blocks that two engines share; see
+ * allocate_doorbell() in Linux's kfd_device_queue_manager.c.
+ */
+int kfdrt_hwqueue_share_doorbell(const struct kfdrt_hwqueue *queue,
+				 struct kfdrt_buffer **page,
+				 uint64_t **doorbell)
+{
+	size_t offset = (char *)queue->doorbell - doorbells[queue->gpu->index];
+	int error;
+
+	if (engine_of_doorbell(offset) !=
+	    engine_of_doorbell(align_down(offset, DOORBELL_BLOCK)))
+		return kfdrt_fail(
+			-ENOTSUP,
+			"this Linux gives SDMA engine %d a doorbell that a kernel cannot ring",
+			queue->engine);
+	error = kfdrt_buffer_create(queue->gpu, KFD_DOORBELL_BYTES,
+				    BO_DOORBELLS | BUFFER_UNCACHED, "doorbells",
+				    page);
+	if (!error)
+		*doorbell = (uint64_t *)((char *)(*page)->address + offset);
 	return error;
 }
 

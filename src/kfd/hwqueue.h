@@ -42,6 +42,14 @@ struct kfdrt_hwqueue {
 int kfdrt_hwqueue_create(struct kfdrt_hwqueue *queue);
 void kfdrt_hwqueue_destroy(struct kfdrt_hwqueue *queue);
 
+/*
+ * Let the GPU's waves ring an SDMA queue, by a 64-bit store to *@doorbell. The
+ * caller destroys *@page. -ENOTSUP: they would ring another engine.
+ */
+int kfdrt_hwqueue_share_doorbell(const struct kfdrt_hwqueue *queue,
+				 struct kfdrt_buffer **page,
+				 uint64_t **doorbell);
+
 /* Why the queue has halted, if it has. SDMA queues never tell. */
 struct kfdrt_halt kfdrt_hwqueue_halt(const struct kfdrt_hwqueue *queue);
 

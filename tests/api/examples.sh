@@ -17,6 +17,11 @@ for board in mi300a mi300x; do
 	run $board halo
 	run $board halo_ipc
 	run $board graph
+	if [ -e "$TOP_BUILDDIR/examples/kernel_copy" ]; then
+		run $board kernel_copy
+	else
+		echo "skipped kernel_copy: it needs a clang that compiles HIP"
+	fi
 done
 
 [ "$(wc -l <"$TOP_SRCDIR/examples/first.c")" -le 20 ]

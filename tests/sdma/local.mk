@@ -10,3 +10,17 @@ tests_sdma_engines_CPPFLAGS = $(kfd_test_cppflags)
 tests_sdma_engines_LDFLAGS = $(suite_ldflags)
 tests_sdma_engines_LDADD = src/sdma/libsdma.la tests/kfd/libmachine.la \
 	$(kfd_test_libs)
+
+if HAVE_GPU_CC
+check_PROGRAMS += tests/sdma/from_kernels
+TESTS += tests/sdma/from_kernels
+tests_sdma_from_kernels_CPPFLAGS = $(api_test_cppflags)
+tests_sdma_from_kernels_LDFLAGS = $(suite_ldflags)
+tests_sdma_from_kernels_LDADD = $(api_test_libs)
+
+check_DATA += tests/sdma/copy_kernels.hsaco
+CLEANFILES += tests/sdma/copy_kernels.hsaco
+tests/sdma/copy_kernels.hsaco: HSACO_FLAGS = -I$(srcdir)/src
+tests/sdma/copy_kernels.hsaco: tests/sdma/copy_order.h src/api/kfdrt_sdma.h
+endif
+EXTRA_DIST += tests/sdma/copy_kernels.c tests/sdma/copy_order.h

@@ -12,7 +12,11 @@
 #define BATCH_ENTRIES 16
 #define LARGE_BYTES (256 * MIB)
 #define SMALL_ENTRY_BYTES 256
+/* The room that an entry takes in a table, and in one of pairs, which a batch
+ * of so many equal entries gets. */
 #define TABLE_ENTRY_BYTES 24
+#define PAIR_ENTRY_BYTES 11
+#define PAIRS_MIN_ENTRIES 64
 #define MAX_ENGINES 16
 
 /* Makes the job that times @way, 0 or 1, at @point. */
@@ -145,11 +149,14 @@ static struct job by_table(const struct tuning *tuning,
 			   enum direction direction, int way, uint64_t bytes,
 			   char profile[CAUSE_SIZE])
 {
+	size_t count = bytes / TABLE_ENTRY_BYTES;
+
 	(void)tuning;
+	if (count >= PAIRS_MIN_ENTRIES)
+		count = bytes / PAIR_ENTRY_BYTES;
 	text_append(profile, CAUSE_SIZE, "device_table_bytes = %s\n",
 		    way ? "0" : "never");
-	return blocks(direction, "shader", bytes / TABLE_ENTRY_BYTES,
-		      SMALL_ENTRY_BYTES);
+	return blocks(direction, "shader", count, SMALL_ENTRY_BYTES);
 }
 
 #define SHADER_OR_SDMA(key, make, direction)             \

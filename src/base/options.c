@@ -65,6 +65,13 @@ static const struct option options[OPTION_COUNT] = {
 	[OPTION_HEAP_BYTES] = { "heap_bytes",
 				"what kernels' malloc has on a GPU at first",
 				.initial = 8 * MIB, .max = UINT64_MAX / 4 },
+	[OPTION_RESIDENT_IDLE_US] = { "resident_idle_us",
+				      "how long an idle resident kernel stays",
+				      .initial = 1000, .max = UINT32_MAX },
+	/* On an H200, twice as much from host memory is as fast by a packet. */
+	[OPTION_RESIDENT_MAX_BYTES] = { "resident_max_bytes",
+					"a resident kernel's largest request",
+					.initial = 8 * KIB, .max = MIB },
 	[OPTION_EARLY_RETURN] = { "early_return",
 				  "hipMemset and device copies do not wait",
 				  .words = SWITCH },
@@ -90,6 +97,8 @@ static const struct option options[OPTION_COUNT] = {
 	[OPTION_NO_TRAP_HANDLER] =
 		SAFE_SWITCH("no_trap_handler",
 			    "leave kernels' traps and errors unreported"),
+	[OPTION_NO_RESIDENT] =
+		SAFE_SWITCH("no_resident", "no kernel stays on the GPU"),
 	[OPTION_LOG] = { "log",
 			 .help = "file for ioctls and packets; -: stderr" },
 	[OPTION_TRACE] = { "trace", .help = "file for a Perfetto timeline" },

@@ -16,6 +16,9 @@ void kfdrt_pools_init(struct kfdrt_pools *pools, struct kfdrt_gpu *gpu,
 		.cooperative = { .gpu = gpu,
 				 .engine = KFDRT_AQL_ENGINE,
 				 .queue_class = &cooperative },
+		.resident = { .gpu = gpu,
+			      .engine = KFDRT_AQL_ENGINE,
+			      .queue_class = &pools->queue_class },
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(pools->own); i++) {
 		pools->own[i] =
@@ -38,6 +41,7 @@ static void close_own(struct kfdrt_pools *pools)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(pools->own); i++)
 		destroy_queues(&pools->own[i]);
+	destroy_queues(&pools->resident);
 }
 
 void kfdrt_pools_close(struct kfdrt_pools *common)

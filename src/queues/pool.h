@@ -50,6 +50,8 @@ struct kfdrt_pools {
 	/* Of the common set: one queue for all cooperative kernels, so that no
 	 * two of them can each hold a part of the GPU. It spares no wait. */
 	struct kfdrt_pool cooperative;
+	/* One queue, which nobody borrows, for the set's resident kernel. */
+	struct kfdrt_pool resident;
 	struct kfdrt_queue_class queue_class;
 	struct kfdrt_pools *common;
 	/* Under the lock of the common AQL pool. The common set heads a list of

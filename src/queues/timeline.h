@@ -29,6 +29,7 @@ struct kfdrt_timeline {
 	_Atomic uint64_t seen; /* a tick that is known to be reached */
 	/* The GPUs that the pending ticks depend on, be it only by a queue. */
 	_Atomic uint64_t gpus;
+	_Atomic uint64_t resident; /* the last tick of a resident kernel */
 };
 
 struct kfdrt_point {
@@ -96,6 +97,13 @@ static inline bool kfdrt_point_reached(struct kfdrt_point point)
 {
 	return !point.timeline ||
 	       kfdrt_timeline_reached(point.timeline, point.tick);
+}
+
+/* Whether a resident kernel could start the work after @point with no wait. */
+static inline bool kfdrt_point_admits_resident(struct kfdrt_point point)
+{
+	return point.timeline && (point.tick == point.timeline->resident ||
+				  kfdrt_point_reached(point));
 }
 
 /* Complete, from the host, one tick of the run that ends at @tick. */

@@ -1,8 +1,17 @@
 #include "kernels/blocks.h"
 
+#include "base/barrier.h"
 #include "kernels/layout.h"
 
+#include <emmintrin.h>
+#include <stdbool.h>
 #include <string.h>
+
+/* A list of so many bytes is written past the cache, which saves reading the
+ * table's lines first. */
+#define LONG_LIST 4096
+/* The hardware's own prefetching stops at the end of each page. */
+#define AHEAD_BYTES 4096
 
 typedef uint32_t words __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -22,15 +31,25 @@ size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,
 	words most = { last, odd, last, odd }, over = { 0 };
 	size_t whole = count * width / sizeof(words);
 	size_t place = whole * sizeof(words) / width;
+	bool streams = count * width >= LONG_LIST &&
+		       (uintptr_t)to % sizeof(words) == 0;
 
 	/* One pass copies, and shows whether a number needs a closer look. */
-#pragma GCC unroll 4
+#pragma GCC unroll 2
 	for (size_t i = 0; i < whole; i++) {
 		words some = ((const words *)list)[i];
 
+		__builtin_prefetch((const void *)((uintptr_t)list +
+						  i * sizeof(words) +
+						  AHEAD_BYTES));
 		over |= (words)(some > most);
-		((words *)to)[i] = some;
+		if (streams)
+			_mm_stream_si128((__m128i *)to + i, (__m128i)some);
+		else
+			((words *)to)[i] = some;
 	}
+	if (streams)
+		kfdrt_store_fence();
 	memcpy((words *)to + whole, (const words *)list + whole,
 	       (count - place) * width);
 	if (over[0] | over[1] | over[2] | over[3])

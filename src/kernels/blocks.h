@@ -19,6 +19,7 @@ size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
 
 /**
  * Copy a list to @to, which is only written and so may be write-combined.
+ * That is fastest if @to is aligned to 16 bytes.
  * Return: what kfdrt_blocks_find_bad() gives from place 0. @limit is not 0.
  */
 size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,

@@ -28,20 +28,17 @@ static const char *const DIRECTION_NAMES[] = { "within", "to device",
 
 struct shape {
 	uint32_t layers, count, size;
-	/*
-	 * What a bare kernel reached on an H200, with lists on the host and on
-	 * the device: microseconds within the device, and otherwise per cent of
-	 * a contiguous copy's speed.
-	 */
+	/* Per cent of a contiguous copy's speed that a bare kernel has reached
+	 * on an H200, with lists on the host and on the device. */
 	double reference[DIRECTIONS][2];
 };
 
 static const shape SHAPES[] = {
-	{ 1, 1 << 20, 64, { { 1167, 68 }, { 48, 78 }, { 47, 83 } } },
-	{ 64, 16384, 64, { { 64, 47 }, { 78, 77 }, { 82, 83 } } },
-	{ 64, 4096, 256, { { 52, 44 }, { 94, 96 }, { 97, 96 } } },
-	{ 64, 64, 4096, { { 17, 15 }, { 102, 102 }, { 95, 97 } } },
-	{ 64, 256, 32768, { { 273, 269 }, { 96, 96 }, { 97, 97 } } },
+	{ 1, 1 << 20, 64, { { 3.8, 65 }, { 48, 78 }, { 47, 83 } } },
+	{ 64, 16384, 64, { { 67, 91 }, { 78, 77 }, { 82, 83 } } },
+	{ 64, 4096, 256, { { 85, 100 }, { 94, 96 }, { 97, 96 } } },
+	{ 64, 64, 4096, { { 85, 97 }, { 102, 102 }, { 95, 97 } } },
+	{ 64, 256, 32768, { { 98, 99 }, { 96, 96 }, { 97, 97 } } },
 };
 
 /* The goal is this much of the reference, or of the bare kernel's time in this
@@ -120,7 +117,7 @@ struct trial {
 	std::vector<kfdrt_blit_layer> layers;
 	device_buffer device_dsts, device_srcs, device_layers;
 	device_buffer device_table, report;
-	pinned_buffer table;
+	pinned_buffer table, bare_lists;
 
 	explicit trial(const shape &s)
 	    : form(s), list_bytes(s.count * sizeof(uint32_t)),
@@ -130,7 +127,8 @@ struct trial {
 	      layers(s.layers), device_dsts(list_bytes, dsts.data()),
 	      device_srcs(list_bytes, srcs.data()), device_layers(layer_bytes),
 	      device_table(table_bytes), report(sizeof(uint64_t)),
-	      table(std::max(table_bytes, LARGEST_PARCEL))
+	      table(std::max(table_bytes, LARGEST_PARCEL)),
+	      bare_lists(2 * list_bytes)
 	{
 	}
 
@@ -215,10 +213,10 @@ struct trial {
 		if (host_lists) {
 			lists[0] = device_table.bytes + layer_bytes;
 			lists[1] = lists[0] + list_bytes;
-			memcpy(table.bytes, dsts.data(), list_bytes);
-			memcpy(table.bytes + list_bytes, srcs.data(),
+			memcpy(bare_lists.bytes, dsts.data(), list_bytes);
+			memcpy(bare_lists.bytes + list_bytes, srcs.data(),
 			       list_bytes);
-			CHECK(cudaMemcpyAsync(lists[0], table.bytes,
+			CHECK(cudaMemcpyAsync(lists[0], bare_lists.bytes,
 					      2 * list_bytes,
 					      cudaMemcpyHostToDevice));
 		}
@@ -283,11 +281,8 @@ static bool time_shape(const shape &s)
 
 			double contiguous = median(times[0]);
 			double call = median(times[1]), bare = median(times[2]);
-			double earlier = s.reference[way][on_device];
-
-			if (way != WITHIN)
-				earlier = contiguous * 100 / earlier;
-
+			double earlier =
+				contiguous * 100 / s.reference[way][on_device];
 			bool met = call <= MARGIN * std::max(earlier, bare);
 
 			printf("%-20s %-10s %-7s %10.1f %8.1f %8.1f %9.1f%s\n",

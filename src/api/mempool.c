@@ -15,6 +15,7 @@
 #include "base/fork.h"
 #include "base/options.h"
 #include "kfd/cause.h"
+#include "queues/scratch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -642,6 +643,7 @@ static int make_room(struct request *request)
 		unlock_pool(pool);
 		kfdrt_mempools_trim();
 		kfdrt_slabs_trim();
+		kfdrt_scratch_trim();
 		lock_pool(pool);
 	}
 	error = find_safe(request) ? 0 : grow(request);

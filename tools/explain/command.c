@@ -206,7 +206,7 @@ int cmd_explain(int argc, char **argv)
 	explain_check(kfdrt_get_option("profile", setting.path, PATH_MAX));
 	explain_check(
 		kfdrt_device_profile(device, setting.profile, PROFILE_SIZE));
-	explain_check(kfdrt_stream_create(device, 0, &stream));
+	explain_check(kfdrt_stream_create(device, KFDRT_STREAM_LAZY, &stream));
 	/* To the planner a held stream is a busy one. */
 	if (request.busy)
 		explain_check(kfdrt_stream_hold(stream));

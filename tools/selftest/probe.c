@@ -115,6 +115,8 @@ void probe_open(struct probe *probe, uint32_t stream_flags)
 	if (probe->trial->rung->needs & CAN_SDMA && probe->sdma != ON_SDMA)
 		probe_skip(probe, "no SDMA engine is left");
 	probe_step(probe, "creating a stream");
+	/* A rung makes only the queues that it tests. */
+	stream_flags |= KFDRT_STREAM_LAZY;
 	TRY_IF_SUPPORTED(probe, kfdrt_stream_create(probe->device, stream_flags,
 						    &probe->stream));
 	probe_step(probe, "setting up");

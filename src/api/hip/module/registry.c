@@ -163,7 +163,8 @@ static void unload_later(const struct instance *instance)
 	kfdrt_stream *stream;
 
 	hip_functions_remove(instance->module);
-	if (kfdrt_stream_create(instance->device->native, 0, &stream))
+	if (kfdrt_stream_create(instance->device->native, KFDRT_STREAM_LAZY,
+				&stream))
 		return;
 	(void)kfdrt_host_function(stream, unload, instance->module);
 	kfdrt_stream_destroy(stream);

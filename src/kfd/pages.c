@@ -6,9 +6,11 @@
 #include "kfd/sysfs.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 /* Each MADV_COLLAPSE interrupts other CPUs, so it takes many pages at once. */
 #define COLLAPSE_BYTES (64 * MIB)
@@ -66,6 +68,11 @@ static bool is_memory(const char *path, bool shared)
 		 starts_with(path, "/memfd:") || starts_with(path, "/SYSV")));
 }
 
+static bool is_file(const char *path, bool shared)
+{
+	return *path == '/' && !is_memory(path, shared);
+}
+
 /* A line reads "7f00-7f80 rw-p 00000000 08:01 42   /path". */
 static struct kfdrt_vma parse_vma(const char *line)
 {
@@ -76,8 +83,41 @@ static struct kfdrt_vma parse_vma(const char *line)
 	vma.start = strtoull(line, &rest, 16);
 	vma.end = strtoull(rest + 1, &rest, 16);
 	vma.writable = rest[2] == 'w';
-	vma.file = *path == '/' && !is_memory(path, rest[4] == 's');
+	vma.file = is_file(path, rest[4] == 's');
 	return vma;
+}
+
+/* Layout: struct procmap_query in <linux/fs.h> of Linux 6.11. */
+struct maps_query {
+	uint64_t size, flags, address;
+	uint64_t start, end, vma_flags, page_size, offset, inode;
+	uint32_t major, minor, name_size, build_id_size;
+	uint64_t name, build_id;
+};
+
+#define MAPS_QUERY _IOWR('f', 17, struct maps_query)
+#define MAPS_WRITABLE 0x02
+#define MAPS_SHARED 0x08
+#define MAPS_OR_NEXT 0x10
+
+/* Ask for the first mapping that ends after @address. Unlike reading the file,
+ * this does not get slower with the number of mappings. */
+static bool query_vma(FILE *maps, uint64_t address, struct kfdrt_vma *vma)
+{
+	char path[PATH_MAX] = "";
+	struct maps_query query = { .size = sizeof(query),
+				    .flags = MAPS_OR_NEXT,
+				    .address = address,
+				    .name_size = sizeof(path),
+				    .name = (uintptr_t)path };
+
+	if (ioctl(fileno(maps), MAPS_QUERY, &query))
+		return false;
+	*vma = (struct kfdrt_vma){
+		query.start, query.end, query.vma_flags & MAPS_WRITABLE,
+		is_file(path, query.vma_flags & MAPS_SHARED)
+	};
+	return true;
 }
 
 bool kfdrt_meets_writable_file(uint64_t start, uint64_t end,
@@ -94,8 +134,12 @@ bool kfdrt_meets_writable_file(uint64_t start, uint64_t end,
 
 	if (!maps)
 		return true;
-	while (!meets && start < end && getline(&line, &capacity, maps) > 0) {
-		*last = parse_vma(line);
+	while (!meets && start < end) {
+		if (line || !query_vma(maps, start, last)) {
+			if (getline(&line, &capacity, maps) <= 0)
+				break;
+			*last = parse_vma(line);
+		}
 		if (last->end <= start)
 			continue;
 		meets = last->start < end && last->writable && last->file;

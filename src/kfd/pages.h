@@ -31,7 +31,8 @@ struct kfdrt_vma {
  * range and on a page fault alike. That copies a private mapping to anonymous
  * memory, and has a shared one written back.
  *
- * It reads /proc/self/maps, unless the range lies in *@last, which it updates.
+ * It looks in /proc/self/maps, unless the range lies in *@last, which it
+ * updates.
  */
 bool kfdrt_meets_writable_file(uint64_t start, uint64_t end,
 			       struct kfdrt_vma *last);

@@ -3,8 +3,12 @@
 #include "memory/linux.h"
 #include "memory/suites.h"
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Past the size from which the default profile pins. */
@@ -21,12 +25,17 @@ static void reopen_with_xnack(void)
 	ck_ok(kfdrt_stream_create(device, 0, &stream));
 }
 
+static struct kfdrt_counters counters(void)
+{
+	struct kfdrt_counters read;
+
+	ck_ok(kfdrt_read_counters(&read, sizeof(read)));
+	return read;
+}
+
 static uint64_t staged_bytes(void)
 {
-	struct kfdrt_counters counters;
-
-	ck_ok(kfdrt_read_counters(&counters, sizeof(counters)));
-	return counters.staged_bytes;
+	return counters().staged_bytes;
 }
 
 static void expect_on_gpu(const char *far, const char *expected, size_t size)
@@ -119,18 +128,43 @@ static const struct {
 	{ PROT_READ | PROT_WRITE, MAP_SHARED },
 };
 
-/* Once as KFD starts, and once with XNACK. SDMA keeps the CPU of an APU from
- * taking the copy, but takes no page faults. */
+/* Refuse the ioctl that asks /proc/self/maps for one mapping, in all threads,
+ * as Linux does before 6.11. */
+static void refuse_maps_queries(void)
+{
+	const uint32_t query = 0xc0686611;
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ioctl, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
+			 offsetof(struct seccomp_data, args[1])),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, query, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOTTY),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = { ARRAY_SIZE(filter), filter };
+
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+	    syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		    SECCOMP_FILTER_FLAG_TSYNC, &program))
+		harness_skip("there is no seccomp: %m");
+}
+
+/* As KFD starts, with XNACK, and as on an old kernel. SDMA keeps the CPU of an
+ * APU from taking the copy, but takes no page faults. */
 START_TEST(an_upload_leaves_a_mapped_file_alone)
 {
 	size_t kind = _i % ARRAY_SIZE(file_mappings);
-	bool xnack = _i / ARRAY_SIZE(file_mappings);
+	bool xnack = _i / ARRAY_SIZE(file_mappings) == 1;
 	size_t size = xnack ? 2 * MIB : LARGE;
 	int fd = scratch_file(size, 1);
 	char *file, *far;
 
 	if (xnack)
 		reopen_with_xnack();
+	if (_i / ARRAY_SIZE(file_mappings) == 2)
+		refuse_maps_queries();
 	ck_assert_int_eq(fsync(fd), 0);
 	file = mmap(NULL, size, file_mappings[kind].protection,
 		    file_mappings[kind].sharing, fd, 0);
@@ -187,6 +221,153 @@ START_TEST(a_read_only_pin_is_no_destination)
 }
 END_TEST
 
+static void need_pinning(void)
+{
+	if (has_xnack())
+		harness_skip("with XNACK on, nothing is pinned");
+}
+
+static void note_initial(void *initials, const struct kfdrt_step *step)
+{
+	ck_assert_uint_lt(strlen(initials), 63);
+	strncat(initials, step->what, 1);
+}
+
+/* The buffer starts in the middle of a page, as one from malloc() does. */
+START_TEST(the_next_part_is_pinned_while_one_is_copied)
+{
+	char *host = map_pages(LARGE + PAGE) + 16,
+	     *far = device_memory(LARGE, 0);
+	char *expected = map_pages(LARGE);
+	struct kfdrt_copy copy = { far, host, LARGE, 0, 0 };
+	uint64_t staged = staged_bytes(), pins = 0, pinned = 0;
+	char steps[64] = "";
+
+	need_pinning();
+	harness_fill(host, LARGE, 1);
+	harness_fill(expected, LARGE, 1);
+	if (harness_simulated()) {
+		pins = counter("userptr_allocs");
+		pinned = counter("live_userptr_bytes");
+	}
+	for (int download = 0; download < 2; download++) {
+		steps[0] = '\0';
+		ck_ok(kfdrt_plan_copies(stream, &copy, 1, 0, NULL, note_initial,
+					steps));
+		/* Pin, copy and unpin, for each of six parts. */
+		ck_assert_str_eq(steps, "pcpcupcupcupcupcuu");
+		ck_ok(kfdrt_copy_batch(stream, &copy, 1, 0, NULL));
+		finish();
+		if (!download)
+			memset(host, 0, LARGE);
+		copy = (struct kfdrt_copy){ host, far, LARGE, 0, 0 };
+	}
+	ck_assert(!memcmp(host, expected, LARGE));
+	ck_assert(!host[-1] && !host[LARGE]);
+	ck_assert_uint_eq(staged_bytes(), staged);
+	if (!harness_simulated())
+		return;
+	ck_assert_uint_eq(counter("userptr_allocs") - pins, 12);
+	ck_assert_uint_eq(counter("live_userptr_bytes"), pinned);
+	ck_assert_uint_ge(counter("peak_userptr_bytes") - pinned, 16 * MIB);
+	ck_assert_uint_le(counter("peak_userptr_bytes") - pinned, 18 * MIB);
+}
+END_TEST
+
+START_TEST(entries_that_share_a_page_are_both_pinned)
+{
+	const size_t size = 32 * MIB + 8;
+	char *host = map_pages(2 * size), *far = device_memory(2 * size, 0);
+	const struct kfdrt_copy copies[] = {
+		{ far + size, host, size, 0, 0 },
+		{ far, host + size, size, 0, 0 },
+	};
+	uint64_t staged = staged_bytes();
+
+	need_pinning();
+	harness_fill(host + size - SMALL, 2 * SMALL, 1);
+	ck_ok(kfdrt_copy_batch(stream, copies, 2, KFDRT_COPY_SDMA, NULL));
+	finish();
+	ck_assert_uint_eq(staged_bytes(), staged);
+	expect_on_gpu(far + 2 * size - SMALL, host + size - SMALL, SMALL);
+	expect_on_gpu(far, host + size, SMALL);
+}
+END_TEST
+
+/* The caller takes a snapshot and a shader does the rest, so any thread that
+ * starts is a helper. */
+START_TEST(threads_share_a_copy_from_one_mib)
+{
+	size_t size = MIB - !_i;
+	char *src = map_pages(size), *dst = pinned_memory(size, 0);
+	uint64_t threads = counters().threads;
+
+	harness_fill(src, size, 1);
+	ck_ok(kfdrt_copy(stream, dst, src, size,
+			 KFDRT_COPY_READ_IN_CALL | KFDRT_COPY_SHADER));
+	ck_assert_uint_eq(counters().threads - threads, _i);
+	finish();
+	ck_assert(!memcmp(dst, src, size));
+}
+END_TEST
+
+/* Entries of many sizes start and end anywhere in the threads' slices. On
+ * MI300X they are staged; on MI300A the threads reach device memory. */
+START_TEST(a_shared_copy_moves_each_byte_once)
+{
+	const size_t total = 9 * MIB;
+	char *host = map_pages(total), *other = map_pages(total);
+	char *near = map_pages(total), *far = device_memory(total, 0);
+	char *expected = map_pages(total);
+	struct kfdrt_box box = { .dst = far,
+				 .src = host,
+				 .width = 1001,
+				 .height = 700,
+				 .depth = 5,
+				 .dst_row_pitch = 1001,
+				 .dst_slice_pitch = (size_t)1001 * 700,
+				 .src_row_pitch = 1100,
+				 .src_slice_pitch = (size_t)1100 * 1000 };
+	struct kfdrt_copy copies[64];
+	uint64_t seed = _i;
+	size_t count = 0, at = 0;
+
+	harness_fill(host, total, 1);
+	harness_fill(other, total, 2);
+	for (; at < total - MIB && count < ARRAY_SIZE(copies); count++) {
+		size_t size =
+			1 + (harness_random(&seed) % MIB >> count % 3 * 3);
+
+		copies[count] = (struct kfdrt_copy){ host + at, other + at,
+						     size, KFDRT_COPY_SWAP, 0 };
+		at += size;
+	}
+	/* A byte that was swapped twice, or never, would show. */
+	ck_ok(kfdrt_copy_batch(stream, copies, count, 0, NULL));
+	ck_ok(kfdrt_copy_boxes(stream, &box, 1, 0, NULL));
+	ck_ok(kfdrt_copy(stream, near, far, 5 * box.dst_slice_pitch, 0));
+	finish();
+	harness_fill(expected, total, 1);
+	ck_assert(!memcmp(other, expected, at));
+	harness_fill(expected, total, 2);
+	ck_assert(!memcmp(host, expected, at));
+	for (size_t z = 0; z < box.depth; z++)
+		for (size_t y = 0; y < box.height; y++)
+			if (memcmp(near + z * box.dst_slice_pitch +
+					   y * box.dst_row_pitch,
+				   host + z * box.src_slice_pitch +
+					   y * box.src_row_pitch,
+				   box.width) != 0)
+				ck_abort_msg("row %zu of slice %zu", y, z);
+
+	/* An entry that overlaps itself is left to one thread. */
+	harness_fill(host, total, 2);
+	ck_ok(kfdrt_copy(stream, host + 100, host, total - 100, 0));
+	finish();
+	ck_assert(!memcmp(host + 100, expected, total - 100));
+}
+END_TEST
+
 void add_pageable_tests(Suite *suite)
 {
 	TCase *tests = add_case(suite, "pageable");
@@ -194,7 +375,11 @@ void add_pageable_tests(Suite *suite)
 	tcase_add_loop_test(tests, xnack_moves_no_pageable_memory_into_vram, 0,
 			    USE_COUNT);
 	tcase_add_loop_test(tests, an_upload_leaves_a_mapped_file_alone, 0,
-			    2 * ARRAY_SIZE(file_mappings));
+			    3 * ARRAY_SIZE(file_mappings));
 	tcase_add_test(tests, shared_memory_is_still_pinned);
 	tcase_add_test(tests, a_read_only_pin_is_no_destination);
+	tcase_add_test(tests, the_next_part_is_pinned_while_one_is_copied);
+	tcase_add_test(tests, entries_that_share_a_page_are_both_pinned);
+	tcase_add_loop_test(tests, threads_share_a_copy_from_one_mib, 0, 2);
+	tcase_add_loop_test(tests, a_shared_copy_moves_each_byte_once, 0, 2);
 }

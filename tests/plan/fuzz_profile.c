@@ -19,6 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct kfdrt_profile start = { .sdma_engines = 1,
 					     .sdma_direction_engines = 1,
 					     .sdma_share_bytes = MIB,
+					     .cpu_threads = 1,
 					     .stage_bytes = MIB };
 	struct kfdrt_profile read = start, again = { 0 };
 	char text[1024];

@@ -25,6 +25,7 @@ static const struct kfdrt_profile version_1 = {
 	.sdma_share_bytes = 8 * MIB,
 	.cpu_max_bytes = 0,
 	.caller_max_bytes = 64 * KIB,
+	.cpu_threads = 3, /* which the file does not set */
 	.pin_min_bytes = GIB,
 	.stage_bytes = MIB,
 	.device_table_bytes = 2 * KIB,
@@ -80,6 +81,7 @@ START_TEST(version_1_reads_the_same_however_it_is_spelled)
 	}
 	fclose(out);
 	memset(&profile, 0x55, sizeof(profile));
+	profile.cpu_threads = version_1.cpu_threads;
 	ck_assert_msg(!kfdrt_profile_parse(text, size, TEST_GPU, &profile),
 		      "%s", kfdrt_error_text());
 	ck_assert_mem_eq(&profile, &version_1, sizeof(profile));

@@ -29,9 +29,28 @@ int kfdrt_encode_lazy(const struct kfdrt_plan *plan, struct kfdrt_moves moves);
 bool kfdrt_should_pin(const struct kfdrt_plan *plan,
 		      const struct kfdrt_move *move);
 
-/* For compound commands: do a move, or the list from @first, and wait for it.
- */
-void kfdrt_run_on_cpu(const struct kfdrt_move *move);
+/* A walker calls kfdrt_copy_slices() on each move of its list, in an order that
+ * is always the same. Several threads may run it at once. */
+struct kfdrt_slicer;
+typedef void kfdrt_walker(const void *list, struct kfdrt_slicer *slicer);
+
+/* Copy this thread's part of @move, which is all of it if @slicer is NULL. */
+void kfdrt_copy_slices(struct kfdrt_slicer *slicer,
+		       const struct kfdrt_move *move);
+
+/* Copy a list of @bytes on this thread, with others' help if it is large. */
+void kfdrt_walk_on_cpu(const struct kfdrt_profile *profile, uint64_t bytes,
+		       kfdrt_walker *walk, const void *list);
+
+/* The same for a plain list of moves. */
+struct kfdrt_cpu_copy {
+	const struct kfdrt_profile *profile;
+	struct kfdrt_moves moves;
+};
+
+void kfdrt_run_on_cpu(const struct kfdrt_cpu_copy *copy);
+
+/* For compound commands: do the list from @first, or stage a move, and wait. */
 int kfdrt_run_on_gpu(struct kfdrt_executor *executor,
 		     const struct kfdrt_plan *plan,
 		     const struct kfdrt_move *first);

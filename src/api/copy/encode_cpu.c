@@ -1,4 +1,25 @@
+/* Copying on the CPU. Several threads share a large copy, slice by slice. */
 #include "api/copy/encode.h"
+#include "api/device/workers.h"
+
+/* So small that the threads finish together, and large beside claiming it. */
+#define SLICE_BYTES (128 * KIB)
+/* A thread takes about as long to wake as another does to copy this much. */
+#define THREAD_BYTES (512 * KIB)
+
+/* A place counts the bytes of a list of moves. Every thread walks the whole
+ * list, and copies the slices that it has claimed. */
+struct kfdrt_slicer {
+	_Atomic uint64_t *unclaimed; /* the place of the next free slice */
+	uint64_t slice; /* that of this thread's */
+	uint64_t move; /* that of the next move */
+};
+
+struct team {
+	kfdrt_walker *walk;
+	const void *list;
+	_Atomic uint64_t unclaimed;
+};
 
 static void swap_bytes(char *a, char *b, size_t size)
 {
@@ -13,49 +34,132 @@ static void swap_bytes(char *a, char *b, size_t size)
 	}
 }
 
-void kfdrt_run_on_cpu(const struct kfdrt_move *move)
+/* Copy @size of a move's bytes, from byte @from on, counting row after row. */
+static __attribute__((noinline)) void copy_part(const struct kfdrt_move *move,
+						uint64_t from, uint64_t size)
 {
 	const struct kfdrt_blit_box *box = &move->box;
+	uint64_t x = from % box->width, row = from / box->width;
+	uint64_t y = row % box->height, z = row / box->height;
 
-	for (uint64_t z = 0; z < box->depth; z++) {
-		char *dst = (char *)box->dst + z * box->dst_slice;
-		char *src = (char *)box->src + z * box->src_slice;
+	for (uint64_t part; size; size -= part, x = 0) {
+		char *dst = (char *)box->dst + z * box->dst_slice +
+			    y * box->dst_pitch + x;
+		char *src = (char *)box->src + z * box->src_slice +
+			    y * box->src_pitch + x;
 
-		for (uint64_t y = 0; y < box->height; y++) {
-			if (move->flags & KFDRT_COPY_SWAP)
-				swap_bytes(dst + y * box->dst_pitch,
-					   src + y * box->src_pitch,
-					   box->width);
-			else
-				memmove(dst + y * box->dst_pitch,
-					src + y * box->src_pitch, box->width);
+		part = min_u64(size, box->width - x);
+		if (move->flags & KFDRT_COPY_SWAP)
+			swap_bytes(dst, src, part);
+		else
+			memmove(dst, src, part);
+		if (++y == box->height) {
+			y = 0;
+			z++;
 		}
 	}
 }
 
-static int run_moves(const void *first, struct kfdrt_executor *unused)
+static bool overlaps_itself(const struct kfdrt_blit_box *box)
 {
-	uint64_t copies = 0;
+	return box->dst < box->src + kfdrt_box_span(box,
+						    kfdrt_box_side(box, SRC)) &&
+	       box->src <
+		       box->dst + kfdrt_box_span(box, kfdrt_box_side(box, DST));
+}
 
-	(void)unused;
-	for (const struct kfdrt_move *move = first; move; move = move->next) {
-		kfdrt_run_on_cpu(move);
-		copies++;
+static __attribute__((noinline)) void
+copy_own_slices(struct kfdrt_slicer *slicer, const struct kfdrt_move *move)
+{
+	uint64_t start = slicer->move;
+	uint64_t end = slicer->move += kfdrt_box_bytes(&move->box);
+
+	while (slicer->slice < end) {
+		uint64_t from = max_u64(slicer->slice, start);
+		uint64_t to = min_u64(slicer->slice + SLICE_BYTES, end);
+
+		if (!overlaps_itself(&move->box))
+			copy_part(move, from - start, to - from);
+		else if (from == start)
+			copy_part(move, 0, end - start);
+		if (to < slicer->slice + SLICE_BYTES)
+			return;
+		slicer->slice =
+			atomic_fetch_add(slicer->unclaimed, SLICE_BYTES);
 	}
+}
+
+void kfdrt_copy_slices(struct kfdrt_slicer *slicer,
+		       const struct kfdrt_move *move)
+{
+	const struct kfdrt_blit_box *box = &move->box;
+
+	if (slicer)
+		copy_own_slices(slicer, move);
+	else if (kfdrt_box_is_linear(box) && !(move->flags & KFDRT_COPY_SWAP))
+		memmove((void *)box->dst, (void *)box->src, box->width);
+	else
+		copy_part(move, 0, kfdrt_box_bytes(box));
+}
+
+static void join_team(void *argument)
+{
+	struct team *team = argument;
+	struct kfdrt_slicer slicer = {
+		&team->unclaimed,
+		atomic_fetch_add(&team->unclaimed, SLICE_BYTES), 0
+	};
+
+	team->walk(team->list, &slicer);
+	kfdrt_store_fence();
+}
+
+void kfdrt_walk_on_cpu(const struct kfdrt_profile *profile, uint64_t bytes,
+		       kfdrt_walker *walk, const void *list)
+{
+	uint64_t threads = min_u64(bytes / THREAD_BYTES, profile->cpu_threads);
+	struct team team = { walk, list, 0 };
+
+	if (threads > 1 && bytes > profile->caller_max_bytes)
+		kfdrt_workers_share(join_team, &team, threads - 1);
+	else
+		walk(list, NULL);
 	/* A large copy may use non-temporal stores. */
 	kfdrt_store_fence();
-	kfdrt_host_counts.cpu_copies += copies;
+}
+
+static void walk_moves(const void *first, struct kfdrt_slicer *slicer)
+{
+	for (const struct kfdrt_move *move = first; move; move = move->next)
+		kfdrt_copy_slices(slicer, move);
+}
+
+void kfdrt_run_on_cpu(const struct kfdrt_cpu_copy *copy)
+{
+	kfdrt_walk_on_cpu(copy->profile, copy->moves.bytes, walk_moves,
+			  copy->moves.first);
+}
+
+static int run(const void *body, struct kfdrt_executor *unused)
+{
+	const struct kfdrt_cpu_copy *copy = body;
+
+	(void)unused;
+	kfdrt_run_on_cpu(copy);
+	kfdrt_host_counts.cpu_copies += copy->moves.count;
 	return 0;
 }
 
 int kfdrt_encode_cpu(const struct kfdrt_plan *plan, struct kfdrt_moves moves,
 		     uint16_t flags)
 {
+	struct kfdrt_cpu_copy copy = { plan->policy.profile, moves };
+
 	if (!moves.first)
 		return 0;
 	return kfdrt_cmdbuf_add_host(
 		plan->cmdbuf,
 		(struct kfdrt_label){ plan->what, moves.first->route.why,
 				      moves.bytes, moves.count, 0 },
-		flags, run_moves, moves.first, 0);
+		flags, run, &copy, sizeof(copy));
 }

@@ -1,16 +1,24 @@
-/* A large pageable operand is mapped in place while it is copied, a part at a
- * time. If that fails, the part goes as a small one would. */
+/*
+ * A large pageable operand is mapped in place while it is copied, a part at a
+ * time. The next part is pinned while the GPU copies the one before. A part
+ * that cannot be pinned goes as a small entry would.
+ */
 #include "api/copy/encode.h"
 #include "api/memory/pieces.h"
 #include "kfd/pages.h"
+#include "kfd/space.h"
 
 #include <stdlib.h>
 
 #define WHY "a pageable entry reaches the profile's size for pinning"
 
+/* Estimate: 160 us of PCIe 5, long beside the four ioctls of a pin. */
+#define PART_BYTES (8 * MIB)
+
+/* What one command copies. */
 struct pinned {
 	struct kfdrt_plan plan;
-	struct kfdrt_move move;
+	struct kfdrt_moves parts;
 };
 
 /* It is on the heap, so that it can be left to the last close. */
@@ -18,6 +26,15 @@ struct pinning {
 	struct kfdrt_object object;
 	struct kfdrt_pin pin;
 	struct kfdrt_pin_request request;
+	struct kfdrt_vma *source_vma;
+};
+
+/* A command that is running. */
+struct pipeline {
+	struct kfdrt_executor *executor;
+	const struct kfdrt_plan *plan;
+	struct pinning *copying; /* of the part that the GPU has, or NULL */
+	struct kfdrt_vma source_vma;
 };
 
 static enum kfdrt_side pageable_side(const struct kfdrt_move *move)
@@ -38,14 +55,13 @@ bool kfdrt_should_pin(const struct kfdrt_plan *plan,
 		       KFDRT_COPY_CPU;
 }
 
-static int check_source(struct kfdrt_pin_request *request)
+static int check_source(struct kfdrt_pin_request *request,
+			struct kfdrt_vma *vma)
 {
-	struct kfdrt_vma vma = { 0 };
-
-	if (kfdrt_meets_writable_file(request->start, request->end, &vma))
+	if (kfdrt_meets_writable_file(request->start, request->end, vma))
 		return kfdrt_fail(-EACCES,
 				  "pinning would write to a mapped file");
-	if (!vma.writable && vma.start <= request->start)
+	if (!vma->writable && vma->start <= request->start)
 		request->flags |= PIECE_SVM;
 	return 0;
 }
@@ -56,7 +72,7 @@ static int pin(void *argument)
 	int error = 0;
 
 	if (pinning->request.flags & PIECE_READ_ONLY)
-		error = check_source(&pinning->request);
+		error = check_source(&pinning->request, pinning->source_vma);
 	return error ? error : kfdrt_pin_take(&pinning->pin, &pinning->request);
 }
 
@@ -72,78 +88,176 @@ static void release(struct kfdrt_object *object)
 	free(object);
 }
 
-static int copy_on_cpu(void *move)
+static int copy_on_cpu(void *copy)
 {
-	kfdrt_run_on_cpu(move);
-	kfdrt_store_fence();
+	kfdrt_run_on_cpu(copy);
 	kfdrt_host_counts.cpu_copies++;
 	return 0;
+}
+
+static struct kfdrt_label label_of(const char *what,
+				   const struct pinning *pinning)
+{
+	return (struct kfdrt_label){
+		what, WHY, pinning->request.end - pinning->request.start, 1, 0
+	};
+}
+
+/* Wait for the part that the GPU had, and unpin it. @next is the pin of a part
+ * that has been queued behind it, or NULL. */
+static int advance(struct pipeline *pipeline, struct pinning *next)
+{
+	struct kfdrt_executor *executor = pipeline->executor;
+	struct pinning *done = pipeline->copying;
+	int error;
+
+	pipeline->copying = next;
+	if (!done)
+		return 0;
+	error = executor->wait(executor, !next);
+	if (executor->unsettled) {
+		kfdrt_pin_abandon(&done->pin);
+		kfdrt_object_add(&done->object, release);
+		return error;
+	}
+	if (!error)
+		error = executor->run(executor, label_of("unpin", done), unpin,
+				      done);
+	release(&done->object);
+	return error;
+}
+
+static int copy_unpinned(const struct pipeline *pipeline,
+			 struct kfdrt_move *move)
+{
+	const struct kfdrt_plan *plan = pipeline->plan;
+	struct kfdrt_executor *executor = pipeline->executor;
+	struct kfdrt_cpu_copy copy = { .profile = plan->policy.profile };
+
+	if (move->route.way == WAY_STAGED)
+		return kfdrt_run_staged(executor, plan, move);
+	kfdrt_moves_add(&copy.moves, move);
+	return executor->run(
+		executor,
+		(struct kfdrt_label){ plan->what, WHY, move->box.width, 1, 0 },
+		copy_on_cpu, &copy);
+}
+
+static int record_part(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
+{
+	struct pinned part = *(const struct pinned *)arguments;
+
+	part.plan.cmdbuf = cmdbuf;
+	return kfdrt_encode_gpu(&part.plan, part.parts);
+}
+
+static int start_part(struct pipeline *pipeline, struct kfdrt_move move)
+{
+	struct kfdrt_executor *executor = pipeline->executor;
+	const struct pinning *copying = pipeline->copying;
+	enum kfdrt_side side = pageable_side(&move);
+	uint64_t start = kfdrt_box_side(&move.box, side).address;
+	/* Whole pages make one piece, where a ragged range would make three. */
+	struct kfdrt_pin_request request = {
+		.start = align_down(start, KFDRT_PAGE),
+		.end = align_up(start + move.box.width, KFDRT_PAGE),
+		.piece_bytes = PIECE_DEFAULT_BYTES,
+		.flags = PIECE_ANY_PAGES | PIECE_NO_WAIT,
+	};
+	struct pinning *pinning;
+	int error = 0;
+
+	/* Two entries may have a page in common, which only one can pin. */
+	if (copying && copying->request.start < request.end &&
+	    request.start < copying->request.end)
+		error = advance(pipeline, NULL);
+	if (error)
+		return error;
+	if (side == SRC && !(move.flags & KFDRT_COPY_SWAP))
+		request.flags |= PIECE_READ_ONLY;
+	pinning = calloc(1, sizeof(*pinning));
+	if (!pinning)
+		return kfdrt_fail_memory();
+	pinning->request = request;
+	pinning->source_vma = &pipeline->source_vma;
+	if (!executor->run(executor, label_of("pin", pinning), pin, pinning))
+		move.ends[side].place = PLACE_HOST;
+	move.next = NULL;
+	move.route = kfdrt_move_route(&pipeline->plan->policy, &move);
+	if (move.route.way == WAY_DIRECT) {
+		struct pinned part = { .plan = *pipeline->plan };
+
+		kfdrt_moves_add(&part.parts, &move);
+		error = executor->submit(executor, record_part, &part);
+		if (!error)
+			return advance(pipeline, pinning);
+	} else {
+		error = copy_unpinned(pipeline, &move);
+	}
+	release(&pinning->object);
+	return error ? error : advance(pipeline, NULL);
 }
 
 static int run(const void *body, struct kfdrt_executor *executor)
 {
 	const struct pinned *pinned = body;
-	const struct kfdrt_plan *plan = &pinned->plan;
-	struct kfdrt_move move = pinned->move;
-	enum kfdrt_side side = pageable_side(&move);
-	uint64_t start = kfdrt_box_side(&move.box, side).address;
-	struct kfdrt_label label = { "pin", WHY, move.box.width, 1, 0 };
-	struct pinning *pinning = calloc(1, sizeof(*pinning));
-	int error;
+	struct pipeline pipeline = { .executor = executor,
+				     .plan = &pinned->plan };
+	int error = 0, last;
 
-	if (!pinning)
-		return kfdrt_fail_memory();
-	pinning->request = (struct kfdrt_pin_request){
-		.start = start,
-		.end = start + move.box.width,
-		.piece_bytes = PIECE_DEFAULT_BYTES,
-		.flags = PIECE_ANY_PAGES | PIECE_NO_WAIT,
-	};
-	if (side == SRC && !(move.flags & KFDRT_COPY_SWAP))
-		pinning->request.flags |= PIECE_READ_ONLY;
-	if (!executor->run(executor, label, pin, pinning))
-		move.ends[side].place = PLACE_HOST;
-	move.route = kfdrt_move_route(&plan->policy, &move);
-	label.what = plan->what;
-	if (move.route.way == WAY_DIRECT)
-		error = kfdrt_run_on_gpu(executor, plan, &move);
-	else if (move.route.way == WAY_STAGED)
-		error = kfdrt_run_staged(executor, plan, &move);
-	else
-		error = executor->run(executor, label, copy_on_cpu, &move);
-	if (executor->unsettled) {
-		kfdrt_pin_abandon(&pinning->pin);
-		kfdrt_object_add(&pinning->object, release);
-		return error;
-	}
-	label.what = "unpin";
-	if (!error && move.route.way == WAY_DIRECT)
-		error = executor->run(executor, label, unpin, pinning);
-	release(&pinning->object);
+	for (const struct kfdrt_move *part = pinned->parts.first;
+	     part && !error; part = part->next)
+		error = start_part(&pipeline, *part);
+	last = advance(&pipeline, NULL);
+	return error ? error : last;
+}
+
+/* Return: the size of the part of @move that starts @at bytes into it. A large
+ * entry has two or more, so that some pinning is hidden. They meet at the
+ * nearest boundary between huge pages. */
+static uint64_t part_bytes(const struct kfdrt_move *move, uint64_t at)
+{
+	uint64_t start =
+		kfdrt_box_side(&move->box, pageable_side(move)).address + at;
+	uint64_t half = max_u64(move->box.width / 2, KFD_HUGE_PAGE);
+	uint64_t end = start + min_u64(half, PART_BYTES);
+	uint64_t size =
+		align_down(end + KFD_HUGE_PAGE / 2, KFD_HUGE_PAGE) - start;
+	uint64_t left = move->box.width - at;
+
+	/* A remnant is not worth a pin of its own. */
+	return size + KFD_HUGE_PAGE / 2 < left ? size : left;
+}
+
+static int add_command(struct pinned *pinned)
+{
+	int error = kfdrt_cmdbuf_add_host(
+		pinned->plan.cmdbuf,
+		(struct kfdrt_label){ "pin", WHY, pinned->parts.bytes,
+				      pinned->parts.count, 0 },
+		COMMAND_COMPOUND, run, pinned, sizeof(*pinned));
+
+	pinned->parts = (struct kfdrt_moves){ 0 };
 	return error;
 }
 
 int kfdrt_encode_pinned(const struct kfdrt_plan *plan, struct kfdrt_moves moves)
 {
-	int error = 0;
+	struct pinned pinned = { .plan = *plan };
 
+	pinned.plan.policy.small_and_idle = false;
 	for (const struct kfdrt_move *m = moves.first; m; m = m->next) {
-		struct pinned part = { *plan, *m };
-
-		part.plan.policy.small_and_idle = false;
-		part.move.next = NULL;
-		for (uint64_t at = 0; at < m->box.width && !error;
-		     at += KFDRT_COMPOUND_BYTES) {
-			uint64_t size = min_u64(m->box.width - at,
-						KFDRT_COMPOUND_BYTES);
-
-			part.move.box = kfdrt_box_linear(m->box.dst + at,
-							 m->box.src + at, size);
-			error = kfdrt_cmdbuf_add_host(
-				plan->cmdbuf,
-				(struct kfdrt_label){ "pin", WHY, size, 1, 0 },
-				COMMAND_COMPOUND, run, &part, sizeof(part));
+		for (uint64_t at = 0, size; at < m->box.width; at += size) {
+			if (pinned.parts.bytes >= KFDRT_COMPOUND_BYTES &&
+			    add_command(&pinned))
+				return -ENOMEM;
+			size = part_bytes(m, at);
+			if (!kfdrt_moves_add_part(
+				    plan->cmdbuf, &pinned.parts, m,
+				    kfdrt_box_linear(m->box.dst + at,
+						     m->box.src + at, size)))
+				return -ENOMEM;
 		}
 	}
-	return error;
+	return moves.first ? add_command(&pinned) : 0;
 }

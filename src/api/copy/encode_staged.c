@@ -30,6 +30,7 @@ struct wave {
 	struct position at;
 	uint64_t address, used;
 	enum kfdrt_side far_side; /* of the pieces that the CPU is to copy */
+	uint64_t cpu_bytes; /* of those */
 };
 
 /* Cut off the next piece, whose place in the half is then *@near. */
@@ -76,25 +77,31 @@ static void skip_wave(struct wave *wave, struct kfdrt_label labels[2])
 	}
 }
 
-static int copy_on_cpu(void *argument)
+static void walk_wave(const void *start, struct kfdrt_slicer *slicer)
 {
-	struct wave *wave = argument;
+	struct wave wave = *(const struct wave *)start;
 	const struct kfdrt_move *move;
 	struct kfdrt_move part = { 0 };
 	struct kfdrt_layout near;
 
-	while ((move = next_piece(wave, &part.box, &near))) {
-		if (!is_copied(move, wave->far_side))
+	while ((move = next_piece(&wave, &part.box, &near))) {
+		if (!is_copied(move, wave.far_side))
 			continue;
 		kfdrt_box_set_side(
-			&part.box, wave->far_side,
+			&part.box, wave.far_side,
 			kfdrt_box_side(&part.box, move->route.far_side));
-		kfdrt_box_set_side(&part.box, !wave->far_side, near);
-		kfdrt_run_on_cpu(&part);
-		kfdrt_host_counts.staged_bytes += kfdrt_box_bytes(&part.box);
+		kfdrt_box_set_side(&part.box, !wave.far_side, near);
+		kfdrt_copy_slices(slicer, &part);
 	}
-	/* A large copy may use non-temporal stores. */
-	kfdrt_store_fence();
+}
+
+static int copy_on_cpu(void *argument)
+{
+	const struct wave *wave = argument;
+
+	kfdrt_walk_on_cpu(wave->staged->plan.policy.profile, wave->cpu_bytes,
+			  walk_wave, wave);
+	kfdrt_host_counts.staged_bytes += wave->cpu_bytes;
 	return 0;
 }
 
@@ -103,6 +110,7 @@ static int stage(struct kfdrt_executor *executor, struct wave wave,
 		 const struct kfdrt_label labels[2], enum kfdrt_side far_side)
 {
 	wave.far_side = far_side;
+	wave.cpu_bytes = labels[far_side].bytes;
 	if (!labels[far_side].entries)
 		return 0;
 	return executor->run(executor, labels[far_side], copy_on_cpu, &wave);
@@ -136,9 +144,10 @@ static int run_waves(struct kfdrt_executor *executor,
 
 	for (uint64_t i = 0; i <= staged->waves && !error; i++) {
 		bool more = i < staged->waves;
-		struct wave wave = { staged, at,
-				     address + i % 2 * staged->half_bytes, 0,
-				     DST };
+		struct wave wave = { .staged = staged,
+				     .at = at,
+				     .address = address +
+						i % 2 * staged->half_bytes };
 
 		if (more) {
 			waves[i % 2] = wave;

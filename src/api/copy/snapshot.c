@@ -42,9 +42,8 @@ static int take_snapshots(const void *body, struct kfdrt_executor *executor)
 	const struct snapshots *snapshots = body;
 
 	kfdrt_host_counts.staged_bytes += snapshots->command.label.bytes;
-	for (const struct kfdrt_move *m = snapshots->by_cpu.first; m;
-	     m = m->next)
-		kfdrt_run_on_cpu(m);
+	kfdrt_run_on_cpu(&(struct kfdrt_cpu_copy){
+		snapshots->plan.policy.profile, snapshots->by_cpu });
 	if (!snapshots->by_gpu.first)
 		return 0;
 	return kfdrt_run_on_gpu(executor, &snapshots->plan,

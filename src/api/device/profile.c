@@ -35,8 +35,11 @@ static const struct kfdrt_profile mi300x = {
 	.cpu_max_bytes = 32 * KIB,
 	/* Estimate: 25 us of memcpy(), a few wake-ups of a thread. */
 	.caller_max_bytes = 256 * KIB,
-	/* CLR pins in pieces of this size. */
-	.pin_min_bytes = 32 * MIB,
+	/* Estimate: at 10 GB/s each, these come near PCIe 5. */
+	.cpu_threads = 4,
+	/* Estimate: from here on, staging takes longer than the ioctls of two
+	 * pins. CLR pins from 64 KiB, but stages with one thread. */
+	.pin_min_bytes = 4 * MIB,
 	/* Estimate: 200 us of memcpy(), long beside a hand-over. */
 	.stage_bytes = 2 * MIB,
 	/* Estimate: some 170 entries, whose reads over PCIe outweigh a flush. */
@@ -58,9 +61,12 @@ static const struct kfdrt_profile mi300a = {
 	.sdma_share_bytes = 4 * MIB,
 	.cpu_max_bytes = 32 * KIB,
 	.caller_max_bytes = 256 * KIB,
-	.pin_min_bytes = 32 * MIB,
+	.cpu_threads = 4,
 	.stage_bytes = 2 * MIB,
 	.device_table_bytes = 4 * KIB,
+	/* Estimate: pinning has to beat threads that write device memory
+	 * directly, with no staging. */
+	.pin_min_bytes = 32 * MIB,
 };
 
 const struct kfdrt_profile *kfdrt_profile_builtin(bool integrated)

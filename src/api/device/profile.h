@@ -38,6 +38,7 @@ struct kfdrt_profile {
 	uint64_t cpu_max_bytes; /* an idle stream's batch that the CPU does */
 	uint64_t
 		caller_max_bytes; /* host copying that the caller does itself */
+	uint64_t cpu_threads; /* the most that share one copy */
 	uint64_t
 		pin_min_bytes; /* a pageable entry that is pinned, not staged */
 	uint64_t stage_bytes; /* each half of the staging buffer */

@@ -1,6 +1,7 @@
 /* Reading and writing the text of a profile. */
 #include "api/device/profile.h"
 
+#include "api/device/workers.h"
 #include "base/error.h"
 #include "base/size.h"
 #include "base/util.h"
@@ -44,6 +45,7 @@ static const struct key keys[] = {
 	KEY("sdma_share_bytes", sdma_share_bytes, 4 * KIB, PROFILE_NEVER),
 	KEY("cpu_max_bytes", cpu_max_bytes, 0, GIB),
 	KEY("caller_max_bytes", caller_max_bytes, 0, GIB),
+	KEY("cpu_threads", cpu_threads, 1, 1 + KFDRT_MAX_HELPERS),
 	CROSSOVER("pin_min_bytes", pin_min_bytes),
 	KEY("stage_bytes", stage_bytes, 4 * KIB, GIB),
 	CROSSOVER("device_table_bytes", device_table_bytes),

@@ -1,8 +1,10 @@
 #include "api/device/workers.h"
 
 #include "api/device/device.h"
+#include "base/barrier.h"
 #include "base/clock.h"
 #include "base/fork.h"
+#include "base/futex.h"
 
 #include <signal.h>
 
@@ -11,6 +13,8 @@
 /* A user's function that takes longer is worth a thread of its own. */
 #define BLOCKED_NS (5 * MILLISECOND)
 #define IDLE_NS SECOND
+/* A helper that is running finishes its last bit of work within this time. */
+#define HELPER_SPIN_NS (50 * MICROSECOND)
 
 static struct {
 	pthread_mutex_t lock;
@@ -189,6 +193,66 @@ void kfdrt_workers_queue(struct kfdrt_job *job)
 	enqueue(job);
 	call_thread(false);
 	kfdrt_unlock(&pool.lock);
+}
+
+struct helper {
+	struct kfdrt_job job;
+	void (*part)(void *argument);
+	void *argument;
+	_Atomic uint32_t *unfinished;
+};
+
+static bool help(struct kfdrt_job *job)
+{
+	const struct helper *helper = (struct helper *)job;
+	_Atomic uint32_t *unfinished = helper->unfinished;
+
+	helper->part(helper->argument);
+	/* The owner may return now. A wake-up at a stale address is harmless.
+	 */
+	if (!--*unfinished)
+		kfdrt_futex_wake(unfinished, 1);
+	return false;
+}
+
+void kfdrt_workers_share(void (*part)(void *argument), void *argument,
+			 unsigned int helpers)
+{
+	struct helper jobs[KFDRT_MAX_HELPERS];
+	_Atomic uint32_t unfinished;
+	uint32_t left;
+
+	kfdrt_lock(&pool.lock, LOCK_WORKERS);
+	/* Jobs are waiting for threads already, so none is to spare. */
+	if (pool.waiting[JOB_LIBRARY])
+		helpers = 0;
+	unfinished = helpers;
+	for (unsigned int i = 0; i < helpers; i++) {
+		jobs[i] = (struct helper){ { .run = help, .kind = JOB_LIBRARY },
+					   part,
+					   argument,
+					   &unfinished };
+		enqueue(&jobs[i].job);
+	}
+	call_thread(false);
+	kfdrt_unlock(&pool.lock);
+	part(argument);
+
+	/* Those that no thread has taken are still first in their queue. */
+	kfdrt_lock(&pool.lock, LOCK_WORKERS);
+	for (unsigned int i = 0; i < helpers; i++) {
+		if (STAILQ_FIRST(&pool.queued[JOB_LIBRARY]) != &jobs[i].job)
+			continue;
+		STAILQ_REMOVE_HEAD(&pool.queued[JOB_LIBRARY], link);
+		pool.waiting[JOB_LIBRARY]--;
+		unfinished--;
+	}
+	kfdrt_unlock(&pool.lock);
+	for (uint64_t start = kfdrt_now(); (left = unfinished);)
+		if (kfdrt_now() - start < HELPER_SPIN_NS)
+			kfdrt_spin_pause();
+		else
+			kfdrt_futex_wait(&unfinished, left, SECOND);
 }
 
 int kfdrt_workers_ensure(bool coming)

@@ -39,6 +39,16 @@ void kfdrt_workers_queue(struct kfdrt_job *job);
  * @coming. It fails only if there is then no thread at all. */
 int kfdrt_workers_ensure(bool coming);
 
+#define KFDRT_MAX_HELPERS 7
+
+/*
+ * Run @part on this thread, and on up to @helpers of the pool's beside it.
+ * Those may come late or never, so each run takes work until none is left. It
+ * returns when every run has ended, and waits for no thread that has not begun.
+ */
+void kfdrt_workers_share(void (*part)(void *argument), void *argument,
+			 unsigned int helpers);
+
 /* Have the last thread call @idle, as it leaves for lack of work. */
 void kfdrt_workers_open(void (*idle)(void));
 

@@ -190,36 +190,42 @@ static void start(void)
 static const char *counters[max_counters];
 static int counter_count;
 
-static void read_counters(uint64_t *values)
+struct reading {
+	uint64_t values[max_counters];
+};
+
+static reading read_counters()
 {
 	auto stat = reinterpret_cast<int (*)(const char *, int, uint64_t *)>(
 		dlsym(RTLD_DEFAULT, "kfdsim_stat"));
+	reading now = {};
 
 	REQUIRE(stat);
 	for (int i = 0; i < counter_count; i++)
-		REQUIRE(stat(counters[i], -1, &values[i]) == 0);
+		REQUIRE(stat(counters[i], -1, &now.values[i]) == 0);
+	return now;
 }
 
 /*
  * A wait may return before its interrupt is raised, or before a packet that
  * only served to wake it has run. Those belong to the round too.
  */
-static void read_settled_counters(uint64_t *values)
+static reading read_settled_counters()
 {
-	uint64_t earlier[max_counters];
+	reading earlier, now = read_counters();
 
-	read_counters(values);
 	do {
-		memcpy(earlier, values, counter_count * sizeof(*values));
+		earlier = now;
 		usleep(10 * 1000);
-		read_counters(values);
-	} while (memcmp(earlier, values, counter_count * sizeof(*values)));
+		now = read_counters();
+	} while (memcmp(&earlier, &now, sizeof(now)) != 0);
+	return now;
 }
 
 static void measure(const program &program, int rounds)
 {
 	size_t words = program.size / sizeof(unsigned);
-	uint64_t before[max_counters], after[max_counters];
+	reading before, after;
 	unsigned *data = *program.data, added = 0;
 	unsigned *host = data == device ? pinned : data;
 
@@ -229,15 +235,15 @@ static void measure(const program &program, int rounds)
 		OK(hipMemcpy(data, host, program.size, hipMemcpyHostToDevice));
 	for (int round = 0; round < warm_ups; round++)
 		added += program.run(program.size);
-	read_settled_counters(after);
+	after = read_settled_counters();
 	for (int round = 0; round < rounds; round++) {
-		memcpy(before, after, counter_count * sizeof(*after));
+		before = after;
 		added += program.run(program.size);
-		read_settled_counters(after);
+		after = read_settled_counters();
 		for (int i = 0; i < counter_count; i++)
 			printf("%s %s %llu\n", program.name, counters[i],
-			       static_cast<unsigned long long>(after[i] -
-							       before[i]));
+			       static_cast<unsigned long long>(
+				       after.values[i] - before.values[i]));
 	}
 	OK(hipGetLastError());
 	if (host != data)

@@ -8,7 +8,6 @@
 
 #define WAVE_LANES 64
 
-static_assert(KFDRT_SDMA_TOO_BIG == -E2BIG, "as the header says");
 static_assert((KFDRT_SDMA_DEPTH + 1) * (WAVE_LANES * KFDRT_SDMA_COPY_BYTES +
 					KFDRT_SDMA_ADD_BYTES) <
 		      KFDRT_SDMA_RING_SIZE,

@@ -12,11 +12,11 @@ tests_sdma_engines_LDADD = src/sdma/libsdma.la tests/kfd/libmachine.la \
 	$(kfd_test_libs)
 
 if HAVE_GPU_CC
-check_PROGRAMS += tests/sdma/from_kernels
-TESTS += tests/sdma/from_kernels
-tests_sdma_from_kernels_CPPFLAGS = $(api_test_cppflags)
-tests_sdma_from_kernels_LDFLAGS = $(suite_ldflags)
-tests_sdma_from_kernels_LDADD = $(api_test_libs)
+check_PROGRAMS += tests/sdma/kernel_copies
+TESTS += tests/sdma/kernel_copies
+tests_sdma_kernel_copies_CPPFLAGS = $(api_test_cppflags)
+tests_sdma_kernel_copies_LDFLAGS = $(suite_ldflags)
+tests_sdma_kernel_copies_LDADD = $(api_test_libs)
 
 check_DATA += tests/sdma/copy_kernels.hsaco
 CLEANFILES += tests/sdma/copy_kernels.hsaco

@@ -23,7 +23,7 @@ vm_quick_files = tests/memory/suite tests/api/suite tests/hip/abi tests/vm/suite
 vm_all_files = $(vm_quick_files) tests/api/model tests/hip/heap tests/kfd/layer \
 	tests/plan/plain tests/queues/direct tests/queues/timeline \
 	tests/hip/graph tests/kernels/guests tests/pools/hip \
-	tests/queues/classes tests/virtual/hip tests/sdma/from_kernels \
+	tests/queues/classes tests/virtual/hip tests/sdma/kernel_copies \
 	tests/sim/kernel/test_kernel tests/peers/hip tests/peers/rocr
 
 # `all` runs a make of its own, so nothing else may be built beside it.

@@ -345,10 +345,12 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
 #define KFDRT_STREAM_SLEEP 0x004
 /* Own hardware queues instead of borrowing them. */
 #define KFDRT_STREAM_EXCLUSIVE 0x008
-/* Agent-scope fences between consecutive kernels and shader copies. Their
- * results reach others at the next wait, event or change of engine. */
+/* Use agent-scope fences between consecutive kernels, fills and copies of
+ * device memory, as HIP does. Their results then reach the CPU and peers at the
+ * next wait, event or change of engine, and not as each one ends. */
 #define KFDRT_STREAM_AGENT_FENCES 0x010
-/* Where kernel arguments and tables go. The default chooses by size. */
+/* Where kernel arguments and tables go. By default, arguments and large tables
+ * go to device memory if the CPU can write it. */
 #define KFDRT_STREAM_HOST_KERNARGS 0x020
 #define KFDRT_STREAM_DEVICE_KERNARGS 0x040
 /* Time every step, for kfdrt_stream_read_times(). */

@@ -174,8 +174,8 @@ static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
 
 	/* The kernel writes its grid's counter, in memory that the CPU reuses.
 	 */
-	if (shape->grid_sync)
-		flags |= COMMAND_COOPERATIVE | COMMAND_FENCED;
+	flags |= shape->grid_sync ? COMMAND_COOPERATIVE | COMMAND_FENCED
+				  : COMMAND_LOCAL;
 	kernargs = kfdrt_cmdbuf_kernargs(
 		cmdbuf, kernel->device, code->kernarg_size,
 		min_u64(code->kernarg_align, KFDRT_PAGE));

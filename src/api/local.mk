@@ -87,6 +87,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/event.c src/api/stream/event.h \
 	src/api/stream/executor.c src/api/stream/executor.h \
 	src/api/stream/failure.c \
+	src/api/stream/interrupt.c src/api/stream/interrupt.h \
 	src/api/stream/late_errors.c \
 	src/api/stream/order.c \
 	src/api/stream/packets.c src/api/stream/packets.h \
@@ -95,6 +96,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/replay.c \
 	src/api/stream/reuse.c src/api/stream/reuse.h \
 	src/api/stream/round_trip.c \
+	src/api/stream/run.c src/api/stream/run.h \
 	src/api/stream/scheduler.c src/api/stream/scheduler.h \
 	src/api/stream/stream.c src/api/stream/stream.h \
 	src/api/stream/submit.c \

@@ -47,10 +47,10 @@ static int record(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 
 	if (error || !size)
 		return error;
-	command =
-		kfdrt_cmdbuf_add(cmdbuf, packets->kind, cmdbuf->target.device,
-				 (struct kfdrt_label){ .what = "own packets" },
-				 COMMAND_BLOCKING | COMMAND_UNTRACKED);
+	command = kfdrt_cmdbuf_add(
+		cmdbuf, packets->kind, cmdbuf->target.device,
+		(struct kfdrt_label){ .what = "own packets" },
+		COMMAND_BLOCKING | COMMAND_UNTRACKED | COMMAND_FENCED);
 	if (!command || !(command->body = kfdrt_cmdbuf_alloc(cmdbuf, size)))
 		return -ENOMEM;
 	memcpy(command->body, packets->body, size);

@@ -45,12 +45,13 @@ static int warm_memory(struct kfdrt_cmdbuf *cmdbuf, size_t entries)
 	if (!error)
 		error = kfdrt_arena_warm(&cmdbuf->pinned, tables, tables);
 	if (error || !kfdrt_wants_device(cmdbuf->target.stream_flags,
-					 cmdbuf->target.device,
-					 kfdrt_table_bytes(entries)))
+					 cmdbuf->target.device, 0))
 		return error;
-	kfdrt_gpu_cpu_writable(gpu);
 	device = kfdrt_cmdbuf_device_arena(cmdbuf, gpu);
-	return device ? kfdrt_arena_warm(device, tables, 0) : -ENOMEM;
+	if (!device)
+		return -ENOMEM;
+	return kfdrt_arena_warm(device, tables,
+				kfdrt_gpu_cpu_writable(gpu) ? SPARE_BYTES : 0);
 }
 
 static int warm(struct kfdrt_cmdbuf *cmdbuf, void *entries)

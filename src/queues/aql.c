@@ -73,6 +73,22 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	queue->hw.inactive = &page->inactive.amd.value;
 }
 
+bool kfdrt_aql_close_tick(struct kfdrt_queue *queue)
+{
+	union aql_packet packet = kfdrt_aql_release(queue), *slot;
+
+	if (!queue->open)
+		return false;
+	slot = kfdrt_aql_slot(queue);
+	kfdrt_aql_put_body(slot, &packet);
+	kfdrt_aql_finish(
+		queue, slot, packet.dwords[0], false,
+		kfdrt_timeline_mark(queue->last.timeline, queue->last.tick)
+			.signal);
+	kfdrt_queue_ring(queue);
+	return true;
+}
+
 void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue)
 {
 	struct kfdrt_aql_page *page = queue->page->address;

@@ -110,6 +110,58 @@ static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
 	kfdrt_aql_seal(queue, slot, packet->dwords[0]);
 }
 
+#define AQL_NARROWING (AQL_SCOPE_SYSTEM - AQL_SCOPE_AGENT)
+
+/* Narrow the release in a packet's first dword from system to agent scope. */
+static inline uint32_t kfdrt_aql_narrow_release(uint32_t first)
+{
+	return first - (AQL_NARROWING << AQL_RELEASE_SHIFT);
+}
+
+/* Likewise the acquire. With one XCC, only system scope drops L2's copies of
+ * host and peer memory, which the CPU may rewrite between any two launches. */
+static inline uint32_t kfdrt_aql_narrow_acquire(uint32_t first,
+						const struct kfdrt_gpu *gpu)
+{
+	return gpu->xccs > 1 ? first - (AQL_NARROWING << AQL_ACQUIRE_SHIFT)
+			     : first;
+}
+
+/*
+ * Seal a command's last packet, which completes the queue's last tick in @done
+ * or, if that is NULL, leaves it open. If @agent_scope is enough for the
+ * packet, it keeps its system-scope fences only where the tick begins and ends.
+ */
+static ALWAYS_INLINE void kfdrt_aql_finish(struct kfdrt_queue *queue,
+					   union aql_packet *slot,
+					   uint32_t first, bool agent_scope,
+					   const struct kfdrt_signal *done)
+{
+	if (agent_scope && queue->open)
+		first = kfdrt_aql_narrow_acquire(first, queue->hw.gpu);
+	queue->open = !done;
+	queue->unreleased = agent_scope && !done;
+	if (queue->unreleased)
+		first = kfdrt_aql_narrow_release(first);
+	slot->dispatch.completion = (uintptr_t)done;
+	kfdrt_aql_seal(queue, slot, first);
+}
+
+/* A barrier that makes the writes of the open tick, if any, visible to all. */
+static inline union aql_packet
+kfdrt_aql_release(const struct kfdrt_queue *queue)
+{
+	return (union aql_packet){
+		.barrier.header = kfdrt_aql_header(
+			AQL_BARRIER_AND, AQL_SCOPE_NONE,
+			queue->unreleased ? AQL_SCOPE_SYSTEM : AQL_SCOPE_NONE)
+	};
+}
+
+/* If the queue's last tick is open, complete it with that barrier, and ring.
+ * Any queue may be passed. Return: whether it was open. */
+bool kfdrt_aql_close_tick(struct kfdrt_queue *queue);
+
 /* A barrier that wakes sleepers once all before it is done. */
 void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue);
 

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "kfd/cause.h"
 #include "kfd/events.h"
+#include "queues/aql.h"
 
 /* How long KFD's refusal of a queue is taken to hold. */
 #define REFUSAL_NS SECOND
@@ -156,6 +157,16 @@ static bool can_spare(const struct kfdrt_pool *pool,
 	return census->can_grow && !*grow;
 }
 
+/* A queue whose last tick is open would look busy for ever. */
+static void close_ticks(struct kfdrt_pool *pool)
+{
+	for (uint32_t i = 0; i < pool->count; i++) {
+		kfdrt_lock(&pool->queues[i]->lock, LOCK_QUEUE);
+		kfdrt_aql_close_tick(pool->queues[i]);
+		kfdrt_unlock(&pool->queues[i]->lock);
+	}
+}
+
 struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
 				      const struct kfdrt_timeline *user,
 				      enum kfdrt_tenancy tenancy, bool *grow)
@@ -166,6 +177,8 @@ struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
 	while (!queue) {
 		struct census census = take_census(pool, user);
 
+		if (census.fit < FIT_IDLE)
+			close_ticks(pool);
 		*grow = census.fit < FIT_IDLE && census.can_grow;
 		if (*grow || !census.best ||
 		    (tenancy >= TENANCY_WAIT &&

@@ -59,6 +59,10 @@ struct kfdrt_queue {
 	const char *last_what;
 
 	/* AQL */
+	/* No packet completes the tick of @last yet, and more dispatches may
+	 * share it. The ring has room for the barrier that will. */
+	bool open;
+	bool unreleased; /* Its last dispatch released at agent scope only. */
 	uint64_t code_version; /* that the caches were last dropped for */
 	struct kfdrt_buffer *scratch;
 	uint32_t scratch_lane_bytes;

@@ -127,12 +127,11 @@ START_TEST(kernargs_go_where_the_stream_says)
 		*src = rig_alloc(PINNED, SIZE, 2);
 	bool has_hdp = !(gpu_info.flags & KFDRT_DEVICE_INTEGRATED) &&
 		       harness_simulated();
-	kfdrt_stream *chosen =
-		rig_stream(KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES |
-			   (_i ? KFDRT_STREAM_DEVICE_KERNARGS
-			       : KFDRT_STREAM_HOST_KERNARGS));
-	uint64_t device_bytes =
-		has_hdp ? harness_stat("live_vram_bytes", 0) : 0;
+	const uint32_t flags[] = { KFDRT_STREAM_HOST_KERNARGS,
+				   KFDRT_STREAM_DEVICE_KERNARGS, 0 };
+	kfdrt_stream *chosen = rig_stream(
+		KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES | flags[_i]);
+	uint64_t before = has_hdp ? harness_stat("pcie_kernarg_bytes", 0) : 0;
 
 	for (size_t i = 0; i < 64; i++) {
 		OK(kfdrt_copy(chosen, dst + 64 * i, src + 64 * i, 64,
@@ -140,11 +139,11 @@ START_TEST(kernargs_go_where_the_stream_says)
 		if (i % 8 == 0)
 			rig_sync(chosen);
 	}
+	rig_add(chosen, dst, SIZE, 0);
 	rig_sync(chosen);
 	if (has_hdp)
-		ck_assert_int_eq(harness_stat("live_vram_bytes", 0) >=
-					 device_bytes + 64 * KIB,
-				 _i);
+		ck_assert_int_eq(harness_stat("pcie_kernarg_bytes", 0) > before,
+				 _i == 0);
 	SAME(dst, src, SIZE);
 }
 
@@ -218,7 +217,7 @@ void add_latency_tests(Suite *suite)
 			    GPU_ENGINES);
 	tcase_add_loop_test(tests, a_long_wait_sleeps_unless_told_to_spin, 0,
 			    2);
-	tcase_add_loop_test(tests, kernargs_go_where_the_stream_says, 0, 2);
+	tcase_add_loop_test(tests, kernargs_go_where_the_stream_says, 0, 3);
 	tcase_add_test(tests, own_packets_run_in_stream_order);
 	/* A sanitizer's shadow memory has faults of its own. */
 	if (!dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))

@@ -45,6 +45,7 @@ tests_api_suite_SOURCES = \
 	tests/api/prepared.c \
 	tests/api/refusals.c \
 	tests/api/releases.c \
+	tests/api/runs.c \
 	tests/api/seams.c \
 	tests/api/shortcuts.c \
 	tests/api/sources.c \

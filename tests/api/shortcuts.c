@@ -29,7 +29,9 @@ START_TEST(a_warm_copy_is_checked_like_the_first)
 	OK(kfdrt_copy(stream, dst, src, 0, engine));
 	ck_assert_uint_eq(rig_count().doorbells, 0);
 
+	/* The hold may ring for the completion of the earlier copies. */
 	OK(kfdrt_stream_hold(stream));
+	rig_count();
 	OK(kfdrt_copy(stream, dst, src, SIZE, engine));
 	ck_assert_uint_eq(rig_count().doorbells, 0);
 	rig_sync(stream);

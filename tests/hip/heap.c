@@ -99,12 +99,14 @@ START_TEST(warm_calls_allocate_nothing)
 {
 	/* A larger pool could grow in whichever round first finds it busy. */
 	ck_assert_int_eq(kfdrt_set_option("aql_queues", "1"), 0);
+	/* So could the SDMA pool that wakes a wait in the middle of a queue. */
+	ck_assert_int_eq(kfdrt_set_option("polling", "on"), 0);
 	ck_assert(!hipStreamCreate(&stream) && !hipEventCreate(&event));
 	ck_assert(!hipMalloc((void **)&device, 2 * SIZE) &&
 		  !hipHostMalloc((void **)&host, 4 * SIZE, 0));
 	ck_assert_int_eq(kfdrt_set_option("engine", "shader"), 0);
 	for (int i = 0; i < 8; i++)
-		ck_assert(round_trip() && !hipEventSynchronize(event));
+		ck_assert(round_trip() && !hipDeviceSynchronize());
 	harness_fill(host, 4 * SIZE, 1);
 
 	uint64_t before = heap_calls();

@@ -63,6 +63,8 @@ START_TEST(all_work_runs_on_queues_of_its_class)
 	kfdrt_graph *graph = graph_new();
 	uint32_t *flag = rig_word();
 
+	/* A long wait could otherwise get an SDMA queue to wake it. */
+	OK(kfdrt_set_option("polling", "on"));
 	OK(kfdrt_copy(on, copy, rig_alloc(PINNED, MIB, 3), MIB,
 		      KFDRT_COPY_SHADER));
 	rig_launch(on, "large_stack", 1, 2, (void *[]){ &out, &many });

@@ -14,6 +14,7 @@ void kfdrt_cmdbuf_init(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_device *device,
 		.pinned = { .timeline = timeline,
 			    .kind = CHUNK_KERNARGS,
 			    .gpu = device->gpu },
+		.kernargs = &cmdbuf->pinned,
 	};
 	kfdrt_user_init(&cmdbuf->user, timeline, lock);
 }
@@ -26,6 +27,7 @@ void kfdrt_cmdbuf_finish(struct kfdrt_cmdbuf *cmdbuf)
 	for (struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
 		kfdrt_arena_reset(a, false, &spare);
 	kfdrt_chunks_give(spare);
+	cmdbuf->kernargs = &cmdbuf->pinned;
 	while (cmdbuf->pinned.next) {
 		struct kfdrt_arena *arena = cmdbuf->pinned.next;
 

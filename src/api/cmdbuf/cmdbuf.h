@@ -45,6 +45,8 @@ struct kfdrt_cmdbuf {
 
 	struct kfdrt_arena heap,
 		pinned; /* the device arenas follow in a list */
+	/* The one that last served when its own GPU's memory was asked for. */
+	struct kfdrt_arena *kernargs;
 	struct kfdrt_user user;
 	_Atomic uint32_t references; /* to a graph's */
 

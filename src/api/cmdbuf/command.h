@@ -2,7 +2,8 @@
  * The form that all work takes. Once it is recorded a command never changes, so
  * any number of streams can be running it.
  *
- * A command runs on one engine and completes one tick of its stream's timeline.
+ * A command runs on one engine and completes one tick of its stream's timeline,
+ * which it may share with the dispatches before it (see stream/run.h).
  * Commands form groups. Those of a group run side by side, after all of the
  * group before, so a group's last tick names a point in the stream.
  */
@@ -20,8 +21,8 @@
 #define COMMAND_PEEKS 0x004
 /* It does no work, and goes to whichever engine the stream is on. */
 #define COMMAND_MARK 0x008
-/* The CPU, SDMA or a peer reads its result, so it needs a system-scope fence.
- */
+/* The CPU, SDMA or a peer may act on it at once. So all earlier writes have to
+ * be visible to them before it starts, and it has a completion of its own. */
 #define COMMAND_FENCED 0x010
 /* It outlasts a waiter's spin, whatever its label says. */
 #define COMMAND_LONG 0x020
@@ -38,6 +39,9 @@
 /* A kernel whose workgroups wait for each other. It runs on its GPU's one
  * cooperative queue. */
 #define COMMAND_COOPERATIVE 0x800
+/* A user's kernel, a fill, or a copy that stays off host memory. Between two
+ * such dispatches, agent-scope fences are enough. */
+#define COMMAND_LOCAL 0x1000
 
 /* What plans, timelines and reports of a hang say of a command. */
 struct kfdrt_label {

@@ -15,22 +15,36 @@ static void *device_memory(struct kfdrt_cmdbuf *cmdbuf,
 	return arena ? kfdrt_arena_alloc(arena, size, alignment) : NULL;
 }
 
+/* Return: NULL if the CPU cannot write the device's memory, or that is full.
+ * Neither is a reason to refuse work. */
+static void *place_on_device(struct kfdrt_cmdbuf *cmdbuf,
+			     struct kfdrt_device *device, size_t size,
+			     size_t alignment)
+{
+	struct kfdrt_arena *arena =
+		kfdrt_gpu_cpu_writable(device->gpu)
+			? kfdrt_cmdbuf_device_arena(cmdbuf, device->gpu)
+			: NULL;
+	void *memory = arena ? kfdrt_arena_alloc(arena, size, alignment) : NULL;
+
+	if (memory && kfdrt_arena_needs_flush(arena))
+		cmdbuf->written_gpus |= bit_u64(device->gpu->index);
+	if (device == cmdbuf->target.device)
+		cmdbuf->kernargs = memory ? arena : &cmdbuf->pinned;
+	return memory;
+}
+
 static inline void *place(struct kfdrt_cmdbuf *cmdbuf,
 			  struct kfdrt_device *device, size_t size,
 			  size_t alignment, bool on_device)
 {
-	/* A line of its own: the GPU may be reading the one before. */
-	alignment = max_u64(alignment, CPU_CACHE_LINE);
-	if (on_device && kfdrt_gpu_cpu_writable(device->gpu)) {
-		void *memory = device_memory(cmdbuf, device, size, alignment);
+	void *memory = NULL;
 
-		/* A full device is no reason to refuse a copy. */
-		if (memory) {
-			cmdbuf->written_gpus |= bit_u64(device->gpu->index);
-			return memory;
-		}
-	}
-	return kfdrt_arena_alloc(&cmdbuf->pinned, size, alignment);
+	alignment = max_u64(alignment, KFDRT_GPU_CACHE_LINE);
+	if (on_device)
+		memory = place_on_device(cmdbuf, device, size, alignment);
+	return memory ? memory
+		      : kfdrt_arena_alloc(&cmdbuf->pinned, size, alignment);
 }
 
 void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
@@ -48,6 +62,25 @@ void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
 	return place(
 		cmdbuf, device, size, 1,
 		kfdrt_wants_device(cmdbuf->target.stream_flags, device, size));
+}
+
+void kfdrt_command_join(struct kfdrt_command *run,
+			const struct kfdrt_command *next, bool agent_fences)
+{
+	union aql_packet *before =
+		(union aql_packet *)run->body + run->body_count++;
+
+	*before = run->packet;
+	run->packet = next->packet;
+	if (agent_fences && run->flags & next->flags & COMMAND_LOCAL) {
+		before->dwords[0] = kfdrt_aql_narrow_release(before->dwords[0]);
+		run->packet.dwords[0] = kfdrt_aql_narrow_acquire(
+			run->packet.dwords[0], run->device->gpu);
+	}
+	/* For a run, this flag describes its last dispatch. */
+	run->flags = (run->flags & ~COMMAND_LOCAL) | next->flags;
+	run->scratch_bytes = max_u64(run->scratch_bytes, next->scratch_bytes);
+	run->label.packets += next->label.packets;
 }
 
 int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,

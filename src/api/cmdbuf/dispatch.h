@@ -5,6 +5,10 @@
 #include "api/cmdbuf/cmdbuf.h"
 #include "queues/aql.h"
 
+/* Kernargs and tables start on a line of their own, as in CLR: the GPU may be
+ * reading the one before. */
+#define KFDRT_GPU_CACHE_LINE 128
+
 /* Of a built-in shader's dispatch: system fences, and one dimension. */
 static inline uint32_t kfdrt_blit_first_dword(void)
 {
@@ -21,7 +25,8 @@ static ALWAYS_INLINE void kfdrt_blit_encode(struct aql_dispatch *packet,
 					    const struct kfdrt_blit *blit)
 {
 	memcpy(kernargs, &blit->args, blit->args_size);
-	kfdrt_prefetch_for_write((char *)kernargs + 2 * (size_t)CPU_CACHE_LINE);
+	kfdrt_prefetch_for_write((char *)kernargs +
+				 2 * (size_t)KFDRT_GPU_CACHE_LINE);
 	packet->group_size[0] = blit->workgroup;
 	packet->group_size[1] = packet->group_size[2] = 1;
 	packet->reserved0 = 0;
@@ -38,11 +43,16 @@ static inline bool kfdrt_wants_device(uint32_t stream_flags,
 				      const struct kfdrt_device *device,
 				      size_t table_bytes)
 {
-	return (stream_flags & KFDRT_STREAM_DEVICE_KERNARGS ||
-		(table_bytes &&
-		 table_bytes >= device->profile.device_table_bytes)) &&
+	return (!table_bytes || stream_flags & KFDRT_STREAM_DEVICE_KERNARGS ||
+		table_bytes >= device->profile.device_table_bytes) &&
 	       !(stream_flags & KFDRT_STREAM_HOST_KERNARGS) &&
 	       !kfdrt_option(OPTION_HOST_KERNARGS);
+}
+
+/* Whether the GPU sees the CPU's writes to @arena only after a flush. */
+static inline bool kfdrt_arena_needs_flush(const struct kfdrt_arena *arena)
+{
+	return arena->kind == CHUNK_DEVICE && !arena->gpu->host_coherent;
 }
 
 /* Memory for kernargs, which may be write-combined: do not read it. */
@@ -54,6 +64,12 @@ void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
  */
 void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
 			 struct kfdrt_device *device, size_t size);
+
+/* Make @run, whose body has room for one more packet, stand for the dispatch
+ * @next too. With @agent_fences, narrow the fences between them if both allow.
+ */
+void kfdrt_command_join(struct kfdrt_command *run,
+			const struct kfdrt_command *next, bool agent_fences);
 
 /* Add a dispatch of a built-in shader. It is then the buffer's last command. */
 int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,

@@ -1,6 +1,8 @@
 #include "api/cmdbuf/schedule.h"
 
+#include "api/cmdbuf/dispatch.h"
 #include "base/fork.h"
+#include "base/options.h"
 
 #include <stdlib.h>
 
@@ -283,14 +285,11 @@ static int join_run(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_commands *list,
 	while (command->body_count < count - 1) {
 		const struct kfdrt_command *next = command->next;
 
-		packets[command->body_count++] = command->packet;
-		command->packet = next->packet;
-		command->flags |= next->flags | COMMAND_LONG;
-		command->scratch_bytes =
-			max_u64(command->scratch_bytes, next->scratch_bytes);
+		kfdrt_command_join(command, next,
+				   !kfdrt_option(OPTION_SYSTEM_FENCES));
+		command->flags |= COMMAND_LONG;
 		command->label.bytes += next->label.bytes;
 		command->label.entries += next->label.entries;
-		command->label.packets += next->label.packets;
 		command->next = next->next;
 		list->count--;
 	}

@@ -88,6 +88,11 @@ static int encode_shader(const struct kfdrt_plan *plan,
 	uint32_t count = share->moves.count;
 	struct kfdrt_label label = { plan->what, share->route.why,
 				     share->moves.bytes, count, 1 };
+	/* A share's route is only that of its first move. */
+	uint16_t flags = count == 1 && !(move->flags & SPECIAL) &&
+					 kfdrt_route_is_local(&share->route)
+				 ? COMMAND_LOCAL
+				 : 0;
 	struct kfdrt_table table;
 	struct kfdrt_blit blit;
 	void *memory;
@@ -96,7 +101,7 @@ static int encode_shader(const struct kfdrt_plan *plan,
 		kfdrt_blit_copy(&blit, move->box.dst, move->box.src,
 				move->box.width);
 		return kfdrt_cmdbuf_add_blit(plan->cmdbuf, device, &blit,
-					     &label, 0);
+					     &label, flags);
 	}
 	memory =
 		kfdrt_cmdbuf_table(plan->cmdbuf, device,
@@ -116,7 +121,7 @@ static int encode_shader(const struct kfdrt_plan *plan,
 	size_t size = kfdrt_table_finish(&table, (uintptr_t)memory, &blit);
 
 	return kfdrt_cmdbuf_add_table(plan->cmdbuf, device, &blit, size, &label,
-				      0);
+				      flags);
 }
 
 /* Without a queue, what was not forced to SDMA joins the GPU's dispatch. */

@@ -89,7 +89,7 @@ static int add_fill(struct kfdrt_cmdbuf *cmdbuf, const struct fill *fill,
 	kfdrt_blit_fill_box(&blit, &fill->box, fill->pattern,
 			    sizeof(fill->pattern));
 	return kfdrt_cmdbuf_add_blit(cmdbuf, kfdrt_devices[gpu], &blit, &label,
-				     0);
+				     COMMAND_LOCAL);
 }
 
 static int import_fill(const struct kfdrt_box *user, uint64_t pattern,

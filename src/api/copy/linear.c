@@ -124,8 +124,9 @@ static bool encode_single(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_copy copy,
 
 	kfdrt_blit_copy(&blit, (uintptr_t)copy.dst, (uintptr_t)copy.src,
 			copy.size);
-	return !kfdrt_cmdbuf_add_blit(cmdbuf, cmdbuf->target.device, &blit,
-				      &label, 0);
+	return !kfdrt_cmdbuf_add_blit(
+		cmdbuf, cmdbuf->target.device, &blit, &label,
+		kfdrt_route_is_local(route) ? COMMAND_LOCAL : 0);
 }
 
 /* Route an entry over @link, taking device memory to be as near the CPU as any

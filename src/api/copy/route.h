@@ -68,6 +68,12 @@ struct kfdrt_route {
 	bool forced;
 };
 
+/* Whether both ends are in device memory. */
+static inline bool kfdrt_route_is_local(const struct kfdrt_route *route)
+{
+	return route->link >= LINK_LOCAL;
+}
+
 /* What holds for a whole batch. */
 struct kfdrt_policy {
 	const struct kfdrt_profile *profile;

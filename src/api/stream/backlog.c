@@ -2,12 +2,10 @@
 
 #include "api/stream/executor.h"
 #include "api/stream/publish.h"
+#include "api/stream/run.h"
 #include "api/stream/scheduler.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
-
-/* These need more for each call than the direct path gives. */
-#define INDIRECT_FLAGS (KFDRT_STREAM_AGENT_FENCES | KFDRT_STREAM_TIMESTAMPS)
 
 static _Thread_local struct kfdrt_stream *running;
 
@@ -70,11 +68,9 @@ static bool run_head(struct kfdrt_stream *stream)
 
 static void allow_direct(struct kfdrt_stream *stream)
 {
-	uint32_t flags = stream->flags;
-
-	if (!(flags & INDIRECT_FLAGS) && !kfdrt_tracing() && stream->active &&
+	if (!kfdrt_stream_is_timed(stream) && stream->active &&
 	    stream->held_from == NOT_HELD && !stream->capture.origin &&
-	    (stream->ahead || !(flags & KFDRT_STREAM_ORDERED)))
+	    (stream->ahead || !(stream->flags & KFDRT_STREAM_ORDERED)))
 		stream->direct = stream->previous_queue;
 }
 
@@ -209,8 +205,10 @@ int kfdrt_stream_hold(kfdrt_stream *stream)
 	if (error)
 		return error;
 	kfdrt_lock(&stream->lock, LOCK_STREAM);
-	if (stream->held_from == NOT_HELD)
+	if (stream->held_from == NOT_HELD) {
+		kfdrt_run_end_locked(stream);
 		stream->held_from = kfdrt_timeline_tail(&stream->timeline);
+	}
 	stream->direct = NULL;
 	kfdrt_unlock(&stream->lock);
 	return 0;

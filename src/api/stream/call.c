@@ -1,6 +1,7 @@
 #include "api/stream/call.h"
 
 #include "api/stream/backlog.h"
+#include "api/stream/run.h"
 #include "api/stream/wait.h"
 
 #include <inttypes.h>
@@ -13,15 +14,11 @@
 /* Collecting reads the timeline and writes the trace, so do it in bulk. */
 #define COLLECT_EVERY 256
 
-#define MARK(name, more)                  \
-	{ .group_size = 1,                \
-	  .flags = COMMAND_MARK | (more), \
-	  .label.what = (name) }
+#define MARK(name) \
+	{ .group_size = 1, .flags = COMMAND_MARK, .label.what = (name) }
 
-static const struct kfdrt_command wait_mark = MARK("wait", 0),
-				  event_mark = MARK("event", 0),
-				  release_mark =
-					  MARK("release", COMMAND_FENCED);
+static const struct kfdrt_command wait_mark = MARK("wait");
+const struct kfdrt_command kfdrt_event_mark = MARK("event");
 
 static uint64_t less(uint64_t value, uint64_t part)
 {
@@ -51,7 +48,7 @@ static bool find_room(struct kfdrt_call *call, uint64_t bytes,
 	struct kfdrt_chunk *spare = NULL;
 
 	cmdbuf->target.room = room_in(cmdbuf);
-	if (likely(cmdbuf->target.room > bytes) || bytes == PAST_THE_CAP)
+	if (likely(cmdbuf->target.room > bytes))
 		return true;
 	*point = kfdrt_stream_tail(stream);
 	/* An idle stream takes any one call. A host function or a side stream
@@ -126,31 +123,14 @@ static int borrow(struct kfdrt_call *call, struct kfdrt_stream *stream)
 	call->stream = stream;
 	call->buffer = buffer;
 	call->cmdbuf = &buffer->cmdbuf;
-	call->first = call->release = NULL;
+	call->first = NULL;
 	call->link = &call->first;
 	call->ticks = call->gpus = call->number = 0;
 	call->rewind = buffer->cmdbuf.heap.cursor;
 	call->all_quick = true;
-	call->committed = call->published = false;
+	call->in_run = call->committed = call->published = false;
 	kfdrt_cmdbuf_begin(call->cmdbuf);
 	return 0;
-}
-
-/* Until the append, a submission's @end counts only its own ticks. */
-static struct kfdrt_submission *
-new_submission(struct kfdrt_call *call, const struct kfdrt_command *first,
-	       uint64_t ticks)
-{
-	struct kfdrt_submission *submission =
-		kfdrt_cmdbuf_alloc(call->cmdbuf, sizeof(*submission));
-
-	if (likely(submission))
-		*submission =
-			(struct kfdrt_submission){ .command = first,
-						   .end = ticks,
-						   .mark_engine =
-							   KFDRT_AQL_ENGINE };
-	return submission;
 }
 
 int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
@@ -163,6 +143,7 @@ int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
 	while (!(error = borrow(call, stream)) &&
 	       unlikely(!find_room(call, bytes, &point))) {
 		kfdrt_call_end(call);
+		kfdrt_run_end(point);
 		if (stream->flags & KFDRT_STREAM_NONBLOCK)
 			return kfdrt_fail(
 				-EAGAIN,
@@ -173,23 +154,22 @@ int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
 		if (error)
 			return error;
 	}
-	if (!error && unlikely(stream->flags & KFDRT_STREAM_AGENT_FENCES) &&
-	    !(call->release = new_submission(call, &release_mark, 1))) {
-		kfdrt_call_end(call);
-		return -ENOMEM;
-	}
 	return error;
 }
 
+/* Until the append, a submission's @end counts only its own ticks. */
 static struct kfdrt_submission *
 add_submission(struct kfdrt_call *call, const struct kfdrt_command *first,
 	       uint64_t ticks)
 {
 	struct kfdrt_submission *submission =
-		new_submission(call, first, ticks);
+		kfdrt_cmdbuf_alloc(call->cmdbuf, sizeof(*submission));
 
 	if (unlikely(!submission))
 		return NULL;
+	*submission = (struct kfdrt_submission){
+		.command = first, .end = ticks, .mark_engine = KFDRT_AQL_ENGINE
+	};
 	*call->link = submission;
 	call->link = &submission->next;
 	call->ticks += ticks;
@@ -239,7 +219,8 @@ int kfdrt_call_add(struct kfdrt_call *call,
 		if (c->device == target->device)
 			call->mark_engine = (int)c->engine;
 	}
-	submission->flags = serial ? SUBMISSION_SERIAL : 0;
+	submission->flags = (serial ? SUBMISSION_SERIAL : 0) |
+			    (call->in_run ? SUBMISSION_IN_RUN : 0);
 	call->gpus |= commands->gpus;
 	call->all_quick &= !!(commands->all_flags & COMMAND_QUICK);
 	if (unlikely(commands->any_on_host) && !error) {
@@ -260,8 +241,8 @@ int kfdrt_call_add(struct kfdrt_call *call,
 int kfdrt_call_add_mark(struct kfdrt_call *call, struct kfdrt_point wait,
 			struct kfdrt_timestamp *timestamp)
 {
-	struct kfdrt_submission *submission =
-		add_submission(call, timestamp ? &event_mark : &wait_mark, 1);
+	struct kfdrt_submission *submission = add_submission(
+		call, timestamp ? &kfdrt_event_mark : &wait_mark, 1);
 
 	if (!submission)
 		return -ENOMEM;
@@ -284,37 +265,6 @@ int kfdrt_call_add_wait(struct kfdrt_call *call, struct kfdrt_point point)
 	    kfdrt_point_reached(point))
 		return 0;
 	return kfdrt_call_add_mark(call, point, NULL);
-}
-
-static bool is_lone_dispatch(const struct kfdrt_call *call)
-{
-	const struct kfdrt_command *command =
-		call->ticks == 1 ? call->first->command : NULL;
-
-	return command && command->kind == KFDRT_ENGINE_SHADER &&
-	       command->device == call->stream->device &&
-	       command->label.packets == 1 &&
-	       !(command->flags & COMMAND_FENCED);
-}
-
-/* A lone dispatch may weaken its fences. All else starts from a full release.
- */
-static void apply_agent_fences(struct kfdrt_call *call)
-{
-	bool unreleased = call->stream->unreleased;
-
-	if (is_lone_dispatch(call) && !call->cmdbuf->sync &&
-	    !kfdrt_option(OPTION_SYSTEM_FENCES)) {
-		call->first->flags |=
-			SUBMISSION_AGENT_RELEASE |
-			(unreleased ? SUBMISSION_AGENT_ACQUIRE : 0);
-	} else if (unreleased) {
-		call->release->next = call->first;
-		if (!call->first)
-			call->link = &call->release->next;
-		call->first = call->release;
-		call->ticks++;
-	}
 }
 
 static __attribute__((cold)) int reserve_slowly(struct kfdrt_call *call)
@@ -349,8 +299,6 @@ int kfdrt_call_reserve(struct kfdrt_call *call)
 		kfdrt_unlock(&stream->lock);
 		return -ERESTART;
 	}
-	if (unlikely(call->release))
-		apply_agent_fences(call);
 	/* Warming a stream gets it a signal too. */
 	if (likely(kfdrt_ticks_reserve(stream, call->ticks, call->gpus)) ||
 	    (!call->ticks && !call->cmdbuf->heap.warm))
@@ -362,13 +310,19 @@ void kfdrt_call_append(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
 	uint64_t tick = kfdrt_timeline_tail(&stream->timeline);
-	bool unreleased;
+	bool stays_open;
 
 	call->end =
 		(struct kfdrt_point){ &stream->timeline, tick + call->ticks };
 	if (!call->first)
 		return;
 	call->committed = true;
+	/* Only the tail can be open, and other work ends a run in any case. */
+	if (stream->run.open || !call->in_run)
+		kfdrt_run_end_locked(stream);
+	stays_open = call->in_run && !kfdrt_stream_is_timed(stream) &&
+		     kfdrt_run_goes_on(stream);
+	kfdrt_run_set_open(stream, stays_open ? call->end.tick : 0);
 	/* The steps of a side stream belong to one call of its owner's. */
 	stream->calls -= stream->owner != NULL;
 	call->number = stream->calls + 1;
@@ -385,12 +339,6 @@ void kfdrt_call_append(struct kfdrt_call *call)
 	if (unlikely(call->gpus & ~stream->timeline.gpus))
 		stream->timeline.gpus |= call->gpus;
 	kfdrt_ticks_commit(stream, call->ticks);
-	unreleased = call->first->flags & SUBMISSION_AGENT_RELEASE;
-	if (!unreleased)
-		atomic_store_explicit(&stream->released, tick,
-				      memory_order_release);
-	atomic_store_explicit(&stream->unreleased, unreleased,
-			      memory_order_release);
 	if (stream->flags & KFDRT_STREAM_ORDERED && unlikely(!stream->ahead))
 		kfdrt_order_move_ahead(stream);
 }

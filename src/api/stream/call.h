@@ -14,21 +14,20 @@ struct kfdrt_call {
 	struct kfdrt_stream_buffer *buffer;
 	struct kfdrt_cmdbuf *cmdbuf; /* of that, and empty at the begin */
 	struct kfdrt_submission *first, **link;
-	/* With agent fences: the barrier that goes first if need be. */
-	struct kfdrt_submission *release;
 	uint64_t ticks, gpus;
 	uint64_t number;
 	uintptr_t rewind; /* where its heap memory starts */
 	int mark_engine; /* that the stream is on */
 	bool all_quick;
+	bool in_run; /* It is one dispatch, which may leave its tick open. */
 	bool committed;
 	bool published; /* all of it, so that its commands are not needed any
 			   more */
 	struct kfdrt_point end; /* once it is committed */
 };
 
-/* For the bytes of a call that a wait makes, which must not itself wait. */
-#define PAST_THE_CAP UINT64_MAX
+/* The mark that writes an event's timestamp. */
+extern const struct kfdrt_command kfdrt_event_mark;
 
 /* Borrow a command buffer that has room for @bytes, first waiting, or failing
  * with -EAGAIN, if that would pass the cap. */
@@ -74,9 +73,13 @@ int kfdrt_call_commit(struct kfdrt_call *call, int error);
 
 /* Direct submission of the call's recording, in place of the add and the
  * commit; or of a graph, with no call. Return: false, with nothing done, unless
- * it is one command that can just follow the stream's last. */
+ * it is one command that can just follow the stream's last. Likewise for a mark
+ * that only writes a timestamp. */
 bool kfdrt_call_follow(struct kfdrt_call *call);
 bool kfdrt_graph_follow(struct kfdrt_stream *stream, struct kfdrt_graph *graph);
+bool kfdrt_mark_follow(struct kfdrt_stream *stream,
+		       struct kfdrt_timestamp *timestamp,
+		       struct kfdrt_point *end);
 
 /* Give the buffer back, whether or not the call has been appended. */
 void kfdrt_call_end(struct kfdrt_call *call);
@@ -108,14 +111,14 @@ static inline int kfdrt_stream_enter(struct kfdrt_stream *stream)
 					      : 0;
 }
 
-/* Submit a recording with no regard to captures or the implicit order. */
+/* Submit a recording with no regard to captures or the implicit order. @end may
+ * be NULL, and only then can the recording's tick stay open. */
 int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
 		     void *arguments, struct kfdrt_point *end);
 
 /* Likewise a call that only waits for a point, writes a timestamp, both or
- * neither. @bytes is as for kfdrt_call_begin(). */
-int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
-		      struct kfdrt_point wait,
+ * neither. */
+int kfdrt_submit_mark(struct kfdrt_stream *stream, struct kfdrt_point wait,
 		      struct kfdrt_timestamp *timestamp,
 		      struct kfdrt_point *end);
 
@@ -129,6 +132,6 @@ int kfdrt_stream_mark(struct kfdrt_stream *stream,
 
 /* The point at which all that @stream holds is done and visible. Ends a hold.
  */
-int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end);
+struct kfdrt_point kfdrt_stream_end(struct kfdrt_stream *stream);
 
 #endif

@@ -13,14 +13,17 @@
 #include "api/copy/linear.h"
 #include "api/copy/sdma_writer.h"
 #include "api/stream/call.h"
+#include "api/stream/interrupt.h"
 #include "api/stream/packets.h"
 #include "api/stream/publish.h"
+#include "api/stream/run.h"
 #include "kernels/copy.h"
 #include "sdma/ring.h"
 
 struct copy {
 	uint64_t dst, src, size;
 	struct kfdrt_use *uses[2];
+	bool local; /* as for COMMAND_LOCAL */
 };
 
 /* Return: the pool that the copy belongs in, or NULL. */
@@ -59,6 +62,7 @@ static ALWAYS_INLINE struct kfdrt_pool *route(struct kfdrt_stream *stream,
 	route = kfdrt_route(&policy, ends, flags, 0);
 	if (!kfdrt_route_stays_linear(&route, flags))
 		return NULL;
+	copy->local = kfdrt_route_is_local(&route);
 	if (route.engine == KFDRT_ENGINE_SHADER)
 		return kfdrt_pool_of(stream->pools, KFDRT_AQL_ENGINE);
 	engine = kfdrt_sdma_lead_engine(device->gpu,
@@ -80,16 +84,24 @@ queue_to_follow(struct kfdrt_stream *stream)
 		       : NULL;
 }
 
-/* A tick is handed out before any packet can complete it. */
+/*
+ * Share the queue's open tick, or else take a new one. A tick is handed out
+ * before any packet can complete it. Return: its completion, which has no
+ * signal if it @stays_open.
+ */
 static ALWAYS_INLINE struct kfdrt_mark take_tick(struct kfdrt_stream *stream,
 						 struct kfdrt_queue *queue,
-						 const char *what)
+						 const char *what,
+						 bool stays_open)
 {
-	uint64_t tick = queue->last.tick = kfdrt_ticks_commit(stream, 1);
+	uint64_t tick = kfdrt_timeline_tail(&stream->timeline) + !queue->open;
 
+	kfdrt_run_set_open(stream, stays_open ? tick : 0);
+	queue->last.tick = kfdrt_ticks_commit(stream, !queue->open);
 	queue->last_what = what;
 	queue->counts.direct++;
-	return kfdrt_timeline_mark(&stream->timeline, tick);
+	return stays_open ? (struct kfdrt_mark){ 0 }
+			  : kfdrt_timeline_mark(&stream->timeline, tick);
 }
 
 /* Return: the tick. */
@@ -99,7 +111,7 @@ static ALWAYS_INLINE uint64_t mark_published(struct kfdrt_stream *stream,
 	uint64_t tick = kfdrt_timeline_tail(&stream->timeline);
 
 	if (unlikely(interrupt))
-		kfdrt_publish_announce(stream, tick);
+		kfdrt_interrupt_announce(stream, tick);
 	atomic_store_explicit(&stream->published, tick, memory_order_release);
 	return tick;
 }
@@ -111,24 +123,27 @@ static ALWAYS_INLINE void renew(struct kfdrt_use *use, uint64_t tick)
 
 static ALWAYS_INLINE bool write_dispatch(struct kfdrt_stream *stream,
 					 struct kfdrt_queue *queue,
-					 struct kfdrt_arena *arena,
-					 const struct copy *copy,
-					 bool interrupt)
+					 struct kfdrt_cmdbuf *cmdbuf,
+					 const struct copy *copy)
 {
 	const size_t args_size = sizeof(struct kfdrt_blit_copy_args);
 	const struct kfdrt_device *device = stream->device;
+	struct kfdrt_arena *arena = kfdrt_wants_device(stream->flags, device, 0)
+					    ? cmdbuf->kernargs
+					    : &cmdbuf->pinned;
 	union aql_packet *slot = kfdrt_aql_slot(queue);
+	struct kfdrt_mark done;
 	struct kfdrt_blit blit;
 	void *kernargs;
 
-	/* One more packet is for an interrupt. */
+	/* Two more packets are for a completion and an interrupt. */
 	if (unlikely(!device->code ||
 		     queue->code_version != device->code_version ||
-		     kfdrt_wants_device(stream->flags, device, 0) ||
-		     !kfdrt_arena_has_room(arena, args_size, CPU_CACHE_LINE) ||
-		     !kfdrt_aql_has_room(queue, 2)))
+		     !kfdrt_arena_has_room(arena, args_size,
+					   KFDRT_GPU_CACHE_LINE) ||
+		     !kfdrt_aql_has_room(queue, 3)))
 		return false;
-	kernargs = kfdrt_arena_take(arena, args_size, CPU_CACHE_LINE);
+	kernargs = kfdrt_arena_take(arena, args_size, KFDRT_GPU_CACHE_LINE);
 	/* The branches are alike so that each knows its kernargs' size. */
 	/* NOLINTNEXTLINE(bugprone-branch-clone) */
 	if (copy->size > KFDRT_WAVE) {
@@ -138,11 +153,13 @@ static ALWAYS_INLINE bool write_dispatch(struct kfdrt_stream *stream,
 		kfdrt_blit_copy(&blit, copy->dst, copy->src, copy->size);
 		kfdrt_blit_encode(&slot->dispatch, kernargs, device, &blit);
 	}
-	slot->dispatch.completion =
-		(uintptr_t)take_tick(stream, queue, "copy").signal;
-	kfdrt_aql_seal(queue, slot, kfdrt_blit_first_dword());
-	if (unlikely(interrupt))
-		kfdrt_aql_push_interrupt(queue);
+	if (kfdrt_arena_needs_flush(arena))
+		kfdrt_gpu_flush_writes(arena->gpu,
+				       kfdrt_arena_spare_byte(arena));
+	done = take_tick(stream, queue, "copy", kfdrt_run_goes_on(stream));
+	kfdrt_aql_finish(queue, slot, kfdrt_blit_first_dword(),
+			 copy->local && kfdrt_stream_has_agent_fences(stream),
+			 done.signal);
 	queue->counts.dispatches++;
 	kfdrt_queue_ring_as(queue, true);
 	return true;
@@ -159,8 +176,8 @@ static ALWAYS_INLINE bool write_packet(struct kfdrt_stream *stream,
 	out = kfdrt_sdma_put_flush(queue, start);
 	out = sdma_encode_linear(out, SDMA_COPY, copy->dst, copy->src,
 				 copy->size);
-	out = kfdrt_sdma_put_completion(queue, out,
-					take_tick(stream, queue, "copy"));
+	out = kfdrt_sdma_put_completion(
+		queue, out, take_tick(stream, queue, "copy", false));
 	if (unlikely(interrupt))
 		out = kfdrt_sdma_put_interrupt(out);
 	kfdrt_sdma_close(queue, start, out);
@@ -183,14 +200,14 @@ static ALWAYS_INLINE bool submit_locked(struct kfdrt_stream *stream,
 			     queue->pool))
 		return false;
 	interrupt = unlikely(kfdrt_label_is_long(&label)) &&
+		    !kfdrt_queue_is_aql(queue) &&
 		    kfdrt_stream_uses_interrupts(stream);
 	kfdrt_lock(&queue->lock, LOCK_QUEUE);
 	written =
 		kfdrt_queue_is_kept(queue, &stream->timeline,
 				    TENANCY_BOUNDED) &&
 		(kfdrt_queue_is_aql(queue)
-			 ? write_dispatch(stream, queue, &buffer->cmdbuf.pinned,
-					  copy, interrupt)
+			 ? write_dispatch(stream, queue, &buffer->cmdbuf, copy)
 			 : write_packet(stream, queue, copy, interrupt));
 	kfdrt_unlock(&queue->lock);
 	if (unlikely(!written))
@@ -220,14 +237,51 @@ bool kfdrt_submit_direct(kfdrt_stream *stream, void *dst, const void *src,
 	return done;
 }
 
+/* Write @command to @queue, which is the stream's last. Return: its tick, or 0.
+ */
+static uint64_t follow_on(struct kfdrt_stream *stream,
+			  struct kfdrt_queue *queue,
+			  const struct kfdrt_command *command,
+			  struct kfdrt_signal *timestamp, bool in_run)
+{
+	struct kfdrt_frame frame = {
+		.timestamp = timestamp,
+		.agent_fences = kfdrt_stream_has_agent_fences(stream),
+		.alone = true,
+	};
+	bool fits;
+
+	kfdrt_lock(&queue->lock, LOCK_QUEUE);
+	fits = kfdrt_queue_is_kept(queue, &stream->timeline, TENANCY_KERNEL) &&
+	       queue->scratch_lane_bytes >= command->scratch_bytes &&
+	       kfdrt_command_fits(queue, command);
+	if (likely(fits)) {
+		if (unlikely(command->flags & COMMAND_FENCED) &&
+		    queue->unreleased)
+			kfdrt_aql_close_tick(queue);
+		frame.done = take_tick(stream, queue, command->label.what,
+				       in_run && kfdrt_run_goes_on(stream));
+		frame.interrupt = !in_run && kfdrt_command_is_long(command) &&
+				  kfdrt_stream_uses_interrupts(stream);
+		if (command->flags & COMMAND_BLOCKING)
+			kfdrt_note_blocking(stream, queue, queue->last.tick);
+		if (kfdrt_queue_is_aql(queue))
+			kfdrt_write_aql(queue, stream->device, command, &frame);
+		else
+			kfdrt_write_sdma(queue, command, &frame, true);
+		kfdrt_queue_ring(queue);
+	}
+	kfdrt_unlock(&queue->lock);
+	return fits ? mark_published(stream, frame.interrupt) : 0;
+}
+
 /* Return: the command's tick, or 0. */
 static uint64_t follow(struct kfdrt_stream *stream,
-		       const struct kfdrt_commands *commands)
+		       const struct kfdrt_commands *commands, bool in_run)
 {
 	const struct kfdrt_command *command = commands->first;
 	struct kfdrt_queue *queue = queue_to_follow(stream);
-	struct kfdrt_frame frame = { .alone = true };
-	bool blocks = commands->any_flags & COMMAND_BLOCKING, fits;
+	bool blocks = commands->any_flags & COMMAND_BLOCKING;
 
 	if (unlikely(!queue || commands->count != 1 || commands->any_on_host ||
 		     command->flags & (COMMAND_GATE | COMMAND_DEFERRED |
@@ -238,39 +292,41 @@ static uint64_t follow(struct kfdrt_stream *stream,
 			     kfdrt_pool_of(stream->pools, command->engine) ||
 		     (blocks && queue->pool->contended)))
 		return 0;
-	frame.interrupt = kfdrt_command_is_long(command) &&
-			  kfdrt_stream_uses_interrupts(stream);
-	kfdrt_lock(&queue->lock, LOCK_QUEUE);
-	fits = kfdrt_queue_is_kept(queue, &stream->timeline, TENANCY_KERNEL) &&
-	       queue->scratch_lane_bytes >= command->scratch_bytes &&
-	       kfdrt_command_fits(queue, command);
-	if (likely(fits)) {
-		frame.done = take_tick(stream, queue, command->label.what);
-		if (blocks)
-			kfdrt_note_blocking(stream, queue, queue->last.tick);
-		if (kfdrt_queue_is_aql(queue))
-			kfdrt_write_aql(queue, command->device, command,
-					&frame);
-		else
-			kfdrt_write_sdma(queue, command, &frame, true);
-		kfdrt_queue_ring(queue);
-	}
-	kfdrt_unlock(&queue->lock);
-	return fits ? mark_published(stream, frame.interrupt) : 0;
+	return follow_on(stream, queue, command, NULL, in_run);
 }
 
 bool kfdrt_call_follow(struct kfdrt_call *call)
 {
 	struct kfdrt_stream *stream = call->stream;
+	uint64_t tick;
 
 	if (unlikely(call->cmdbuf->needs_idle))
 		return false;
 	kfdrt_lock(&stream->lock, LOCK_STREAM);
-	call->end =
-		(struct kfdrt_point){ &stream->timeline,
-				      follow(stream, &call->cmdbuf->commands) };
+	tick = follow(stream, &call->cmdbuf->commands, call->in_run);
+	call->published = tick;
+	if (unlikely(!tick) && call->in_run &&
+	    kfdrt_run_join_backlog(stream, call->cmdbuf))
+		tick = stream->run.open;
 	kfdrt_unlock(&stream->lock);
-	return call->committed = call->published = call->end.tick;
+	call->end = (struct kfdrt_point){ &stream->timeline, tick };
+	return call->committed = tick;
+}
+
+bool kfdrt_mark_follow(struct kfdrt_stream *stream,
+		       struct kfdrt_timestamp *timestamp,
+		       struct kfdrt_point *end)
+{
+	struct kfdrt_queue *queue;
+
+	*end = (struct kfdrt_point){ &stream->timeline, 0 };
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	queue = queue_to_follow(stream);
+	if (queue && queue->hw.gpu == stream->device->gpu)
+		end->tick = follow_on(stream, queue, &kfdrt_event_mark,
+				      timestamp->signal, false);
+	kfdrt_unlock(&stream->lock);
+	return end->tick;
 }
 
 static bool follow_schedule(struct kfdrt_stream *stream,
@@ -288,7 +344,7 @@ static bool follow_schedule(struct kfdrt_stream *stream,
 		     (commands->any_flags & COMMAND_UNTRACKED &&
 		      !(untracked = kfdrt_use_find(&buffer->cmdbuf.user,
 						   &kfdrt_untracked))) ||
-		     !(tick = follow(stream, commands))))
+		     !(tick = follow(stream, commands, false))))
 		return false;
 	renew(use, tick);
 	if (untracked)

@@ -3,6 +3,7 @@
 
 #include "api/stream/call.h"
 #include "api/stream/capture.h"
+#include "api/stream/run.h"
 #include "api/stream/wait.h"
 
 #include <stdlib.h>
@@ -76,12 +77,16 @@ int kfdrt_stream_mark(struct kfdrt_stream *stream,
 {
 	int error;
 
-	*point = kfdrt_stream_tail(stream);
-	if (!timestamp && !(stream->flags & KFDRT_STREAM_AGENT_FENCES))
+	if (!timestamp) {
+		*point = kfdrt_stream_tail(stream);
+		kfdrt_run_end(*point);
 		return 0;
-	error = kfdrt_submit_mark(stream, 0, (struct kfdrt_point){ 0 },
-				  timestamp, point);
-	if (!error && timestamp)
+	}
+	error = kfdrt_mark_follow(stream, timestamp, point)
+			? 0
+			: kfdrt_submit_mark(stream, (struct kfdrt_point){ 0 },
+					    timestamp, point);
+	if (!error)
 		timestamp->written = *point;
 	return error;
 }
@@ -205,8 +210,8 @@ int kfdrt_stream_wait_stream(kfdrt_stream *stream, kfdrt_stream *other)
 	if (!position.captured.origin && stream->capture.origin)
 		return kfdrt_capture_wait(stream, position.captured);
 	if (!position.captured.origin)
-		error = kfdrt_stream_end(other, &position.point);
-	return error ? error : wait_in_stream(stream, position);
+		position.point = kfdrt_stream_end(other);
+	return wait_in_stream(stream, position);
 }
 
 struct reading {

@@ -29,14 +29,6 @@ void kfdrt_order_move_ahead(struct kfdrt_stream *stream)
 	moves_ahead[stream->device->gpu->index]++;
 }
 
-static int follow(struct kfdrt_stream *stream, struct kfdrt_stream *other,
-		  struct kfdrt_point *end)
-{
-	int error = kfdrt_stream_end(other, end);
-
-	return error ? error : kfdrt_submit_wait(stream, *end);
-}
-
 /* The flag goes only after the wait is queued, or a call that another thread
  * makes meanwhile would miss it. */
 static int follow_ordered(struct kfdrt_stream *stream,
@@ -47,7 +39,8 @@ static int follow_ordered(struct kfdrt_stream *stream,
 
 	if (!other->ahead)
 		return 0;
-	error = follow(stream, other, &end);
+	end = kfdrt_stream_end(other);
+	error = kfdrt_submit_wait(stream, end);
 	if (error)
 		return error;
 	kfdrt_lock(&other->lock, LOCK_STREAM);
@@ -78,14 +71,13 @@ static int follow_all_ordered(struct kfdrt_stream *stream)
 int kfdrt_order_catch_up(struct kfdrt_stream *stream)
 {
 	uint64_t count = *stream->leader;
-	struct kfdrt_point end;
 	int error = stream->flags & KFDRT_STREAM_DEFAULT
 			    ? follow_all_ordered(stream)
-			    : follow(stream,
-				     CONTAINER_OF(stream->leader,
-						  struct kfdrt_stream,
-						  timeline.tail),
-				     &end);
+			    : kfdrt_submit_wait(stream,
+						kfdrt_stream_end(CONTAINER_OF(
+							stream->leader,
+							struct kfdrt_stream,
+							timeline.tail)));
 
 	if (!error)
 		stream->leader_seen = count;

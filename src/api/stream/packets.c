@@ -1,37 +1,79 @@
 #include "api/stream/packets.h"
 
-static void write_preamble(struct kfdrt_queue *queue,
-			   const struct kfdrt_device *device,
-			   const struct kfdrt_frame *frame)
-{
-	uint64_t code_version = device->code_version;
-	union aql_packet packet;
-
-	for (int i = 0; i < 2; i++) {
-		if (likely(!frame->waits[i].signal))
-			continue;
-		packet = kfdrt_aql_wait(frame->waits[i]);
-		kfdrt_aql_push(queue, &packet);
-		queue->counts.waits++;
-	}
-	if (unlikely(queue->code_version != code_version) && device->code) {
-		packet = kfdrt_aql_call_pm4(device->invalidate,
-					    PM4_INVALIDATE_DWORDS);
-		kfdrt_aql_push(queue, &packet);
-		queue->code_version = code_version;
-	}
-}
-
-static ALWAYS_INLINE void write_with_signal(struct kfdrt_queue *queue,
-					    const union aql_packet *packet,
-					    uint32_t first_dword,
-					    const struct kfdrt_signal *signal)
+static ALWAYS_INLINE void finish(struct kfdrt_queue *queue,
+				 const union aql_packet *packet,
+				 bool agent_scope,
+				 const struct kfdrt_signal *signal)
 {
 	union aql_packet *slot = kfdrt_aql_slot(queue);
 
 	kfdrt_aql_put_body(slot, packet);
-	slot->dispatch.completion = (uintptr_t)signal;
-	kfdrt_aql_seal(queue, slot, first_dword);
+	kfdrt_aql_finish(queue, slot, packet->dwords[0], agent_scope, signal);
+}
+
+static void write_wait(struct kfdrt_queue *queue, struct kfdrt_mark mark,
+		       const struct kfdrt_signal *done)
+{
+	union aql_packet packet = kfdrt_aql_wait(mark);
+
+	packet.barrier_value.completion = (uintptr_t)done;
+	kfdrt_aql_push(queue, &packet);
+	queue->counts.waits++;
+}
+
+static void invalidate_code(struct kfdrt_queue *queue,
+			    const struct kfdrt_device *device)
+{
+	uint64_t code_version = device->code_version;
+	union aql_packet packet;
+
+	if (likely(queue->code_version == code_version) || !device->code)
+		return;
+	packet = kfdrt_aql_call_pm4(device->invalidate, PM4_INVALIDATE_DWORDS);
+	kfdrt_aql_push(queue, &packet);
+	queue->code_version = code_version;
+}
+
+/* Write a mark or a command's packets, after its wait for its own stream. */
+static ALWAYS_INLINE void write_work(struct kfdrt_queue *queue,
+				     const struct kfdrt_device *device,
+				     const struct kfdrt_command *command,
+				     const struct kfdrt_frame *frame)
+{
+	const union aql_packet *body = command->body, *last = &command->packet;
+	union aql_packet barrier;
+
+	if (unlikely(frame->waits[1].signal)) {
+		bool is_all = command->flags & COMMAND_MARK &&
+			      !frame->timestamp &&
+			      !kfdrt_option(OPTION_SYSTEM_FENCES);
+
+		write_wait(queue, frame->waits[1],
+			   is_all ? frame->done.signal : NULL);
+		if (is_all)
+			return;
+	}
+	if (unlikely(command->flags & COMMAND_MARK)) {
+		barrier = kfdrt_option(OPTION_SYSTEM_FENCES)
+				  ? kfdrt_aql_barrier(AQL_SCOPE_SYSTEM, NULL)
+				  : kfdrt_aql_release(queue);
+		last = &barrier;
+	} else {
+		invalidate_code(queue, device);
+	}
+	for (uint32_t i = 0; i < command->body_count; i++)
+		kfdrt_aql_push(queue, &body[i]);
+	if (unlikely(frame->timestamp)) {
+		/* Times land in the completion signal, so it has to be one that
+		 * no later packet overwrites. */
+		finish(queue, last, false, frame->timestamp);
+		barrier = kfdrt_aql_release(queue);
+		last = &barrier;
+	}
+	finish(queue, last,
+	       frame->agent_fences && command->flags & COMMAND_LOCAL &&
+		       !command->body_count && !frame->timestamp,
+	       frame->done.signal);
 }
 
 void kfdrt_write_aql(struct kfdrt_queue *queue,
@@ -39,41 +81,9 @@ void kfdrt_write_aql(struct kfdrt_queue *queue,
 		     const struct kfdrt_command *command,
 		     const struct kfdrt_frame *frame)
 {
-	const union aql_packet *body = command->body, *last = &command->packet;
-	union aql_packet barrier;
-	uint32_t first_dword;
-
-	write_preamble(queue, device, frame);
-	for (uint32_t i = 0; i < command->body_count; i++)
-		kfdrt_aql_push(queue, &body[i]);
-	if (unlikely(command->flags & COMMAND_MARK)) {
-		barrier = kfdrt_aql_barrier(
-			command->flags & COMMAND_FENCED ||
-					kfdrt_option(OPTION_SYSTEM_FENCES)
-				? AQL_SCOPE_SYSTEM
-				: AQL_SCOPE_NONE,
-			NULL);
-		last = &barrier;
-	}
-	first_dword = last->dwords[0];
-	if (unlikely(frame->submission_flags & SUBMISSION_AGENT_RELEASE))
-		first_dword = (first_dword & ~(uint32_t)UINT16_MAX) |
-			      kfdrt_aql_header(
-				      AQL_DISPATCH,
-				      frame->submission_flags &
-						      SUBMISSION_AGENT_ACQUIRE
-					      ? AQL_SCOPE_AGENT
-					      : AQL_SCOPE_SYSTEM,
-				      AQL_SCOPE_AGENT);
-	if (unlikely(frame->timestamp)) {
-		/* Times land in the completion signal, so it has to be one that
-		 * no later packet overwrites. */
-		write_with_signal(queue, last, first_dword, frame->timestamp);
-		barrier = kfdrt_aql_barrier(AQL_SCOPE_NONE, NULL);
-		last = &barrier;
-		first_dword = last->dwords[0];
-	}
-	write_with_signal(queue, last, first_dword, frame->done.signal);
+	if (unlikely(frame->waits[0].signal))
+		write_wait(queue, frame->waits[0], NULL);
+	write_work(queue, device, command, frame);
 	if (frame->interrupt)
 		kfdrt_aql_push_interrupt(queue);
 	queue->counts.dispatches += command->label.packets;
@@ -95,17 +105,4 @@ uint32_t *kfdrt_write_sdma(struct kfdrt_queue *queue,
 
 	queue->counts.sdma_packets += command->label.packets;
 	return kfdrt_sdma_push(queue, &submission);
-}
-
-bool kfdrt_write_interrupt(struct kfdrt_queue *queue)
-{
-	const struct kfdrt_sdma_submission trap = { .interrupt = true };
-
-	if (kfdrt_queue_is_aql(queue) ? !kfdrt_aql_has_room(queue, 1)
-				      : !kfdrt_sdma_push(queue, &trap))
-		return false;
-	if (kfdrt_queue_is_aql(queue))
-		kfdrt_aql_push_interrupt(queue);
-	kfdrt_queue_ring(queue);
-	return true;
 }

@@ -10,9 +10,9 @@
 struct kfdrt_frame {
 	/* For its own stream's last group, and for another stream. */
 	struct kfdrt_mark waits[2];
-	struct kfdrt_mark done;
+	struct kfdrt_mark done; /* with no signal if its tick stays open */
 	struct kfdrt_signal *timestamp;
-	uint8_t submission_flags;
+	bool agent_fences;
 	bool alone; /* in its group */
 	bool interrupt;
 };
@@ -20,7 +20,8 @@ struct kfdrt_frame {
 /* Copying this much to a ring costs about what waking a thread does. */
 #define KFDRT_LONG_BODY_DWORDS (64 * KIB / sizeof(uint32_t))
 
-/* Two waits, an invalidation, the packet, a completion and an interrupt. */
+/* Two waits, an invalidation, the packet, a completion and an interrupt. The
+ * last two may come later, if the tick stays open. */
 #define KFDRT_AQL_FRAME_PACKETS 6
 
 /* Whether the ring has room for a command just now, which the next two need. */
@@ -44,8 +45,5 @@ void kfdrt_write_aql(struct kfdrt_queue *queue,
 uint32_t *kfdrt_write_sdma(struct kfdrt_queue *queue,
 			   const struct kfdrt_command *command,
 			   const struct kfdrt_frame *frame, bool copy_body);
-
-/* Write and ring a packet that only interrupts, if there is room. */
-bool kfdrt_write_interrupt(struct kfdrt_queue *queue);
 
 #endif

@@ -21,8 +21,7 @@
 
 #define SUBMISSION_SERIAL 0x1 /* each command is a group of its own */
 #define SUBMISSION_IN_CALLER 0x2 /* its host commands need no worker */
-#define SUBMISSION_AGENT_ACQUIRE 0x4
-#define SUBMISSION_AGENT_RELEASE 0x8
+#define SUBMISSION_IN_RUN 0x4 /* it brings no interrupt, however long it is */
 
 /* One run of a list of commands on a stream. The commands may be shared. */
 struct kfdrt_submission {
@@ -69,10 +68,14 @@ struct kfdrt_stream {
 	struct kfdrt_queue *direct;
 	int last_engine; /* where a mark costs least */
 	_Atomic uint64_t held_from; /* later ticks stay in the backlog */
-	/* The last packet released at agent scope only. If so, @released is the
-	 * last tick that did more. */
-	_Atomic bool unreleased;
-	_Atomic uint64_t released;
+	/* Its latest run of dispatches (see run.h). */
+	struct kfdrt_run {
+		/* The tail, if more dispatches may share it, or else 0. Another
+		 * stream may have closed it in its queue. */
+		_Atomic uint64_t open;
+		_Atomic bool needed; /* The next dispatch starts a new run. */
+		uint32_t length, last_length, expected;
+	} run;
 
 	/* The implicit order. While these two differ, the stream has to catch
 	 * up with others. One that never does points the first at the second.
@@ -186,8 +189,13 @@ static inline struct kfdrt_point kfdrt_stream_tail(struct kfdrt_stream *stream)
 /* Under the lock: whether the CPU may act as soon as the tail is reached. */
 static inline bool kfdrt_stream_is_settled(const struct kfdrt_stream *stream)
 {
-	return !stream->busy && !stream->unreleased &&
-	       stream->held_from == NOT_HELD;
+	return !stream->busy && stream->held_from == NOT_HELD;
+}
+
+static inline bool
+kfdrt_stream_has_agent_fences(const struct kfdrt_stream *stream)
+{
+	return stream->flags & KFDRT_STREAM_AGENT_FENCES;
 }
 
 /* The pool from which a command of @stream gets its queue, unless it is a mark.
@@ -239,9 +247,8 @@ int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 void kfdrt_side_stream_share(struct kfdrt_stream *side,
 			     struct kfdrt_stream *owner);
 
-/* kfdrt_stream_destroy(), for a stream that is not held, capturing or
- * unreleased.
- */
+/* kfdrt_stream_destroy(), for a stream that is not held or capturing, and whose
+ * last tick is not open. */
 void kfdrt_stream_drain(struct kfdrt_stream *stream);
 
 /* Put @stream among the active ones, which are all that may have work pending.

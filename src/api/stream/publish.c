@@ -1,5 +1,6 @@
 #include "api/stream/publish.h"
 
+#include "api/stream/interrupt.h"
 #include "api/stream/packets.h"
 #include "base/clock.h"
 #include "queues/scratch.h"
@@ -118,17 +119,10 @@ static void start_group(struct kfdrt_stream *stream,
 	group->queue = NULL;
 	/* A sleeper could not ask for an interrupt from several queues. */
 	group->interrupts =
-		(group->left > 1 ||
-		 (group->until == head->end && kfdrt_command_is_long(first))) &&
+		(group->left > 1 || (group->until == head->end &&
+				     !(head->flags & SUBMISSION_IN_RUN) &&
+				     kfdrt_command_is_long(first))) &&
 		kfdrt_stream_uses_interrupts(stream);
-}
-
-void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick)
-{
-	bool older = stream->announced[1] < stream->announced[0];
-
-	atomic_store_explicit(&stream->announced[older], tick,
-			      memory_order_relaxed);
 }
 
 /* Move on from the head's command, which went to @queue or else ran on the
@@ -159,9 +153,8 @@ static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
 	if (--group->left)
 		return 0;
 	stream->previous_queue = group->scattered ? NULL : queue;
-	/* The host's part of a group ends with no interrupt. */
 	if (group->interrupts && queue)
-		kfdrt_publish_announce(stream, group->until);
+		kfdrt_interrupt_announce(stream, group->until);
 	return group->until;
 }
 
@@ -172,6 +165,10 @@ void kfdrt_publish_host_done(struct kfdrt_stream *stream)
 	if (published)
 		stream->published = published;
 	kfdrt_timeline_complete(&stream->timeline, stream->group.until);
+	/* The host's part of a group ends with no interrupt, so only now may a
+	 * waiter count on those of the other parts. */
+	if (published && stream->group.interrupts && stream->group.queue)
+		kfdrt_interrupt_announce(stream, published);
 }
 
 /* The host does the command: a gate by polling, and a mark or a kernel that has
@@ -390,7 +387,7 @@ static bool write_command(struct pass *pass, const struct request *request)
 	struct kfdrt_frame frame = {
 		.done = kfdrt_timeline_mark(&stream->timeline, group->until),
 		.timestamp = head->timestamp ? head->timestamp->signal : NULL,
-		.submission_flags = head->flags,
+		.agent_fences = kfdrt_stream_has_agent_fences(stream),
 		.alone = group->until == group->after + 1,
 		.interrupt = group->interrupts,
 	};
@@ -400,6 +397,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 		     !kfdrt_logging();
 	uint32_t *body = NULL;
 
+	if (group->until == stream->run.open)
+		frame.done.signal = NULL;
 	if (unlikely(request->after.timeline))
 		frame.waits[0] = kfdrt_timeline_mark(request->after.timeline,
 						     request->after.tick);
@@ -493,6 +492,8 @@ static bool place(struct pass *pass)
 			    : kfdrt_command_pool(stream, command);
 	if (unlikely(!find_queue(pass, &request)))
 		return do_without_queue(pass, &request);
+	/* The queue may end with another stream's run. */
+	kfdrt_aql_close_tick(pass->locked);
 	if (unlikely(request.after.timeline) && kfdrt_option(OPTION_HOST_WAITS))
 		return stall_until(pass, request.after);
 	if (unlikely(pass->locked->scratch_lane_bytes < command->scratch_bytes))
@@ -532,32 +533,4 @@ void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
 	ring_all(&pass);
 	if (unlikely(result->kind) && !stream->stalled_since)
 		stream->stalled_since = kfdrt_now();
-}
-
-static bool is_announced(const struct kfdrt_stream *stream, uint64_t tick)
-{
-	return stream->announced[0] == tick || stream->announced[1] == tick;
-}
-
-bool kfdrt_publish_interrupt(struct kfdrt_point point)
-{
-	struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
-	struct kfdrt_queue *queue;
-
-	if (!kfdrt_stream_uses_interrupts(stream))
-		return false;
-	if (is_announced(stream, point.tick) || stream->published != point.tick)
-		return is_announced(stream, point.tick);
-	kfdrt_lock(&stream->lock, LOCK_STREAM);
-	queue = stream->previous_queue;
-	if (queue && !is_announced(stream, point.tick)) {
-		kfdrt_lock(&queue->lock, LOCK_QUEUE);
-		if (queue->last.timeline == point.timeline &&
-		    queue->last.tick == point.tick && !queue->claimant &&
-		    kfdrt_write_interrupt(queue))
-			kfdrt_publish_announce(stream, point.tick);
-		kfdrt_unlock(&queue->lock);
-	}
-	kfdrt_unlock(&stream->lock);
-	return is_announced(stream, point.tick);
 }

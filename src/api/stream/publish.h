@@ -56,11 +56,4 @@ static inline void kfdrt_note_blocking(struct kfdrt_stream *stream,
 	queue->blocking = (struct kfdrt_point){ &stream->timeline, tick };
 }
 
-/* Tell waiters that an interrupt comes at @tick. */
-void kfdrt_publish_announce(struct kfdrt_stream *stream, uint64_t tick);
-
-/* Whether one does, after asking for it if @point is the end of its stream's
- * last queue. This takes the stream's lock itself. */
-bool kfdrt_publish_interrupt(struct kfdrt_point point);
-
 #endif

@@ -177,7 +177,8 @@ static int take_step(struct kfdrt_stream *stream,
 		if (error != -ERESTART)
 			break;
 	}
-	return error ? error : kfdrt_stream_end(stream, &ends[segment->number]);
+	ends[segment->number] = kfdrt_stream_end(stream);
+	return error;
 }
 
 /*

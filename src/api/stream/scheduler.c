@@ -1,6 +1,7 @@
 #include "api/stream/scheduler.h"
 
 #include "api/stream/backlog.h"
+#include "api/stream/interrupt.h"
 #include "api/stream/wait.h"
 #include "base/clock.h"
 #include "base/fork.h"
@@ -273,7 +274,7 @@ static bool can_sleep(const struct outlook *outlook)
 	if (outlook->polling || outlook->watched > MAX_INTERRUPTS)
 		return false;
 	for (size_t i = 0; i < outlook->watched; i++)
-		if (!kfdrt_publish_interrupt(outlook->points[i]) ||
+		if (!kfdrt_interrupt_request(outlook->points[i]) ||
 		    kfdrt_point_reached(outlook->points[i]))
 			return false;
 	return true;

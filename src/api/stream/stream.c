@@ -127,8 +127,8 @@ static void make_spare(struct kfdrt_stream *stream)
 	kfdrt_unlock(&registry.lock);
 }
 
-/* Take an idle stream off the active list, unless a wait has yet to release its
- * writes or report its error. If it has been destroyed, it becomes spare. */
+/* Take an idle stream off the active list, unless a wait has yet to report its
+ * error. If it has been destroyed, it becomes spare. */
 static void deactivate(struct kfdrt_stream *stream)
 {
 	struct streams *streams = streams_of(stream->device);
@@ -143,7 +143,7 @@ static void deactivate(struct kfdrt_stream *stream)
 
 	if (idle)
 		rewind_buffers(stream, &spare);
-	if (idle && !stream->unreleased && !stream->has_late) {
+	if (idle && !stream->has_late) {
 		if (stream->active) {
 			TAILQ_REMOVE(&streams->active, stream, among_active);
 			streams->active_count--;
@@ -329,7 +329,10 @@ static int create(struct kfdrt_device *device, uint32_t flags,
 		count_for_queue(stream, 1);
 		stream->direct = NULL;
 		stream->calls = 0;
-		stream->released = kfdrt_stream_tail(stream).tick;
+		/* Short of agent fences, expect one call and then a wait. */
+		stream->run.length = stream->run.last_length =
+			!(flags & KFDRT_STREAM_AGENT_FENCES);
+		stream->run.needed = true;
 		stream->last_engine = KFDRT_AQL_ENGINE;
 		kfdrt_order_attach(stream, streams->default_stream);
 		kfdrt_unlock(&stream->lock);
@@ -498,14 +501,11 @@ void kfdrt_stream_drain(struct kfdrt_stream *stream)
 void kfdrt_stream_destroy(kfdrt_stream *stream)
 {
 	KFDRT_KEEP_OPEN;
-	struct kfdrt_point end;
 
 	if (!kfdrt_is_live(stream))
 		return;
 	kfdrt_capture_leave(stream);
-	/* If this fails, the stream stays active, and a later wait tries again.
-	 */
-	kfdrt_stream_end(stream, &end);
+	kfdrt_stream_end(stream);
 	kfdrt_stream_drain(stream);
 }
 

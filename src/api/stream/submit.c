@@ -1,8 +1,8 @@
 /* Record, then submit: the way of every call that queues work. */
-#include "api/stream/backlog.h"
 #include "api/stream/call.h"
 #include "api/stream/capture.h"
 #include "api/stream/executor.h"
+#include "api/stream/run.h"
 #include "api/stream/wait.h"
 
 /* Do what a finished recording leaves to its caller. The stream may be stalled,
@@ -55,6 +55,7 @@ int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
 		if (likely(!error))
 			error = kfdrt_call_use_unnamed(&call,
 						       &call.cmdbuf->commands);
+		call.in_run = !end && kfdrt_run_admits(call.cmdbuf);
 		if (likely(!error && kfdrt_call_follow(&call)))
 			kfdrt_call_end(&call);
 		else
@@ -66,11 +67,13 @@ int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,
 	} while (unlikely(error == -ERESTART));
 	if (unlikely(error))
 		return error;
-	*end = call.end;
+	if (end)
+		*end = call.end;
 	if (likely(!sync))
 		return 0;
-	return sync == SYNC_ASKED ? kfdrt_wait_and_report(*end, KFDRT_FOREVER)
-				  : kfdrt_wait(*end, KFDRT_FOREVER);
+	return sync == SYNC_ASKED
+		       ? kfdrt_wait_and_report(call.end, KFDRT_FOREVER)
+		       : kfdrt_wait(call.end, KFDRT_FOREVER);
 }
 
 int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments)
@@ -78,7 +81,6 @@ int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments)
 	pthread_testcancel();
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(stream, "stream");
-	struct kfdrt_point end;
 
 	if (unlikely(error))
 		return error;
@@ -86,7 +88,7 @@ int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments)
 		return kfdrt_capture_call(stream, record, arguments);
 	error = kfdrt_stream_enter(stream);
 	return error ? error
-		     : kfdrt_submit_now(stream, record, arguments, &end);
+		     : kfdrt_submit_now(stream, record, arguments, NULL);
 }
 
 int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
@@ -116,8 +118,7 @@ int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
 	return error;
 }
 
-int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
-		      struct kfdrt_point wait,
+int kfdrt_submit_mark(struct kfdrt_stream *stream, struct kfdrt_point wait,
 		      struct kfdrt_timestamp *timestamp,
 		      struct kfdrt_point *end)
 {
@@ -125,7 +126,7 @@ int kfdrt_submit_mark(struct kfdrt_stream *stream, uint64_t bytes,
 	int error;
 
 	do {
-		error = kfdrt_call_begin(&call, stream, bytes);
+		error = kfdrt_call_begin(&call, stream, 0);
 		if (error)
 			return error;
 		error = timestamp ? kfdrt_call_add_mark(&call, wait, timestamp)
@@ -144,28 +145,23 @@ int kfdrt_submit_wait(struct kfdrt_stream *stream, struct kfdrt_point point)
 
 	if (!point.timeline || point.timeline == &stream->timeline)
 		return 0;
-	/* With agent fences, even an empty call makes the next packet acquire.
-	 */
-	if (stream->unreleased || !kfdrt_point_reached(point)) {
-		kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
-		error = kfdrt_submit_mark(stream, 0, point, NULL, &end);
+	if (!kfdrt_point_reached(point)) {
+		kfdrt_demand(point);
+		error = kfdrt_submit_mark(stream, point, NULL, &end);
 	}
+	/* Even if there was nothing to wait for, the next dispatch has to
+	 * acquire at system scope, as the first of a run does. */
+	if (kfdrt_stream_has_agent_fences(stream))
+		kfdrt_run_end(kfdrt_stream_tail(stream));
 	if (unlikely(kfdrt_mempool_listener) && !error)
 		kfdrt_stream_note_wait(stream, point);
 	return error;
 }
 
-int kfdrt_stream_end(struct kfdrt_stream *stream, struct kfdrt_point *end)
+struct kfdrt_point kfdrt_stream_end(struct kfdrt_stream *stream)
 {
-	int error = 0;
+	struct kfdrt_point end = kfdrt_stream_tail(stream);
 
-	/* An empty call releases what agent fences have not. */
-	if (unlikely(stream->unreleased))
-		error = kfdrt_submit_mark(stream, PAST_THE_CAP,
-					  (struct kfdrt_point){ 0 }, NULL, end);
-	*end = kfdrt_stream_tail(stream);
-	if (stream->flags & KFDRT_STREAM_AGENT_FENCES)
-		end->tick = stream->released;
-	kfdrt_backlog_release(stream);
-	return error;
+	kfdrt_demand(end);
+	return end;
 }

@@ -1,6 +1,5 @@
 /* The waits that users ask for: for a stream, a device, or memory's last uses.
  */
-#include "api/stream/backlog.h"
 #include "api/stream/call.h"
 #include "api/stream/wait.h"
 
@@ -73,9 +72,11 @@ int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
 
 	if (!error && unlikely(stream->capture.origin))
 		error = kfdrt_fail(-EBUSY, "the stream is capturing");
-	if (!error)
-		error = kfdrt_stream_end(stream, &end);
-	return error ? error : kfdrt_wait_and_report(end, timeout_ns);
+	if (error)
+		return error;
+	end = kfdrt_stream_tail(stream);
+	kfdrt_demand_within(end, timeout_ns);
+	return kfdrt_wait_and_report(end, timeout_ns);
 }
 
 /* One stream's failure is no reason not to wait for the others. Once there is
@@ -88,19 +89,14 @@ static int wait_for_tails(struct kfdrt_points *tails, uint64_t timeout_ns)
 
 	/* One stream may be waiting for what a later one holds back. */
 	for (size_t i = 0; i < tails->count; i++)
-		kfdrt_backlog_release(kfdrt_stream_of(tails->at[i].timeline));
+		kfdrt_demand_within(tails->at[i], timeout_ns);
 	for (size_t i = 0; i < tails->count; i++) {
 		struct kfdrt_point point = tails->at[i];
-		struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
 		uint64_t waited =
 			start ? min_u64(kfdrt_now() - start, timeout_ns) : 0;
 		bool reports = !error || error == -ETIMEDOUT;
-		int result = stream->flags & KFDRT_STREAM_AGENT_FENCES
-				     ? kfdrt_stream_end(stream, &point)
-				     : 0;
+		int result = kfdrt_wait(point, timeout_ns - waited);
 
-		if (!result)
-			result = kfdrt_wait(point, timeout_ns - waited);
 		if (!result && reports)
 			result = report(point);
 		if (result && (!error || (reports && result != -ETIMEDOUT))) {
@@ -161,19 +157,12 @@ static int wait_for_uses(const struct kfdrt_points *uses)
 {
 	for (size_t i = 0; i < uses->count; i++)
 		if (!kfdrt_point_reached(uses->at[i]))
-			kfdrt_backlog_release(
-				kfdrt_stream_of(uses->at[i].timeline));
+			kfdrt_demand(uses->at[i]);
 	for (size_t i = 0; i < uses->count; i++) {
 		struct kfdrt_point point = uses->at[i];
 		struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
-		/* Dirty cache lines must not outlive the memory. */
-		int error = stream->flags & KFDRT_STREAM_AGENT_FENCES &&
-					    point.tick > stream->released
-				    ? kfdrt_stream_end(stream, &point)
-				    : 0;
+		int error = kfdrt_wait(point, KFDRT_FOREVER);
 
-		if (!error)
-			error = kfdrt_wait(point, KFDRT_FOREVER);
 		if (error &&
 		    (error == -ESHUTDOWN || !kfdrt_stream_has_stopped(stream)))
 			return error;

@@ -1,7 +1,8 @@
 #include "api/stream/wait.h"
 
 #include "api/stream/backlog.h"
-#include "api/stream/publish.h"
+#include "api/stream/interrupt.h"
+#include "api/stream/run.h"
 
 #define SHORTEST_NAP (20 * MICROSECOND)
 #define LONGEST_NAP (10 * MILLISECOND)
@@ -11,7 +12,8 @@ struct waiter {
 	struct kfdrt_stream *stream;
 	struct kfdrt_point point;
 	uint64_t age;
-	uint64_t completed, progress_at; /* for the watchdog */
+	bool interrupted; /* An interrupt is known to be coming. */
+	uint64_t progress, progress_at; /* for the watchdog */
 };
 
 void kfdrt_look_for_faults(uint64_t now)
@@ -62,7 +64,9 @@ bool kfdrt_sleep_on_event(uint64_t *age, uint64_t waited, uint64_t left)
 static bool sleep_until_interrupt(struct waiter *waiter, uint64_t waited,
 				  uint64_t left)
 {
-	if (left < MILLISECOND || !kfdrt_publish_interrupt(waiter->point))
+	if (left < MILLISECOND ||
+	    !(waiter->interrupted = waiter->interrupted ||
+				    kfdrt_interrupt_request(waiter->point)))
 		return false;
 	if (!waiter->age)
 		waiter->age = kfdrt_event_age();
@@ -78,16 +82,29 @@ static void spin(struct kfdrt_point point)
 		kfdrt_spin_pause();
 }
 
+/* A number that changes as the stream's work goes on. Within a run only the
+ * queue's read pointer shows that. */
+static uint64_t read_progress(struct kfdrt_stream *stream)
+{
+	uint64_t progress = kfdrt_timeline_completed(&stream->timeline);
+
+	kfdrt_lock(&stream->lock, LOCK_STREAM);
+	if (stream->previous_queue && progress < stream->published)
+		progress += kfdrt_queue_read(stream->previous_queue);
+	kfdrt_unlock(&stream->lock);
+	return progress;
+}
+
 static int check_watchdog(struct waiter *waiter, uint64_t now)
 {
 	uint64_t limit = kfdrt_option(OPTION_WATCHDOG_MS) * MILLISECOND;
-	uint64_t completed;
+	uint64_t progress;
 
 	if (!limit)
 		return 0;
-	completed = kfdrt_timeline_completed(&waiter->stream->timeline);
-	if (completed != waiter->completed) {
-		waiter->completed = completed;
+	progress = read_progress(waiter->stream);
+	if (progress != waiter->progress) {
+		waiter->progress = progress;
 		waiter->progress_at = now;
 	}
 	if (now - waiter->progress_at < limit)
@@ -136,8 +153,10 @@ int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns)
 			return kfdrt_stream_timed_out(stream, timeout_ns);
 
 		uint64_t left = timeout_ns - waited;
+		uint64_t spin_ns = kfdrt_spin_length(stream);
 
-		if (waited < kfdrt_spin_length(stream)) {
+		/* KFD cannot sleep for less than a millisecond. */
+		if (waited < spin_ns || (spin_ns && left < MILLISECOND)) {
 			spin(point);
 		} else if (!sleep_until_interrupt(&waiter, waited, left)) {
 			stream->nappers++;
@@ -147,6 +166,24 @@ int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns)
 			stream->nappers--;
 		}
 	}
+}
+
+bool kfdrt_demand(struct kfdrt_point point)
+{
+	bool closed = kfdrt_run_end(point);
+
+	kfdrt_backlog_release(kfdrt_stream_of(point.timeline));
+	return closed;
+}
+
+void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns)
+{
+	if (!kfdrt_demand(point) || timeout_ns >= KFDRT_SPIN_NS ||
+	    kfdrt_stream_has_agent_fences(kfdrt_stream_of(point.timeline)))
+		return;
+	for (uint64_t end = kfdrt_now() + KFDRT_SPIN_NS;
+	     !kfdrt_point_reached(point) && kfdrt_now() < end;)
+		spin(point);
 }
 
 int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
@@ -161,7 +198,7 @@ int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
 		return kfdrt_fail(
 			-EDEADLK,
 			"a host function cannot wait for its own stream");
-	kfdrt_backlog_release(stream);
+	kfdrt_demand(point);
 	error = kfdrt_await(point, timeout_ns);
 	if (error && error != -ETIMEDOUT && kfdrt_stream_must_stop(stream))
 		kfdrt_backlog_quiesce(stream);

@@ -1,7 +1,8 @@
 /*
- * Waiting on the host. A wait spins briefly and then sleeps: on KFD's event if
- * an interrupt is coming, and otherwise in naps. Every sleep is a fraction of
- * the time waited so far, so a lost interrupt only makes a wait a little late.
+ * Waiting on the host. A wait spins briefly and then sleeps until it is woken:
+ * by an interrupt, or by the thread that works off the stream's backlog. Every
+ * sleep is limited to a fraction of the time waited so far, so a wait that gets
+ * no interrupt is only a little late.
  */
 #ifndef KFDRT_API_STREAM_WAIT_H
 #define KFDRT_API_STREAM_WAIT_H
@@ -17,7 +18,16 @@
 /* Only wait. -ESHUTDOWN: the library is closing. */
 int kfdrt_await(struct kfdrt_point point, uint64_t timeout_ns);
 
-/* Wait on a user's behalf, which ends a hold. */
+/* See to it that @point will be reached: end its run, and its stream's hold.
+ * Return: whether that took a packet. */
+bool kfdrt_demand(struct kfdrt_point point);
+
+/* Likewise before a wait. Work that has long been done should not make a short
+ * wait time out, so this gives the packet a moment to run. A stream with agent
+ * fences does without that, as HIP's do. */
+void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns);
+
+/* Demand @point and wait for it, on a user's behalf. */
 int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns);
 
 /* As kfdrt_wait(), and report what failed up to the point after its call. */

@@ -47,7 +47,8 @@ static int create_native(struct hip_stream *stream, uint32_t flags,
 {
 	kfdrt_device *device = stream->device->native;
 
-	flags |= hip_device_wait_flags(stream->device);
+	flags |= KFDRT_STREAM_AGENT_FENCES |
+		 hip_device_wait_flags(stream->device);
 	if (stream->priority)
 		flags |= stream->priority < 0 ? KFDRT_STREAM_HIGH_PRIORITY
 					      : KFDRT_STREAM_LOW_PRIORITY;

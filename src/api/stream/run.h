@@ -1,0 +1,79 @@
+/*
+ * A run is a series of dispatches that follow one another in a stream and share
+ * one tick. Only its last packet has a completion signal, and with agent fences
+ * only its two ends have a system-scope fence.
+ *
+ * Nobody knows which dispatch is the last, so the stream's newest tick stays
+ * open until something needs it: a wait, an event, other work of the stream, or
+ * another stream that wants the queue. A barrier packet then closes it.
+ */
+#ifndef KFDRT_API_STREAM_RUN_H
+#define KFDRT_API_STREAM_RUN_H
+
+#include "api/stream/private.h"
+
+/* A run's memory is free only once it has ended, so it may hold this much. */
+#define KFDRT_RUN_MAX_BYTES (256 * KIB)
+
+/* Whether a stream's recording is one dispatch that may leave its tick open. */
+static inline bool kfdrt_run_admits(const struct kfdrt_cmdbuf *cmdbuf)
+{
+	const struct kfdrt_command *command = cmdbuf->commands.first;
+
+	if (unlikely(cmdbuf->commands.count != 1 || cmdbuf->sync ||
+		     command->kind != KFDRT_ENGINE_SHADER ||
+		     command->device != cmdbuf->target.device ||
+		     command->flags & COMMAND_FENCED))
+		return false;
+	for (const struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
+		if (unlikely(a->turned) && a->held >= KFDRT_RUN_MAX_BYTES)
+			return false;
+	return true;
+}
+
+/*
+ * Count a dispatch, under the stream's lock. Return: whether to leave its tick
+ * open.
+ *
+ * Programs tend to repeat themselves. If the last two runs were as long as this
+ * one is now, the dispatch closes the tick itself, which saves the barrier.
+ */
+static ALWAYS_INLINE bool kfdrt_run_goes_on(struct kfdrt_stream *stream)
+{
+	struct kfdrt_run *run = &stream->run;
+
+	if (unlikely(
+		    atomic_load_explicit(&run->needed, memory_order_relaxed))) {
+		atomic_store_explicit(&run->needed, false,
+				      memory_order_relaxed);
+		run->expected =
+			run->length == run->last_length ? run->length : 0;
+		run->last_length = run->length;
+		run->length = 0;
+	}
+	return likely(++run->length != run->expected &&
+		      !kfdrt_option(OPTION_SYSTEM_FENCES));
+}
+
+/* Say which tick is open, or 0, before it is handed out: whoever reads the tail
+ * has to find it. Hold the stream's lock. */
+static ALWAYS_INLINE void kfdrt_run_set_open(struct kfdrt_stream *stream,
+					     uint64_t tick)
+{
+	atomic_store_explicit(&stream->run.open, tick, memory_order_release);
+}
+
+/* Close the stream's open tick, if it has one. Hold its lock. Return: whether
+ * that took a packet. */
+bool kfdrt_run_end_locked(struct kfdrt_stream *stream);
+
+/* Likewise without the lock, if @point is that tick. Call this before a point
+ * is waited for or handed to a user. */
+bool kfdrt_run_end(struct kfdrt_point point);
+
+/* Under the lock: add @cmdbuf's dispatch to a run that is still in the backlog.
+ * Return: false, with nothing done, if there is none that can take it. */
+bool kfdrt_run_join_backlog(struct kfdrt_stream *stream,
+			    struct kfdrt_cmdbuf *cmdbuf);
+
+#endif

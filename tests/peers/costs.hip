@@ -23,6 +23,13 @@ constexpr int warm_ups = 2, max_counters = 32;
 constexpr int kernels = 100, steps = 10;
 /* A kernel adds 1 to this many words at the start of a buffer. */
 constexpr unsigned blocks = 4, threads = 64, touched = blocks * threads;
+/*
+ * It lasts 500 us of a clock of 100 MHz. The GPU thus stays behind the host, so
+ * no runtime finds that a dependency is already met, or ends a wait in its
+ * first spin. That is the dearest case for both, and the one least swayed by
+ * timing.
+ */
+constexpr uint64_t kernel_ticks = 50000;
 
 static hipStream_t stream, other;
 static hipEvent_t plain_events[2], timed_events[2];
@@ -41,9 +48,12 @@ static void require(bool holds, const char *what, int line)
 __global__ void add_one(unsigned *data, unsigned count)
 {
 	unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+	uint64_t start = __builtin_amdgcn_s_memrealtime();
 
 	if (i < count)
 		data[i]++;
+	while (__builtin_amdgcn_s_memrealtime() - start < kernel_ticks)
+		__builtin_amdgcn_s_sleep(8);
 }
 
 static void launch(hipStream_t on, unsigned *data = device)

@@ -14,7 +14,7 @@ tests_peers_hip_LDADD = -ldl
 
 # It names libamdhip64.so.6 and no path, so LD_LIBRARY_PATH chooses whose.
 EXTRA_DIST += tests/peers/costs.hip tests/peers/costs.awk \
-	tests/peers/compare-costs
+	tests/peers/costs.allowed tests/peers/compare-costs
 CLEANFILES += tests/peers/costs tests/peers/costs.o
 tests/peers/costs.o: $(srcdir)/tests/peers/costs.hip $(pkginclude_HEADERS)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) $(HIP_FLAGS) -O2 -fPIC \

@@ -336,6 +336,31 @@ START_TEST(one_bad_entry_among_equal_ones_is_named)
 	HOLDS(dst, 1, size);
 }
 
+/* Without a large BAR the table takes an upload, which more bytes must repay.
+ */
+START_TEST(many_waves_do_not_read_a_small_table_over_pcie)
+{
+	if (!harness_simulated() || gpu_info.flags & KFDRT_DEVICE_INTEGRATED)
+		harness_skip("it needs a simulated GPU with a PCIe link");
+
+	size_t half = gpu_info.flags & KFDRT_DEVICE_LARGE_BAR ? MIB : 16 * MIB;
+	uint8_t *dst = rig_alloc(DEVICE, 2 * half, 1);
+	uint8_t *src = rig_alloc(DEVICE, 2 * half, 2);
+	const struct kfdrt_copy copies[] = {
+		{ dst + half, src + half, half, 0, 0 },
+		{ dst, src, half, 0, 0 },
+	};
+	uint64_t before = harness_stat("pcie_read_bytes", HARNESS_ALL_GPUS);
+
+	OK(kfdrt_copy_batch(stream, copies, COUNT(copies), KFDRT_COPY_SHADER,
+			    NULL));
+	rig_sync(stream);
+	ck_assert_uint_lt(harness_stat("pcie_read_bytes", HARNESS_ALL_GPUS) -
+				  before,
+			  KIB);
+	HOLDS(dst, 2, 2 * half);
+}
+
 START_TEST(warm_submission_makes_no_ioctl_malloc_or_thread)
 {
 	struct batch batch = shuffled_batch(DEVICE, PINNED, 4096, 300);
@@ -478,6 +503,7 @@ void add_batch_tests(Suite *suite)
 	tcase_add_loop_test(tests, neighbours_merge, 0, 2);
 	tcase_add_loop_test(tests, entries_of_one_size_copy_exactly, 0,
 			    2 * COUNT(equal_shapes));
+	tcase_add_test(tests, many_waves_do_not_read_a_small_table_over_pcie);
 	tcase_add_loop_test(tests, long_runs_of_one_size_copy_exactly, 0, 8);
 	tcase_add_loop_test(tests, one_bad_entry_among_equal_ones_is_named, 0,
 			    2 * GPU_ENGINES);

@@ -2,7 +2,8 @@
 
 #include "kernels/copy.h"
 
-/* An upload adds a dispatch, so only a large table is worth one. */
+/* An upload adds a dispatch, so a table is worth one only if this much is read
+ * of it. */
 #define UPLOAD_MIN_BYTES (64 * KIB)
 
 static void *device_memory(struct kfdrt_cmdbuf *cmdbuf,
@@ -56,12 +57,21 @@ void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
 		kfdrt_wants_device(cmdbuf->target.stream_flags, device, 0));
 }
 
-void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
-			 struct kfdrt_device *device, size_t size)
+/* What the GPU reads of a table of @size that copies @bytes. However small the
+ * table is, the wave of each step reads at least a pair. */
+static uint64_t table_traffic(size_t size, uint64_t bytes)
 {
-	return place(
-		cmdbuf, device, size, 1,
-		kfdrt_wants_device(cmdbuf->target.stream_flags, device, size));
+	return max_u64(size, bytes / (uint64_t)KFDRT_STEP *
+				     sizeof(struct kfdrt_blit_pair));
+}
+
+void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
+			 struct kfdrt_device *device, size_t size,
+			 uint64_t bytes)
+{
+	return place(cmdbuf, device, size, 1,
+		     kfdrt_wants_device(cmdbuf->target.stream_flags, device,
+					table_traffic(size, bytes)));
 }
 
 void kfdrt_command_join(struct kfdrt_command *run,
@@ -137,10 +147,11 @@ int kfdrt_cmdbuf_add_table(struct kfdrt_cmdbuf *cmdbuf,
 			   size_t size, const struct kfdrt_label *label,
 			   uint16_t flags)
 {
+	uint64_t traffic = table_traffic(size, label->bytes);
 	int error = 0;
 
-	if (size >= UPLOAD_MIN_BYTES &&
-	    kfdrt_wants_device(cmdbuf->target.stream_flags, device, size) &&
+	if (traffic >= UPLOAD_MIN_BYTES &&
+	    kfdrt_wants_device(cmdbuf->target.stream_flags, device, traffic) &&
 	    !kfdrt_gpu_cpu_writable(device->gpu))
 		error = upload(cmdbuf, device, &blit->args.table.table, size);
 	return error ? error

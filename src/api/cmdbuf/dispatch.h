@@ -60,10 +60,11 @@ void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
 			    struct kfdrt_device *device, size_t size,
 			    size_t alignment);
 
-/* Likewise for a table. A large one goes to the device if the CPU reaches it.
- */
+/* Likewise for a table that copies about @bytes. One that is large, or that
+ * many waves read, goes to the device if the CPU reaches it. */
 void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
-			 struct kfdrt_device *device, size_t size);
+			 struct kfdrt_device *device, size_t size,
+			 uint64_t bytes);
 
 /* Make @run, whose body has room for one more packet, stand for the dispatch
  * @next too. With @agent_fences, narrow the fences between them if both allow.

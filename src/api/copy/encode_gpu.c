@@ -106,7 +106,8 @@ static int encode_shader(const struct kfdrt_plan *plan,
 	memory =
 		kfdrt_cmdbuf_table(plan->cmdbuf, device,
 				   share->pitched ? kfdrt_table_box_bytes(count)
-						  : kfdrt_table_bytes(count));
+						  : kfdrt_table_bytes(count),
+				   label.bytes);
 	if (!memory)
 		return -ENOMEM;
 	kfdrt_table_begin(&table, memory, count);

@@ -79,9 +79,9 @@ encode_table(struct kfdrt_cmdbuf *cmdbuf, const struct kfdrt_request *request,
 		size = kfdrt_pairs_finish(&batch->pairs,
 					  (uintptr_t)batch->pairs.first, &blit);
 	} else {
-		void *memory =
-			kfdrt_cmdbuf_table(cmdbuf, cmdbuf->target.device,
-					   kfdrt_table_bytes(request->count));
+		void *memory = kfdrt_cmdbuf_table(
+			cmdbuf, cmdbuf->target.device,
+			kfdrt_table_bytes(request->count), batch->bytes);
 		struct output output;
 
 		if (!memory)
@@ -191,7 +191,8 @@ begin_pairs(struct kfdrt_plan *plan, const struct kfdrt_request *request,
 		    KFDRT_ENGINE_SHADER)
 		return;
 	memory = kfdrt_cmdbuf_table(plan->cmdbuf, plan->cmdbuf->target.device,
-				    kfdrt_pairs_bytes(request->count));
+				    kfdrt_pairs_bytes(request->count),
+				    request->count * model.size);
 	if (memory)
 		kfdrt_pairs_begin(pairs, memory, request->count, dst, src,
 				  model.size, spread);

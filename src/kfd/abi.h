@@ -161,7 +161,6 @@ struct kfd_wait_events {
 #define KFD_MEMORY_GTT (1u << 1)
 #define KFD_MEMORY_USERPTR (1u << 2)
 #define KFD_MEMORY_DOORBELL (1u << 3)
-#define KFD_MEMORY_MMIO_REMAP (1u << 4)
 #define KFD_MEMORY_CONTIGUOUS (1u << 23)
 #define KFD_MEMORY_EXT_COHERENT (1u << 24)
 #define KFD_MEMORY_UNCACHED (1u << 25)

@@ -43,7 +43,7 @@ void rung_device_tables(struct probe *probe)
 	}
 	if (!probe_falls_back(probe) &&
 	    probe->info.flags & KFDRT_DEVICE_INTEGRATED)
-		probe_detail(probe, "this GPU has no HDP to flush");
+		probe_detail(probe, "this GPU needs no read-back");
 }
 
 void rung_unaligned(struct probe *probe)

@@ -20,16 +20,19 @@ src_libkfdrt_la_LDFLAGS = -version-info 1:0:1 -Wl,-z,nodelete \
 EXTRA_src_libkfdrt_la_DEPENDENCIES = src/libkfdrt.map
 EXTRA_DIST += src/libkfdrt.map
 
-# Code that is off the path of every copy, launch and wait is compiled for size,
-# unless CFLAGS asks for something other than -O2.
-cold_code = $(addprefix src/, \
-	kfd/%-gem.lo kfd/%-gpu.lo kfd/%-hwqueue.lo kfd/%-inventory.lo \
-	kfd/%-sysfs.lo kfd/%-topology.lo kfd/%-visible.lo base/%-options.lo \
-	api/ipc/% api/services/% api/%-virtual.lo api/memory/%-mapping.lo \
-	api/device/%-profile_text.lo api/stream/%-dump.lo api/%-sdma_queue.lo \
-	api/hip/%)
-hot_code = $(addprefix src/api/hip/,copy/% %-launch.lo %-configure.lo \
-	%-stream.lo %-event.lo %-async.lo)
-$(filter-out $(hot_code),$(filter $(cold_code),$(src_base_libbase_la_OBJECTS) \
-	$(src_kfd_libkfd_la_OBJECTS) $(src_api_libapi_la_OBJECTS) \
-	$(src_api_hip_libamdhip64_la_OBJECTS))): CFLAGS = $(subst -O2,-Os,@CFLAGS@)
+# Only the code on the path of a copy, launch or wait is compiled for speed. The
+# rest is compiled for size, unless CFLAGS asks for something other than -O2.
+hot_in = $(foreach name,$(2),src/$(1)%-$(name).lo)
+hot_code = src/api/copy/% src/api/hip/copy/% src/sdma/% \
+	$(call hot_in,api/,copy launch mempool) \
+	$(call hot_in,api/cmdbuf/,arena cmdbuf dispatch) \
+	$(call hot_in,api/hip/,async configure event stream) \
+	$(call hot_in,api/memory/,allocation extents radix uses) \
+	$(call hot_in,api/stream/,backlog call direct packets publish resident \
+		run submit) \
+	$(call hot_in,base/,lock) \
+	$(call hot_in,kernels/,builtin kernargs table) \
+	$(call hot_in,queues/,aql queue timeline)
+lib_objects = $(foreach part,$(lib_parts) src/api/hip/libamdhip64.la, \
+	$($(subst /,_,$(part:.la=_la_OBJECTS))))
+$(filter-out $(hot_code),$(lib_objects)): CFLAGS = $(subst -O2,-Os,@CFLAGS@)

@@ -365,6 +365,12 @@ int kfdrt_import(kfdrt_device *device, int fd, void **pointer, size_t *size);
  * the DEFAULT stream. */
 #define KFDRT_STREAM_HIGH_PRIORITY 0x400
 #define KFDRT_STREAM_LOW_PRIORITY 0x800
+/* Have a kernel that stays on the GPU do small copies, fills and value writes,
+ * with no packet or doorbell, unless they follow other work that is pending. It
+ * needs an AQL queue, which such streams share; if KFD refuses that, the stream
+ * is not created. The options resident_idle_us, resident_max_bytes and
+ * no_resident apply. */
+#define KFDRT_STREAM_RESIDENT 0x1000
 /* Make no queue until some work needs one: for a stream that may stay idle, or
  * that runs no kernel. */
 #define KFDRT_STREAM_LAZY 0x4000

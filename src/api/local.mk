@@ -94,6 +94,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/private.h \
 	src/api/stream/publish.c src/api/stream/publish.h \
 	src/api/stream/replay.c \
+	src/api/stream/resident.c src/api/stream/resident.h \
 	src/api/stream/reuse.c src/api/stream/reuse.h \
 	src/api/stream/round_trip.c \
 	src/api/stream/run.c src/api/stream/run.h \

@@ -46,6 +46,7 @@ tests_api_suite_SOURCES = \
 	tests/api/refusals.c \
 	tests/api/releases.c \
 	tests/api/runs.c \
+	tests/api/resident.c \
 	tests/api/seams.c \
 	tests/api/shortcuts.c \
 	tests/api/sources.c \

@@ -24,9 +24,17 @@ static const char tiny_profile[] = "kfdrt-profile 1\n"
 				   "device_table_bytes = 64\n";
 
 static const char *const options[][2] = {
-	{ "aql_queues", "2" },	 { "safe", "on" },	 { "signal_span", "5" },
-	{ "aql_queues", "1" },	 { "sdma_queues", "1" }, { "wait", "sleep" },
-	{ "pending_cap", "1M" }, { "host_waits", "on" }, { "guard", "on" },
+	{ "aql_queues", "2" },
+	{ "safe", "on" },
+	{ "signal_span", "5" },
+	{ "aql_queues", "1" },
+	{ "sdma_queues", "1" },
+	{ "wait", "sleep" },
+	{ "pending_cap", "1M" },
+	{ "host_waits", "on" },
+	{ "guard", "on" },
+	{ "resident_idle_us", "0" },
+	{ "resident_max_bytes", "24K" },
 };
 
 static struct buffer new_buffer(struct program *program, enum kind kind,
@@ -48,7 +56,8 @@ static void set_up(struct program *program, kfdrt_stream *default_stream)
 {
 	static const enum kind constants[] = { DEVICE, PINNED, PAGEABLE };
 	static const uint32_t flags[] = { 0, 0, KFDRT_STREAM_AGENT_FENCES,
-					  KFDRT_STREAM_TIMESTAMPS };
+					  KFDRT_STREAM_TIMESTAMPS,
+					  KFDRT_STREAM_RESIDENT };
 
 	for (int i = 0; i < MODEL_BUFFERS; i++)
 		program->buffers[i] = new_buffer(

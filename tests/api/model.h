@@ -144,6 +144,7 @@ void model_renew(struct program *program);
 void model_race(struct program *program);
 void model_change_stream(struct program *program);
 void model_crowd(struct program *program);
+void model_reside(struct program *program);
 void model_spin(struct program *program);
 void model_new_graph(struct program *program);
 void model_replay_graph(struct program *program);

@@ -165,6 +165,7 @@ static void (*const steps[])(struct program *) = {
 	model_change_stream,
 	model_change_stream,
 	model_crowd,
+	model_reside,
 	model_new_graph,
 	model_replay_graph,
 	model_prefetch,

@@ -108,6 +108,35 @@ void model_crowd(struct program *program)
 		kfdrt_stream_destroy(streams[i]);
 }
 
+/* The resident kernel takes single copies and fills on an idle stream, which
+ * chance alone would seldom bring about. Other work follows with no wait. */
+void model_reside(struct program *program)
+{
+	kfdrt_device *device = pick_device(program);
+	kfdrt_stream *resident;
+	struct action action;
+
+	OK(kfdrt_stream_create(device, KFDRT_STREAM_RESIDENT, &resident));
+	OK(kfdrt_stream_wait_stream(resident, program->stream));
+	for (uint64_t i = 0, count = 2 + pick(program, 10); i < count; i++) {
+		if (i % 6 == 0 && !program->spinning)
+			rig_sync(resident);
+		program->taken = (struct cells){ 0 };
+		if (i % 6 == 5)
+			pick_action(program, device, &action);
+		else if (pick(program, 3))
+			pick_batch(program, KFDRT_WORK_COPIES, 1, 0, &action);
+		else
+			pick_fill(program, &action);
+		if (i % 6 != 5)
+			action.flags = KFDRT_COPY_SHADER;
+		OK(work_submit(resident, action_work(&action, device)));
+		action_apply(&action);
+	}
+	OK(kfdrt_stream_wait_stream(program->stream, resident));
+	kfdrt_stream_destroy(resident);
+}
+
 static bool has_one_queue(void)
 {
 	char value[16];

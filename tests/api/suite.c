@@ -15,6 +15,7 @@ static Suite *make_suite(void)
 	add_prepared_tests(suite);
 	add_shortcut_tests(suite);
 	add_latency_tests(suite);
+	add_resident_tests(suite);
 	add_run_tests(suite);
 	add_peer_tests(suite);
 	add_failure_tests(suite);

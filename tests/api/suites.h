@@ -15,6 +15,7 @@ void add_trap_tests(Suite *suite);
 void add_prepared_tests(Suite *suite);
 void add_shortcut_tests(Suite *suite);
 void add_latency_tests(Suite *suite);
+void add_resident_tests(Suite *suite);
 void add_run_tests(Suite *suite);
 void add_peer_tests(Suite *suite);
 void add_failure_tests(Suite *suite);

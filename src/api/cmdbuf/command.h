@@ -42,6 +42,8 @@
 /* A user's kernel, a fill, or a copy that stays off host memory. Between two
  * such dispatches, agent-scope fences are enough. */
 #define COMMAND_LOCAL 0x1000
+/* Its body is a request by which the resident kernel can do it instead. */
+#define COMMAND_RESIDENT 0x2000
 
 /* What plans, timelines and reports of a hang say of a command. */
 struct kfdrt_label {

@@ -1,6 +1,7 @@
 #include "api/cmdbuf/dispatch.h"
 
 #include "kernels/copy.h"
+#include "kernels/resident.h"
 
 /* An upload adds a dispatch, so a table is worth one only if this much is read
  * of it. */
@@ -93,24 +94,53 @@ void kfdrt_command_join(struct kfdrt_command *run,
 	run->label.packets += next->label.packets;
 }
 
+/* Return: a request for the resident kernel, if that is likely to take @blit.
+ */
+static struct kfdrt_resident_request *
+resident_request(struct kfdrt_cmdbuf *cmdbuf, const struct kfdrt_device *device,
+		 const struct kfdrt_blit *blit)
+{
+	struct kfdrt_resident_request request, *kept;
+
+	if (cmdbuf->commands.count || device != cmdbuf->target.device ||
+	    kfdrt_option(OPTION_NO_RESIDENT) ||
+	    !kfdrt_resident_convert(
+		    blit, kfdrt_option(OPTION_RESIDENT_MAX_BYTES), &request) ||
+	    !kfdrt_point_admits_resident(cmdbuf->target.after))
+		return NULL;
+	kept = kfdrt_cmdbuf_alloc(cmdbuf, sizeof(*kept));
+	if (kept)
+		*kept = request;
+	return kept;
+}
+
 int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,
 			  struct kfdrt_device *device,
 			  const struct kfdrt_blit *blit,
 			  const struct kfdrt_label *label, uint16_t flags)
 {
 	int error = kfdrt_device_need_code(device);
+	uint32_t stream_flags = cmdbuf->target.stream_flags;
+	struct kfdrt_resident_request *request = NULL;
 	struct kfdrt_command *command;
 	void *kernargs;
 
 	if (unlikely(error))
 		return error;
-	kernargs = kfdrt_cmdbuf_kernargs(cmdbuf, device, blit->args_size,
-					 KFDRT_BLIT_ARGS_ALIGN);
+	if (unlikely(stream_flags & KFDRT_STREAM_RESIDENT) &&
+	    (request = resident_request(cmdbuf, device, blit))) {
+		flags |= COMMAND_RESIDENT | COMMAND_FENCED;
+		/* The packet is only a fallback, and not worth an HDP flush. */
+		stream_flags |= KFDRT_STREAM_HOST_KERNARGS;
+	}
+	kernargs = place(cmdbuf, device, blit->args_size, KFDRT_BLIT_ARGS_ALIGN,
+			 kfdrt_wants_device(stream_flags, device, 0));
 	command = kernargs ? kfdrt_cmdbuf_add(cmdbuf, KFDRT_ENGINE_SHADER,
 					      device, *label, flags)
 			   : NULL;
 	if (unlikely(!command))
 		return -ENOMEM;
+	command->body = request;
 	command->label.packets = 1;
 	command->packet.dispatch.completion = 0;
 	command->packet.dwords[0] = kfdrt_blit_first_dword();

@@ -2,6 +2,7 @@
 
 #include "api/stream/interrupt.h"
 #include "api/stream/packets.h"
+#include "api/stream/resident.h"
 #include "base/clock.h"
 #include "queues/scratch.h"
 
@@ -125,8 +126,8 @@ static void start_group(struct kfdrt_stream *stream,
 		kfdrt_stream_uses_interrupts(stream);
 }
 
-/* Move on from the head's command, which went to @queue or else ran on the
- * host. Return: its tick if that ends a group, or 0. */
+/* Move on from the head's command, which went to @queue, or else to the host or
+ * the resident kernel. Return: its tick if that ends a group, or 0. */
 static uint64_t pop(struct kfdrt_stream *stream, struct kfdrt_queue *queue)
 {
 	struct kfdrt_submission *head = stream->backlog;
@@ -455,6 +456,17 @@ static bool is_deferred(const struct pass *pass,
 					stream->group.after));
 }
 
+/* Return: whether the resident kernel has taken the head's command. */
+static bool place_in_resident(struct pass *pass)
+{
+	leave_queue(pass);
+	if (!kfdrt_resident_take(pass->stream))
+		return false;
+	pass->published = pop(pass->stream, NULL);
+	pass->stall->progressed = true;
+	return true;
+}
+
 /* Take the head's command a step further. Return: whether to go on. */
 static bool place(struct pass *pass)
 {
@@ -485,6 +497,9 @@ static bool place(struct pass *pass)
 	if (unlikely(command->kind == KFDRT_ENGINE_CPU ||
 		     stream->group.on_host))
 		return place_on_host(pass, command);
+	if (unlikely(command->flags & COMMAND_RESIDENT) &&
+	    place_in_resident(pass))
+		return true;
 	if (is_deferred(pass, command))
 		return stall(pass, STALL_DEFERRED);
 

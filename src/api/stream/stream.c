@@ -19,7 +19,8 @@
 #define STREAM_FLAGS                                                        \
 	(WAIT_FLAGS | KERNARG_FLAGS | ORDER_FLAGS | KFDRT_STREAM_NONBLOCK | \
 	 KFDRT_STREAM_EXCLUSIVE | KFDRT_STREAM_AGENT_FENCES |               \
-	 KFDRT_STREAM_TIMESTAMPS | PRIORITY_FLAGS | KFDRT_STREAM_LAZY)
+	 KFDRT_STREAM_TIMESTAMPS | PRIORITY_FLAGS | KFDRT_STREAM_LAZY |     \
+	 KFDRT_STREAM_RESIDENT)
 
 static_assert(KFDRT_POOL_MASKS == KFDRT_MAX_CU_MASKS, "the public limit");
 
@@ -317,8 +318,13 @@ static int create(struct kfdrt_device *device, uint32_t flags,
 				 flags & KFDRT_STREAM_EXCLUSIVE, &pools);
 	if (error)
 		return error;
+	if (kfdrt_option(OPTION_NO_RESIDENT))
+		flags &= ~KFDRT_STREAM_RESIDENT;
+	if (flags & KFDRT_STREAM_RESIDENT)
+		error = kfdrt_pool_ensure(&pools->resident);
 	kfdrt_lock(&registry.lock, LOCK_STREAMS);
-	error = find_unused(device, flags, &stream);
+	if (!error)
+		error = find_unused(device, flags, &stream);
 	if (!error) {
 		kfdrt_lock(&stream->lock, LOCK_STREAM);
 		if (stream->state == STREAM_DRAINING)

@@ -8,6 +8,7 @@
 
 /* How long KFD's refusal of a queue is taken to hold. */
 #define REFUSAL_NS SECOND
+#define CLOSING_DISPATCHES 256
 
 /* How well a queue suits a timeline, from worst to best. */
 enum fit {
@@ -157,13 +158,23 @@ static bool can_spare(const struct kfdrt_pool *pool,
 	return census->can_grow && !*grow;
 }
 
-/* A queue whose last tick is open would look busy for ever. */
-static void close_ticks(struct kfdrt_pool *pool)
+/*
+ * A queue whose last tick is open would look busy for ever. If the GPU has read
+ * all of it, it was probably idle, and the borrower now waits for nothing but
+ * the barrier. That would happen at every turn when many streams share the
+ * queues, so for a while dispatches close their own ticks.
+ */
+static void close_ticks(struct kfdrt_pool *pool, bool can_grow)
 {
 	for (uint32_t i = 0; i < pool->count; i++) {
-		kfdrt_lock(&pool->queues[i]->lock, LOCK_QUEUE);
-		kfdrt_aql_close_tick(pool->queues[i]);
-		kfdrt_unlock(&pool->queues[i]->lock);
+		struct kfdrt_queue *queue = pool->queues[i];
+
+		kfdrt_lock(&queue->lock, LOCK_QUEUE);
+		if (queue->open && !can_grow &&
+		    kfdrt_queue_read(queue) == queue->tail)
+			pool->closing = CLOSING_DISPATCHES;
+		kfdrt_aql_close_tick(queue);
+		kfdrt_unlock(&queue->lock);
 	}
 }
 
@@ -178,7 +189,7 @@ struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
 		struct census census = take_census(pool, user);
 
 		if (census.fit < FIT_IDLE)
-			close_ticks(pool);
+			close_ticks(pool, census.can_grow);
 		*grow = census.fit < FIT_IDLE && census.can_grow;
 		if (*grow || !census.best ||
 		    (tenancy >= TENANCY_WAIT &&

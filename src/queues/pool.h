@@ -29,6 +29,8 @@ struct kfdrt_pool {
 	 * drain.
 	 */
 	_Atomic bool contended;
+	/* So many more dispatches are to leave no tick open. */
+	_Atomic uint32_t closing;
 	_Atomic uint64_t refused_until;
 	_Atomic uint32_t count;
 	/* The streams that are owed a queue, until their work is done. */

@@ -182,6 +182,27 @@ START_TEST(an_open_run_gives_its_queue_up)
 	SAME(bytes, expected, SIZE);
 }
 
+/* More streams than queues take turns, and each kernel is done before the next
+ * is launched. Only at first does a launch have to close others' ticks. */
+START_TEST(streams_that_share_queues_close_their_own_ticks)
+{
+	uint32_t *word = rig_word(), launches = 0;
+	kfdrt_stream *streams[7];
+	uint64_t barriers = 0;
+
+	for (size_t i = 0; i < COUNT(streams); i++)
+		streams[i] = rig_stream(KFDRT_STREAM_SPIN);
+	for (int round = 0; round < 12; round++) {
+		if (round == 4)
+			barriers = harness_stat("barriers", 0);
+		for (size_t i = 0; i < 2 * COUNT(streams); i++) {
+			rig_add(streams[i / 2], word, 1, 1);
+			rig_await(word, ++launches);
+		}
+	}
+	ck_assert_uint_eq(harness_stat("barriers", 0), barriers);
+}
+
 START_TEST(a_long_run_gives_its_memory_back)
 {
 	kfdrt_stream *on = start(KFDRT_STREAM_AGENT_FENCES);
@@ -231,6 +252,7 @@ void add_run_tests(Suite *suite)
 	tcase_add_test(tests, a_run_forms_in_the_backlog);
 	tcase_add_test(tests, a_graph_has_system_fences_at_its_ends);
 	tcase_add_test(tests, the_switch_gives_each_dispatch_its_own);
+	tcase_add_test(tests, streams_that_share_queues_close_their_own_ticks);
 	tcase_add_test(tests, a_long_run_gives_its_memory_back);
 	tcase_add_test(tests, a_wait_in_mid_stream_gets_an_interrupt);
 }

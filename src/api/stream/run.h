@@ -40,8 +40,18 @@ static inline bool kfdrt_run_admits(const struct kfdrt_cmdbuf *cmdbuf)
  */
 static ALWAYS_INLINE bool kfdrt_run_goes_on(struct kfdrt_stream *stream)
 {
+	struct kfdrt_pool *pool =
+		kfdrt_pool_of(stream->pools, KFDRT_AQL_ENGINE);
+	uint32_t closing =
+		atomic_load_explicit(&pool->closing, memory_order_relaxed);
 	struct kfdrt_run *run = &stream->run;
 
+	if (unlikely(closing)) {
+		/* A race between streams only prolongs this. */
+		atomic_store_explicit(&pool->closing, closing - 1,
+				      memory_order_relaxed);
+		return false;
+	}
 	if (unlikely(
 		    atomic_load_explicit(&run->needed, memory_order_relaxed))) {
 		atomic_store_explicit(&run->needed, false,

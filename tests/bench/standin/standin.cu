@@ -34,16 +34,20 @@ static const size_t PIECES = 4;
 /* How many times faster than a loop of 3D copies the 256 boxes must be. */
 static const double BOX_GOAL = 15;
 
-static void launch(const kfdrt_blit &blit)
+static void launch(kfdrt_blit blit)
 {
 	unsigned int groups = blit.grid / blit.workgroup;
 
-	if (blit.kernel == KFDRT_BLIT_COPY)
+	if (blit.kernel == KFDRT_BLIT_COPY) {
+		/* This GPU cannot store the end of a table unaligned. Tables
+		 * start on cache lines, so there is room for a whole unit. */
+		blit.args.copy.size += -blit.args.copy.size % KFDRT_UNIT;
 		kfdrt_copy<<<groups, blit.workgroup>>>(blit.args.copy);
-	else if (blit.kernel == KFDRT_BLIT_BOXES)
+	} else if (blit.kernel == KFDRT_BLIT_BOXES) {
 		kfdrt_boxes<<<groups, blit.workgroup>>>(blit.args.table);
-	else
+	} else {
 		kfdrt_batch<<<groups, blit.workgroup>>>(blit.args.batch);
+	}
 	CHECK(cudaGetLastError());
 }
 
@@ -64,24 +68,30 @@ static void upload(void *dst, const void *src, size_t size)
 /* One way to do a shape's copies. */
 struct contender {
 	work run;
-	std::vector<double> times;
+	std::vector<double> in_call, to_done;
 
 	explicit contender(const work &run) : run(run)
 	{
 	}
 
-	double once(void) const
+	void once(bool timed)
 	{
 		double start = now_us();
 
 		run();
+
+		double returned = now_us();
+
 		CHECK(cudaStreamSynchronize(0));
-		return now_us() - start;
+		if (timed) {
+			to_done.push_back(now_us() - start);
+			in_call.push_back(returned - start);
+		}
 	}
 
 	double time(void) const
 	{
-		return median(times);
+		return median(to_done);
 	}
 };
 
@@ -108,28 +118,25 @@ struct trial {
 	{
 		for (contender *each : all) {
 			CHECK(cudaMemset(dst.bytes, POISON, batch.extent));
-			each->once();
+			each->once(false);
 			verify(batch.name, dst.bytes, expected);
 		}
 		for (int runs = 0; runs < RUNS; runs += RUNS_IN_TURN) {
 			for (contender *each : all) {
-				each->once();
+				each->once(false);
 				for (int i = 0; i < RUNS_IN_TURN; i++)
-					each->times.push_back(each->once());
+					each->once(true);
 			}
 		}
 	}
 };
 
 /* Return: the last dispatch, which is the batch's own. */
-static kfdrt_blit submit(lists batch, std::vector<double> *planning = nullptr)
+static kfdrt_blit submit(lists batch)
 {
 	kfdrt_blit blits[PLANNER_MAX_BLITS];
-	double start = now_us();
 	size_t count = planner_record(batch, blits);
 
-	if (planning)
-		planning->push_back(now_us() - start);
 	for (size_t i = 0; i < count; i++)
 		launch(blits[i]);
 	return blits[count - 1];
@@ -206,13 +213,12 @@ static bool report_linear(const shape &shape)
 	trial t(shape);
 	uint64_t dst = (uint64_t)t.dst.bytes, src = (uint64_t)t.src.bytes;
 	lists batch = shape_lists(&shape, dst, src);
-	std::vector<double> planning;
 	cub_batch cub(batch);
 	kfdrt_blit blit;
 
 	contender ours([&] {
 		planner_reset();
-		blit = submit(batch, &planning);
+		blit = submit(batch);
 	});
 	contender shader([&] { launch(blit); });
 	contender overlapped([&] {
@@ -243,7 +249,7 @@ static bool report_linear(const shape &shape)
 
 	printf("%-26s %8.1f %8.1f %10.1f | %8.1f %10.1f | %8.1f %8.1f %10.1f",
 	       shape.name, ours.time(), rival,
-	       std::min(pinned.time(), in_place.time()), median(planning),
+	       std::min(pinned.time(), in_place.time()), median(ours.in_call),
 	       overlapped.time(), shader.time(), resident.time(), contiguous);
 	lists_free(&batch);
 	return ours.time() < rival;
@@ -303,7 +309,7 @@ int main(void)
 	planner_open(allocate_for_tables, false);
 	print_heading();
 	printf("\n%-26s %8s %8s %10s | %8s %10s | %8s %8s %10s\n",
-	       "call to done", "kfdrt", "CUB", "CUB pinned", "planning",
+	       "call to done", "kfdrt", "CUB", "CUB pinned", "in call",
 	       "overlapped", "shader", "CUB only", "contiguous");
 	for (int number = 0; number < LINEAR_SHAPES + BOX_SHAPES; number++) {
 		shape shape = shape_make(number);

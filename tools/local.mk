@@ -67,6 +67,7 @@ kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/selftest/rungs_kv_swap.c \
 	tools/selftest/rungs_memory.c \
 	tools/selftest/rungs_order.c \
+	tools/selftest/rungs_resident.c \
 	tools/selftest/rungs_start.c
 kfdrt_CPPFLAGS = $(tools_cppflags) $(sim_launcher_cppflags) \
 	-DSELFTEST_HSACO='"tools/selftest/kernels.hsaco"'

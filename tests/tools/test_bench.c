@@ -19,7 +19,7 @@ static const struct example runs[] = {
 	  "--json",
 	  0,
 	  .json = "all(.results[]; .verified) and "
-		  "([.results[].shape] | unique | length) == 16 and "
+		  "([.results[].shape] | unique | length) == 17 and "
 		  "any(.results[]; .direction == 'peer') and "
 		  "any(.results[]; .shape == 'laghos' and .processes == 2) and "
 		  "all(.results[] | select(.shape | test('halo')); "
@@ -52,6 +52,11 @@ static const struct example runs[] = {
 	  .says = "a simulated AMD Instinct MI300A|does not predict time|doorbells" },
 	{ "on '--inject dead-engine' " SMALL_LOOP "--timeout 1", 1,
 	  .says = "it was still running after 1 s" },
+	{ "export KFDRT_RESIDENT_IDLE_US=600000000 KFDRT_WAIT=spin; on '' bench "
+	  "--only ping-resident --direction d2d --engine shader --runs 2 --json",
+	  0,
+	  .json = "all(.results[]; .verified) and [.results[] | "
+		  "select(.dispatches > 0) | .bytes] == [32768]" },
 	{ "kfdrt bench --list", 0, .says = "halo-in-place|ping-kernel" },
 };
 

@@ -185,7 +185,9 @@ static bool set_up(struct session *session, int device)
 							   : runtime->batch;
 	if (!session->submit)
 		return false;
-	session->stream = runtime->new_stream();
+	session->stream = job->engine && job->shape->flags & SHAPE_RESIDENT
+				  ? native_stream(KFDRT_STREAM_RESIDENT)
+				  : runtime->new_stream();
 	session->buffers = buffers_create(runtime, session->stream,
 					  &session->layout, job->direction);
 	session->work = buffers_work(&session->buffers);
@@ -291,8 +293,9 @@ static void measure(void *context)
 	struct session *session = context;
 	struct result *result = &session->shared->result;
 	unsigned int flags = session->job->shape->flags;
-	bool stamped =
-		times_wanted(session->settings) && !(flags & SHAPE_STALLED);
+	/* Behind a timestamp, a copy would not go to the resident kernel. */
+	bool stamped = times_wanted(session->settings) &&
+		       !(flags & (SHAPE_STALLED | SHAPE_RESIDENT));
 	double before[COUNT_KINDS];
 
 	if (flags & SHAPE_EVERY_GPU)

@@ -69,6 +69,7 @@ const char *own_hip_library(void);
 /* Of the native runtime, for what only it can do. */
 kfdrt_device *native_device(void);
 void native_check(int error);
+void *native_stream(uint32_t flags);
 void native_hold(void *stream, const void *gate);
 
 /* Of a HIP runtime. Each makes a call for every entry of @work. If the library

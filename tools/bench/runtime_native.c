@@ -59,12 +59,17 @@ static void *alloc(enum memory kind, size_t size)
 	return memory;
 }
 
-static void *new_stream(void)
+void *native_stream(uint32_t flags)
 {
 	kfdrt_stream *stream;
 
-	native_check(kfdrt_stream_create(device, 0, &stream));
+	native_check(kfdrt_stream_create(device, flags, &stream));
 	return stream;
+}
+
+static void *new_stream(void)
+{
+	return native_stream(0);
 }
 
 static void copy(void *stream, void *dst, const void *src, size_t size)

@@ -62,6 +62,7 @@ struct layout {
 #define SHAPE_KERNEL 0x08 /* a kernel that ends at once, and no copy */
 #define SHAPE_SCALE_SIZE 0x10 /* scaling divides the size as well */
 #define SHAPE_EVERY_GPU 0x20 /* up to three more processes, on other GPUs */
+#define SHAPE_RESIDENT 0x40 /* the native runtime has a resident stream */
 
 struct shape {
 	const char *name, *about;

@@ -23,6 +23,9 @@ rung_function rung_sdma_order, rung_sdma_poll, rung_sdma_streams,
 	rung_barrier_value, rung_signal_change, rung_agent_fences, rung_engines,
 	rung_values, rung_timestamps;
 
+/* rungs_resident.c */
+rung_function rung_resident;
+
 /* rungs_access.c */
 rung_function rung_device_tables, rung_unaligned, rung_scratch, rung_trap,
 	rung_long_copy, rung_cpu_access, rung_pinning, rung_xnack;

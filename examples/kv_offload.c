@@ -1,6 +1,6 @@
 /*
  * KV-cache offload: move a request's blocks of every layer to a registered host
- * pool in one batch, and later bring them back to other blocks.
+ * pool in one block copy, and later bring them back to other blocks.
  */
 #include "check.h"
 
@@ -32,34 +32,45 @@ static char *in_layer(size_t layer, size_t block)
 	return (char *)layers[layer] + block * BLOCK_BYTES;
 }
 
-static char *in_pool(size_t layer, size_t i)
-{
-	return pool + (i * 101 % POOL_BLOCKS * LAYERS + layer) * BLOCK_BYTES;
-}
-
 static uint32_t content(size_t layer, size_t i)
 {
 	return (uint32_t)(layer << 16 | i);
 }
 
+/* Each layer is an allocation of its own. A block of the pool has all layers.
+ */
 static void swap(kfdrt_stream *stream, int out)
 {
-	static struct kfdrt_copy copies[LAYERS * REQUEST_BLOCKS];
-	size_t count = 0;
+	const size_t pool_stride = (size_t)LAYERS * BLOCK_BYTES;
+	uint32_t on_device[REQUEST_BLOCKS], in_pool[REQUEST_BLOCKS];
+	struct kfdrt_layer ends[LAYERS];
+	struct kfdrt_blocks blocks = {
+		.layers = ends,
+		.layer_count = LAYERS,
+		.block_size = BLOCK_BYTES,
+		.dst_blocks = out ? POOL_BLOCKS : DEVICE_BLOCKS,
+		.src_blocks = out ? DEVICE_BLOCKS : POOL_BLOCKS,
+		.dst_numbers = out ? in_pool : on_device,
+		.src_numbers = out ? on_device : in_pool,
+		.count = REQUEST_BLOCKS,
+		.number_size = sizeof(uint32_t),
+	};
 
-	for (size_t layer = 0; layer < LAYERS; layer++) {
-		for (size_t i = 0; i < REQUEST_BLOCKS; i++) {
-			char *device = in_layer(layer, out ? first_block(i)
-							   : second_block(i));
-			char *host = in_pool(layer, i);
-
-			copies[count++] =
-				(struct kfdrt_copy){ .dst = out ? host : device,
-						     .src = out ? device : host,
-						     .size = BLOCK_BYTES };
-		}
+	for (size_t i = 0; i < REQUEST_BLOCKS; i++) {
+		on_device[i] = out ? first_block(i) : second_block(i);
+		in_pool[i] = i * 101 % POOL_BLOCKS;
 	}
-	check(kfdrt_copy_batch(stream, copies, count, 0, NULL));
+	for (size_t layer = 0; layer < LAYERS; layer++) {
+		char *host = pool + layer * BLOCK_BYTES;
+
+		ends[layer] = (struct kfdrt_layer){
+			.dst = out ? host : layers[layer],
+			.src = out ? layers[layer] : host,
+			.dst_stride = out ? pool_stride : BLOCK_BYTES,
+			.src_stride = out ? BLOCK_BYTES : pool_stride,
+		};
+	}
+	check(kfdrt_copy_blocks(stream, &blocks, 0, NULL));
 }
 
 static size_t count_wrong_words(kfdrt_stream *stream, size_t layer)

@@ -60,7 +60,11 @@ static int record_kind(struct kfdrt_device *device, struct kfdrt_work work,
 		return error;
 	case KFDRT_WORK_PREFETCH:
 	case KFDRT_WORK_DISCARD:
-		error = kfdrt_record_node(device, 0, kfdrt_record_ranges,
+	case KFDRT_WORK_BLOCKS:
+		error = kfdrt_record_node(device, 0,
+					  work.kind == KFDRT_WORK_BLOCKS
+						  ? kfdrt_record_blocks
+						  : kfdrt_record_ranges,
 					  &ranges, cmdbuf);
 		*bad = ranges.bad;
 		return error;

@@ -544,6 +544,9 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
  * writes such memory, or reads it in stream order. The flag does nothing in a
  * graph. */
 #define KFDRT_COPY_PAGEABLE_SYNC 0x80000
+/* For kfdrt_copy_blocks() alone: read lists in host memory in stream order, as
+ * those in device memory are. */
+#define KFDRT_COPY_LISTS_IN_ORDER 0x100000
 /* Whatever goes to SDMA goes to engine @n. */
 #define KFDRT_COPY_SDMA_ENGINE(n) (((uint32_t)(n) + 1) << 24)
 
@@ -591,6 +594,45 @@ int kfdrt_copy_arrays(kfdrt_stream *stream, void *const *dsts,
 /** As kfdrt_copy_batch(), for pitched boxes. */
 int kfdrt_copy_boxes(kfdrt_stream *stream, const struct kfdrt_box *boxes,
 		     size_t count, uint32_t flags, size_t *bad);
+
+/* Block n of a layer lies at dst + n * dst_stride, and at src + n * src_stride.
+ * A stride counts bytes and is at least a block's size; 0 means packed. */
+struct kfdrt_layer {
+	void *dst;
+	const void *src;
+	size_t dst_stride, src_stride;
+};
+
+struct kfdrt_blocks {
+	const struct kfdrt_layer *layers;
+	size_t layer_count;
+	size_t block_size;
+	size_t dst_blocks, src_blocks; /* how many each layer holds */
+	const void *dst_numbers, *src_numbers; /* the two lists */
+	size_t count; /* of the numbers in each list */
+	uint32_t number_size; /* 4 or 8 bytes, and aligned to that */
+	uint32_t reserved;
+};
+
+/**
+ * In every layer and for every i, copy block src_numbers[i] to block
+ * dst_numbers[i]. The blocks are unordered as a batch's entries are, and each
+ * end of a layer, with all the blocks that it holds, counts as one operand.
+ * @flags is 0 or KFDRT_COPY_LISTS_IN_ORDER. @blocks and its layers may be
+ * reused on return.
+ *
+ * A list in host memory is read during the call, and may be reused on return. A
+ * number in it that is past the layers' blocks gives -EINVAL, with nothing
+ * copied, and *@bad, unless @bad is NULL, is its place in the list. In every
+ * other case *@bad is KFDRT_NO_ENTRY.
+ *
+ * A list in device or managed memory is read in stream order, at each replay if
+ * the call is in a graph. The blocks of a bad number are then left out, and the
+ * next wait gives -EINVAL, as kfdrt_stream_wait() describes. After a graph's
+ * replay, that is the next wait for any stream.
+ */
+int kfdrt_copy_blocks(kfdrt_stream *stream, const struct kfdrt_blocks *blocks,
+		      uint32_t flags, size_t *bad);
 
 /**
  * Repeat the low @pattern_size (1, 2, 4 or 8) bytes of @pattern over @size
@@ -1068,6 +1110,7 @@ enum kfdrt_work_kind {
 	KFDRT_WORK_WAIT_EVENT, /* kfdrt_stream_wait_event() */
 	/* What a node of any graph does now, without planning it again. */
 	KFDRT_WORK_SHARED,
+	KFDRT_WORK_BLOCKS, /* kfdrt_copy_blocks() */
 };
 
 /* What a node does: the arguments of that call, in the member for its kind. */
@@ -1116,6 +1159,7 @@ struct kfdrt_work {
 			kfdrt_graph *graph;
 			size_t node;
 		} shared;
+		const struct kfdrt_blocks *blocks;
 		uint64_t room_to_grow[14];
 	};
 };

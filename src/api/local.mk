@@ -1,5 +1,6 @@
 noinst_LTLIBRARIES += src/api/libapi.la
 src_api_libapi_la_SOURCES = \
+	src/api/blocks.c \
 	src/api/cmdbuf/arena.c src/api/cmdbuf/arena.h \
 	src/api/cmdbuf/cmdbuf.c src/api/cmdbuf/cmdbuf.h \
 	src/api/cmdbuf/command.h \
@@ -8,6 +9,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/cmdbuf/schedule.c src/api/cmdbuf/schedule.h \
 	src/api/copy.c \
 	src/api/copy/batch.c \
+	src/api/copy/blocks.h \
 	src/api/copy/box.c src/api/copy/box.h \
 	src/api/copy/chain.c src/api/copy/chain.h \
 	src/api/copy/encode.h \
@@ -16,6 +18,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/encode_lazy.c \
 	src/api/copy/encode_pinned.c \
 	src/api/copy/encode_staged.c \
+	src/api/copy/expand.c \
 	src/api/copy/fill.c \
 	src/api/copy/linear.c src/api/copy/linear.h \
 	src/api/copy/move.h \
@@ -95,6 +98,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/publish.c src/api/stream/publish.h \
 	src/api/stream/replay.c \
 	src/api/stream/resident.c src/api/stream/resident.h \
+	src/api/stream/reports.h \
 	src/api/stream/reuse.c src/api/stream/reuse.h \
 	src/api/stream/round_trip.c \
 	src/api/stream/run.c src/api/stream/run.h \

@@ -11,12 +11,12 @@
 kfdrt_recorder kfdrt_record_launch, kfdrt_record_host_function,
 	kfdrt_record_wait_value, kfdrt_record_write_value;
 
-/* This one has to say which range is at fault. */
+/* These have to say which range or block number is at fault. */
 struct kfdrt_ranges_call {
 	const struct kfdrt_work *work;
 	size_t bad;
 };
 
-kfdrt_recorder kfdrt_record_ranges;
+kfdrt_recorder kfdrt_record_ranges, kfdrt_record_blocks;
 
 #endif

@@ -85,7 +85,7 @@ START_TEST(unknown_kinds_and_flags_are_refused)
 {
 	struct kfdrt_work *work = work_empty();
 
-	work->kind = KFDRT_WORK_SHARED + 1;
+	work->kind = KFDRT_WORK_BLOCKS + 1;
 	expect_refusal(work, -EINVAL, KFDRT_NO_ENTRY);
 	for (int i = 0; i < 5; i++) {
 		if (i < STALL_COUNT)

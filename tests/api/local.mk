@@ -24,6 +24,7 @@ TESTS += tests/api/suite
 tests_api_suite_SOURCES = \
 	tests/api/backlog.c \
 	tests/api/batches.c \
+	tests/api/blocks.c \
 	tests/api/boxes.c \
 	tests/api/capture.c \
 	tests/api/closing.c \

@@ -8,6 +8,7 @@ static Suite *make_suite(void)
 	add_refusal_tests(suite);
 	add_source_tests(suite);
 	add_box_tests(suite);
+	add_block_tests(suite);
 	add_order_tests(suite);
 	add_backlog_tests(suite);
 	add_kernel_tests(suite);

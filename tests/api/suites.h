@@ -8,6 +8,7 @@ void add_batch_tests(Suite *suite);
 void add_refusal_tests(Suite *suite);
 void add_source_tests(Suite *suite);
 void add_box_tests(Suite *suite);
+void add_block_tests(Suite *suite);
 void add_order_tests(Suite *suite);
 void add_backlog_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);

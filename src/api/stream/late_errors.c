@@ -1,6 +1,8 @@
 /* Errors of steps that failed after their call had returned. Each stays, and
  * keeps its stream active, until a wait that covers it has reported it. */
+#include "api/copy/blocks.h"
 #include "api/stream/private.h"
+#include "api/stream/reports.h"
 #include "base/fork.h"
 
 #include <stdlib.h>
@@ -13,6 +15,79 @@ struct kfdrt_late_error {
 };
 
 _Atomic size_t kfdrt_late_streams KFDRT_PER_PROCESS;
+
+/*
+ * A shader that meets a bad block number leaves a report in pinned memory, so
+ * good numbers cost a wait two loads. A graph knows no stream, and so all
+ * graphs share the first word. Streams share one only past this many.
+ */
+#define REPORT_WORDS 2048
+
+static struct kfdrt_chunk *_Atomic reports KFDRT_PER_PROCESS;
+
+static _Atomic uint64_t *word_of(const struct kfdrt_chunk *chunk,
+				 const struct kfdrt_stream *stream)
+{
+	return (_Atomic uint64_t *)chunk->base +
+	       (stream ? 1 + stream->number % (REPORT_WORDS - 1) : 0);
+}
+
+static void release_reports(struct kfdrt_object *chunk)
+{
+	reports = NULL;
+	kfdrt_late_streams--;
+	kfdrt_chunks_give((struct kfdrt_chunk *)chunk);
+}
+
+int kfdrt_report_word(const struct kfdrt_cmdbuf *cmdbuf, uint64_t *address)
+{
+	struct kfdrt_timeline *timeline = cmdbuf->user.timeline;
+
+	if (unlikely(!reports)) {
+		size_t size = REPORT_WORDS * sizeof(uint64_t);
+		struct kfdrt_chunk *none = NULL;
+		struct kfdrt_chunk *made = kfdrt_chunk_take(
+			CHUNK_KERNARGS, cmdbuf->target.device->gpu, size);
+
+		if (!made)
+			return -ENOMEM;
+		memset((void *)made->base, 0, size);
+		/* From now on any stream may have an error, unannounced. */
+		kfdrt_late_streams++;
+		if (atomic_compare_exchange_strong(&reports, &none, made)) {
+			kfdrt_object_add(&made->object, release_reports);
+		} else {
+			kfdrt_late_streams--;
+			kfdrt_chunks_give(made);
+		}
+	}
+	*address = (uintptr_t)word_of(
+		reports, timeline ? kfdrt_stream_of(timeline) : NULL);
+	return 0;
+}
+
+bool kfdrt_stream_has_report(const struct kfdrt_stream *stream)
+{
+	const struct kfdrt_chunk *chunk = reports;
+
+	return chunk && (*word_of(chunk, stream) | *word_of(chunk, NULL));
+}
+
+static int take_report(const struct kfdrt_stream *stream)
+{
+	uint64_t word;
+
+	if (likely(!kfdrt_stream_has_report(stream)))
+		return 0;
+	word = atomic_exchange(word_of(reports, stream), 0);
+	if (!word)
+		word = atomic_exchange(word_of(reports, NULL), 0);
+	return word ? kfdrt_fail_block_number(word & KFDRT_REPORT_SRC ? SRC
+								      : DST,
+					      word % KFDRT_REPORT_SRC,
+					      word >> KFDRT_REPORT_SHIFT)
+		    : 0;
+}
 
 static void update_flag(struct kfdrt_stream *stream)
 {
@@ -53,7 +128,7 @@ int kfdrt_late_error_take(struct kfdrt_stream *stream, uint64_t tick)
 	int error = 0;
 
 	if (likely(!stream->has_late))
-		return 0;
+		return take_report(stream);
 	kfdrt_lock(&stream->lock, LOCK_STREAM);
 	while (stream->late && stream->late->tick <= tick) {
 		struct kfdrt_late_error *late = stream->late;
@@ -75,5 +150,5 @@ int kfdrt_late_error_take(struct kfdrt_stream *stream, uint64_t tick)
 	}
 	update_flag(stream);
 	kfdrt_unlock(&stream->lock);
-	return error;
+	return error ? error : take_report(stream);
 }

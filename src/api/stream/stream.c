@@ -5,6 +5,7 @@
  */
 #include "api/stream/call.h"
 #include "api/stream/capture.h"
+#include "api/stream/reports.h"
 #include "api/stream/scheduler.h"
 #include "api/stream/wait.h"
 #include "base/fork.h"
@@ -144,7 +145,7 @@ static void deactivate(struct kfdrt_stream *stream)
 
 	if (idle)
 		rewind_buffers(stream, &spare);
-	if (idle && !stream->has_late) {
+	if (idle && !stream->has_late && !kfdrt_stream_has_report(stream)) {
 		if (stream->active) {
 			TAILQ_REMOVE(&streams->active, stream, among_active);
 			streams->active_count--;

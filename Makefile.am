@@ -38,7 +38,6 @@ include src/queues/local.mk
 include src/sdma/local.mk
 include src/kernels/local.mk
 include src/api/local.mk
-src_api_libapi_la_SOURCES += src/api/sdma_queue.c
 include src/api/hip/local.mk
 include shaders/local.mk
 include tools/local.mk

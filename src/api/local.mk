@@ -76,6 +76,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/release.c src/api/release.h \
 	src/api/remapping.c src/api/remapping.h \
 	src/api/runtime.c \
+	src/api/sdma_queue.c \
 	src/api/services/grid.c src/api/services/grid.h \
 	src/api/services/heap.c src/api/services/heap.h \
 	src/api/services/hostcall.c src/api/services/hostcall.h \

@@ -8,6 +8,7 @@ tests_kernels_suite_SOURCES = \
 	tests/kernels/loader_tests.c \
 	tests/kernels/property_tests.c \
 	tests/kernels/refusal_tests.c \
+	tests/kernels/resident_tests.c \
 	tests/kernels/rig.c \
 	tests/kernels/rig.h \
 	tests/kernels/suite.c \

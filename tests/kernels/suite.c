@@ -8,6 +8,7 @@ int main(void)
 	suite_add_tcase(suite, huge_tests());
 	suite_add_tcase(suite, property_tests());
 	suite_add_tcase(suite, refusal_tests());
+	suite_add_tcase(suite, resident_tests());
 #ifdef HAVE_GPU_CC
 	suite_add_tcase(suite, loader_tests());
 #endif

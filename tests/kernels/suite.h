@@ -8,5 +8,6 @@ TCase *huge_tests(void);
 TCase *property_tests(void);
 TCase *loader_tests(void);
 TCase *refusal_tests(void);
+TCase *resident_tests(void);
 
 #endif

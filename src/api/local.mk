@@ -28,6 +28,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/run.c src/api/copy/run.h \
 	src/api/copy/sdma_writer.c src/api/copy/sdma_writer.h \
 	src/api/copy/snapshot.c src/api/copy/snapshot.h \
+	src/api/copy/survey.c src/api/copy/survey.h \
 	src/api/copy/validate.c \
 	src/api/copy/writes.c src/api/copy/writes.h \
 	src/api/device/builtin_code.c \

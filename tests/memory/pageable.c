@@ -368,6 +368,111 @@ START_TEST(a_shared_copy_moves_each_byte_once)
 }
 END_TEST
 
+/* The library asks with msync() whether pageable memory exists. */
+static _Atomic unsigned int msyncs;
+
+int msync(void *address, size_t size, int flags)
+{
+	msyncs++;
+	return (int)syscall(SYS_msync, address, size, flags);
+}
+
+#define ISLANDS 3
+#define ISLAND_PAGES 100
+#define ISLAND_BYTES (ISLAND_PAGES * PAGE)
+#define ENTRIES ((size_t)ISLANDS * ISLAND_PAGES)
+#define ENTRY_BYTES 48
+
+#define MAPPED_BYTES (ISLANDS * (ISLAND_BYTES + PAGE))
+
+/* Unmap the page after each island but the last. Do it just before the call, so
+ * that no other mapping comes to lie there. */
+static void make_holes(char *pages)
+{
+	for (size_t i = 1; i < ISLANDS; i++)
+		ck_ok(munmap(pages + i * (ISLAND_BYTES + PAGE) - PAGE, PAGE));
+}
+
+/* One upload from each page, in an order that jumps between the islands. */
+static void lay_out_uploads(struct kfdrt_copy copies[ENTRIES], char *far,
+			    const char *pages)
+{
+	for (size_t i = 0; i < ENTRIES; i++) {
+		size_t page = i * 107 % ENTRIES;
+
+		copies[i] = (struct kfdrt_copy){
+			far + i * ENTRY_BYTES,
+			pages + (page + page / ISLAND_PAGES) * PAGE + i,
+			ENTRY_BYTES, 0, 0
+		};
+	}
+}
+
+START_TEST(a_batch_checks_runs_of_pageable_memory_and_not_each_entry)
+{
+	char *far = device_memory(ENTRIES * ENTRY_BYTES, 0);
+	char *back = map_pages(ENTRIES * PAGE),
+	     *pages = map_pages(MAPPED_BYTES);
+	struct kfdrt_copy ups[ENTRIES], downs[ENTRIES];
+	unsigned int before = msyncs;
+
+	harness_fill(pages, MAPPED_BYTES, 1);
+	lay_out_uploads(ups, far, pages);
+	make_holes(pages);
+	ck_ok(kfdrt_copy_batch(stream, ups, ENTRIES, 0, NULL));
+	/* It closes in on each hole by halves. */
+	ck_assert_uint_le(msyncs - before, 40);
+	for (size_t i = 0; i < ENTRIES; i++)
+		downs[i] = (struct kfdrt_copy){ back + i * PAGE, ups[i].dst,
+						ENTRY_BYTES, 0, 0 };
+	before = msyncs;
+	ck_ok(kfdrt_copy_batch(stream, downs, ENTRIES, 0, NULL));
+	ck_assert_uint_eq(msyncs - before, 1);
+	ck_assert_str_eq(kfdrt_last_error(), "");
+	finish();
+	for (size_t i = 0; i < ENTRIES; i++)
+		ck_assert_mem_eq(downs[i].dst, ups[i].src, ENTRY_BYTES);
+}
+END_TEST
+
+/* Its neighbours in the list, and in memory, are good. */
+START_TEST(a_bad_entry_among_many_pageable_ones_is_named)
+{
+	char *far = device_memory(ENTRIES * ENTRY_BYTES, 0);
+	char *pages = map_pages(MAPPED_BYTES),
+	     *known = pages + 7 * PAGE + PAGE / 2;
+	const struct kfdrt_copy mistakes[] = {
+		{ far, pages + ISLAND_BYTES, 1, 0, 0 },
+		{ far, pages + ISLAND_BYTES - 8, 9, 0, 0 },
+		{ far, known + 60, 5, 0, 0 },
+		{ far + ENTRIES * ENTRY_BYTES - 8, pages, 9, 0, 0 },
+		{ far, NULL, 8, 0, 0 },
+		{ far, pages, SIZE_MAX, 0, 0 },
+	};
+	struct kfdrt_copy copies[ENTRIES];
+	uint64_t seed = 1;
+
+	/* A copy may not run out of a registration, as it could out of a page.
+	 */
+	ck_ok(register_with(known, 64, (struct kfdrt_register_options){ 0 }));
+	lay_out_uploads(copies, far, pages);
+	ck_ok(kfdrt_copy_batch(stream, copies, ENTRIES, 0, NULL));
+	finish();
+	make_holes(pages);
+	for (size_t i = 0; i < 8 * ARRAY_SIZE(mistakes); i++) {
+		size_t at = harness_random(&seed) % (ENTRIES - 1), bad;
+
+		lay_out_uploads(copies, far, pages);
+		copies[at] = copies[ENTRIES - 1] =
+			mistakes[i % ARRAY_SIZE(mistakes)];
+		ck_assert_int_eq(
+			kfdrt_copy_batch(stream, copies, ENTRIES, 0, &bad),
+			-EINVAL);
+		ck_assert_uint_eq(bad, at);
+	}
+}
+END_TEST
+
 void add_pageable_tests(Suite *suite)
 {
 	TCase *tests = add_case(suite, "pageable");
@@ -382,4 +487,8 @@ void add_pageable_tests(Suite *suite)
 	tcase_add_test(tests, entries_that_share_a_page_are_both_pinned);
 	tcase_add_loop_test(tests, threads_share_a_copy_from_one_mib, 0, 2);
 	tcase_add_loop_test(tests, a_shared_copy_moves_each_byte_once, 0, 2);
+	tcase_add_test(
+		tests,
+		a_batch_checks_runs_of_pageable_memory_and_not_each_entry);
+	tcase_add_test(tests, a_bad_entry_among_many_pageable_ones_is_named);
 }

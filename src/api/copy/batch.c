@@ -53,15 +53,27 @@ static int encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
 			bool small)
 {
 	struct kfdrt_moves ways[WAY_COUNT] = { 0 };
+	uint64_t pin_min_bytes = plan->policy.profile->pin_min_bytes;
+	const struct kfdrt_move *last = NULL;
+	struct kfdrt_route route = { 0 };
 	int error = 0;
 
 	for (struct kfdrt_move *next; move && !error; move = next) {
+		bool alike = last && kfdrt_routes_alike(last, move);
+
 		next = move->next;
-		move->route = kfdrt_move_route(&plan->policy, move);
-		if (kfdrt_should_pin(plan, move))
+		if (!alike)
+			route = kfdrt_move_route(&plan->policy, move);
+		move->route = route;
+		if (unlikely(move->box.width >= pin_min_bytes) &&
+		    kfdrt_should_pin(plan, move))
 			move->route.way = WAY_PINNED;
 		kfdrt_moves_add(&ways[move->route.way], move);
-		error = provide_for(plan, move);
+		if (!alike || move->route.way != last->route.way ||
+		    move->regions[DST] != last->regions[DST] ||
+		    move->regions[SRC] != last->regions[SRC])
+			error = provide_for(plan, move);
+		last = move;
 	}
 	/* The GPU's commands go first, so that they run while the host's do. */
 	if (!error)
@@ -102,9 +114,11 @@ static int encode_phases(const struct kfdrt_plan *plan,
 static bool runs_in_caller(const struct kfdrt_plan *plan,
 			   const struct kfdrt_resolved *batch)
 {
-	for (uint32_t i = 0; i < batch->count; i++)
-		if (kfdrt_move_route(&plan->policy, &batch->moves[i]).way !=
-		    WAY_CPU)
+	const struct kfdrt_move *move = batch->moves;
+
+	for (uint32_t i = 0; i < batch->count; i++, move++)
+		if (!(i && kfdrt_routes_alike(move - 1, move)) &&
+		    kfdrt_move_route(&plan->policy, move).way != WAY_CPU)
 			return false;
 	return true;
 }
@@ -159,7 +173,9 @@ static void release_pageable_sources(struct kfdrt_cmdbuf *cmdbuf,
 				continue;
 
 			enum kfdrt_written written =
-				kfdrt_writes_meet(&writes, move);
+				writes.count || writes.unlisted
+					? kfdrt_writes_meet(&writes, move)
+					: WRITTEN_NOWHERE;
 
 			must_wait |= written == WRITTEN_MAYBE;
 			if (written == WRITTEN_NOWHERE)

@@ -33,10 +33,10 @@ struct wave {
 	uint64_t cpu_bytes; /* of those */
 };
 
-/* Cut off the next piece, whose place in the half is then *@near. */
-static const struct kfdrt_move *next_piece(struct wave *wave,
-					   struct kfdrt_blit_box *piece,
-					   struct kfdrt_layout *near)
+/* Cut off a piece of a move that is pitched, or is not staged in one wave. */
+static __attribute__((noinline)) const struct kfdrt_move *
+cut_piece(struct wave *wave, struct kfdrt_blit_box *piece,
+	  struct kfdrt_layout *near)
 {
 	const struct kfdrt_move *move = wave->at.move;
 	uint64_t room = wave->staged->half_bytes - wave->used;
@@ -50,6 +50,23 @@ static const struct kfdrt_move *next_piece(struct wave *wave,
 	wave->used = align_up(wave->used + kfdrt_box_bytes(piece), PIECE_ALIGN);
 	if (kfdrt_box_is_cut(&move->box, &wave->at.cursor))
 		wave->at = (struct position){ .move = move->next };
+	return move;
+}
+
+/* Take the next piece, whose place in the half is then *@near. */
+static ALWAYS_INLINE const struct kfdrt_move *
+next_piece(struct wave *wave, struct kfdrt_blit_box *piece,
+	   struct kfdrt_layout *near)
+{
+	const struct kfdrt_move *move = wave->at.move;
+
+	if (!move || !kfdrt_box_is_linear(&move->box) || wave->at.cursor.x ||
+	    move->box.width > wave->staged->half_bytes - wave->used)
+		return cut_piece(wave, piece, near);
+	*piece = move->box;
+	*near = kfdrt_box_packed(piece, wave->address + wave->used);
+	wave->used = align_up(wave->used + piece->width, PIECE_ALIGN);
+	wave->at.move = move->next;
 	return move;
 }
 

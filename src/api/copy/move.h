@@ -19,6 +19,15 @@ struct kfdrt_move {
 struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
 				    const struct kfdrt_move *move);
 
+/* Whether two moves have the same route under any one policy. Only a swap's
+ * depends on its addresses. */
+static ALWAYS_INLINE bool kfdrt_routes_alike(const struct kfdrt_move *a,
+					     const struct kfdrt_move *b)
+{
+	return a->flags == b->flags && !(a->flags & KFDRT_COPY_SWAP) &&
+	       !memcmp(a->ends, b->ends, sizeof(a->ends));
+}
+
 /* Two linear copies become one if the second starts where the first ends. */
 static ALWAYS_INLINE bool kfdrt_copy_continues(uint64_t dst, uint64_t src,
 					       uint64_t size, uint64_t next_dst,

@@ -1,7 +1,9 @@
 #include "api/copy/resolve.h"
 
+#include "api/copy/survey.h"
 #include "api/memory/managed.h"
 #include "kfd/pages.h"
+#include "kfd/space.h"
 
 #include <inttypes.h>
 
@@ -19,6 +21,7 @@
 
 struct resolver {
 	struct kfdrt_cmdbuf *cmdbuf;
+	const struct kfdrt_request *request; /* NULL for a lone operand */
 	bool prepared;
 	/* By side: the last region, which is in use already. */
 	const struct kfdrt_region *regions[2];
@@ -28,6 +31,11 @@ struct resolver {
 		bool may_fault, in_place;
 	} checked[2];
 	struct kfdrt_vma source_vma;
+	/* By side. Each is made when its first pageable operand is met. */
+	struct kfdrt_survey surveys[2];
+	/* By side: the range around the last operand in which a small, plain
+	 * one with the same flags resolves as that did. It may be empty. */
+	struct kfdrt_span alike[2];
 };
 
 static int check_entry_flags(uint32_t flags, uint32_t known)
@@ -56,6 +64,11 @@ int kfdrt_request_check(const struct kfdrt_request *request)
 				 CALL_FLAGS | (request->form == REQUEST_BOXES
 						       ? BOX_FLAGS
 						       : ENTRY_FLAGS));
+}
+
+static bool is_empty(const struct kfdrt_box *box)
+{
+	return !box->width || !box->height || !box->depth;
 }
 
 static bool is_indirect(const struct kfdrt_move *move, enum kfdrt_side side)
@@ -93,15 +106,73 @@ static bool should_fault(struct resolver *resolver,
 					   &resolver->source_vma));
 }
 
+/* Return: the bytes that entry @index names on one side, if it is valid. */
+static ALWAYS_INLINE struct kfdrt_span
+operand_of(const struct kfdrt_request *request, size_t index,
+	   enum kfdrt_side side)
+{
+	struct kfdrt_blit_box box;
+	struct kfdrt_layout layout;
+
+	if (request->form != REQUEST_BOXES) {
+		struct kfdrt_copy copy =
+			kfdrt_request_copy(request, request->form, index);
+		uint64_t start = (uintptr_t)(side == DST ? copy.dst : copy.src);
+
+		return (struct kfdrt_span){ start, start + copy.size };
+	}
+	if (is_empty(&request->boxes[index]) ||
+	    kfdrt_box_import(&request->boxes[index], &box))
+		return (struct kfdrt_span){ 0, 0 };
+	layout = kfdrt_box_side(&box, side);
+	return (struct kfdrt_span){
+		layout.address, layout.address + kfdrt_box_span(&box, layout)
+	};
+}
+
+static __attribute__((noinline)) int survey_side(struct resolver *resolver,
+						 enum kfdrt_side side)
+{
+	const struct kfdrt_request request = *resolver->request;
+	struct kfdrt_survey *survey = &resolver->surveys[side];
+	struct kfdrt_span *spans = kfdrt_cmdbuf_alloc(
+		resolver->cmdbuf, request.count * sizeof(*spans));
+	size_t count = 0;
+
+	if (!spans)
+		return -ENOMEM;
+	for (size_t i = 0; i < request.count; i++) {
+		struct kfdrt_span span = operand_of(&request, i, side);
+
+		if (span.start < span.end && span.end <= KFD_ADDRESS_LIMIT &&
+		    !kfdrt_region_find(span.start))
+			spans[count++] = span;
+	}
+	*survey = (struct kfdrt_survey){ spans, count };
+	kfdrt_survey_run(survey);
+	kfdrt_arena_shrink(&resolver->cmdbuf->heap, spans + survey->count,
+			   spans + request.count);
+	return 0;
+}
+
 static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 			    enum kfdrt_side side, uint64_t address,
 			    uint64_t span)
 {
 	const struct kfdrt_cmdbuf *cmdbuf = resolver->cmdbuf;
 	struct checked_pages *pages = &resolver->checked[side];
+	const struct kfdrt_span *surveyed;
 
+	if (!resolver->surveys[side].spans && resolver->request &&
+	    resolver->request->count >= SURVEY_MIN_OPERANDS &&
+	    survey_side(resolver, side))
+		return -ENOMEM;
+	surveyed = kfdrt_survey_find(&resolver->surveys[side], address,
+				     address + span);
+	if (surveyed)
+		resolver->alike[side] = *surveyed;
 	if (address < pages->start || address + span > pages->end) {
-		int error = kfdrt_pageable_check(address, span);
+		int error = surveyed ? 0 : kfdrt_pageable_check(address, span);
 
 		if (error)
 			return error;
@@ -112,7 +183,8 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 		pages->may_fault =
 			kfdrt_kfd_xnack() &&
 			!kfdrt_option(OPTION_STAGE_PAGEABLE) &&
-			!kfdrt_range_is_claimed(pages->start, pages->end);
+			(surveyed ||
+			 !kfdrt_range_is_claimed(pages->start, pages->end));
 		pages->in_place = false;
 	}
 	move->ends[side] =
@@ -170,14 +242,13 @@ static int cross_regions(const struct resolver *resolver,
 	return 0;
 }
 
-static int resolve_known(const struct resolver *resolver,
-			 struct kfdrt_move *move, enum kfdrt_side side,
-			 uint64_t end)
+static int resolve_known(struct resolver *resolver, struct kfdrt_move *move,
+			 enum kfdrt_side side, uint64_t end)
 {
+	const struct kfdrt_region *region = move->regions[side];
 	unsigned int traits;
 	int owner;
-	int error = cross_regions(resolver, move->regions[side], end, &traits,
-				  &owner);
+	int error = cross_regions(resolver, region, end, &traits, &owner);
 
 	if (error)
 		return error;
@@ -196,6 +267,9 @@ static int resolve_known(const struct resolver *resolver,
 			-EINVAL,
 			"lazily registered memory serves neither indirect copies nor prepared batches");
 	move->ends[side] = kfdrt_end_of(owner, traits);
+	if (end <= region->end && !(traits & REGION_VIRTUAL))
+		resolver->alike[side] =
+			(struct kfdrt_span){ region->start, region->end };
 	return 0;
 }
 
@@ -232,6 +306,7 @@ static int resolve_side(struct resolver *resolver, struct kfdrt_move *move,
 	if (error)
 		return error;
 	move->regions[side] = *region;
+	resolver->alike[side].end = 0;
 	if (!address)
 		error = kfdrt_fail(-EINVAL, "it is NULL");
 	else if (address + span < address)
@@ -343,7 +418,7 @@ static int read_entry(const struct kfdrt_request *request, size_t index,
 		flags = box->flags;
 		reserved = box->reserved;
 		move->box.width = 0;
-		if (box->width && box->height && box->depth)
+		if (!is_empty(box))
 			error = kfdrt_box_import(box, &move->box);
 	} else {
 		struct kfdrt_copy copy =
@@ -362,6 +437,38 @@ static int read_entry(const struct kfdrt_request *request, size_t index,
 	return error ? error : check_entry_flags(flags, known);
 }
 
+/* Whether nothing but its flags and the ranges that it lies in can matter. */
+static ALWAYS_INLINE bool is_small_and_plain(const struct kfdrt_move *move)
+{
+	return move->box.width < FILE_CHECK_BYTES &&
+	       kfdrt_box_is_linear(&move->box) &&
+	       !(move->flags & COPY_INDIRECT);
+}
+
+/* Give one side of @move what the move before it has, if that holds for it. */
+static ALWAYS_INLINE bool follow(const struct resolver *resolver,
+				 struct kfdrt_move *move, enum kfdrt_side side)
+{
+	const struct kfdrt_span *alike = &resolver->alike[side];
+	uint64_t address = kfdrt_box_side(&move->box, side).address;
+
+	if (address < alike->start || address >= alike->end ||
+	    move->box.width > alike->end - address)
+		return false;
+	move->regions[side] = move[-1].regions[side];
+	move->ends[side] = move[-1].ends[side];
+	return true;
+}
+
+static int count_move(struct kfdrt_resolved *resolved, uint64_t bytes)
+{
+	if (bytes > MAX_BATCH_BYTES - resolved->bytes)
+		return kfdrt_fail(-E2BIG, "it takes the batch past 2^60 bytes");
+	resolved->count++;
+	resolved->bytes += bytes;
+	return 0;
+}
+
 static int resolve_entry(struct resolver *resolver,
 			 const struct kfdrt_request *request, size_t index,
 			 struct kfdrt_resolved *resolved)
@@ -371,11 +478,24 @@ static int resolve_entry(struct resolver *resolver,
 
 	if (error || !move->box.width)
 		return error;
-	error = resolve_side(resolver, move, DST);
-	if (!error)
+
+	bool plain = is_small_and_plain(move);
+	bool similar =
+		plain && resolved->count && move->flags == move[-1].flags;
+	bool same_dst = similar && follow(resolver, move, DST);
+	bool same_src = similar && follow(resolver, move, SRC);
+
+	/* All that is checked or noted below was so for the move before. */
+	if (same_dst && same_src)
+		return count_move(resolved, move->box.width);
+	if (!same_dst)
+		error = resolve_side(resolver, move, DST);
+	if (!error && !same_src)
 		error = resolve_side(resolver, move, SRC);
 	if (error)
 		return error;
+	if (!plain)
+		resolver->alike[DST].end = resolver->alike[SRC].end = 0;
 	if (request->flags & KFDRT_COPY_DIRECT && !is_direct(move))
 		return kfdrt_fail(
 			-EREMOTE,
@@ -393,10 +513,9 @@ static int resolve_entry(struct resolver *resolver,
 		return kfdrt_fail(
 			-EINVAL,
 			"a prepared batch cannot read a source during the call");
-	if (kfdrt_box_bytes(&move->box) > MAX_BATCH_BYTES - resolved->bytes)
-		return kfdrt_fail(-E2BIG, "it takes the batch past 2^60 bytes");
-	resolved->count++;
-	resolved->bytes += kfdrt_box_bytes(&move->box);
+	error = count_move(resolved, kfdrt_box_bytes(&move->box));
+	if (error)
+		return error;
 	resolved->pitched |= !kfdrt_box_is_linear(&move->box);
 	resolved->all_cpu &= move->ends[DST].cpu && move->ends[SRC].cpu;
 	resolved->all_direct &= is_direct(move);
@@ -414,6 +533,7 @@ int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
 		  struct kfdrt_resolved *resolved)
 {
 	struct resolver resolver = { .cmdbuf = cmdbuf,
+				     .request = request,
 				     .prepared = request->prepared };
 
 	*resolved = (struct kfdrt_resolved){

@@ -1,0 +1,76 @@
+#include "api/copy/survey.h"
+
+#include "api/memory/query.h"
+#include "api/memory/region.h"
+#include "kfd/cause.h"
+#include "kfd/space.h"
+
+static bool is_plain_memory(struct kfdrt_span pages)
+{
+	struct kfdrt_space space;
+
+	return !kfdrt_space_find(pages.start, pages.end, &space) &&
+	       !kfdrt_check_mapped(pages.start, pages.end - pages.start) &&
+	       !kfdrt_range_is_claimed(pages.start, pages.end);
+}
+
+/* Try one range for all of @operands, and failing that, one for those on either
+ * side of their middle. Ranges overwrite operands that have been dealt with. */
+static void cover(struct kfdrt_survey *survey, struct kfdrt_span *operands,
+		  size_t count)
+{
+	struct kfdrt_span all = { UINT64_MAX, 0 };
+	uint64_t last_start = 0, middle;
+	size_t below = 0;
+
+	if (count < SURVEY_MIN_OPERANDS)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		all.start = min_u64(all.start, operands[i].start);
+		all.end = max_u64(all.end, operands[i].end);
+		last_start = max_u64(last_start, operands[i].start);
+	}
+	middle = all.start + (last_start - all.start) / 2;
+	all.start = align_down(all.start, KFDRT_PAGE);
+	all.end = align_up(all.end, KFDRT_PAGE);
+	if (is_plain_memory(all)) {
+		survey->spans[survey->count++] = all;
+		return;
+	}
+	if (last_start - all.start < KFDRT_PAGE)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		struct kfdrt_span operand = operands[i];
+
+		if (operand.start > middle)
+			continue;
+		operands[i] = operands[below];
+		operands[below++] = operand;
+	}
+	cover(survey, operands, below);
+	cover(survey, operands + below, count - below);
+}
+
+void kfdrt_survey_run(struct kfdrt_survey *survey)
+{
+	size_t operands = survey->count;
+	struct kfdrt_saved_cause saved;
+
+	kfdrt_save_cause(&saved);
+	survey->count = 0;
+	cover(survey, survey->spans, operands);
+	kfdrt_restore_cause(&saved, 0);
+}
+
+const struct kfdrt_span *kfdrt_survey_find(const struct kfdrt_survey *survey,
+					   uint64_t start, uint64_t end)
+{
+	const struct kfdrt_span *span = survey->spans;
+
+	if (!survey->count)
+		return NULL;
+	for (size_t left = survey->count; left > 1; left -= left / 2)
+		if (span[left / 2].start <= start)
+			span += left / 2;
+	return span->start <= start && end <= span->end ? span : NULL;
+}

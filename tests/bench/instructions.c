@@ -18,6 +18,7 @@
 #define CALLS 256
 #define COPY_BYTES 4096
 #define ENTRIES 4096
+#define LAYERS 64
 #define PREPARED_ENTRIES 16
 #define GRAPH_KERNELS 128
 #define GRAPH_CALLS 16
@@ -238,6 +239,44 @@ static int hip_batch(size_t i)
 				   &i, hip_stream);
 }
 
+static int copy_blocks(size_t layer_count, size_t count)
+{
+	static struct kfdrt_layer layers[LAYERS];
+	static uint32_t numbers[ENTRIES];
+
+	for (size_t i = 0; i < ENTRIES; i++)
+		numbers[i] = i * 389 % ENTRIES;
+	for (size_t i = 0; i < LAYERS; i++)
+		layers[i] = (struct kfdrt_layer){
+			.dst = (char *)device + i * ENTRIES * ENTRY_BYTES,
+			.src = (char *)source + i * ENTRIES * ENTRY_BYTES
+		};
+	return kfdrt_copy_blocks(
+		stream,
+		&(struct kfdrt_blocks){ layers, layer_count, ENTRY_BYTES,
+					ENTRIES, ENTRIES, numbers, numbers,
+					count, sizeof(*numbers), 0 },
+		0, NULL);
+}
+
+static int copy_one_block(size_t i)
+{
+	(void)i;
+	return copy_blocks(1, 1);
+}
+
+static int copy_one_layer(size_t i)
+{
+	(void)i;
+	return copy_blocks(1, ENTRIES);
+}
+
+static int copy_layers(size_t i)
+{
+	(void)i;
+	return copy_blocks(LAYERS, ENTRIES);
+}
+
 static int launch(size_t i)
 {
 	void *arguments[] = { &source };
@@ -270,6 +309,9 @@ static const struct row rows[] = {
 	{ "hipMemcpy2DAsync", set_up_rows, hip_copy_2d, CALLS, 1 },
 	{ "hipGraphLaunch", set_up_graph, hip_graph, GRAPH_CALLS, 1 },
 	{ "hipMallocAsync", set_up_copies, hip_alloc_and_free, CALLS, 1 },
+	{ "kfdrt_copy_blocks:one", set_up_batch, copy_one_block, 1, 1 },
+	{ "kfdrt_copy_blocks:layer", set_up_batch, copy_one_layer, 1, 1 },
+	{ "kfdrt_copy_blocks", set_up_batch, copy_layers, 1, 1 },
 	{ "kfdrt_launch", set_up_launch, launch, CALLS, 1 },
 	{ "kfdrt_replay", set_up_replay, replay, CALLS, 1 },
 };

@@ -11,7 +11,8 @@ shift 2
 	hipLaunchKernel hipModuleLaunchKernel hipMemsetAsync hipMemcpy2DAsync \
 	hipGraphLaunch hipMallocAsync kfdrt_copy_batch kfdrt_copy_arrays \
 	hipMemcpyBatchAsync hipMemcpyBatchAsync:pages \
-	hipMemcpyBatchAsync:pageable kfdrt_replay
+	hipMemcpyBatchAsync:pageable kfdrt_replay kfdrt_copy_blocks:one \
+	kfdrt_copy_blocks:layer kfdrt_copy_blocks
 
 # hipLaunchKernel counts with the two calls that <<<...>>> makes before it, and
 # hipMallocAsync with its hipFreeAsync.
@@ -31,7 +32,7 @@ for function; do
 	printf '%-30s' "$function"
 	count "$function" shader
 	case $function in
-	*aunch* | hipMallocAsync) ;;
+	*aunch* | *blocks* | hipMallocAsync) ;;
 	*) count "$function" sdma ;;
 	esac
 	echo

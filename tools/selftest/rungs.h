@@ -31,8 +31,8 @@ rung_function rung_device_tables, rung_unaligned, rung_scratch, rung_trap,
 	rung_long_copy, rung_cpu_access, rung_pinning, rung_xnack;
 
 /* rungs_batch.c */
-rung_function rung_batch, rung_boxes, rung_swap, rung_indirect, rung_prepared,
-	rung_prefetch;
+rung_function rung_batch, rung_boxes, rung_blocks, rung_swap, rung_indirect,
+	rung_prepared, rung_prefetch;
 
 /* rungs_kv_swap.c */
 rung_function rung_kv_swap;

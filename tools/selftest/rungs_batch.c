@@ -5,7 +5,9 @@
 #include "selftest/rungs.h"
 
 #include "common/text.h"
+#include "selftest/kernels.h"
 
+#include <errno.h>
 #include <string.h>
 
 #define ENTRIES 64
@@ -179,6 +181,65 @@ void rung_indirect(struct probe *probe)
 	TRY(probe,
 	    kfdrt_copy(probe->stream, slots, addresses, bytes, ON_SHADER));
 	TRY(probe, kfdrt_copy_batch(probe->stream, copies, ENTRIES, 0, NULL));
+	mirror_check(probe, &mirror);
+}
+
+/*
+ * A pending kernel writes the source's numbers. One of them is just past the
+ * end, so its block has to stay as it is, and the wait has to say so.
+ */
+void rung_blocks(struct probe *probe)
+{
+	const size_t count = (size_t)ROTATE_WORDS, size = 37, stride = 61;
+	const size_t bytes = count * sizeof(uint32_t);
+	uint64_t timeout_ns = (uint64_t)(probe->trial->settings->timeout * 1e9);
+	struct kfdrt_layer layers[2];
+	uint32_t *order, *numbers;
+	struct mirror mirror;
+	int error;
+
+	probe_open(probe, 0);
+	mirror = mirror_create(probe, 2 * HALF, probe->sdma);
+	order = (uint32_t *)probe_pinned(probe, bytes, 0);
+	numbers = (uint32_t *)probe_device(probe, bytes, 0);
+	for (size_t i = 0; i < count; i++)
+		order[i] = i * 389 % count;
+	for (size_t layer = 0; layer < COUNT_OF(layers); layer++) {
+		size_t at = layer * HALF / COUNT_OF(layers);
+
+		layers[layer] =
+			(struct kfdrt_layer){ mirror.memory + HALF + at,
+					      mirror.memory + at, stride, 0 };
+		for (size_t i = 0; i < count; i++) {
+			size_t from = order[(i + KERNEL_LANES) % count] + 1;
+
+			if (from < count)
+				memcpy(mirror.model + HALF + at +
+					       order[i] * stride,
+				       mirror.model + at + from * size, size);
+		}
+	}
+
+	struct kfdrt_blocks blocks = { .layers = layers,
+				       .layer_count = COUNT_OF(layers),
+				       .block_size = size,
+				       .dst_blocks = count,
+				       .src_blocks = count,
+				       .dst_numbers = order,
+				       .src_numbers = numbers,
+				       .count = count,
+				       .number_size = sizeof(uint32_t) };
+
+	probe_step(probe, "copying %zu blocks of each layer", count);
+	probe_launch(probe, "rotate", ROTATE_GROUPS, numbers, order);
+	TRY(probe, kfdrt_copy_blocks(probe->stream, &blocks, 0, NULL));
+	error = kfdrt_stream_wait(probe->stream, timeout_ns);
+	if (error != -EINVAL) {
+		probe_enter(probe, "kfdrt_stream_wait");
+		probe_leave(probe, error, false);
+		probe_fail(probe, FAILED_RESULT,
+			   "the wait did not report the bad number");
+	}
 	mirror_check(probe, &mirror);
 }
 

@@ -61,6 +61,24 @@ static void copy_whole(struct swap *swap, void *dst, const void *src)
 	probe_wait(swap->probe);
 }
 
+/* Move the blocks by their numbers, as one layer. */
+static void copy_by_number(const struct swap *swap, void *dst, const void *src)
+{
+	struct kfdrt_layer layer = { .dst = dst, .src = src };
+	struct kfdrt_blocks blocks = { .layers = &layer,
+				       .layer_count = 1,
+				       .block_size = BLOCK,
+				       .dst_blocks = swap->count,
+				       .src_blocks = swap->count,
+				       .dst_numbers = swap->dst_order,
+				       .src_numbers = swap->src_order,
+				       .count = swap->count,
+				       .number_size = sizeof(size_t) };
+
+	TRY(swap->probe,
+	    kfdrt_copy_blocks(swap->probe->stream, &blocks, 0, NULL));
+}
+
 static void move_blocks(struct swap *swap, struct blocks *dst,
 			const struct blocks *src, const char *direction)
 {
@@ -85,8 +103,13 @@ static void move_blocks(struct swap *swap, struct blocks *dst,
 	/* Counted before the wait, which may ring for an interrupt of its own.
 	 */
 	used = probe_counters(probe, NULL);
-	TRY(probe, kfdrt_copy_batch(probe->stream, swap->copies, swap->count,
-				    engine, NULL));
+	/* The shader has two ways to do this, and takes one in each direction.
+	 */
+	if (engine == ON_SHADER && dst == &swap->cache)
+		copy_by_number(swap, dst->memory, src->memory);
+	else
+		TRY(probe, kfdrt_copy_batch(probe->stream, swap->copies,
+					    swap->count, engine, NULL));
 	used = probe_counters(probe, &used);
 	probe_wait(probe);
 	probe_detail(

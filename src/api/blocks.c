@@ -55,12 +55,7 @@ static int reach(struct kfdrt_cmdbuf *cmdbuf, const struct kfdrt_move *move,
 {
 	int error = kfdrt_check_reach(cmdbuf, move, gpu);
 
-	for (int side = DST; side <= SRC && !error; side++)
-		if (move->regions[side] &&
-		    move->regions[side]->owner != KFDRT_HOST)
-			error = kfdrt_region_map(move->regions[side],
-						 kfdrt_devices[gpu]->gpu);
-	return error;
+	return error ? error : kfdrt_move_map(move, kfdrt_devices[gpu]->gpu);
 }
 
 static int resolve_list(struct recording *recording, enum kfdrt_side side,

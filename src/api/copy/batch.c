@@ -16,6 +16,17 @@ struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
 			   move->box.dst | move->box.src);
 }
 
+int kfdrt_move_map(const struct kfdrt_move *move, struct kfdrt_gpu *gpu)
+{
+	int error = 0;
+
+	for (int side = DST; side <= SRC && !error; side++)
+		if (move->regions[side] &&
+		    move->regions[side]->owner != KFDRT_HOST)
+			error = kfdrt_region_map(move->regions[side], gpu);
+	return error;
+}
+
 /* Get what a routed move needs of its GPU. The batch has been checked whole. */
 static int provide_for(const struct kfdrt_plan *plan,
 		       const struct kfdrt_move *move)
@@ -24,15 +35,11 @@ static int provide_for(const struct kfdrt_plan *plan,
 	struct kfdrt_device *device = kfdrt_devices[move->route.gpu];
 	uint64_t gpu = bit_u64(move->route.gpu);
 	struct kfdrt_sdma_writer writer;
-	int error = 0;
+	int error;
 
 	if (move->route.way == WAY_CPU)
 		return 0;
-	for (int side = DST; side <= SRC && !error; side++)
-		if (move->regions[side] &&
-		    move->regions[side]->owner != KFDRT_HOST)
-			error = kfdrt_region_map(move->regions[side],
-						 device->gpu);
+	error = kfdrt_move_map(move, device->gpu);
 	/* A slot may hold any address, even one that raises an exception. */
 	if (!error && move->flags & COPY_INDIRECT) {
 		commands->any_flags |= COMMAND_UNTRACKED;
@@ -49,8 +56,8 @@ static int provide_for(const struct kfdrt_plan *plan,
 	return 0;
 }
 
-static int encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
-			bool small)
+int kfdrt_encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
+		       bool small)
 {
 	struct kfdrt_moves ways[WAY_COUNT] = { 0 };
 	uint64_t pin_min_bytes = plan->policy.profile->pin_min_bytes;
@@ -106,7 +113,7 @@ static int encode_phases(const struct kfdrt_plan *plan,
 		kfdrt_moves_add(&phases[batch->moves[i].phase],
 				&batch->moves[i]);
 	for (int i = 0; i < count && !error; i++)
-		error = encode_phase(plan, phases[i].first, small);
+		error = kfdrt_encode_phase(plan, phases[i].first, small);
 	return error;
 }
 

@@ -11,6 +11,14 @@
  * workers, and what is pinned at once has a bound. */
 #define KFDRT_COMPOUND_BYTES (64 * MIB)
 
+/* Map the device memory that a resolved move names on @gpu. */
+int kfdrt_move_map(const struct kfdrt_move *move, struct kfdrt_gpu *gpu);
+
+/* Route the list of resolved moves from @move, and encode them as one group. If
+ * they are @small, an idle stream's caller does the CPU's part. */
+int kfdrt_encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
+		       bool small);
+
 /* Moves within a GPU's reach: one dispatch for each GPU, and SDMA packets. */
 int kfdrt_encode_gpu(const struct kfdrt_plan *plan, struct kfdrt_moves moves);
 

@@ -75,31 +75,13 @@ static void abandon_tables(struct kfdrt_cmdbuf *cmdbuf)
 		kfdrt_chunk_abandon(chunk);
 }
 
-static int encode(const struct kfdrt_plan *plan, struct kfdrt_move *move)
-{
-	struct kfdrt_moves ways[WAY_COUNT] = { 0 };
-	int error;
-
-	for (struct kfdrt_move *next; move; move = next) {
-		next = move->next;
-		move->route = kfdrt_move_route(&plan->policy, move);
-		kfdrt_moves_add(&ways[move->route.way], move);
-	}
-	error = kfdrt_encode_gpu(plan, ways[WAY_DIRECT]);
-	if (!error)
-		error = kfdrt_encode_cpu(plan, ways[WAY_CPU], 0);
-	if (!error)
-		error = kfdrt_encode_staged(plan, ways[WAY_STAGED]);
-	return error ? error : kfdrt_encode_lazy(plan, ways[WAY_LAZY]);
-}
-
 /* Do the wave's moves, and leave it empty. */
 static int run_wave(struct wave *wave, struct kfdrt_plan plan)
 {
 	int error;
 
 	plan.cmdbuf = &wave->cmdbuf;
-	error = encode(&plan, wave->moves.first);
+	error = kfdrt_encode_phase(&plan, wave->moves.first, false);
 	kfdrt_cmdbuf_flush_writes(&wave->cmdbuf);
 	for (wave->command = wave->cmdbuf.commands.first;
 	     wave->command && !error; wave->command = wave->command->next)

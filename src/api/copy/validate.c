@@ -45,15 +45,14 @@ static ALWAYS_INLINE bool is_at(const struct kfdrt_stop *stop,
 }
 
 /* Find candidates for up to @count entries from @first. Return: how many. */
-static ALWAYS_INLINE size_t find_ahead(
-	const struct trail *trail, enum kfdrt_request_form form, size_t first,
-	size_t count, const struct kfdrt_region *regions[AHEAD][2])
+static size_t find_ahead(const struct trail *trail, size_t first, size_t count,
+			 const struct kfdrt_region *regions[AHEAD][2])
 {
 	const struct kfdrt_request request = *trail->request;
 
 	for (size_t i = 0; i < count; i++) {
 		struct kfdrt_copy copy =
-			kfdrt_request_copy(&request, form, first + i);
+			kfdrt_request_copy(&request, request.form, first + i);
 
 		/* The trail serves again from here on. */
 		if (i && unlikely(is_at(trail->stops, copy)))
@@ -64,7 +63,8 @@ static ALWAYS_INLINE size_t find_ahead(
 		__builtin_prefetch(regions[i][SRC]);
 		if (count == 1 || first + i + AHEAD >= request.count)
 			continue;
-		copy = kfdrt_request_copy(&request, form, first + i + AHEAD);
+		copy = kfdrt_request_copy(&request, request.form,
+					  first + i + AHEAD);
 		kfdrt_map_prefetch((uintptr_t)copy.dst);
 		kfdrt_map_prefetch((uintptr_t)copy.src);
 	}
@@ -72,8 +72,7 @@ static ALWAYS_INLINE size_t find_ahead(
 }
 
 /* Add stops for up to @count entries from @first on. */
-static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
-			      size_t first, size_t count)
+static bool lay(struct trail *trail, size_t first, size_t count)
 {
 	const struct kfdrt_request request = *trail->request;
 	const struct kfdrt_region *regions[AHEAD][2];
@@ -84,10 +83,10 @@ static ALWAYS_INLINE bool lay(struct trail *trail, enum kfdrt_request_form form,
 	int gpu = trail->gpu;
 	size_t i;
 
-	count = find_ahead(trail, form, first, count, regions);
+	count = find_ahead(trail, first, count, regions);
 	for (i = 0; i < count; i++) {
 		struct kfdrt_copy copy =
-			kfdrt_request_copy(&request, form, first + i);
+			kfdrt_request_copy(&request, request.form, first + i);
 		const struct kfdrt_region *dst = regions[i][DST],
 					  *src = regions[i][SRC];
 		struct kfdrt_mapped to, from;
@@ -153,9 +152,7 @@ find_stop(struct trail *trail, const struct kfdrt_stop *expected, size_t index)
 	if (trail->stride)
 		count = min_u64(min_u64(AHEAD, TRAIL_STOPS - at),
 				request->count - index);
-	if (!(request->form == REQUEST_ARRAYS
-		      ? lay(trail, REQUEST_ARRAYS, index, count)
-		      : lay(trail, REQUEST_COPIES, index, count)))
+	if (!lay(trail, index, count))
 		return NULL;
 	if (!index)
 		trail->first_link = __builtin_ctz(trail->links);

@@ -12,6 +12,7 @@
  * Links: src/base/fork.c src/base/lock.c
  * Links: src/base/options.c src/kernels/layout.c
  * Links: src/kernels/pairs.c src/kernels/table.c
+ * Links: src/kernels/resident.c
  * Links: tests/bench/planner.c tests/bench/shapes.c
  */
 #include "standin.h"

@@ -116,6 +116,22 @@ START_TEST(it_sees_the_cpus_writes_and_the_cpu_sees_its)
 	NO_PACKETS();
 }
 
+/* No AQL packet runs here, whose acquire would drop the kernel's stale lines.
+ */
+START_TEST(it_sees_what_sdma_has_written)
+{
+	start(FOR_GOOD, 0);
+	for (int i = 0; i < 4; i++) {
+		harness_fill(pinned, KIB, i);
+		OK(kfdrt_copy(resident, device, pinned, KIB, KFDRT_COPY_SDMA));
+		rig_sync(resident);
+		copy(resident, pinned + KIB, device, KIB);
+		rig_sync(resident);
+		ck_assert(!memcmp(pinned + KIB, pinned, KIB));
+	}
+	ck_assert_uint_eq(rig_count().dispatches, 0);
+}
+
 START_TEST(what_it_would_be_slower_at_goes_as_packets)
 {
 	struct kfdrt_box rows = {
@@ -453,6 +469,7 @@ void add_resident_tests(Suite *suite)
 	tcase_add_loop_test(tests, requests_need_no_packet_or_doorbell, 0, 3);
 	tcase_add_loop_test(tests, it_sees_the_cpus_writes_and_the_cpu_sees_its,
 			    0, 2);
+	tcase_add_test(tests, it_sees_what_sdma_has_written);
 	tcase_add_test(tests, what_it_would_be_slower_at_goes_as_packets);
 	tcase_add_test(tests, it_takes_over_again_with_no_wait);
 	tcase_add_loop_test(tests, the_switch_and_safe_mode_turn_it_off, 0, 2);

@@ -10,16 +10,23 @@
 #define LONG_IDLE_US 600000000
 
 /*
- * Between the requests, a kernel on every XCC and the CPU rewrite what the last
- * round has read. Return: the doorbells that the requests took.
+ * What the last round's requests have read is first rewritten: by the CPU, and
+ * by a kernel on every XCC or by SDMA. After SDMA, no packet's fence drops
+ * stale lines. Return: the doorbells that the requests took.
  */
 static uint64_t run_round(struct probe *probe, struct mirror *mirror,
 			  uint8_t *host)
 {
 	struct kfdrt_counters before;
 
-	mirror_rotate(probe, mirror, BLOCK, 0);
-	probe_scramble(probe, host, BLOCK / 2);
+	probe_scramble(probe, host, 2 * BLOCK);
+	if (probe_random(probe, 2)) {
+		mirror_rotate(probe, mirror, BLOCK, 0);
+	} else {
+		TRY(probe, kfdrt_copy(probe->stream, mirror->memory + BLOCK,
+				      host + BLOCK, BLOCK, probe->sdma));
+		memcpy(mirror->model + BLOCK, host + BLOCK, BLOCK);
+	}
 	probe_wait(probe);
 	usleep(probe_random(probe, 2 * (uint64_t)SHORT_IDLE_US));
 

@@ -213,6 +213,19 @@ START_TEST(a_stream_has_an_id_and_a_policy)
 }
 END_TEST
 
+START_TEST(device_flags_reach_streams_that_exist)
+{
+	hipStream_t waited = _i ? stream : NULL;
+
+	OK(hipStreamSynchronize(waited));
+	OK(hipSetDeviceFlags(hipDeviceScheduleSpin));
+	stall(waited);
+	release_later();
+	OK(hipStreamSynchronize(waited));
+	ck_assert_uint_eq(harness_stat("event_sleeps", HARNESS_ALL_GPUS), 0);
+}
+END_TEST
+
 START_TEST(a_fault_sticks_to_every_device)
 {
 	const hipError_t fault = hipErrorIllegalAddress;
@@ -305,6 +318,7 @@ static Suite *make_suite(void)
 			    2);
 	tcase_add_loop_test(group, a_cu_mask_is_kept_and_reaches_kfd, 0, 2);
 	tcase_add_test(group, a_stream_has_an_id_and_a_policy);
+	tcase_add_loop_test(group, device_flags_reach_streams_that_exist, 0, 2);
 	tcase_add_test(group, a_fault_sticks_to_every_device);
 	return suite;
 }

@@ -132,6 +132,16 @@ hipError_t hip_handle_sweep(struct hip_table *table, int owner,
 	return last;
 }
 
+void hip_handle_each(struct hip_table *table, int owner,
+		     void (*visit)(void *object))
+{
+	pthread_mutex_lock(&table->lock);
+	for (uint32_t i = 0; i < table->used; i++)
+		if (table->slots[i].handle && table->slots[i].owner == owner)
+			visit(table->slots[i].object);
+	pthread_mutex_unlock(&table->lock);
+}
+
 /* Another thread may have held the lock, so trust nothing but the array. */
 static void forget(struct hip_table *table)
 {

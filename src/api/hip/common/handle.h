@@ -73,6 +73,10 @@ hipError_t hip_handle_destroy(struct hip_table *table, const void *handle,
 hipError_t hip_handle_sweep(struct hip_table *table, int owner,
 			    hip_destructor *destroy);
 
+/* Pass each object of device @owner to @visit, with the table's lock held. */
+void hip_handle_each(struct hip_table *table, int owner,
+		     void (*visit)(void *object));
+
 /* In the child of a fork: make every inherited handle unknown. */
 void hip_handles_forget(void);
 

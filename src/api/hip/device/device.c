@@ -248,12 +248,6 @@ hipError_t hip_device_set_flags(int index, unsigned int flags,
 	return error;
 }
 
-hipError_t hipSetDeviceFlags(unsigned int flags)
-{
-	return hip_device_set_flags(hip_thread.device, flags,
-				    hipDeviceScheduleMask);
-}
-
 hipError_t hip_check_cache_config(hipFuncCache_t config)
 {
 	if ((unsigned int)config > hipFuncCachePreferEqual)

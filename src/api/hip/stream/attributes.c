@@ -130,6 +130,29 @@ static hipError_t set_policy(struct hip_stream *stream,
 	return hip_result(kfdrt_stream_set_wait(stream->native, flags));
 }
 
+static void follow_device(void *object)
+{
+	struct hip_stream *stream = object;
+
+	if (stream && stream->policy == hipSyncPolicyAuto)
+		(void)kfdrt_stream_set_wait(
+			stream->native, hip_device_wait_flags(stream->device));
+}
+
+/* As in HIP, the flags hold for the streams that exist already, too. */
+hipError_t hipSetDeviceFlags(unsigned int flags)
+{
+	int index = hip_thread.device;
+	hipError_t error =
+		hip_device_set_flags(index, flags, hipDeviceScheduleMask);
+
+	if (!error) {
+		follow_device(hip_null_streams[index]);
+		hip_handle_each(&hip_streams, index, follow_device);
+	}
+	return error;
+}
+
 hipError_t hipStreamSetAttribute(hipStream_t handle, hipStreamAttrID attribute,
 				 const hipStreamAttrValue *value)
 {

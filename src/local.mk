@@ -29,10 +29,15 @@ hot_code = src/api/copy/% src/api/hip/copy/% src/sdma/% \
 	$(call hot_in,api/hip/,async configure event stream) \
 	$(call hot_in,api/memory/,allocation extents radix uses) \
 	$(call hot_in,api/stream/,backlog call direct packets publish resident \
-		run submit) \
+		run submit unrecorded) \
 	$(call hot_in,base/,lock) \
 	$(call hot_in,kernels/,builtin kernargs table) \
 	$(call hot_in,queues/,aql queue timeline)
 lib_objects = $(foreach part,$(lib_parts) src/api/hip/libamdhip64.la, \
 	$($(subst /,_,$(part:.la=_la_OBJECTS))))
 $(filter-out $(hot_code),$(lib_objects)): CFLAGS = $(subst -O2,-Os,@CFLAGS@)
+
+# These build small structs field by field. A vector load of such fields stalls
+# until they, and all earlier stores, have reached the cache.
+scalar_code = $(call hot_in,api/,box configure copy launch unrecorded)
+$(filter $(scalar_code),$(lib_objects)): CFLAGS += -fno-tree-slp-vectorize

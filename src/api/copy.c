@@ -29,7 +29,7 @@ static __attribute__((noinline)) int submit_single(kfdrt_stream *stream,
 int kfdrt_copy(kfdrt_stream *stream, void *dst, const void *src, size_t size,
 	       uint32_t flags)
 {
-	if (likely(kfdrt_submit_direct(stream, dst, src, size, flags)))
+	if (likely(kfdrt_copy_direct(stream, dst, src, size, flags)))
 		return 0;
 	return submit_single(stream, dst, src, size, flags);
 }
@@ -45,8 +45,8 @@ static int submit_linear(kfdrt_stream *stream, struct kfdrt_request *request,
 		if (bad)
 			*bad = KFDRT_NO_ENTRY;
 		if (!copy.flags && !copy.reserved &&
-		    kfdrt_submit_direct(stream, copy.dst, copy.src, copy.size,
-					request->flags))
+		    kfdrt_copy_direct(stream, copy.dst, copy.src, copy.size,
+				      request->flags))
 			return 0;
 	}
 	return submit(stream, request, bad);
@@ -79,9 +79,14 @@ int kfdrt_copy_arrays(kfdrt_stream *stream, void *const *dsts,
 int kfdrt_copy_boxes(kfdrt_stream *stream, const struct kfdrt_box *boxes,
 		     size_t count, uint32_t flags, size_t *bad)
 {
-	struct kfdrt_request request =
-		kfdrt_request_of_boxes(boxes, count, flags);
+	struct kfdrt_request request;
 
+	if (count == 1 && boxes && kfdrt_box_direct(stream, boxes, flags)) {
+		if (bad)
+			*bad = KFDRT_NO_ENTRY;
+		return 0;
+	}
+	request = kfdrt_request_of_boxes(boxes, count, flags);
 	return submit(stream, &request, bad);
 }
 
@@ -97,6 +102,10 @@ int kfdrt_fill_box(kfdrt_stream *stream, const struct kfdrt_box *box,
 int kfdrt_fill(kfdrt_stream *stream, void *dst, uint64_t pattern,
 	       size_t pattern_size, size_t size, uint32_t flags)
 {
+	if (likely(kfdrt_fill_direct(stream, dst, pattern, pattern_size, size,
+				     flags)))
+		return 0;
+
 	struct kfdrt_box box = {
 		.dst = dst, .width = size, .height = 1, .depth = 1
 	};

@@ -636,7 +636,8 @@ int kfdrt_copy_blocks(kfdrt_stream *stream, const struct kfdrt_blocks *blocks,
 
 /**
  * Repeat the low @pattern_size (1, 2, 4 or 8) bytes of @pattern over @size
- * bytes, a multiple of it. @flags may choose an engine.
+ * bytes, a multiple of it. @flags may choose an engine, and may have
+ * KFDRT_COPY_KNOWN_DST.
  */
 int kfdrt_fill(kfdrt_stream *stream, void *dst, uint64_t pattern,
 	       size_t pattern_size, size_t size, uint32_t flags);

@@ -6,6 +6,7 @@
 #include "api/services/hostcall.h"
 #include "api/services/printf.h"
 #include "api/work.h"
+#include "kernels/kernargs.h"
 #include "queues/aql.h"
 
 #include <inttypes.h>
@@ -16,60 +17,89 @@
 
 #define LAUNCH_FLAGS (KFDRT_LAUNCH_COOPERATIVE | KFDRT_LAUNCH_ITEMS)
 
-static int check_shape(const struct kfdrt_co_kernel *code,
-		       const struct kfdrt_launch *launch,
-		       struct kfdrt_co_launch *shape)
+enum shape_fault {
+	SHAPE_PARTIAL,
+	SHAPE_GROUP_TOO_LARGE,
+	SHAPE_NOT_AS_REQUIRED,
+	SHAPE_GRID_TOO_LARGE,
+};
+
+static __attribute__((cold, noinline)) int
+explain_shape(enum shape_fault fault, const struct kfdrt_co_kernel *code,
+	      const struct kfdrt_launch *launch, int axis, uint32_t size)
 {
-	uint64_t limit = min_u64(code->max_workgroup, KFDRT_MAX_GROUP_SIZE);
+	switch (fault) {
+	case SHAPE_PARTIAL:
+		return kfdrt_fail(
+			-EINVAL,
+			"%s was compiled for whole workgroups, and %u work-items do not divide into groups of %u",
+			code->name, launch->groups[axis], size);
+	case SHAPE_GROUP_TOO_LARGE:
+		return kfdrt_fail(
+			-EINVAL, "%s takes workgroups of at most %u work-items",
+			code->name, code->max_workgroup);
+	case SHAPE_NOT_AS_REQUIRED:
+		return kfdrt_fail(
+			-EINVAL,
+			"%s needs a workgroup of %u in dimension %d, not %u",
+			code->name, code->required_workgroup[axis], axis, size);
+	default:
+		return kfdrt_fail(
+			-E2BIG,
+			"a grid has at most %u work-items in x, and %u workgroups in y and z",
+			MAX_GRID_X, MAX_GROUPS_YZ);
+	}
+}
+
+/* The compiler has to see that this is not 0. */
+#define refuse_shape(...) \
+	(explain_shape(__VA_ARGS__) == -E2BIG ? -E2BIG : -EINVAL)
+
+static ALWAYS_INLINE int check_shape(const struct kfdrt_co_kernel *code,
+				     const struct kfdrt_launch *launch,
+				     struct kfdrt_co_launch *shape)
+{
 	uint64_t items = 1;
 
 	shape->dimensions = 1;
+#pragma GCC unroll 3
 	for (int i = 0; i < 3; i++) {
-		uint64_t groups = max_u64(launch->groups[i], 1);
-		uint64_t size = max_u64(launch->group_size[i], 1);
-		uint64_t remainder = 0;
+		uint32_t groups = launch->groups[i] + !launch->groups[i];
+		uint32_t size = launch->group_size[i] + !launch->group_size[i];
+		uint32_t remainder = 0;
 
 		if (unlikely(launch->flags & KFDRT_LAUNCH_ITEMS)) {
 			size = min_u64(size, groups);
 			remainder = groups % size;
 			groups /= size;
+			if (remainder && code->uniform_workgroups)
+				return refuse_shape(SHAPE_PARTIAL, code, launch,
+						    i, size);
 		}
-		if (remainder && code->uniform_workgroups)
-			return kfdrt_fail(
-				-EINVAL,
-				"%s was compiled for whole workgroups, and %u work-items do not divide into groups of %" PRIu64,
-				code->name, launch->groups[i], size);
 		items *= size;
-		if (items > limit)
-			return kfdrt_fail(
-				-EINVAL,
-				"%s takes workgroups of at most %" PRIu64
-				" work-items",
-				code->name, limit);
-		if (code->required_workgroup[i] &&
+		if (items > code->max_workgroup)
+			return refuse_shape(SHAPE_GROUP_TOO_LARGE, code, launch,
+					    i, size);
+		if (unlikely(code->required_workgroup[i]) &&
 		    code->required_workgroup[i] != size)
-			return kfdrt_fail(
-				-EINVAL,
-				"%s needs a workgroup of %u in dimension %d, not %" PRIu64,
-				code->name, code->required_workgroup[i], i,
-				size);
-		if (i ? groups > MAX_GROUPS_YZ : groups * size > MAX_GRID_X)
-			return kfdrt_fail(
-				-E2BIG,
-				"a grid has at most %u work-items in x, and %u workgroups in y and z",
-				MAX_GRID_X, MAX_GROUPS_YZ);
+			return refuse_shape(SHAPE_NOT_AS_REQUIRED, code, launch,
+					    i, size);
+		if (i ? groups > MAX_GROUPS_YZ
+		      : (uint64_t)groups * size > MAX_GRID_X)
+			return refuse_shape(SHAPE_GRID_TOO_LARGE, code, launch,
+					    i, size);
 		shape->groups[i] = groups;
 		shape->group_size[i] = size;
 		shape->remainder[i] = remainder;
-		if (groups * size > 1)
+		if ((groups | size) > 1)
 			shape->dimensions = i + 1;
 	}
 	return 0;
 }
 
-static int check_launch(const struct kfdrt_kernel *kernel,
-			const struct kfdrt_launch *launch,
-			struct kfdrt_co_launch *shape)
+static ALWAYS_INLINE int check_launch(const struct kfdrt_kernel *kernel,
+				      const struct kfdrt_launch *launch,
+				      struct kfdrt_co_launch *shape)
 {
 	const struct kfdrt_co_kernel *code = kernel->code;
 	const struct kfdrt_gpu *gpu = kernel->device->gpu;
@@ -90,14 +120,16 @@ static int check_launch(const struct kfdrt_kernel *kernel,
 			"%s needs %u bytes of scratch a work-item; the most is %u",
 			code->name, code->private_size,
 			KFDRT_SCRATCH_MAX_LANE_BYTES);
-	*shape = (struct kfdrt_co_launch){
-		.dynamic_lds = launch->lds_bytes,
-		.lds_aperture = gpu->lds_aperture,
-		.scratch_aperture = gpu->scratch_aperture,
-		.args = launch->arguments,
-		.packed = launch->packed,
-		.packed_size = launch->packed ? launch->packed_size : 0,
-	};
+	/* Field by field: clearing the whole would take longer than the rest.
+	 */
+	shape->dynamic_lds = launch->lds_bytes;
+	shape->lds_aperture = gpu->lds_aperture;
+	shape->scratch_aperture = gpu->scratch_aperture;
+	shape->queue = shape->hostcall = shape->printf_buffer = 0;
+	shape->heap = shape->grid_sync = 0;
+	shape->args = launch->arguments;
+	shape->packed = launch->packed;
+	shape->packed_size = launch->packed_size;
 	return kfdrt_check_flags(launch->flags, LAUNCH_FLAGS)
 		       ? -EINVAL
 		       : check_shape(code, launch, shape);
@@ -159,6 +191,40 @@ static int prepare_services(struct kfdrt_cmdbuf *cmdbuf,
 	return error;
 }
 
+static size_t kernarg_alignment(const struct kfdrt_co_kernel *code)
+{
+	return max_u64(code->kernarg_align, KFDRT_GPU_CACHE_LINE);
+}
+
+static uint32_t first_dword(const struct kfdrt_co_launch *shape)
+{
+	return kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
+				AQL_SCOPE_SYSTEM) |
+	       (uint32_t)shape->dimensions << 16;
+}
+
+/* Write all of @packet between its first dword and its signal. */
+static ALWAYS_INLINE void encode(struct aql_dispatch *packet, void *kernargs,
+				 const struct kfdrt_kernel *kernel,
+				 const struct kfdrt_co_launch *shape,
+				 uint32_t scratch_bytes)
+{
+	const struct kfdrt_co_kernel *code = kernel->code;
+
+#pragma GCC unroll 3
+	for (int i = 0; i < 3; i++) {
+		packet->group_size[i] = shape->group_size[i];
+		packet->grid[i] = shape->groups[i] * shape->group_size[i] +
+				  shape->remainder[i];
+	}
+	packet->reserved0 = 0;
+	packet->scratch_bytes = scratch_bytes;
+	packet->lds_bytes = code->lds_size + shape->dynamic_lds;
+	packet->descriptor = kernel->descriptor;
+	packet->kernargs = (uintptr_t)kernargs;
+	packet->reserved1 = 0;
+}
+
 static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
 			const struct kfdrt_kernel *kernel,
 			const struct kfdrt_co_launch *shape)
@@ -169,43 +235,30 @@ static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
 				     .packets = 1 };
 	uint16_t flags = COMMAND_BLOCKING | COMMAND_UNTRACKED;
 	struct kfdrt_command *command;
-	struct aql_dispatch *packet;
 	void *kernargs;
 
 	/* The kernel writes its grid's counter, in memory that the CPU reuses.
 	 */
 	flags |= shape->grid_sync ? COMMAND_COOPERATIVE | COMMAND_FENCED
 				  : COMMAND_LOCAL;
-	kernargs = kfdrt_cmdbuf_kernargs(
-		cmdbuf, kernel->device, code->kernarg_size,
-		min_u64(code->kernarg_align, KFDRT_PAGE));
+	kernargs = kfdrt_cmdbuf_kernargs(cmdbuf, kernel->device,
+					 code->kernarg_size,
+					 kernarg_alignment(code));
 	command = kernargs ? kfdrt_cmdbuf_add(cmdbuf, KFDRT_ENGINE_SHADER,
 					      kernel->device, label, flags)
 			   : NULL;
 	if (!command)
 		return -ENOMEM;
+	command->scratch_bytes = kfdrt_kernel_scratch(kernel);
+	command->packet.dwords[0] = first_dword(shape);
+	command->packet.dispatch.completion = 0;
+	encode(&command->packet.dispatch, kernargs, kernel, shape,
+	       command->scratch_bytes);
 	if (kfdrt_co_write_kernargs(code, shape, kernargs))
 		return kfdrt_fail(
 			-EINVAL,
 			"%s takes %u arguments of %u bytes in all, and some are missing",
 			code->name, code->arg_count, code->explicit_size);
-
-	command->scratch_bytes = kfdrt_kernel_scratch(kernel);
-	packet = &command->packet.dispatch;
-	*packet = (struct aql_dispatch){
-		.header = kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
-					   AQL_SCOPE_SYSTEM),
-		.dimensions = shape->dimensions,
-		.scratch_bytes = command->scratch_bytes,
-		.lds_bytes = code->lds_size + shape->dynamic_lds,
-		.descriptor = kernel->descriptor,
-		.kernargs = (uintptr_t)kernargs,
-	};
-	for (int i = 0; i < 3; i++) {
-		packet->group_size[i] = shape->group_size[i];
-		packet->grid[i] = shape->groups[i] * shape->group_size[i] +
-				  shape->remainder[i];
-	}
 	return 0;
 }
 
@@ -255,10 +308,66 @@ int kfdrt_record_launch(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 	return kfdrt_record_grid(cmdbuf, &call);
 }
 
+/* Check a launch and write it in place, with the heap and the hostcall buffer
+ * of
+ * @served. Return: its first dword, or 0. */
+static ALWAYS_INLINE uint32_t write_launch(
+	const struct kfdrt_dispatch *dispatch,
+	const struct kfdrt_kernel *kernel, const struct kfdrt_launch *launch,
+	const struct kfdrt_co_launch *served, uint32_t scratch_bytes)
+{
+	struct kfdrt_co_launch shape;
+
+	if (unlikely(check_launch(kernel, launch, &shape)))
+		return 0;
+	shape.heap = served->heap;
+	shape.hostcall = served->hostcall;
+	encode(&dispatch->slot->dispatch, dispatch->kernargs, kernel, &shape,
+	       scratch_bytes);
+	return kfdrt_co_write_kernargs_inline(kernel->code, &shape,
+					      dispatch->kernargs)
+		       ? 0
+		       : first_dword(&shape);
+}
+
+/* Return: false, with nothing queued, if the launch has to be recorded. So does
+ * one that fails, since that finds its errors in the proper order. */
+static ALWAYS_INLINE bool launch_directly(kfdrt_stream *stream,
+					  const kfdrt_kernel *kernel,
+					  const struct kfdrt_launch *launch)
+{
+	const struct kfdrt_co_kernel *code;
+	struct kfdrt_dispatch dispatch;
+	struct kfdrt_co_launch served;
+	uint32_t scratch_bytes, first;
+
+	if (unlikely(!kfdrt_is_live(kernel) || !launch ||
+		     launch->flags & KFDRT_LAUNCH_COOPERATIVE))
+		return false;
+	code = kernel->code;
+	served.heap = served.hostcall = 0;
+	if (unlikely(code->needs) && (code->needs & KFDRT_CO_NEEDS_PRINTF ||
+				      prepare_services(NULL, kernel, &served)))
+		return false;
+	scratch_bytes = kfdrt_kernel_scratch(kernel);
+	if (unlikely(!kfdrt_launch_open(
+		    stream, kernel->device, code->kernarg_size,
+		    kernarg_alignment(code), scratch_bytes, &dispatch)))
+		return false;
+	first = write_launch(&dispatch, kernel, launch, &served, scratch_bytes);
+	if (likely(first))
+		kfdrt_launch_close(stream, &dispatch, first);
+	else
+		kfdrt_launch_abandon(stream, &dispatch);
+	return first;
+}
+
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch)
 {
-	struct kfdrt_launch_call call = { kernel, launch, NULL };
-
-	return kfdrt_submit(stream, kfdrt_record_grid, &call);
+	if (likely(launch_directly(stream, kernel, launch)))
+		return 0;
+	return kfdrt_submit(
+		stream, kfdrt_record_grid,
+		&(struct kfdrt_launch_call){ kernel, launch, NULL });
 }

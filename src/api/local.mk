@@ -87,7 +87,8 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/backlog.c src/api/stream/backlog.h \
 	src/api/stream/call.c src/api/stream/call.h \
 	src/api/stream/capture.c src/api/stream/capture.h \
-	src/api/stream/direct.c \
+	src/api/stream/direct.c src/api/stream/direct.h \
+	src/api/stream/unrecorded.c \
 	src/api/stream/dump.c \
 	src/api/stream/event.c src/api/stream/event.h \
 	src/api/stream/executor.c src/api/stream/executor.h \

@@ -37,7 +37,8 @@ static __attribute__((cold)) void revoke_bias(struct kfdrt_inline_lock *lock)
 		kfdrt_nap(REVOKER_NAP);
 }
 
-void kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock)
+__attribute__((noinline)) void
+kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock)
 {
 	const void *self = kfdrt_this_thread();
 	uint32_t vacant = 0;
@@ -60,11 +61,22 @@ void kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock)
 		lock->biased_to = lock->favourite = self;
 }
 
-void kfdrt_inline_unlock_word(struct kfdrt_inline_lock *lock)
+__attribute__((noinline)) void
+kfdrt_inline_unlock_word(struct kfdrt_inline_lock *lock)
 {
 	lock->by_word = false;
 	if (unlikely(atomic_exchange(&lock->word, 0) != 1))
 		kfdrt_futex_wake(&lock->word, 1);
+}
+
+void kfdrt_outline_lock(struct kfdrt_inline_lock *lock)
+{
+	kfdrt_inline_lock(lock);
+}
+
+void kfdrt_outline_unlock(struct kfdrt_inline_lock *lock)
+{
+	kfdrt_inline_unlock(lock);
 }
 
 /* The rest is the check of the lock order. */

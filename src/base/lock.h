@@ -123,7 +123,7 @@ static ALWAYS_INLINE bool kfdrt_is_biased_to(struct kfdrt_inline_lock *lock,
 					   memory_order_acquire) == thread);
 }
 
-static inline void kfdrt_inline_lock(struct kfdrt_inline_lock *lock)
+static ALWAYS_INLINE void kfdrt_inline_lock(struct kfdrt_inline_lock *lock)
 {
 	const void *self = kfdrt_this_thread();
 
@@ -142,7 +142,7 @@ static inline void kfdrt_inline_lock(struct kfdrt_inline_lock *lock)
 	kfdrt_inline_lock_word(lock);
 }
 
-static inline void kfdrt_inline_unlock(struct kfdrt_inline_lock *lock)
+static ALWAYS_INLINE void kfdrt_inline_unlock(struct kfdrt_inline_lock *lock)
 {
 	if (unlikely(lock->by_word))
 		kfdrt_inline_unlock_word(lock);
@@ -151,15 +151,25 @@ static inline void kfdrt_inline_unlock(struct kfdrt_inline_lock *lock)
 				      memory_order_release);
 }
 
+/* The same two out of line, which is smaller. */
+void kfdrt_outline_lock(struct kfdrt_inline_lock *lock);
+void kfdrt_outline_unlock(struct kfdrt_inline_lock *lock);
+
+/* These are for direct submission, where even a call counts. */
+#define kfdrt_lock_hot(lock, rank) \
+	(kfdrt_lock_taken(lock, rank), kfdrt_inline_lock(lock))
+#define kfdrt_unlock_hot(lock) \
+	(kfdrt_inline_unlock(lock), kfdrt_lock_dropped(lock))
+
 /* These take a pointer to either kind of lock. */
 #define kfdrt_lock(lock, rank)                              \
 	(kfdrt_lock_taken(lock, rank), (void)_Generic(lock, \
 		 pthread_mutex_t *: pthread_mutex_lock,     \
-		 default: kfdrt_inline_lock)(lock))
+		 default: kfdrt_outline_lock)(lock))
 #define kfdrt_unlock(lock)                                \
 	((void)_Generic(lock,                             \
 		 pthread_mutex_t *: pthread_mutex_unlock, \
-		 default: kfdrt_inline_unlock)(lock),     \
+		 default: kfdrt_outline_unlock)(lock),    \
 	 kfdrt_lock_dropped(lock))
 
 static inline int kfdrt_cancel_disable(void)

@@ -1,29 +1,13 @@
 #include "kernels/builtin.h"
 
-#include "kernels/layout.h"
-
-static uint64_t repeat(uint64_t pattern, unsigned int size)
-{
-	for (unsigned int bits = size * 8; bits < 64; bits *= 2)
-		pattern = (pattern & ((1ull << bits) - 1)) | pattern << bits;
-	return pattern;
-}
+#include "kernels/fill.h"
 
 void kfdrt_blit_fill_box(struct kfdrt_blit *blit,
 			 const struct kfdrt_blit_box *box, uint64_t pattern,
 			 unsigned int pattern_size)
 {
-	struct kfdrt_blit_shape shape = kfdrt_layout_shape(box);
-
-	blit->kernel = KFDRT_BLIT_FILL;
-	blit->args_size = sizeof(blit->args.fill);
-	blit->args.fill = (struct kfdrt_blit_fill_args){
-		.dst = kfdrt_layout_rows(box->dst, box->dst_pitch,
-					 box->dst_slice, box->height),
-		.shape = shape,
-		.pattern = repeat(pattern, pattern_size),
-		.tiling = kfdrt_layout_tiles(blit, shape.units * KFDRT_UNIT),
-	};
+	kfdrt_blit_fill_at(blit, &blit->args.fill, box,
+			   kfdrt_pattern_repeat(pattern, pattern_size));
 }
 
 void kfdrt_blit_fill(struct kfdrt_blit *blit, uint64_t dst, uint64_t size,

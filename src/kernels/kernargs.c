@@ -1,26 +1,8 @@
-/* Filling the kernargs of a user's kernel. */
-#include <assert.h>
-#include <errno.h>
-#include <string.h>
+#include "kernels/kernargs.h"
 
 #include "kernels/parser.h"
 
-/* How every compiler starts the hidden arguments, from version 5 on. Layout:
- * LLVM's AMDGPUUsage, "Code Object V5 Metadata". */
-struct grid_args {
-	uint32_t groups[3];
-	uint16_t group_size[3], remainder[3];
-	uint64_t reserved[2], global_offset[3];
-	uint16_t dimensions;
-};
-
-#define AT(field) offsetof(struct grid_args, field)
-#define SHAPE_BYTES AT(reserved)
-
-static_assert(offsetof(struct kfdrt_co_launch, remainder) == AT(remainder) &&
-		      offsetof(struct kfdrt_co_launch, dimensions) ==
-			      SHAPE_BYTES,
-	      "a launch starts as these arguments do");
+#define AT(field) offsetof(struct kfdrt_co_grid_args, field)
 
 void kfdrt_co_find_grid_args(struct kfdrt_co_kernel *kernel)
 {
@@ -53,55 +35,8 @@ void kfdrt_co_find_grid_args(struct kfdrt_co_kernel *kernel)
 	kernel->grid_arg_count = found;
 }
 
-/* Nearly all arguments have one of these sizes, which need no call. */
-static inline void put(char *to, const void *from, size_t size)
-{
-	if (__builtin_expect(size == 8, 1))
-		memcpy(to, from, 8);
-	else if (__builtin_expect(size == 4, 1))
-		memcpy(to, from, 4);
-	else if (size == 2)
-		memcpy(to, from, 2);
-	else
-		memcpy(to, from, size);
-}
-
-static int write_explicit(const struct kfdrt_co_kernel *kernel,
-			  const struct kfdrt_co_launch *launch, char *kernargs)
-{
-	const struct kfdrt_co_arg *arg = kernel->args;
-	const struct kfdrt_co_arg *end = arg + kernel->arg_count;
-	void *const *value = launch->args;
-
-	if (!kernel->explicit_size)
-		return 0;
-	if (!value) {
-		if (!launch->packed ||
-		    launch->packed_size < kernel->explicit_size)
-			return -EINVAL;
-		memcpy(kernargs, launch->packed, kernel->explicit_size);
-		return 0;
-	}
-	for (; arg < end; arg++, value++) {
-		if (!*value)
-			return -EINVAL;
-		put(kernargs + arg->offset, *value, arg->size);
-	}
-	return 0;
-}
-
-static void write_grid(const struct kfdrt_co_launch *launch, char *grid)
-{
-	memcpy(grid, launch, SHAPE_BYTES);
-	memset(grid + AT(global_offset), 0, AT(dimensions) - AT(global_offset));
-	memcpy(grid + AT(dimensions), &launch->dimensions,
-	       sizeof(launch->dimensions));
-}
-
-/* One by one, the hidden arguments that write_grid() has not written. */
-static __attribute__((noinline)) void
-write_hidden(const struct kfdrt_co_kernel *kernel,
-	     const struct kfdrt_co_launch *launch, char *kernargs)
+void kfdrt_co_write_hidden(const struct kfdrt_co_kernel *kernel,
+			   const struct kfdrt_co_launch *launch, char *kernargs)
 {
 	uint64_t values[KFDRT_ARG_KINDS] = {
 		[KFDRT_ARG_DIMENSIONS] = launch->dimensions,
@@ -125,7 +60,8 @@ write_hidden(const struct kfdrt_co_kernel *kernel,
 		const struct kfdrt_co_arg *arg =
 			&kernel->args[kernel->arg_count + i];
 
-		put(kernargs + arg->offset, &values[arg->kind], arg->size);
+		kfdrt_co_put(kernargs + arg->offset, &values[arg->kind],
+			     arg->size);
 	}
 }
 
@@ -133,13 +69,5 @@ int kfdrt_co_write_kernargs(const struct kfdrt_co_kernel *kernel,
 			    const struct kfdrt_co_launch *launch,
 			    void *kernargs)
 {
-	if (write_explicit(kernel, launch, kernargs))
-		return -EINVAL;
-	if (kernel->grid_arg_count)
-		write_grid(launch,
-			   (char *)kernargs +
-				   kernel->args[kernel->arg_count].offset);
-	if (kernel->hidden_count > kernel->grid_arg_count)
-		write_hidden(kernel, launch, kernargs);
-	return 0;
+	return kfdrt_co_write_kernargs_inline(kernel, launch, kernargs);
 }

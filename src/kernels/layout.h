@@ -50,7 +50,40 @@ static inline struct kfdrt_blit_divisor kfdrt_layout_divisor(uint64_t value)
 	return (struct kfdrt_blit_divisor){ value, UINT64_MAX / value };
 }
 
-struct kfdrt_blit_shape kfdrt_layout_shape(const struct kfdrt_blit_box *box);
+static inline struct kfdrt_blit_shape
+kfdrt_layout_shape(const struct kfdrt_blit_box *box)
+{
+	uint64_t strides = KFDRT_UNIT | (box->height > 1 ? box->dst_pitch : 0) |
+			   (box->depth > 1 ? box->dst_slice : 0);
+	uint64_t grain = strides & -strides;
+
+	/* Rows start a multiple of the grain apart, so none is further in. */
+	uint64_t lead = (box->dst & (grain - 1)) + KFDRT_UNIT - grain;
+	uint64_t row_units = (lead + box->width + KFDRT_UNIT - 1) / KFDRT_UNIT;
+
+	return (struct kfdrt_blit_shape){
+		.width = box->width,
+		.units = row_units * box->height * box->depth,
+		.row_units = kfdrt_layout_divisor(row_units),
+		.height = kfdrt_layout_divisor(box->height),
+	};
+}
+
+/** Set @blit's grid for a table at @address, and return its kernargs. */
+static inline struct kfdrt_blit_table_args
+kfdrt_layout_table(struct kfdrt_blit *blit, uint64_t address, uint64_t length,
+		   uint32_t count, uint32_t capacity)
+{
+	return (struct kfdrt_blit_table_args){
+		.table = address,
+		.length = length,
+		/* It only guides a guess, which the shader checks. */
+		.density = (int64_t)(0x1p64 * count / (double)(int64_t)length),
+		.count = count,
+		.capacity = capacity,
+		.tiling = kfdrt_layout_tiles(blit, length),
+	};
+}
 
 static inline struct kfdrt_blit_rows kfdrt_layout_rows(uint64_t base,
 						       uint64_t pitch,

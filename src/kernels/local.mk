@@ -7,7 +7,8 @@ src_kernels_libkernels_la_SOURCES = \
 	src/kernels/code_object.c src/kernels/code_object.h \
 	src/kernels/copy.h \
 	src/kernels/descriptor.c \
-	src/kernels/kernargs.c \
+	src/kernels/fill.h \
+	src/kernels/kernargs.c src/kernels/kernargs.h \
 	src/kernels/layout.c src/kernels/layout.h \
 	src/kernels/metadata.c \
 	src/kernels/msgpack.c src/kernels/msgpack.h \

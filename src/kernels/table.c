@@ -39,13 +39,6 @@ void kfdrt_table_dispatch(struct kfdrt_blit *blit, uint64_t address,
 				  ? sizeof(blit->args.batch)
 				  : sizeof(blit->args.table);
 	blit->args.batch.pairs = (struct kfdrt_blit_pairs){ 0 };
-	blit->args.table = (struct kfdrt_blit_table_args){
-		.table = address,
-		.length = length,
-		/* It only guides a guess, which the shader checks. */
-		.density = (int64_t)(0x1p64 * count / (double)(int64_t)length),
-		.count = count,
-		.capacity = capacity,
-		.tiling = kfdrt_layout_tiles(blit, length),
-	};
+	blit->args.table =
+		kfdrt_layout_table(blit, address, length, count, capacity);
 }

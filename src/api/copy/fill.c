@@ -1,4 +1,5 @@
 /* Filling memory with a pattern. */
+#include "kernels/fill.h"
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/resolve.h"
 #include "api/copy/sdma_writer.h"
@@ -72,7 +73,10 @@ static int add_fill(struct kfdrt_cmdbuf *cmdbuf, const struct fill *fill,
 	struct kfdrt_blit blit;
 
 	if (!error && !move.regions[DST])
-		error = kfdrt_writes_add(cmdbuf, &move, 1);
+		error = flags & KFDRT_COPY_KNOWN_DST
+				? kfdrt_fail(-EREMOTE,
+					     "the destination is pageable")
+				: kfdrt_writes_add(cmdbuf, &move, 1);
 	if (error)
 		return error;
 	if (end.place >= PLACE_PAGEABLE ||
@@ -97,17 +101,14 @@ static int import_fill(const struct kfdrt_box *user, uint64_t pattern,
 {
 	struct kfdrt_box box = *user;
 
-	if (!pattern_size || pattern_size > sizeof(pattern) ||
-	    pattern_size & (pattern_size - 1) || box.width % pattern_size)
+	if (!kfdrt_pattern_fits(pattern_size, box.width))
 		return kfdrt_fail(
 			-EINVAL,
 			"a pattern has 1, 2, 4 or 8 bytes and divides the width; %zu and %zu do not fit",
 			pattern_size, box.width);
 	if (box.flags || box.reserved)
 		return kfdrt_fail(-EINVAL, "a box to fill takes no flags");
-	fill->pattern = pattern & UINT64_MAX >> (64 - 8 * pattern_size);
-	for (size_t bits = 8 * pattern_size; bits < 64; bits *= 2)
-		fill->pattern |= fill->pattern << bits;
+	fill->pattern = kfdrt_pattern_repeat(pattern, pattern_size);
 	fill->box.width = 0;
 	if (!box.width || !box.height || !box.depth)
 		return 0;
@@ -126,8 +127,9 @@ int kfdrt_record_fill(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 	struct fill fill;
 
 	if (!error)
-		error = kfdrt_check_flags(
-			work->flags, COPY_ENGINES | ~0u << COPY_ENGINE_SHIFT);
+		error = kfdrt_check_flags(work->flags,
+					  COPY_ENGINES | KFDRT_COPY_KNOWN_DST |
+						  ~0u << COPY_ENGINE_SHIFT);
 	if (!error)
 		error = import_fill(work->fill.box, work->fill.pattern,
 				    work->fill.pattern_size, &fill);

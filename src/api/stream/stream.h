@@ -19,12 +19,40 @@ int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments);
 int kfdrt_submit_graph(kfdrt_stream *stream, struct kfdrt_graph *graph);
 
 /*
- * The fast path: write one mapped linear copy straight to the ring, if it only
- * follows its stream's last command. Nothing has been checked before, not even
- * the handle. Return: false, with nothing done, if it has to be submitted.
+ * The fast path: write one copy, box or fill of mapped memory straight to the
+ * ring, if it only follows its stream's last command. Nothing has been checked
+ * before, not even the handle. Return: false, with nothing done, if it has to
+ * be submitted.
  */
-bool kfdrt_submit_direct(kfdrt_stream *stream, void *dst, const void *src,
-			 size_t size, uint32_t flags);
+bool kfdrt_copy_direct(kfdrt_stream *stream, void *dst, const void *src,
+		       size_t size, uint32_t flags);
+bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *box,
+		      uint32_t flags);
+bool kfdrt_fill_direct(kfdrt_stream *stream, void *dst, uint64_t pattern,
+		       size_t pattern_size, size_t size, uint32_t flags);
+
+/* Where a dispatch is being written. Only the first two are the caller's. */
+struct kfdrt_dispatch {
+	union aql_packet *slot;
+	void *kernargs;
+	struct kfdrt_arena *arena;
+	struct kfdrt_use *use;
+};
+
+/*
+ * Likewise for a kernel of @device, whose kernargs have this size and
+ * alignment. If the open succeeds, the stream is locked: write the kernargs,
+ * and the slot but for its first dword and its signal. Then close or abandon
+ * the launch.
+ */
+bool kfdrt_launch_open(kfdrt_stream *stream, const struct kfdrt_device *device,
+		       size_t size, size_t alignment, uint32_t scratch_bytes,
+		       struct kfdrt_dispatch *dispatch);
+void kfdrt_launch_close(kfdrt_stream *stream,
+			const struct kfdrt_dispatch *dispatch,
+			uint32_t first_dword);
+void kfdrt_launch_abandon(kfdrt_stream *stream,
+			  const struct kfdrt_dispatch *dispatch);
 
 /* Record a call into a buffer of its own, for a graph. */
 int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,

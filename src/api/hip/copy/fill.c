@@ -33,13 +33,33 @@ static hipError_t submit(const struct kfdrt_box *box, uint32_t value,
 	return error ? error : hip_transfer_submit(&transfer, handle);
 }
 
-static hipError_t fill(void *dst, uint32_t value, size_t value_size,
-		       size_t count, hipStream_t handle)
+static __attribute__((noinline)) hipError_t submit_row(void *dst,
+						       uint32_t value,
+						       size_t value_size,
+						       size_t bytes,
+						       hipStream_t handle)
 {
-	struct kfdrt_box box = { dst, NULL, hip_box_bytes(count, value_size),
-				 .height = 1, .depth = 1 };
+	struct kfdrt_box box = { dst, NULL, bytes, .height = 1, .depth = 1 };
 
 	return submit(&box, value, value_size, handle);
+}
+
+/* The usual fill needs no transfer, and goes straight to libkfdrt. One that is
+ * refused there takes the long way, which knows HIP's rules for it. */
+static inline hipError_t fill(void *dst, uint32_t value, size_t value_size,
+			      size_t count, hipStream_t handle)
+{
+	const struct hip_stream *stream = hip_stream_if_plain(handle);
+	size_t bytes = hip_box_bytes(count, value_size);
+
+	if (stream && bytes) {
+		int result = kfdrt_fill(stream->native, dst, value, value_size,
+					bytes, KFDRT_COPY_KNOWN_DST);
+
+		if (result != -EREMOTE && result != -EINVAL)
+			return hip_result(result);
+	}
+	return submit_row(dst, value, value_size, bytes, handle);
 }
 
 static hipError_t fill_box(hipPitchedPtr dst, uint32_t value, size_t value_size,

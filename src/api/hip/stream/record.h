@@ -23,11 +23,9 @@ hipError_t hip_stream_find_recordable(hipStream_t handle,
 static inline hipError_t hip_stream_or_capture(hipStream_t handle,
 					       struct hip_stream **stream)
 {
-	struct hip_stream *found =
-		handle ? hip_handle_find(&hip_streams, handle)
-		       : hip_null_streams[hip_thread.device];
+	struct hip_stream *found = hip_stream_if_plain(handle);
 
-	if (__builtin_expect(!found || hip_capture_count, 0))
+	if (__builtin_expect(!found, 0))
 		return hip_stream_find_recordable(handle, stream);
 	*stream = found;
 	return hipSuccess;

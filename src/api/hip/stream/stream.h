@@ -44,15 +44,23 @@ hipError_t hip_stream_find(hipStream_t handle, struct hip_stream **stream);
 hipError_t hip_stream_find_runnable(hipStream_t handle,
 				    struct hip_stream **stream);
 
-/* The same, with a short cut that takes no lock and writes nothing shared. */
+/* Return: @handle's stream if it exists and nothing is being captured, or else
+ * NULL. This takes no lock and writes nothing. */
+static inline struct hip_stream *hip_stream_if_plain(hipStream_t handle)
+{
+	if (__builtin_expect(hip_capture_count, 0))
+		return NULL;
+	return handle ? hip_handle_find(&hip_streams, handle)
+		      : hip_null_streams[hip_thread.device];
+}
+
+/* As hip_stream_find_runnable(), with that short cut. */
 static inline hipError_t hip_stream_for_work(hipStream_t handle,
 					     struct hip_stream **stream)
 {
-	struct hip_stream *found =
-		handle ? hip_handle_find(&hip_streams, handle)
-		       : hip_null_streams[hip_thread.device];
+	struct hip_stream *found = hip_stream_if_plain(handle);
 
-	if (__builtin_expect(!found || hip_capture_count, 0))
+	if (__builtin_expect(!found, 0))
 		return hip_stream_find_runnable(handle, stream);
 	*stream = found;
 	return hipSuccess;

@@ -1,0 +1,65 @@
+/*
+ * Direct submission, the one fast path. Most calls are one command that only
+ * follows its stream's last, on the same queue. It needs no wait and no
+ * backlog, so it is written straight to the ring: by direct.c once it has been
+ * recorded, and by unrecorded.c if it is so simple that it need not be.
+ *
+ * All of it runs under the stream's lock, which a release of memory takes
+ * before it reads the stream's use. Whatever is unusual is turned down with
+ * nothing done.
+ */
+#ifndef KFDRT_API_STREAM_DIRECT_H
+#define KFDRT_API_STREAM_DIRECT_H
+
+#include "api/stream/call.h"
+#include "api/stream/interrupt.h"
+#include "api/stream/run.h"
+
+/* Return: the queue to follow on, or NULL. */
+static ALWAYS_INLINE struct kfdrt_queue *
+kfdrt_direct_queue(struct kfdrt_stream *stream)
+{
+	return likely(!kfdrt_stream_is_behind(stream) &&
+		      kfdrt_ticks_reserve(stream, 1, 0))
+		       ? stream->direct
+		       : NULL;
+}
+
+/*
+ * Share the queue's open tick, or else take a new one. A tick is handed out
+ * before any packet can complete it. Return: its completion, which has no
+ * signal if it @stays_open.
+ */
+static ALWAYS_INLINE struct kfdrt_mark
+kfdrt_direct_tick(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
+		  const char *what, bool stays_open)
+{
+	uint64_t ticks = !queue->open;
+	uint64_t tick = kfdrt_timeline_tail(&stream->timeline) + ticks;
+
+	kfdrt_run_set_open(stream, stays_open ? tick : 0);
+	queue->last.tick = kfdrt_ticks_commit(stream, ticks);
+	queue->last_what = what;
+	queue->counts.direct++;
+	return stays_open ? (struct kfdrt_mark){ 0 }
+			  : kfdrt_timeline_mark(&stream->timeline, tick);
+}
+
+/* Return: the tick. */
+static ALWAYS_INLINE uint64_t
+kfdrt_direct_published(struct kfdrt_stream *stream, bool interrupt)
+{
+	uint64_t tick = kfdrt_timeline_tail(&stream->timeline);
+
+	if (unlikely(interrupt))
+		kfdrt_interrupt_announce(stream, tick);
+	atomic_store_explicit(&stream->published, tick, memory_order_release);
+	return tick;
+}
+
+static ALWAYS_INLINE void kfdrt_use_renew(struct kfdrt_use *use, uint64_t tick)
+{
+	atomic_store_explicit(&use->tick, tick, memory_order_relaxed);
+}
+
+#endif

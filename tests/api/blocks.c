@@ -338,6 +338,21 @@ START_TEST(a_bad_host_number_refuses_the_call)
 	run_scene(&scene, 0);
 }
 
+/* These are written past the cache, and with a small BAR they are uploaded. */
+START_TEST(long_host_lists_are_checked_and_copied_whole)
+{
+	struct form form = { 2, 9001, 16, 4 << _i,
+			     .list_kinds = { PAGEABLE, PINNED } };
+	struct scene scene;
+	size_t bad;
+
+	set_scene(&scene, form);
+	run_scene(&scene, 0);
+	set_number(&scene, 1, 8000, scene.blocks.src_blocks);
+	FAILS(kfdrt_copy_blocks(stream, &scene.blocks, 0, &bad), -EINVAL);
+	ck_assert_uint_eq(bad, 8000);
+}
+
 START_TEST(a_bad_device_number_is_left_out_and_reported_once)
 {
 	static const size_t sizes[] = { 3, 100, 9000 };
@@ -577,6 +592,7 @@ START_TEST(a_release_waits_for_the_layers_and_lists)
 	rig_release(flag);
 	OK(background_finish(&release));
 	rig_sync(stream);
+	/* In that one case the destination has been freed. */
 	if (_i != 4)
 		SAME(scene.memory[0], scene.model[0], scene.bytes[0]);
 }
@@ -606,6 +622,46 @@ START_TEST(a_layer_may_cross_a_seam_while_it_is_unregistered)
 	rig_sync(stream);
 	copy_model(&scene);
 	check_scene(&scene);
+}
+
+/* Device memory in mappings of two pages each, which follow one another. */
+static uint8_t *map_pieces(size_t size)
+{
+	const size_t piece = 8 * KIB;
+	void *memory;
+
+	size = (size + piece - 1) / piece * piece;
+	OK(kfdrt_reserve(size, 0, NULL, &memory));
+	for (size_t at = 0; at < size; at += piece) {
+		kfdrt_backing backing;
+
+		OK(kfdrt_backing_create(gpu, piece, 0, 0, &backing));
+		OK(kfdrt_map((uint8_t *)memory + at, piece, backing, 0));
+		OK(kfdrt_backing_release(backing));
+	}
+	OK(kfdrt_set_access(memory, size, 0, KFDRT_ACCESS_READ_WRITE));
+	return memory;
+}
+
+START_TEST(layers_and_lists_may_cross_mappings)
+{
+	struct scene scene;
+	uint8_t *mapped;
+
+	set_small_scene(&scene, DEVICE, DEVICE);
+	mapped = map_pieces(scene.bytes[0]);
+	OK(kfdrt_copy(stream, mapped, scene.memory[0], scene.bytes[0], 0));
+	for (size_t i = 0; i < scene.blocks.layer_count; i++)
+		scene.layers[i].dst = mapped + ((uint8_t *)scene.layers[i].dst -
+						scene.memory[0]);
+	scene.memory[0] = mapped;
+	scene.lists[1] = map_pieces(16 * KIB) + 8 * KIB - 40;
+	scene.blocks.src_numbers = scene.lists[1];
+	store_list(&scene, 1);
+	run_scene(&scene, 0);
+	OK(kfdrt_set_access(mapped + 8 * KIB, 8 * KIB, 0, KFDRT_ACCESS_READ));
+	FAILS(kfdrt_copy_blocks(stream, &scene.blocks, 0, NULL), -EINVAL);
+	CAUSE_HAS("layer 1");
 }
 
 START_TEST(each_gpu_copies_its_own_layers)
@@ -653,6 +709,8 @@ void add_block_tests(Suite *suite)
 	tcase_add_loop_test(tests,
 			    the_report_goes_to_the_waits_that_cover_its_stream,
 			    0, 3);
+	tcase_add_loop_test(tests, long_host_lists_are_checked_and_copied_whole,
+			    0, 2);
 	tcase_add_test(tests, an_unread_report_ends_with_the_last_close);
 	tcase_add_loop_test(tests, bad_arguments_copy_nothing, 0, 2);
 	tcase_add_loop_test(tests, an_empty_copy_does_nothing, 0, 3);
@@ -665,5 +723,6 @@ void add_block_tests(Suite *suite)
 			    8);
 	tcase_add_loop_test(
 		tests, a_layer_may_cross_a_seam_while_it_is_unregistered, 0, 2);
+	tcase_add_test(tests, layers_and_lists_may_cross_mappings);
 	tcase_add_loop_test(tests, each_gpu_copies_its_own_layers, 0, 2);
 }

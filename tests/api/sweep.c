@@ -78,6 +78,18 @@ static int compute(struct run *run)
 	return kfdrt_launch(run->streams[0], kernel, &launch);
 }
 
+/* Copy host[1] to @dst as one block, whose number is the 0 in device memory. */
+static int copy_block(struct run *run, void *dst)
+{
+	struct kfdrt_layer layer = { .dst = dst, .src = host[1] };
+	struct kfdrt_blocks blocks = {
+		&layer,		  1, SIZE, 1, 1, run->device, run->device, 1,
+		sizeof(uint32_t), 0
+	};
+
+	return kfdrt_copy_blocks(run->streams[0], &blocks, 0, NULL);
+}
+
 /* Pass host[0] through every kind of memory, to host[3]. */
 static int relay(struct run *run)
 {
@@ -91,6 +103,8 @@ static int relay(struct run *run)
 	TRY(kfdrt_copy(first, run->device, host[0], SIZE, KFDRT_COPY_SDMA));
 	TRY(kfdrt_copy(first, host[1], run->device, SIZE, KFDRT_COPY_SHADER));
 	TRY(kfdrt_fill(first, run->device, 0, 1, SIZE, 0));
+	TRY(copy_block(run, run->pinned));
+	TRY(copy_block(run, host[2]));
 	TRY(kfdrt_copy(first, run->device, host[1], SIZE, 0));
 	TRY(kfdrt_copy_boxes(first, &box, 1, 0, NULL));
 	TRY(kfdrt_prefetch_batch(first, &range, 1, 0, NULL));

@@ -136,7 +136,7 @@ int kfdrt_expand_blocks(const void *body, struct kfdrt_executor *executor)
 	const struct kfdrt_block_copy *copy = body;
 	size_t bytes = copy->count * copy->width;
 	struct wave wave = { .executor = executor };
-	char *lists = malloc(2 * bytes);
+	char *lists = calloc(2, bytes);
 	int error = lists ? 0 : kfdrt_fail_memory();
 
 	kfdrt_cmdbuf_init(&wave.cmdbuf, kfdrt_devices[copy->plan.policy.gpu],

@@ -227,6 +227,14 @@ static void need_pinning(void)
 		harness_skip("with XNACK on, nothing is pinned");
 }
 
+static bool is_integrated(void)
+{
+	struct kfdrt_device_info info;
+
+	ck_ok(kfdrt_device_info(0, &info, sizeof(info)));
+	return info.flags & KFDRT_DEVICE_INTEGRATED;
+}
+
 static void note_initial(void *initials, const struct kfdrt_step *step)
 {
 	ck_assert_uint_lt(strlen(initials), 63);
@@ -241,6 +249,8 @@ START_TEST(the_next_part_is_pinned_while_one_is_copied)
 	char *expected = map_pages(LARGE);
 	struct kfdrt_copy copy = { far, host, LARGE, 0, 0 };
 	uint64_t staged = staged_bytes(), pins = 0, pinned = 0;
+	bool apu = is_integrated();
+	size_t parts = apu ? 2 : 6;
 	char steps[64] = "";
 
 	need_pinning();
@@ -254,8 +264,8 @@ START_TEST(the_next_part_is_pinned_while_one_is_copied)
 		steps[0] = '\0';
 		ck_ok(kfdrt_plan_copies(stream, &copy, 1, 0, NULL, note_initial,
 					steps));
-		/* Pin, copy and unpin, for each of six parts. */
-		ck_assert_str_eq(steps, "pcpcupcupcupcupcuu");
+		/* Pin, copy and unpin, for each part. */
+		ck_assert_str_eq(steps, apu ? "pcpcuu" : "pcpcupcupcupcupcuu");
 		ck_ok(kfdrt_copy_batch(stream, &copy, 1, 0, NULL));
 		finish();
 		if (!download)
@@ -267,10 +277,12 @@ START_TEST(the_next_part_is_pinned_while_one_is_copied)
 	ck_assert_uint_eq(staged_bytes(), staged);
 	if (!harness_simulated())
 		return;
-	ck_assert_uint_eq(counter("userptr_allocs") - pins, 12);
+	ck_assert_uint_eq(counter("userptr_allocs") - pins, 2 * parts);
 	ck_assert_uint_eq(counter("live_userptr_bytes"), pinned);
-	ck_assert_uint_ge(counter("peak_userptr_bytes") - pinned, 16 * MIB);
-	ck_assert_uint_le(counter("peak_userptr_bytes") - pinned, 18 * MIB);
+	ck_assert_uint_ge(counter("peak_userptr_bytes") - pinned,
+			  2 * LARGE / parts);
+	ck_assert_uint_le(counter("peak_userptr_bytes") - pinned,
+			  2 * LARGE / parts + 2 * MIB);
 }
 END_TEST
 
@@ -371,10 +383,10 @@ END_TEST
 /* The library asks with msync() whether pageable memory exists. */
 static _Atomic unsigned int msyncs;
 
-int msync(void *address, size_t size, int flags)
+int msync(void *addr, size_t len, int flags)
 {
 	msyncs++;
-	return (int)syscall(SYS_msync, address, size, flags);
+	return (int)syscall(SYS_msync, addr, len, flags);
 }
 
 #define ISLANDS 3

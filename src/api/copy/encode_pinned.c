@@ -12,8 +12,12 @@
 
 #define WHY "a pageable entry reaches the profile's size for pinning"
 
-/* Estimate: 160 us of PCIe 5, long beside the four ioctls of a pin. */
-#define PART_BYTES (8 * MIB)
+/* Estimates. PCIe 5 takes 80 us for the smallest part, which is what the next
+ * part's four ioctls cost. An integrated GPU copies so much faster than Linux
+ * pins that there is little to hide, so its parts are as large as CLR's. */
+#define MIN_PART_BYTES (4 * MIB)
+#define DISCRETE_PART_BYTES (8 * MIB)
+#define INTEGRATED_PART_BYTES (32 * MIB)
 
 /* What one command copies. */
 struct pinned {
@@ -161,7 +165,7 @@ static int start_part(struct pipeline *pipeline, struct kfdrt_move move)
 	struct kfdrt_pin_request request = {
 		.start = align_down(start, KFDRT_PAGE),
 		.end = align_up(start + move.box.width, KFDRT_PAGE),
-		.piece_bytes = PIECE_DEFAULT_BYTES,
+		.piece_bytes = KFDRT_COMPOUND_BYTES,
 		.flags = PIECE_ANY_PAGES | PIECE_NO_WAIT,
 	};
 	struct pinning *pinning;
@@ -219,8 +223,11 @@ static uint64_t part_bytes(const struct kfdrt_move *move, uint64_t at)
 {
 	uint64_t start =
 		kfdrt_box_side(&move->box, pageable_side(move)).address + at;
-	uint64_t half = max_u64(move->box.width / 2, KFD_HUGE_PAGE);
-	uint64_t end = start + min_u64(half, PART_BYTES);
+	uint64_t most = kfdrt_devices[move->route.gpu]->gpu->integrated
+				? INTEGRATED_PART_BYTES
+				: DISCRETE_PART_BYTES;
+	uint64_t half = max_u64(move->box.width / 2, MIN_PART_BYTES);
+	uint64_t end = start + min_u64(half, most);
 	uint64_t size =
 		align_down(end + KFD_HUGE_PAGE / 2, KFD_HUGE_PAGE) - start;
 	uint64_t left = move->box.width - at;

@@ -37,8 +37,8 @@ static const struct kfdrt_profile mi300x = {
 	.caller_max_bytes = 256 * KIB,
 	/* Estimate: at 10 GB/s each, these come near PCIe 5. */
 	.cpu_threads = 4,
-	/* Estimate: from here on, staging takes longer than the ioctls of two
-	 * pins. CLR pins from 64 KiB, but stages with one thread. */
+	/* Estimate: from here on, staging takes longer than the ioctls of a
+	 * pin. CLR pins from 64 KiB, but stages with one thread. */
 	.pin_min_bytes = 4 * MIB,
 	/* Estimate: 200 us of memcpy(), long beside a hand-over. */
 	.stage_bytes = 2 * MIB,

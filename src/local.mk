@@ -33,9 +33,12 @@ hot_code = src/api/copy/% src/api/hip/copy/% src/sdma/% \
 	$(call hot_in,base/,lock) \
 	$(call hot_in,kernels/,builtin kernargs table) \
 	$(call hot_in,queues/,aql queue timeline)
+# These run once for many MiB, between system calls.
+cold_copies = $(call hot_in,api/copy/,encode_lazy encode_pinned)
 lib_objects = $(foreach part,$(lib_parts) src/api/hip/libamdhip64.la, \
 	$($(subst /,_,$(part:.la=_la_OBJECTS))))
-$(filter-out $(hot_code),$(lib_objects)): CFLAGS = $(subst -O2,-Os,@CFLAGS@)
+$(filter-out $(hot_code),$(lib_objects)) \
+$(filter $(cold_copies),$(lib_objects)): CFLAGS = $(subst -O2,-Os,@CFLAGS@)
 
 # These build small structs field by field. A vector load of such fields stalls
 # until they, and all earlier stores, have reached the cache.

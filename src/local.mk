@@ -31,10 +31,10 @@ hot_code = src/api/copy/% src/api/hip/copy/% src/sdma/% \
 	$(call hot_in,api/stream/,backlog call direct packets publish resident \
 		run submit unrecorded) \
 	$(call hot_in,base/,lock) \
-	$(call hot_in,kernels/,builtin kernargs table) \
+	$(call hot_in,kernels/,blocks builtin kernargs table) \
 	$(call hot_in,queues/,aql queue timeline)
 # These run once for many MiB, between system calls.
-cold_copies = $(call hot_in,api/copy/,encode_lazy encode_pinned)
+cold_copies = $(call hot_in,api/copy/,encode_lazy encode_pinned expand)
 lib_objects = $(foreach part,$(lib_parts) src/api/hip/libamdhip64.la, \
 	$($(subst /,_,$(part:.la=_la_OBJECTS))))
 $(filter-out $(hot_code),$(lib_objects)) \

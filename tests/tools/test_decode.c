@@ -41,6 +41,10 @@ static const struct example readings[] = {
 		  "the POLL at byte 0|engine is dead|=> 76 UNKNOWN 00000066" },
 	{ "kfdrt decode --context 1 \"$fixture\"", 0,
 	  .says = "(2 earlier packets;|(13 later packets;|(5 more ranges;" },
+	/* Queue 0 then ends in a dispatch of a run that is still open. */
+	{ "decode_edited '5s/read=.*/read=131136 write=131136/; "
+	  "7s/00010000 00007f00$/00000000 00000000/; 8,11d' --force",
+	  1, .says = "DISPATCH at byte 131072. That has no completion signal" },
 };
 
 EXAMPLE_TEST(reading)

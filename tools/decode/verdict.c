@@ -91,6 +91,15 @@ static void judge_drained(struct verdict *verdict,
 {
 	const struct dump_stream *stream = around->stream;
 
+	if (around->before.name && !strcmp(around->before.name, "DISPATCH") &&
+	    !around->before.completion) {
+		mark(verdict, "unfinished", around->passed - 1);
+		SAY(verdict,
+		    "has read all that was written, up to the DISPATCH at byte %" PRIu64
+		    ". That has no completion signal, as nothing has waited for it yet, so it may be running or done.",
+		    around->before.at);
+		return;
+	}
 	if (!stream || stream->completed >= stream->published) {
 		SAY(verdict, "is idle: it has read all that was written.");
 		return;

@@ -5,10 +5,18 @@
 /*
  * Mark a static variable, whose first value is all zeros, as one that goes back
  * to zeros in the child of a fork. Another thread may have been changing it, so
- * nothing that it points to is walked or freed. Its zeros take room in the
- * library's file and are written at each fork, so keep large tables out.
+ * nothing that it points to is walked or freed. Its zeros are written at each
+ * fork, so keep large tables out.
+ *
+ * gcc passes the name on to the assembler as it is. Adding the section's type
+ * there, and commenting out gcc's own, keeps the zeros out of the file.
  */
+#ifdef __clang__
 #define KFDRT_PER_PROCESS __attribute__((section("kfdrt_per_process")))
+#else
+#define KFDRT_PER_PROCESS \
+	__attribute__((section("kfdrt_per_process, \"aw\", @nobits #")))
+#endif
 
 /*
  * Install the handler that calls kfdrt_forget_parent() in every child. Call

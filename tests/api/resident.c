@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define MOST (8 * KIB) /* the default of resident_max_bytes */
@@ -350,21 +349,11 @@ START_TEST(it_holds_up_no_stream_free_wait_or_close)
 	start(FOR_GOOD, 0);
 }
 
+/* Check expects this exit. No close has stopped the kernel. */
 START_TEST(it_holds_up_no_exit)
 {
-	pid_t child;
-	int status;
-
-	rig_close();
-	child = fork();
-	if (!child) {
-		rig_open();
-		start(FOR_GOOD, 0);
-		exit(EXIT_SUCCESS);
-	}
-	ck_assert_int_eq(waitpid(child, &status, 0), child);
-	ck_assert_int_eq(status, 0);
-	rig_open();
+	start(FOR_GOOD, 0);
+	exit(EXIT_SUCCESS);
 }
 
 START_TEST(many_streams_share_one_kernel)
@@ -479,7 +468,7 @@ void add_resident_tests(Suite *suite)
 	tcase_add_loop_test(tests, no_request_is_lost_as_it_leaves, 0, 3);
 	tcase_add_loop_test(tests, it_holds_up_no_stream_free_wait_or_close, 0,
 			    2);
-	tcase_add_test(tests, it_holds_up_no_exit);
+	tcase_add_exit_test(tests, it_holds_up_no_exit, EXIT_SUCCESS);
 	tcase_add_test(tests, many_streams_share_one_kernel);
 	tcase_add_loop_test(tests, it_survives_preemption, 0, 2);
 	if (!harness_simulated())

@@ -109,6 +109,17 @@ START_TEST(a_warm_streams_launches_take_it)
 	SAME(dst, expected, SIZE);
 }
 
+START_TEST(a_busy_resident_streams_launches_take_it)
+{
+	uint32_t *flag;
+
+	stream = rig_stream(KFDRT_STREAM_RESIDENT);
+	flag = rig_stall(stream);
+	ck_assert_uint_eq(count_direct(launch), CALLS);
+	rig_release(flag);
+	rig_sync(stream);
+}
+
 START_TEST(a_warm_streams_fills_take_it)
 {
 	const uint64_t pattern = 0x0807060504030201;
@@ -224,6 +235,7 @@ static Suite *make_suite(void)
 	tcase_add_loop_test(tests, a_warm_streams_copies_take_it, 0,
 			    COUNT(calls) * GPU_ENGINES);
 	tcase_add_test(tests, a_warm_streams_launches_take_it);
+	tcase_add_test(tests, a_busy_resident_streams_launches_take_it);
 	tcase_add_loop_test(tests, a_warm_streams_fills_take_it, 0, 4);
 	tcase_add_loop_test(tests, a_warm_streams_boxes_take_it, 0, 6);
 	tcase_add_test(tests, a_warm_stream_refuses_what_a_cold_one_does);

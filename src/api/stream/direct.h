@@ -19,6 +19,11 @@
 static ALWAYS_INLINE struct kfdrt_queue *
 kfdrt_direct_queue(struct kfdrt_stream *stream)
 {
+	/* The resident kernel may take the call, once that has been recorded.
+	 */
+	if (unlikely(stream->flags & KFDRT_STREAM_RESIDENT) &&
+	    kfdrt_point_reached(kfdrt_stream_tail(stream)))
+		return NULL;
 	return likely(!kfdrt_stream_is_behind(stream) &&
 		      kfdrt_ticks_reserve(stream, 1, 0))
 		       ? stream->direct

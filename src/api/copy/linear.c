@@ -159,14 +159,21 @@ begin_pairs(struct kfdrt_plan *plan, const struct kfdrt_request *request,
 	struct kfdrt_copy model =
 		kfdrt_request_copy(request, request->form, middle);
 	uint64_t dst = (uintptr_t)model.dst, src = (uintptr_t)model.src;
-	const struct kfdrt_region *to = kfdrt_region_find(dst),
-				  *from = kfdrt_region_find(src);
+	struct kfdrt_mapped ends[2];
 	struct kfdrt_copy last = model;
 	uint64_t spread = model.size;
 	void *memory;
 
-	if (!to || !from || model.size - 1 >= KFDRT_PAIR_MAX_BYTES)
+	if (model.size - 1 >= KFDRT_PAIR_MAX_BYTES)
 		return;
+	for (int side = DST; side <= SRC; side++) {
+		uint64_t address = side == DST ? dst : src;
+
+		if (!kfdrt_find_mapped(
+			    &ends[side], kfdrt_region_candidate(address),
+			    plan->policy.gpu, side, address, model.size))
+			return;
+	}
 	for (size_t i = 1; i <= SAMPLE_ENTRIES; i++) {
 		struct kfdrt_copy copy =
 			kfdrt_request_copy(request, request->form, middle + i);
@@ -184,10 +191,11 @@ begin_pairs(struct kfdrt_plan *plan, const struct kfdrt_request *request,
 	plan->policy.mean_bytes = model.size;
 	if (others > SAMPLE_ENTRIES / KFDRT_PAIRS_PER_OTHER ||
 	    merging > SAMPLE_ENTRIES / 2 ||
-	    kfdrt_gpu_engine(&plan->policy,
-			     kfdrt_forced_engine(&plan->policy, request->flags),
-			     kfdrt_link_between(to->owner != KFDRT_HOST,
-						from->owner != KFDRT_HOST)) !=
+	    kfdrt_gpu_engine(
+		    &plan->policy,
+		    kfdrt_forced_engine(&plan->policy, request->flags),
+		    kfdrt_link_between(ends[DST].owner != KFDRT_HOST,
+				       ends[SRC].owner != KFDRT_HOST)) !=
 		    KFDRT_ENGINE_SHADER)
 		return;
 	memory = kfdrt_cmdbuf_table(plan->cmdbuf, plan->cmdbuf->target.device,

@@ -7,8 +7,8 @@
 #include "api/copy/sdma_writer.h"
 #include "api/memory/radix.h"
 
-static struct kfdrt_gpu gpu;
-static struct kfdrt_device device = { .gpu = &gpu };
+static struct kfdrt_gpu the_gpu;
+static struct kfdrt_device the_device = { .gpu = &the_gpu };
 static struct kfdrt_cmdbuf cmdbuf;
 static struct kfdrt_region regions[2];
 static struct kfdrt_chunk *spare_chunks;
@@ -26,11 +26,11 @@ static void require(bool holds, const char *what)
  */
 
 struct kfdrt_chunk *kfdrt_chunk_take(enum kfdrt_chunk_kind kind,
-				     struct kfdrt_gpu *owner, size_t size)
+				     struct kfdrt_gpu *gpu, size_t size)
 {
 	struct kfdrt_chunk **link = &spare_chunks, *chunk;
 
-	(void)owner;
+	(void)gpu;
 	while (*link && ((*link)->kind != kind || (*link)->size != size))
 		link = &(*link)->next;
 	if ((chunk = *link)) {
@@ -58,16 +58,16 @@ void kfdrt_chunks_give(struct kfdrt_chunk *chunks)
 	}
 }
 
-bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *which)
+bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
 {
-	return which->large_bar;
+	return gpu->large_bar;
 }
 
 /* A dispatch's descriptor is then its kernel's number. */
-int kfdrt_device_load_code(struct kfdrt_device *which)
+int kfdrt_device_load_code(struct kfdrt_device *device)
 {
 	for (int kernel = 0; kernel < KFDRT_BLIT_KERNELS; kernel++)
-		which->blits[kernel] = kernel;
+		device->blits[kernel] = kernel;
 	return 0;
 }
 
@@ -86,9 +86,9 @@ void planner_open(void *(*allocate)(bool on_device, size_t size),
 		  bool cpu_writes_device)
 {
 	allocate_for_gpu = allocate;
-	gpu.large_bar = cpu_writes_device;
-	device.profile = *kfdrt_profile_builtin(false);
-	kfdrt_cmdbuf_init(&cmdbuf, &device, NULL, NULL);
+	the_gpu.large_bar = cpu_writes_device;
+	the_device.profile = *kfdrt_profile_builtin(false);
+	kfdrt_cmdbuf_init(&cmdbuf, &the_device, NULL, NULL);
 	for (int side = DST; side <= SRC; side++)
 		kfdrt_resource_init(&regions[side].resource);
 }
@@ -102,9 +102,9 @@ void planner_map(uint64_t dst, uint64_t src, uint64_t size)
 
 		region->start = side == DST ? dst : src;
 		region->end = region->start + size;
-		region->mapped = bit_u64(gpu.index);
+		region->mapped = bit_u64(the_gpu.index);
 		region->kind = KFDRT_MEMORY_DEVICE;
-		region->owner = (int8_t)gpu.index;
+		region->owner = (int8_t)the_gpu.index;
 		region->visible = size;
 		require(!kfdrt_radix_insert(region), "map a buffer");
 	}

@@ -7,8 +7,9 @@
 FNR == 1 { side = ++file == 2 ? "rocm" : "kfdrt" }
 
 file == 1 {
-	if ($1 == board)
-		allowed[$2, $3] = $4
+	for (i = 3; ($1 == board || $1 == "both") && i <= NF; i++)
+		if (split($i, pair, "=") == 2)
+			allowed[$2, pair[1]] = pair[2]
 	next
 }
 

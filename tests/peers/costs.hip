@@ -153,6 +153,7 @@ static const struct program {
 	unsigned (*run)(size_t size);
 	size_t size;
 	unsigned **data; /* Where its input and its result are. */
+	bool spins = false; /* That lasts, so such programs come last. */
 } programs[] = {
 	{ "chain", chain, 4 * KiB, &device },
 	{ "graph", replay, 4 * KiB, &device },
@@ -166,6 +167,9 @@ static const struct program {
 	{ "pageable-64M", from_heap, largest, &pageable },
 	{ "peer-4K", via_peer, 4 * KiB, &device },
 	{ "peer-4M", via_peer, 4 * MiB, &device },
+	{ "chain-spin", chain, 4 * KiB, &device, true },
+	{ "ping-spin", ping, 4 * KiB, &device, true },
+	{ "peer-4K-spin", via_peer, 4 * KiB, &device, true },
 };
 
 static void start(void)
@@ -239,6 +243,8 @@ static void measure(const program &program, int rounds)
 	unsigned *data = *program.data, added = 0;
 	unsigned *host = data == device ? pinned : data;
 
+	if (program.spins)
+		OK(hipSetDeviceFlags(hipDeviceScheduleSpin));
 	for (size_t i = 0; i < words; i++)
 		host[i] = static_cast<unsigned>(i);
 	if (host != data)

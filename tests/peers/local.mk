@@ -33,6 +33,6 @@ compare-costs: kfdrt tools/sim/libkfdsim.la tests/peers/costs
 .PHONY: check-peers
 check-peers: kfdrt tools/sim/libkfdsim.la src/api/hip/libamdhip64.la \
 		tests/peers/rocr tests/peers/hip tests/loader/releases \
-		src/api/hip/lib/libamdhip64.so.6
+		src/api/hip/lib/libamdhip64.so.6 tests/peers/costs
 	$(AM_V_at)ROCM_PREFIX='$(ROCM_PREFIX)' \
 		$(SHELL) $(srcdir)/tests/peers/check-peers .

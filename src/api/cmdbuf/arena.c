@@ -90,7 +90,8 @@ static struct kfdrt_chunk *reuse_warm(struct kfdrt_arena *arena, size_t size)
 }
 
 /* Chunks start small, for the many streams and graphs that do little. They grow
- * with what is pending, up to a step that is small beside the cap. */
+ * with what is pending, up to a step that is small beside the cap. Work that is
+ * repeated between waits soon fits in one chunk, and then takes no other. */
 static size_t next_step(const struct kfdrt_arena *arena)
 {
 	uint64_t step = arena->chunks		    ? 4 * arena->chunks->size
@@ -99,7 +100,8 @@ static size_t next_step(const struct kfdrt_arena *arena)
 						    : 0;
 
 	step = max_u64(min_u64(step, STEADY_STEP),
-		       arena->timeline ? arena->held : 0);
+		       arena->timeline ? max_u64(arena->held, arena->burst)
+				       : 0);
 	return min_u64(step, min_u64(LARGEST_STEP,
 				     kfdrt_option(OPTION_PENDING_CAP) / 8));
 }
@@ -137,6 +139,7 @@ void kfdrt_arena_reset(struct kfdrt_arena *arena, bool keep,
 {
 	struct kfdrt_chunk *kept = keep ? arena->warm : NULL;
 
+	arena->burst = keep ? min_u64(arena->held, KEPT_BYTES) : 0;
 	for (struct kfdrt_chunk **link = &arena->chunks; *link;) {
 		if (keep && !kept && (*link)->size <= KEPT_BYTES)
 			kept = *link;

@@ -15,6 +15,8 @@ struct kfdrt_arena {
 	struct kfdrt_chunk *chunks; /* the current one first */
 	struct kfdrt_chunk *warm; /* one of them, which is never given back */
 	uint64_t held; /* the size of the others */
+	uint64_t burst; /* what it held at the last reset, if it will keep that
+			 */
 	struct kfdrt_timeline *timeline; /* NULL in a graph */
 	struct kfdrt_gpu *gpu;
 	enum kfdrt_chunk_kind kind;

@@ -73,6 +73,33 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	queue->hw.inactive = &page->inactive.amd.value;
 }
 
+/* The GPU has read each slot since the CPU last had it. Asking for many at once
+ * overlaps those cache misses. */
+#define SLOTS_AHEAD 12
+
+void kfdrt_aql_push_all(struct kfdrt_queue *queue,
+			const union aql_packet *packets, size_t count)
+{
+	const union aql_packet *end = packets + count;
+	union aql_packet *slot = kfdrt_aql_slot(queue);
+	union aql_packet *ring = kfdrt_queue_at(queue, 0);
+
+	if (kfdrt_logging()) {
+		while (packets < end)
+			kfdrt_aql_push(queue, packets++);
+		return;
+	}
+	for (; packets < end; packets++) {
+		kfdrt_prefetch_for_write(slot + SLOTS_AHEAD);
+		kfdrt_aql_put_body(slot, packets);
+		__atomic_store_n(slot->dwords, packets->dwords[0],
+				 __ATOMIC_RELEASE);
+		if (++slot == ring + KFDRT_AQL_PACKETS)
+			slot = ring;
+	}
+	queue->tail += count * sizeof(*slot);
+}
+
 bool kfdrt_aql_close_tick(struct kfdrt_queue *queue)
 {
 	union aql_packet packet = kfdrt_aql_release(queue), *slot;

@@ -110,6 +110,10 @@ static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
 	kfdrt_aql_seal(queue, slot, packet->dwords[0]);
 }
 
+/* Likewise for @count packets. */
+void kfdrt_aql_push_all(struct kfdrt_queue *queue,
+			const union aql_packet *packets, size_t count);
+
 #define AQL_NARROWING (AQL_SCOPE_SYSTEM - AQL_SCOPE_AGENT)
 
 /* Narrow the release in a packet's first dword from system to agent scope. */

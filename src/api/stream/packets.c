@@ -61,8 +61,8 @@ static ALWAYS_INLINE void write_work(struct kfdrt_queue *queue,
 	} else {
 		invalidate_code(queue, device);
 	}
-	for (uint32_t i = 0; i < command->body_count; i++)
-		kfdrt_aql_push(queue, &body[i]);
+	if (command->body_count)
+		kfdrt_aql_push_all(queue, body, command->body_count);
 	if (unlikely(frame->timestamp)) {
 		/* Times land in the completion signal, so it has to be one that
 		 * no later packet overwrites. */

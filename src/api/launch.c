@@ -57,6 +57,7 @@ explain_shape(enum shape_fault fault, const struct kfdrt_co_kernel *code,
 
 static ALWAYS_INLINE int check_shape(const struct kfdrt_co_kernel *code,
 				     const struct kfdrt_launch *launch,
+				     uint32_t flags,
 				     struct kfdrt_co_launch *shape)
 {
 	uint64_t items = 1;
@@ -68,7 +69,7 @@ static ALWAYS_INLINE int check_shape(const struct kfdrt_co_kernel *code,
 		uint32_t size = launch->group_size[i] + !launch->group_size[i];
 		uint32_t remainder = 0;
 
-		if (unlikely(launch->flags & KFDRT_LAUNCH_ITEMS)) {
+		if (unlikely(flags & KFDRT_LAUNCH_ITEMS)) {
 			size = min_u64(size, groups);
 			remainder = groups % size;
 			groups /= size;
@@ -97,8 +98,10 @@ static ALWAYS_INLINE int check_shape(const struct kfdrt_co_kernel *code,
 	return 0;
 }
 
-static ALWAYS_INLINE int check_launch(const struct kfdrt_kernel *kernel,
+/* @flags are the launch's, which the caller may know to be 0. */
+static ALWAYS_INLINE int check_inline(const struct kfdrt_kernel *kernel,
 				      const struct kfdrt_launch *launch,
+				      uint32_t flags,
 				      struct kfdrt_co_launch *shape)
 {
 	const struct kfdrt_co_kernel *code = kernel->code;
@@ -130,9 +133,16 @@ static ALWAYS_INLINE int check_launch(const struct kfdrt_kernel *kernel,
 	shape->args = launch->arguments;
 	shape->packed = launch->packed;
 	shape->packed_size = launch->packed_size;
-	return kfdrt_check_flags(launch->flags, LAUNCH_FLAGS)
+	return kfdrt_check_flags(flags, LAUNCH_FLAGS)
 		       ? -EINVAL
-		       : check_shape(code, launch, shape);
+		       : check_shape(code, launch, flags, shape);
+}
+
+static __attribute__((noinline)) int
+check_launch(const struct kfdrt_kernel *kernel,
+	     const struct kfdrt_launch *launch, struct kfdrt_co_launch *shape)
+{
+	return check_inline(kernel, launch, launch->flags, shape);
 }
 
 static uint64_t count_groups(const struct kfdrt_co_launch *shape)
@@ -308,64 +318,81 @@ int kfdrt_record_launch(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 	return kfdrt_record_grid(cmdbuf, &call);
 }
 
-/* Check a launch and write it in place, with the heap and the hostcall buffer
- * of
- * @served. Return: its first dword, or 0. */
-static ALWAYS_INLINE uint32_t write_launch(
-	const struct kfdrt_dispatch *dispatch,
-	const struct kfdrt_kernel *kernel, const struct kfdrt_launch *launch,
-	const struct kfdrt_co_launch *served, uint32_t scratch_bytes)
+static ALWAYS_INLINE bool open_launch(kfdrt_stream *stream,
+				      const struct kfdrt_kernel *kernel,
+				      uint32_t scratch_bytes,
+				      struct kfdrt_dispatch *dispatch)
 {
-	struct kfdrt_co_launch shape;
-
-	if (unlikely(check_launch(kernel, launch, &shape)))
-		return 0;
-	shape.heap = served->heap;
-	shape.hostcall = served->hostcall;
-	encode(&dispatch->slot->dispatch, dispatch->kernargs, kernel, &shape,
-	       scratch_bytes);
-	return kfdrt_co_write_kernargs_inline(kernel->code, &shape,
-					      dispatch->kernargs)
-		       ? 0
-		       : first_dword(&shape);
+	return likely(kfdrt_launch_open(
+		stream, kernel->device, kernel->code->kernarg_size,
+		kernarg_alignment(kernel->code), scratch_bytes, dispatch));
 }
 
-/* Return: false, with nothing queued, if the launch has to be recorded. So does
- * one that fails, since that finds its errors in the proper order. */
-static ALWAYS_INLINE bool launch_directly(kfdrt_stream *stream,
-					  const kfdrt_kernel *kernel,
-					  const struct kfdrt_launch *launch)
+/*
+ * These two submit a launch directly. They return false, with nothing queued,
+ * if it has to be recorded. So does one that fails, since a recording finds its
+ * errors in the proper order.
+ *
+ * The usual launch has no flags, and its kernel asks only for its grid. It is
+ * checked after the open, so that its shape need not be kept over a call.
+ */
+static ALWAYS_INLINE bool launch_usual(kfdrt_stream *stream,
+				       const struct kfdrt_kernel *kernel,
+				       const struct kfdrt_launch *launch)
 {
-	const struct kfdrt_co_kernel *code;
+	uint32_t scratch_bytes = kfdrt_kernel_scratch(kernel);
 	struct kfdrt_dispatch dispatch;
-	struct kfdrt_co_launch served;
-	uint32_t scratch_bytes, first;
+	struct kfdrt_co_launch shape;
 
-	if (unlikely(!kfdrt_is_live(kernel) || !launch ||
-		     launch->flags & KFDRT_LAUNCH_COOPERATIVE))
+	if (!open_launch(stream, kernel, scratch_bytes, &dispatch))
 		return false;
-	code = kernel->code;
-	served.heap = served.hostcall = 0;
-	if (unlikely(code->needs) && (code->needs & KFDRT_CO_NEEDS_PRINTF ||
-				      prepare_services(NULL, kernel, &served)))
+	if (likely(!check_inline(kernel, launch, 0, &shape))) {
+		encode(&dispatch.slot->dispatch, dispatch.kernargs, kernel,
+		       &shape, scratch_bytes);
+		if (likely(!kfdrt_co_write_usual(kernel->code, &shape,
+						 dispatch.kernargs))) {
+			kfdrt_launch_close(stream, &dispatch,
+					   first_dword(&shape));
+			return true;
+		}
+	}
+	kfdrt_launch_abandon(stream, &dispatch);
+	return false;
+}
+
+static __attribute__((noinline)) bool
+launch_unusual(kfdrt_stream *stream, const struct kfdrt_kernel *kernel,
+	       const struct kfdrt_launch *launch)
+{
+	uint32_t scratch_bytes = kfdrt_kernel_scratch(kernel);
+	struct kfdrt_dispatch dispatch;
+	struct kfdrt_co_launch shape;
+
+	/* These two add commands or memory to a recording. */
+	if (launch->flags & KFDRT_LAUNCH_COOPERATIVE ||
+	    kernel->code->needs & KFDRT_CO_NEEDS_PRINTF)
 		return false;
-	scratch_bytes = kfdrt_kernel_scratch(kernel);
-	if (unlikely(!kfdrt_launch_open(
-		    stream, kernel->device, code->kernarg_size,
-		    kernarg_alignment(code), scratch_bytes, &dispatch)))
+	if (check_launch(kernel, launch, &shape) ||
+	    prepare_services(NULL, kernel, &shape) ||
+	    !open_launch(stream, kernel, scratch_bytes, &dispatch))
 		return false;
-	first = write_launch(&dispatch, kernel, launch, &served, scratch_bytes);
-	if (likely(first))
-		kfdrt_launch_close(stream, &dispatch, first);
-	else
+	if (kfdrt_co_write_kernargs(kernel->code, &shape, dispatch.kernargs)) {
 		kfdrt_launch_abandon(stream, &dispatch);
-	return first;
+		return false;
+	}
+	encode(&dispatch.slot->dispatch, dispatch.kernargs, kernel, &shape,
+	       scratch_bytes);
+	kfdrt_launch_close(stream, &dispatch, first_dword(&shape));
+	return true;
 }
 
 int kfdrt_launch(kfdrt_stream *stream, const kfdrt_kernel *kernel,
 		 const struct kfdrt_launch *launch)
 {
-	if (likely(launch_directly(stream, kernel, launch)))
+	if (likely(kfdrt_is_live(kernel) && launch) &&
+	    (likely(!launch->flags && kfdrt_co_is_usual(kernel->code))
+		     ? launch_usual(stream, kernel, launch)
+		     : launch_unusual(stream, kernel, launch)))
 		return 0;
 	return kfdrt_submit(
 		stream, kfdrt_record_grid,

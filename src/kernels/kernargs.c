@@ -35,8 +35,9 @@ void kfdrt_co_find_grid_args(struct kfdrt_co_kernel *kernel)
 	kernel->grid_arg_count = found;
 }
 
-void kfdrt_co_write_hidden(const struct kfdrt_co_kernel *kernel,
-			   const struct kfdrt_co_launch *launch, char *kernargs)
+/* Write the hidden arguments that follow the grid's, one by one. */
+static void write_hidden(const struct kfdrt_co_kernel *kernel,
+			 const struct kfdrt_co_launch *launch, char *kernargs)
 {
 	uint64_t values[KFDRT_ARG_KINDS] = {
 		[KFDRT_ARG_DIMENSIONS] = launch->dimensions,
@@ -69,5 +70,7 @@ int kfdrt_co_write_kernargs(const struct kfdrt_co_kernel *kernel,
 			    const struct kfdrt_co_launch *launch,
 			    void *kernargs)
 {
-	return kfdrt_co_write_kernargs_inline(kernel, launch, kernargs);
+	if (!kfdrt_co_is_usual(kernel))
+		write_hidden(kernel, launch, kernargs);
+	return kfdrt_co_write_usual(kernel, launch, kernargs);
 }

@@ -68,28 +68,23 @@ kfdrt_co_write_grid(const struct kfdrt_co_launch *launch,
 	grid->dimensions = launch->dimensions;
 }
 
-/* Write the hidden arguments that follow the grid's, one by one. */
-void kfdrt_co_write_hidden(const struct kfdrt_co_kernel *kernel,
-			   const struct kfdrt_co_launch *launch,
-			   char *kernargs);
+/* Whether kfdrt_co_write_usual() writes all of a kernel's arguments. */
+static inline bool kfdrt_co_is_usual(const struct kfdrt_co_kernel *kernel)
+{
+	return kernel->hidden_count == kernel->grid_arg_count;
+}
 
-/* kfdrt_co_write_kernargs(), for a @launch that is to stay in registers. */
+/* The part of kfdrt_co_write_kernargs() that writes the explicit arguments and
+ * the grid's. It is inline so that @launch can stay in registers. */
 static inline __attribute__((always_inline)) int
-kfdrt_co_write_kernargs_inline(const struct kfdrt_co_kernel *kernel,
-			       const struct kfdrt_co_launch *launch,
-			       char *kernargs)
+kfdrt_co_write_usual(const struct kfdrt_co_kernel *kernel,
+		     const struct kfdrt_co_launch *launch, char *kernargs)
 {
 	if (kernel->grid_arg_count)
 		kfdrt_co_write_grid(
 			launch,
 			(void *)(kernargs +
 				 kernel->args[kernel->arg_count].offset));
-	if (__builtin_expect(kernel->hidden_count > kernel->grid_arg_count,
-			     0)) {
-		struct kfdrt_co_launch copy = *launch;
-
-		kfdrt_co_write_hidden(kernel, &copy, kernargs);
-	}
 	return kfdrt_co_write_explicit(kernel, launch, kernargs);
 }
 

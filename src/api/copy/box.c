@@ -28,8 +28,9 @@ static uint64_t span_of(uint64_t count, uint64_t pitch, uint64_t length)
 	return span;
 }
 
-static int import_side(struct kfdrt_blit_box *box, enum kfdrt_side side,
-		       struct kfdrt_layout layout)
+static ALWAYS_INLINE int import_side(struct kfdrt_blit_box *box,
+				     enum kfdrt_side side,
+				     struct kfdrt_layout layout)
 {
 	const char *name = side == DST ? "destination" : "source";
 	uint64_t slice_span;

@@ -118,6 +118,23 @@ static ALWAYS_INLINE uint64_t close_blit(struct kfdrt_stream *stream,
 			      local, false, what);
 }
 
+/* Boxes and fills share one copy of the two, to keep the library small. */
+static __attribute__((noinline)) bool
+open_shared(struct kfdrt_stream *stream, size_t size,
+	    struct kfdrt_dispatch *dispatch)
+{
+	return stream->direct->pool == shader_pool(stream) &&
+	       open_dispatch(stream, stream->direct, size, KFDRT_GPU_CACHE_LINE,
+			     dispatch);
+}
+
+static __attribute__((noinline)) uint64_t
+close_shared(struct kfdrt_stream *stream, const struct kfdrt_dispatch *dispatch,
+	     struct kfdrt_blit *blit, bool local, const char *what)
+{
+	return close_blit(stream, stream->direct, dispatch, blit, local, what);
+}
+
 /* ---- Launches ---- */
 
 bool kfdrt_launch_open(kfdrt_stream *stream, const struct kfdrt_device *device,
@@ -319,7 +336,6 @@ bool kfdrt_copy_direct(kfdrt_stream *stream, void *dst, const void *src,
 
 /* Its table of one record follows its kernargs. */
 static ALWAYS_INLINE uint64_t box_by_shader(struct kfdrt_stream *stream,
-					    struct kfdrt_queue *queue,
 					    const struct kfdrt_blit_box *box,
 					    const struct kfdrt_route *route)
 {
@@ -329,9 +345,9 @@ static ALWAYS_INLINE uint64_t box_by_shader(struct kfdrt_stream *stream,
 	struct kfdrt_blit blit;
 
 	if (unlikely(route->engine != KFDRT_ENGINE_SHADER ||
-		     !open_dispatch(stream, queue,
-				    sizeof(*args) + kfdrt_table_box_bytes(1),
-				    KFDRT_GPU_CACHE_LINE, &dispatch)))
+		     !open_shared(stream,
+				  sizeof(*args) + kfdrt_table_box_bytes(1),
+				  &dispatch)))
 		return 0;
 	args = dispatch.kernargs;
 	kfdrt_table_begin(&table, args + 1, 1);
@@ -339,15 +355,14 @@ static ALWAYS_INLINE uint64_t box_by_shader(struct kfdrt_stream *stream,
 	blit.kernel = table.kernel;
 	*args = kfdrt_layout_table(&blit, (uintptr_t)(args + 1), table.length,
 				   1, 1);
-	return close_blit(stream, queue, &dispatch, &blit,
-			  kfdrt_route_is_local(route), "boxes");
+	return close_shared(stream, &dispatch, &blit,
+			    kfdrt_route_is_local(route), "boxes");
 }
 
 bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *given,
 		      uint32_t flags)
 {
 	struct kfdrt_blit_box box;
-	struct kfdrt_queue *queue;
 	struct copy copy;
 	bool done;
 
@@ -360,10 +375,8 @@ bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *given,
 		return kfdrt_copy_direct(stream, given->dst, given->src,
 					 box.width, flags);
 	kfdrt_lock_hot(&stream->lock, LOCK_STREAM);
-	queue = find_queue(stream);
-	done = queue && queue->pool == shader_pool(stream) &&
-	       route(stream, &box, true, flags, &copy) &&
-	       end_copy(&copy, box_by_shader(stream, queue, &box, &copy.route));
+	done = find_queue(stream) && route(stream, &box, true, flags, &copy) &&
+	       end_copy(&copy, box_by_shader(stream, &box, &copy.route));
 	kfdrt_unlock_hot(&stream->lock);
 	return done;
 }
@@ -376,21 +389,19 @@ static ALWAYS_INLINE bool fill_locked(struct kfdrt_stream *stream, uint64_t dst,
 {
 	const struct kfdrt_blit_box row = kfdrt_box_linear(dst, dst, size);
 	struct kfdrt_policy policy = kfdrt_policy_start(stream->device);
-	struct kfdrt_queue *queue = find_queue(stream);
 	struct kfdrt_dispatch dispatch;
 	struct kfdrt_blit blit;
 	struct operand to;
 
-	if (unlikely(!queue || queue->pool != shader_pool(stream) ||
+	if (unlikely(!find_queue(stream) ||
 		     kfdrt_forced_engine(&policy, flags) & ~KFDRT_COPY_SHADER ||
 		     !find_operand(stream, policy.gpu, DST, dst, size, &to) ||
-		     !open_dispatch(stream, queue,
-				    sizeof(struct kfdrt_blit_fill_args),
-				    KFDRT_GPU_CACHE_LINE, &dispatch)))
+		     !open_shared(stream, sizeof(struct kfdrt_blit_fill_args),
+				  &dispatch)))
 		return false;
 	kfdrt_blit_fill_at(&blit, dispatch.kernargs, &row, pattern);
-	kfdrt_use_renew(to.use, close_blit(stream, queue, &dispatch, &blit,
-					   true, "fill"));
+	kfdrt_use_renew(to.use,
+			close_shared(stream, &dispatch, &blit, true, "fill"));
 	return true;
 }
 

@@ -108,23 +108,29 @@ static hipError_t find_side(const struct hip_end *end, hipExtent box,
 hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
 			hipExtent box, hipMemcpyKind kind, hipStream_t handle)
 {
-	struct hip_transfer transfer = { 0 };
-	struct hip_side dst, src;
+	struct hip_side dst = { 0 }, src = { 0 };
+	struct hip_transfer transfer;
 	hipError_t error = hip_copy_direction(kind, &transfer.flags);
 
-	if (!error && box.width && box.height && box.depth) {
+	if (!box.width || !box.height || !box.depth)
+		box = make_hipExtent(0, 0, 0);
+	if (!error && box.width)
 		error = find_side(to, box, &dst);
-		if (!error)
-			error = find_side(from, box, &src);
-		if (!error)
-			hip_box_between(&dst, &src, box, 0, &transfer.box);
-	}
+	if (!error && box.width)
+		error = find_side(from, box, &src);
+	if (error)
+		return error;
+	/* Field by field: clearing the whole would take longer than the rest.
+	 */
+	hip_box_between(&dst, &src, box, 0, &transfer.box);
+	transfer.pattern = transfer.pattern_size = 0;
+	transfer.early = HIP_EARLY_NEVER;
 	/* Here HIP believes the direction that the program gives. */
 	if (!to->array && !from->array && kind >= hipMemcpyDeviceToDevice)
 		transfer.early = kind == hipMemcpyDefault
 					 ? HIP_EARLY_BETWEEN_DEVICES
 					 : HIP_EARLY_ALWAYS;
-	return error ? error : hip_transfer_submit(&transfer, handle);
+	return hip_transfer_submit(&transfer, handle);
 }
 
 /* Once it is inline, most of the general case folds away. */

@@ -6,7 +6,6 @@
 
 #define MAX_EXTRA_WORDS 16
 
-/* A plain launch has no use for most of this, and is the call that counts. */
 #define INLINE inline __attribute__((always_inline))
 
 static hipError_t refuse_shape(const struct hip_launch *call)
@@ -24,11 +23,9 @@ static hipError_t refuse_shape(const struct hip_launch *call)
 			block->y, block->z);
 }
 
-static INLINE hipError_t set_shape(const struct hip_launch *call,
-				   struct kfdrt_launch *launch)
+static INLINE void describe(const struct hip_launch *call,
+			    struct kfdrt_launch *launch)
 {
-	uint64_t threads = 1;
-
 	*launch = (struct kfdrt_launch){
 		.groups = { call->grid.x, call->grid.y, call->grid.z },
 		.group_size = { call->block.x, call->block.y, call->block.z },
@@ -36,18 +33,22 @@ static INLINE hipError_t set_shape(const struct hip_launch *call,
 		.flags = call->flags,
 		.arguments = call->arguments,
 	};
+}
+
+static hipError_t set_shape(const struct hip_launch *call,
+			    struct kfdrt_launch *launch)
+{
+	uint64_t threads = 1;
+
+	describe(call, launch);
 	for (int i = 0; i < 3; i++) {
 		uint64_t items =
 			(uint64_t)launch->groups[i] * launch->group_size[i];
 
 		threads *= launch->group_size[i];
 		if (!items || threads > HIP_MAX_BLOCK ||
-		    (items > UINT32_MAX &&
-		     !(call->flags & KFDRT_LAUNCH_ITEMS))) {
-			struct hip_launch copy = *call;
-
-			return refuse_shape(&copy);
-		}
+		    (items > UINT32_MAX && !(call->flags & KFDRT_LAUNCH_ITEMS)))
+			return refuse_shape(call);
 	}
 	if (call->shared_bytes > UINT32_MAX)
 		return hip_invalid("%zu bytes of shared memory are too many",
@@ -106,9 +107,9 @@ hipError_t hip_launch_result(int result, const struct hip_stream *stream,
 	return name_mistake(hip_result(result), stream, grid);
 }
 
-static INLINE hipError_t translate(const struct hip_launch *call,
-				   struct hip_stream *stream,
-				   struct kfdrt_grid *grid)
+hipError_t hip_launch_translate(const struct hip_launch *call,
+				struct hip_stream *stream,
+				struct kfdrt_grid *grid)
 {
 	hipError_t error = hipSuccess;
 
@@ -129,20 +130,13 @@ static INLINE hipError_t translate(const struct hip_launch *call,
 	return error ? name_mistake(error, stream, grid) : hipSuccess;
 }
 
-hipError_t hip_launch_translate(const struct hip_launch *call,
-				struct hip_stream *stream,
-				struct kfdrt_grid *grid)
-{
-	return translate(call, stream, grid);
-}
-
 static hipError_t record(hipEvent_t event, hipStream_t handle, bool capturing)
 {
 	return hipEventRecordWithFlags(event, handle,
 				       capturing ? hipEventRecordExternal : 0);
 }
 
-static INLINE hipError_t launch(const struct hip_launch *call)
+static hipError_t launch(const struct hip_launch *call)
 {
 	struct hip_stream *stream;
 	struct kfdrt_grid grid;
@@ -151,7 +145,7 @@ static INLINE hipError_t launch(const struct hip_launch *call)
 	if (error == hipErrorInvalidHandle && call->bad_stream)
 		return hip_fail(call->bad_stream, "%s", kfdrt_hip_last_error());
 	if (!error)
-		error = translate(call, stream, &grid);
+		error = hip_launch_translate(call, stream, &grid);
 	if (!error && call->start)
 		error = record(call->start, call->handle,
 			       hip_is_capturing(stream));
@@ -185,11 +179,46 @@ hipError_t hip_launch(const struct hip_launch *call)
 	return launch(call);
 }
 
+/* Return: whether @call needs none of HIP's own checks. libkfdrt refuses every
+ * shape that HIP does, but it takes an extent of 0 in y or z for 1. */
+static INLINE bool is_plain(const struct hip_launch *call)
+{
+	return !call->extra && call->shared_bytes <= UINT32_MAX &&
+	       call->grid.y && call->grid.z && call->block.y && call->block.z;
+}
+
+/* The usual launch goes straight to libkfdrt. One that is refused there takes
+ * the long way, which knows HIP's error for it. */
+static INLINE hipError_t submit(struct hip_launch call)
+{
+	struct hip_stream *stream = hip_stream_if_plain(call.handle);
+	const kfdrt_kernel *kernel = call.function;
+
+	if (stream && is_plain(&call) &&
+	    (call.is_handle ||
+	     hip_registry_cached(stream->device, call.function, &kernel))) {
+		struct kfdrt_launch native;
+		int result;
+
+		describe(&call, &native);
+		result = kfdrt_launch(stream->native, kernel, &native);
+		if (__builtin_expect(!result, 1))
+			return hipSuccess;
+		if (result != -EINVAL && result != -E2BIG)
+			return hip_result(result);
+	}
+
+	/* Only the long way needs the call in memory. */
+	struct hip_launch copy = call;
+
+	return launch(&copy);
+}
+
 hipError_t hipLaunchKernel(const void *stub, dim3 grid, dim3 block,
 			   void **arguments, size_t shared_bytes,
 			   hipStream_t handle)
 {
-	return launch(&(struct hip_launch){
+	return submit((struct hip_launch){
 		.function = stub,
 		.grid = grid,
 		.block = block,
@@ -207,7 +236,7 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x,
 				 unsigned int shared_bytes, hipStream_t handle,
 				 void **arguments, void **extra)
 {
-	return launch(&(struct hip_launch){
+	return submit((struct hip_launch){
 		.function = function,
 		.is_handle = true,
 		.grid = { grid_x, grid_y, grid_z },

@@ -364,7 +364,7 @@ static hipError_t find_kernel(const struct hip_device *device, const void *stub,
 	return hipSuccess;
 }
 
-hipError_t hip_registry_search(struct hip_device *device, const void *stub,
+hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
 			       const kfdrt_kernel **kernel)
 {
 	struct hip_workspace *workspace = hip_workspace();
@@ -373,6 +373,8 @@ hipError_t hip_registry_search(struct hip_device *device, const void *stub,
 
 	if (!workspace)
 		return hip_fail_memory();
+	if (hip_registry_cached(device, stub, kernel))
+		return hipSuccess;
 	*kernel = stub;
 	if (hip_function_find(stub))
 		return hipSuccess;

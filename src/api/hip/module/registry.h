@@ -23,34 +23,25 @@ hip_kernel_cache_slot(struct hip_workspace *workspace,
 	return &workspace->kernels[hash >> (64 - HIP_KERNEL_CACHE_BITS)];
 }
 
-/* hip_registry_kernel(), for a stub that is not in the thread's cache. */
-hipError_t hip_registry_search(struct hip_device *device, const void *stub,
-			       const kfdrt_kernel **kernel);
-
-/*
- * As in HIP, a hipFunction_t may stand for a @stub. This takes no lock if the
- * thread has recently found the same stub.
- */
-static inline hipError_t hip_registry_kernel(struct hip_device *device,
-					     const void *stub,
-					     const kfdrt_kernel **kernel)
+/* Return: whether the thread has recently found @stub. This takes no lock. */
+static inline bool hip_registry_cached(const struct hip_device *device,
+				       const void *stub,
+				       const kfdrt_kernel **kernel)
 {
 	struct hip_workspace *workspace = hip_thread.workspace;
+	const struct hip_cached_kernel *cached;
 
-	if (__builtin_expect(!!workspace, 1)) {
-		const struct hip_cached_kernel *cached =
-			hip_kernel_cache_slot(workspace, device, stub);
-
-		*kernel = cached->kernel;
-		if (__builtin_expect(cached->stub == stub &&
-					     cached->device == device->index &&
-					     cached->generation ==
-						     hip_registry_generation,
-				     1))
-			return hipSuccess;
-	}
-	return hip_registry_search(device, stub, kernel);
+	if (!workspace)
+		return false;
+	cached = hip_kernel_cache_slot(workspace, device, stub);
+	*kernel = cached->kernel;
+	return cached->stub == stub && cached->device == device->index &&
+	       cached->generation == hip_registry_generation;
 }
+
+/* Look there first. As in HIP, a hipFunction_t may stand for a @stub. */
+hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
+			       const kfdrt_kernel **kernel);
 
 hipError_t hip_registry_variable(struct hip_device *device, const void *shadow,
 				 void **pointer, size_t *size);

@@ -721,10 +721,11 @@ static int lend(struct request *request, uint64_t size, void **pointer)
 	return 0;
 }
 
+/* Unlike a free, this may not be called during the last close, so it need not
+ * keep the library open. */
 int kfdrt_alloc_async(kfdrt_stream *stream, kfdrt_mempool *pool, size_t size,
 		      void **pointer)
 {
-	KFDRT_KEEP_OPEN;
 	struct request request = { pool, stream,
 				   .size = align_up(size, SLAB_MIN_BLOCK) };
 	struct kfdrt_timeline *timeline;

@@ -11,12 +11,23 @@
 #define MILLISECOND (1000 * MICROSECOND)
 #define SECOND (1000 * MILLISECOND)
 
-static inline uint64_t kfdrt_now(void)
+static inline uint64_t kfdrt_read_clock(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (uint64_t)now.tv_sec * SECOND + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t kfdrt_now(void)
+{
+	return kfdrt_read_clock(CLOCK_MONOTONIC);
+}
+
+/* It is much cheaper, and a few milliseconds behind. */
+static inline uint64_t kfdrt_roughly_now(void)
+{
+	return kfdrt_read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 static inline void kfdrt_nap(uint64_t ns)

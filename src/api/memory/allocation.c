@@ -195,7 +195,13 @@ static void set_visible(struct kfdrt_region *region, bool visible)
 {
 	uint64_t next = (region->visible | REGION_SIZE_MASK) + 1;
 
-	region->visible = next | (visible ? region->end - region->start : 0);
+	/* Only hiding has to be seen before the uses are read (see uses.h). */
+	if (visible)
+		atomic_store_explicit(&region->visible,
+				      next | (region->end - region->start),
+				      memory_order_release);
+	else
+		region->visible = next;
 }
 
 void kfdrt_allocation_show(struct kfdrt_allocation *allocation, uint64_t mapped)
@@ -317,8 +323,8 @@ void kfdrt_allocation_release(struct kfdrt_allocation *allocation)
 	kfdrt_resource_detach(&region->resource);
 	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
 	freed[freed_count++ % FREED_KEPT] =
-		(struct kfdrt_freed){ region->start, region->end, kfdrt_now(),
-				      region->kind };
+		(struct kfdrt_freed){ region->start, region->end,
+				      kfdrt_roughly_now(), region->kind };
 	kfdrt_unlock(&lock);
 	if (allocation->give_back)
 		allocation->give_back(allocation);

@@ -104,7 +104,7 @@ static bool describe_freed(char *text, size_t size, uint64_t address,
 	snprintf(tail, sizeof(tail), " that was %s %" PRIu64 " ms ago",
 		 freed->kind == KFDRT_MEMORY_REGISTERED ? "unregistered"
 							: "freed",
-		 (kfdrt_now() - freed->time_ns) / MILLISECOND);
+		 (kfdrt_roughly_now() - freed->time_ns) / MILLISECOND);
 	describe_buffer(text, size, address, freed, tail);
 	return true;
 }

@@ -59,7 +59,8 @@ static hipError_t allocate(struct hip_stream *stream,
 }
 
 /* Another stream's capture may rule the call out, but its own records it. */
-static hipError_t find_stream(hipStream_t handle, struct hip_stream **stream)
+static inline hipError_t find_stream(hipStream_t handle,
+				     struct hip_stream **stream)
 {
 	hipError_t error = hip_stream_or_capture(handle, stream);
 

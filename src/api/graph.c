@@ -184,6 +184,9 @@ int kfdrt_graph_instantiate(kfdrt_graph *graph)
 
 int kfdrt_graph_replay(kfdrt_stream *stream, kfdrt_graph *graph)
 {
+	if (likely(kfdrt_graph_direct(stream, graph, false)))
+		return 0;
+
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(graph, "graph");
 

@@ -62,8 +62,12 @@ int kfdrt_prepare_boxes(kfdrt_device *device, const struct kfdrt_box *boxes,
 
 int kfdrt_replay(kfdrt_stream *stream, kfdrt_batch *batch)
 {
-	KFDRT_KEEP_OPEN;
 	struct kfdrt_graph *graph = (struct kfdrt_graph *)batch;
+
+	if (likely(kfdrt_graph_direct(stream, graph, true)))
+		return 0;
+
+	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(graph, "batch");
 	const struct kfdrt_device *device = kfdrt_stream_device(stream);
 

@@ -18,7 +18,7 @@ static uint64_t follow_on(struct kfdrt_stream *stream,
 	};
 	bool fits;
 
-	kfdrt_lock(&queue->lock, LOCK_QUEUE);
+	kfdrt_lock_hot(&queue->lock, LOCK_QUEUE);
 	fits = kfdrt_queue_is_kept(queue, &stream->timeline, TENANCY_KERNEL) &&
 	       queue->scratch_lane_bytes >= command->scratch_bytes &&
 	       kfdrt_command_fits(queue, command);
@@ -37,9 +37,9 @@ static uint64_t follow_on(struct kfdrt_stream *stream,
 			kfdrt_write_aql(queue, stream->device, command, &frame);
 		else
 			kfdrt_write_sdma(queue, command, &frame, true);
-		kfdrt_queue_ring(queue);
+		kfdrt_queue_ring_as(queue, kfdrt_queue_is_aql(queue));
 	}
-	kfdrt_unlock(&queue->lock);
+	kfdrt_unlock_hot(&queue->lock);
 	return fits ? kfdrt_direct_published(stream, frame.interrupt) : 0;
 }
 
@@ -123,17 +123,21 @@ static bool follow_schedule(struct kfdrt_stream *stream,
 	return true;
 }
 
-bool kfdrt_graph_follow(struct kfdrt_stream *stream, struct kfdrt_graph *graph)
+bool kfdrt_graph_direct(kfdrt_stream *stream, struct kfdrt_graph *graph,
+			bool is_batch)
 {
 	bool done = false;
 
-	kfdrt_lock(&graph->lock, LOCK_GRAPH);
+	if (unlikely(!kfdrt_is_live(stream) || !kfdrt_is_live(graph) ||
+		     (is_batch && graph->device != stream->device)))
+		return false;
+	kfdrt_lock_hot(&graph->lock, LOCK_GRAPH);
 	if (likely(graph->schedule && graph->schedule->segments &&
 		   graph->schedule->lanes <= 1)) {
-		kfdrt_lock(&stream->lock, LOCK_STREAM);
+		kfdrt_lock_hot(&stream->lock, LOCK_STREAM);
 		done = follow_schedule(stream, graph->schedule);
-		kfdrt_unlock(&stream->lock);
+		kfdrt_unlock_hot(&stream->lock);
 	}
-	kfdrt_unlock(&graph->lock);
+	kfdrt_unlock_hot(&graph->lock);
 	return done;
 }

@@ -6,7 +6,8 @@
  *
  * All of it runs under the stream's lock, which a release of memory takes
  * before it reads the stream's use. Whatever is unusual is turned down with
- * nothing done.
+ * nothing done. It needs no KFDRT_KEEP_OPEN, with its two atomic operations,
+ * since no thread may queue work during the last close.
  */
 #ifndef KFDRT_API_STREAM_DIRECT_H
 #define KFDRT_API_STREAM_DIRECT_H

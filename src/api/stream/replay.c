@@ -243,8 +243,6 @@ int kfdrt_submit_graph(kfdrt_stream *stream, struct kfdrt_graph *graph)
 {
 	int error;
 
-	if (likely(kfdrt_graph_follow(stream, graph)))
-		return 0;
 	if (unlikely(stream->capture.origin))
 		return kfdrt_capture_graph(stream, graph);
 	error = kfdrt_stream_enter(stream);

@@ -31,6 +31,11 @@ bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *box,
 bool kfdrt_fill_direct(kfdrt_stream *stream, void *dst, uint64_t pattern,
 		       size_t pattern_size, size_t size, uint32_t flags);
 
+/* Likewise for a graph of one command. If it @is_batch, it has to be of the
+ * stream's GPU. */
+bool kfdrt_graph_direct(kfdrt_stream *stream, struct kfdrt_graph *graph,
+			bool is_batch);
+
 /* Where a dispatch is being written. Only the first two are the caller's. */
 struct kfdrt_dispatch {
 	union aql_packet *slot;

@@ -2,9 +2,6 @@
  * Direct submission of a launch, or of one copy, box or fill in mapped memory.
  * Recording would cost more than all the rest, so these are encoded in the ring
  * itself, by the functions that check, route and encode a recorded one.
- *
- * They do without KFDRT_KEEP_OPEN and its two atomic operations: no thread may
- * queue work during the last close.
  */
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/linear.h"

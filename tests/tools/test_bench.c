@@ -194,7 +194,8 @@ static const struct example tunings[] = {
 	  "on '--board mi300x' explain --show-profile --json | "
 	  "jq --slurpfile t tuning '. + { tuning: $t[0] }'",
 	  0,
-	  .json = ".profile as $p | .tuning.settings | length == 12 and "
+	  .json = ".profile as $p | .tuning.settings | length == 13 and "
+		  ".sdma_direction_engines.value >= 1 and "
 		  "(.sdma_peer_min_bytes.skipped | test('no peer')) and "
 		  "all(to_entries[] | select(.value.value); "
 		  "'\\n\\(.key) = \\(.value.value)\\n' | inside($p))" },

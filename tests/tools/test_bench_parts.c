@@ -96,6 +96,17 @@ START_TEST(least_setting_that_is_nearly_best)
 }
 END_TEST
 
+START_TEST(a_direction_takes_all_engines_only_for_a_large_gain)
+{
+	ck_assert_uint_eq(engines_for_direction((double[]){ 130, 100 }, 2), 0);
+	ck_assert_uint_eq(engines_for_direction((double[]){ 190, 100 }, 2), 1);
+	ck_assert_uint_eq(engines_for_direction((double[]){ 100, 120 }, 2), 0);
+	ck_assert_uint_eq(engines_for_direction((double[]){ 200, 120, 100 }, 3),
+			  1);
+	ck_assert_uint_eq(engines_for_direction((double[]){ 5 }, 1), 0);
+}
+END_TEST
+
 START_TEST(percentiles_are_by_nearest_rank)
 {
 	struct summary few = summarize((double[]){ 9, NAN, 1, 5, 3 }, 5);
@@ -160,6 +171,8 @@ void add_bench_part_tests(Suite *suite)
 	tcase_add_test(tcase, stray_timing_is_outvoted);
 	tcase_add_test(tcase, noise_moves_it_by_one_size_at_most);
 	tcase_add_test(tcase, least_setting_that_is_nearly_best);
+	tcase_add_test(tcase,
+		       a_direction_takes_all_engines_only_for_a_large_gain);
 	tcase_add_test(tcase, percentiles_are_by_nearest_rank);
 	tcase_add_test(tcase, entries_of_a_shape_are_independent);
 }

@@ -43,3 +43,13 @@ size_t first_near_best(const double *times, size_t count)
 		first++;
 	return first;
 }
+
+size_t engines_for_direction(const double *times, size_t count)
+{
+	size_t best = first_near_best(times, count);
+	size_t half = first_near_best(times, count > 1 ? count - 1 : 1);
+	double lost_alone = times[half] / times[best];
+	double lost_in_turns = 2 * times[best] / times[half];
+
+	return lost_alone > lost_in_turns ? best : half;
+}

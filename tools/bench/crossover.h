@@ -16,4 +16,13 @@ size_t crossover_find(const double *first, const double *second, size_t count);
 /* Return: the index of the first time that is nearly the best. */
 size_t first_near_best(const double *times, size_t count);
 
+/*
+ * One direction was timed alone on 1, 2, 4 and more engines, up to all of them.
+ * With half of them it leaves the rest to the other direction. With more, two
+ * directions take turns. Find which can lose less, alone or beside the other.
+ *
+ * Return: the index of the engines for one direction.
+ */
+size_t engines_for_direction(const double *times, size_t count);
+
 #endif

@@ -18,6 +18,7 @@
 #define PAIR_ENTRY_BYTES 11
 #define PAIRS_MIN_ENTRIES 64
 #define MAX_ENGINES 16
+#define ENGINE_SETTINGS 3
 
 /* Makes the job that times @way, 0 or 1, at @point. */
 typedef struct job job_maker(const struct tuning *tuning,
@@ -29,6 +30,7 @@ enum rule {
 	RULE_HALF_FROM, /* half of that */
 	RULE_UP_TO, /* the last point for the first way */
 	RULE_BEST,
+	RULE_ONE_DIRECTION,
 };
 
 struct experiment {
@@ -61,11 +63,10 @@ static struct job blocks(enum direction direction, const char *engine,
 			     .engine = engine };
 }
 
-/* The engine count and share are found first, and hold for what follows. */
-static void use_found(const struct tuning *tuning, size_t count,
-		      char profile[CAUSE_SIZE])
+/* The engine counts and share are found first, and hold for what follows. */
+static void use_found(const struct tuning *tuning, char profile[CAUSE_SIZE])
 {
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; i < ENGINE_SETTINGS; i++) {
 		const struct tuned *found = &tuning->found[i];
 
 		if (!found->cause[0])
@@ -100,7 +101,7 @@ static struct job by_engine(const struct tuning *tuning,
 			    enum direction direction, int way, uint64_t size,
 			    char profile[CAUSE_SIZE])
 {
-	use_found(tuning, 2, profile);
+	use_found(tuning, profile);
 	return blocks(direction, way ? "sdma" : "shader", BATCH_ENTRIES, size);
 }
 
@@ -127,7 +128,7 @@ static struct job by_pinning(const struct tuning *tuning,
 			     enum direction direction, int way, uint64_t size,
 			     char profile[CAUSE_SIZE])
 {
-	use_found(tuning, 2, profile);
+	use_found(tuning, profile);
 	text_append(profile, CAUSE_SIZE, "pin_min_bytes = %s\n",
 		    way ? "0" : "never");
 	return blocks(direction, "auto", 1, size);
@@ -164,16 +165,13 @@ static struct job by_table(const struct tuning *tuning,
 	  make,	    direction,	   4 * KIB,              \
 	  16 * MIB, RULE_FROM,	   true }
 
+#define ENGINE_COUNT(key, rule)                                        \
+	{ key,	       "engines", { "sdma" }, by_engine_count, H2D, 1, \
+	  MAX_ENGINES, rule,	  false }
+
 static const struct experiment experiments[] = {
-	{ "sdma_engines",
-	  "engines",
-	  { "sdma" },
-	  by_engine_count,
-	  H2D,
-	  1,
-	  MAX_ENGINES,
-	  RULE_BEST,
-	  false },
+	ENGINE_COUNT("sdma_engines", RULE_BEST),
+	ENGINE_COUNT("sdma_direction_engines", RULE_ONE_DIRECTION),
 	{ "sdma_share_bytes",
 	  "batch bytes",
 	  { "one engine", "two" },
@@ -234,6 +232,9 @@ static uint64_t conclude(const struct tuned *found, enum rule rule)
 	if (rule == RULE_BEST)
 		return found->points[first_near_best(found->times[0],
 						     found->count)];
+	if (rule == RULE_ONE_DIRECTION)
+		return found->points[engines_for_direction(found->times[0],
+							   found->count)];
 	at = crossover_find(found->times[0], found->times[1], found->count);
 	if (rule == RULE_UP_TO)
 		return at ? found->points[at - 1] : 0;

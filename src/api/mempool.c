@@ -413,7 +413,7 @@ static int begin_free(kfdrt_stream *stream, uint64_t address,
 		return error;
 	/* The work of its previous owner may be pending on that stream. */
 	point->timeline = (*allocation)->extent->borrower;
-	point->tick = kfdrt_timeline_tail(point->timeline);
+	point->tick = kfdrt_timeline_position(point->timeline);
 	return 0;
 }
 
@@ -479,7 +479,7 @@ static bool adopt(struct request *request, struct kfdrt_extent *extent)
 	struct kfdrt_free_list *own = request->own;
 
 	extent = kfdrt_extent_move(extent, own,
-				   kfdrt_timeline_tail(own->timeline));
+				   kfdrt_timeline_position(own->timeline));
 	return extent->size >= request->size && find_safe(request);
 }
 

@@ -203,6 +203,70 @@ START_TEST(streams_that_share_queues_close_their_own_ticks)
 	ck_assert_uint_eq(harness_stat("barriers", 0), barriers);
 }
 
+/* Learn that a stream's work has run, by no call that would end its run. */
+static void poll_to_the_end(kfdrt_stream *on)
+{
+	uint32_t *word = rig_word();
+
+	rig_add(on, word, 1, 1);
+	rig_await(word, 1);
+}
+
+START_TEST(a_call_that_cannot_wait_ends_the_run)
+{
+	kfdrt_stream *on = start(KFDRT_STREAM_NONBLOCK);
+	uint8_t *src = rig_alloc(PAGEABLE, 3 * MIB, 1),
+		*dst = rig_alloc(DEVICE, 3 * MIB, 2);
+	int result;
+
+	OK(kfdrt_set_option("pending_cap", "1M"));
+	poll_to_the_end(on);
+	while ((result = kfdrt_copy(on, dst, src, 3 * MIB,
+				    KFDRT_COPY_READ_IN_CALL)) == -EAGAIN)
+		usleep(1000);
+	OK(result);
+	rig_sync(on);
+	SAME(dst, src, 3 * MIB);
+}
+
+/* If the first copy still seemed pending, the second would read too late. */
+START_TEST(a_copy_to_pageable_memory_ends_the_run)
+{
+	kfdrt_stream *on = start(0);
+	uint8_t *pageable = rig_alloc(PAGEABLE, SIZE, 2);
+	uint32_t *flag = rig_stall(on);
+
+	OK(kfdrt_copy(on, pageable, bytes, SIZE, 0));
+	rig_release(flag);
+	poll_to_the_end(on);
+	flag = rig_stall(stream);
+	OK(kfdrt_copy(stream, bytes + SIZE, pageable, SIZE,
+		      KFDRT_COPY_READ_PAGEABLE_IN_CALL));
+	memset(pageable, 0, SIZE);
+	rig_release(flag);
+	rig_sync(stream);
+	SAME(bytes + SIZE, expected, SIZE);
+}
+
+START_TEST(a_free_with_no_stream_ends_the_run)
+{
+	kfdrt_stream *on = start(0);
+	kfdrt_mempool *pool;
+	uint64_t reserved;
+	void *memory;
+
+	OK(kfdrt_mempool_create(gpu, 0, 0, &pool));
+	OK(kfdrt_alloc_async(on, pool, SIZE, &memory));
+	mix(on, LENGTH);
+	poll_to_the_end(on);
+	OK(kfdrt_free_async(NULL, memory));
+	do {
+		usleep(1000);
+		OK(kfdrt_mempool_trim(pool, 0));
+		OK(kfdrt_mempool_get(pool, KFDRT_MEMPOOL_RESERVED, &reserved));
+	} while (reserved);
+}
+
 START_TEST(a_long_run_gives_its_memory_back)
 {
 	kfdrt_stream *on = start(KFDRT_STREAM_AGENT_FENCES);
@@ -238,6 +302,24 @@ START_TEST(a_wait_in_mid_stream_gets_an_interrupt)
 	rig_release(second);
 }
 
+/* The awaited kernel spins until an SDMA copy, and KFD grants one queue. */
+START_TEST(a_wake_up_call_leaves_a_queue_for_copies)
+{
+	uint32_t *first = rig_stall(stream), *second, *one = rig_word();
+	kfdrt_event *event;
+
+	OK(kfdrt_set_option("sdma_exclude", "0xfffe"));
+	harness_inject("refuse-queues:type=sdma,after=1");
+	OK(kfdrt_event_create(0, &event));
+	OK(kfdrt_event_record(event, stream));
+	second = rig_stall(stream);
+	FAILS(kfdrt_event_wait(event, 100 * MILLISECOND), -ETIMEDOUT);
+	*one = 1;
+	OK(kfdrt_copy(rig_stream(0), first, one, 4, KFDRT_COPY_SDMA));
+	OK(kfdrt_event_wait(event, KFDRT_FOREVER));
+	rig_release(second);
+}
+
 void add_run_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "runs");
@@ -245,6 +327,9 @@ void add_run_tests(Suite *suite)
 	tcase_add_test(tests, a_copy_of_host_memory_has_system_fences);
 	tcase_add_loop_test(tests, an_event_leaves_later_dispatches_out, 0, 2);
 	tcase_add_test(tests, an_open_run_gives_its_queue_up);
+	tcase_add_test(tests, a_call_that_cannot_wait_ends_the_run);
+	tcase_add_test(tests, a_copy_to_pageable_memory_ends_the_run);
+	tcase_add_test(tests, a_free_with_no_stream_ends_the_run);
 	if (!harness_simulated())
 		return;
 	tcase_add_loop_test(tests, a_run_has_one_completion, 0, 2);
@@ -255,4 +340,5 @@ void add_run_tests(Suite *suite)
 	tcase_add_test(tests, streams_that_share_queues_close_their_own_ticks);
 	tcase_add_test(tests, a_long_run_gives_its_memory_back);
 	tcase_add_test(tests, a_wait_in_mid_stream_gets_an_interrupt);
+	tcase_add_test(tests, a_wake_up_call_leaves_a_queue_for_copies);
 }

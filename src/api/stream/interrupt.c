@@ -42,7 +42,9 @@ static bool request_behind(struct kfdrt_stream *stream,
 	return written;
 }
 
-/* Have an idle queue of @pool poll for @point, if the pool can spare one. */
+/* Have an idle queue of @pool poll for @point, if the pool can spare one. The
+ * point may depend on a copy that has yet to be made, so another queue has to
+ * exist already, as for a gate. */
 static bool request_on(struct kfdrt_pool *pool, struct kfdrt_point point)
 {
 	struct kfdrt_queue *queue;
@@ -51,7 +53,7 @@ static bool request_on(struct kfdrt_pool *pool, struct kfdrt_point point)
 
 	do {
 		count = pool->count;
-		queue = kfdrt_pool_borrow(pool, NULL, TENANCY_WAIT, &grow);
+		queue = kfdrt_pool_borrow(pool, NULL, TENANCY_GATE, &grow);
 	} while (!queue && grow && !kfdrt_pool_grow(pool, count));
 	if (!queue)
 		return false;

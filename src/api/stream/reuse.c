@@ -27,6 +27,14 @@ int kfdrt_stream_position(kfdrt_stream *stream, struct kfdrt_point *point)
 	return error ? error : kfdrt_stream_mark(stream, NULL, point);
 }
 
+uint64_t kfdrt_timeline_position(struct kfdrt_timeline *timeline)
+{
+	struct kfdrt_point point;
+
+	kfdrt_stream_mark(kfdrt_stream_of(timeline), NULL, &point);
+	return point.tick;
+}
+
 int kfdrt_stream_follow(kfdrt_stream *stream, struct kfdrt_point point)
 {
 	return kfdrt_submit_wait(stream, point);

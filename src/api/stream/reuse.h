@@ -22,6 +22,10 @@ int kfdrt_stream_timeline(kfdrt_stream *stream,
  * implicit order too. Hold no lock. */
 int kfdrt_stream_position(kfdrt_stream *stream, struct kfdrt_point *point);
 
+/* The tick after the work that a stream has now. Later work does not share it.
+ * Hold no stream's lock. */
+uint64_t kfdrt_timeline_position(struct kfdrt_timeline *timeline);
+
 /* Make @stream's later work wait for @point. Hold no lock. */
 int kfdrt_stream_follow(kfdrt_stream *stream, struct kfdrt_point point);
 

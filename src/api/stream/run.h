@@ -15,7 +15,9 @@
 /* A run's memory is free only once it has ended, so it may hold this much. */
 #define KFDRT_RUN_MAX_BYTES (256 * KIB)
 
-/* Whether a stream's recording is one dispatch that may leave its tick open. */
+/* Whether a stream's recording is one dispatch that may leave its tick open. A
+ * write to pageable memory may not: later calls on any stream go by whether it
+ * is pending. */
 static inline bool kfdrt_run_admits(const struct kfdrt_cmdbuf *cmdbuf)
 {
 	const struct kfdrt_command *command = cmdbuf->commands.first;
@@ -23,7 +25,8 @@ static inline bool kfdrt_run_admits(const struct kfdrt_cmdbuf *cmdbuf)
 	if (unlikely(cmdbuf->commands.count != 1 || cmdbuf->sync ||
 		     command->kind != KFDRT_ENGINE_SHADER ||
 		     command->device != cmdbuf->target.device ||
-		     command->flags & COMMAND_FENCED))
+		     cmdbuf->commands.any_flags &
+			     (COMMAND_FENCED | COMMAND_WRITES_PAGEABLE)))
 		return false;
 	for (const struct kfdrt_arena *a = &cmdbuf->heap; a; a = a->next)
 		if (unlikely(a->turned) && a->held >= KFDRT_RUN_MAX_BYTES)
@@ -78,7 +81,7 @@ static ALWAYS_INLINE void kfdrt_run_set_open(struct kfdrt_stream *stream,
 bool kfdrt_run_end_locked(struct kfdrt_stream *stream);
 
 /* Likewise without the lock, if @point is that tick. Call this before a point
- * is waited for or handed to a user. */
+ * is waited for, polled or kept. */
 bool kfdrt_run_end(struct kfdrt_point point);
 
 /* Under the lock: add @cmdbuf's dispatch to a run that is still in the backlog.

@@ -24,13 +24,15 @@ static int check_sync(const struct kfdrt_call *call)
 		return kfdrt_fail(
 			-EDEADLK,
 			"this copy cannot be done during the call without waiting for the host function that makes it");
-	if (call->cmdbuf->sync == SYNC_SOURCES &&
-	    call->stream->flags & KFDRT_STREAM_NONBLOCK &&
-	    !kfdrt_cmdbuf_is_next(call->cmdbuf))
-		return kfdrt_fail(
-			-EAGAIN,
-			"these sources cannot be read during the call without waiting for the stream");
-	return 0;
+	if (call->cmdbuf->sync != SYNC_SOURCES ||
+	    !(call->stream->flags & KFDRT_STREAM_NONBLOCK) ||
+	    kfdrt_cmdbuf_is_next(call->cmdbuf))
+		return 0;
+	/* The caller will try again until the stream is idle. */
+	kfdrt_run_end(kfdrt_stream_tail(call->stream));
+	return kfdrt_fail(
+		-EAGAIN,
+		"these sources cannot be read during the call without waiting for the stream");
 }
 
 int kfdrt_submit_now(struct kfdrt_stream *stream, kfdrt_recorder *record,

@@ -1,4 +1,5 @@
 /* Calls on a warm stream, which take shorter ways than its first. */
+#include "api/heap.h"
 #include "api/suites.h"
 
 #include <pthread.h>
@@ -214,6 +215,25 @@ START_TEST(a_batch_can_go_once_its_replays_have_failed)
 	kfdrt_batch_destroy(batch);
 }
 
+/* The failed call leaves the stream active, with no buffer for a direct one. */
+START_TEST(a_stream_without_a_buffer_takes_no_shortcut)
+{
+	uint8_t *dst = rig_alloc(DEVICE, SIZE, 1),
+		*src = rig_alloc(PINNED, SIZE, 2);
+
+	OK(kfdrt_fill(stream, dst, 0, 1, SIZE, KFDRT_COPY_SHADER));
+	rig_sync(stream);
+	kfdrt_trim();
+	heap_fail(1);
+	FAILS(kfdrt_copy(stream, dst, src, SIZE, KFDRT_COPY_SHADER), -ENOMEM);
+	heap_fail(0);
+	OK(kfdrt_stream_hold(stream));
+	OK(kfdrt_stream_ring(stream));
+	OK(kfdrt_copy(stream, dst, src, SIZE, KFDRT_COPY_SHADER));
+	rig_sync(stream);
+	SAME(dst, src, SIZE);
+}
+
 void add_shortcut_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "shortcuts");
@@ -231,6 +251,7 @@ void add_shortcut_tests(Suite *suite)
 	tcase_add_test(tests, an_idle_stream_replays_without_its_thread);
 	tcase_add_loop_test(tests, long_sdma_replays_run_whole_and_in_order, 0,
 			    2);
+	tcase_add_test(tests, a_stream_without_a_buffer_takes_no_shortcut);
 	if (harness_simulated())
 		tcase_add_test(tests,
 			       a_batch_can_go_once_its_replays_have_failed);

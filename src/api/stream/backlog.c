@@ -69,7 +69,8 @@ static bool run_head(struct kfdrt_stream *stream)
 static void allow_direct(struct kfdrt_stream *stream)
 {
 	if (!kfdrt_stream_is_timed(stream) && stream->active &&
-	    stream->held_from == NOT_HELD && !stream->capture.origin &&
+	    stream->buffers && stream->held_from == NOT_HELD &&
+	    !stream->capture.origin &&
 	    (stream->ahead || !(stream->flags & KFDRT_STREAM_ORDERED)))
 		stream->direct = stream->previous_queue;
 }

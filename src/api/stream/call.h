@@ -72,9 +72,9 @@ void kfdrt_call_append(struct kfdrt_call *call);
 int kfdrt_call_commit(struct kfdrt_call *call, int error);
 
 /* Direct submission of the call's recording, in place of the add and the
- * commit. Return: false, with nothing done, unless
- * it is one command that can just follow the stream's last. Likewise for a mark
- * that only writes a timestamp. */
+ * commit. Return: false, with nothing done, unless it is one command that can
+ * just follow the stream's last, or join a run in the backlog. Likewise for a
+ * mark that only writes a timestamp. */
 bool kfdrt_call_follow(struct kfdrt_call *call);
 bool kfdrt_mark_follow(struct kfdrt_stream *stream,
 		       struct kfdrt_timestamp *timestamp,

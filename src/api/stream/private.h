@@ -62,9 +62,9 @@ struct kfdrt_stream {
 	struct kfdrt_timeline timeline;
 	uint64_t calls;
 	struct kfdrt_stream_buffer *buffers;
-	/* The queue of its last command, if a copy may be written straight
-	 * after that. Whoever makes the stream need more than a tick clears
-	 * this. */
+	/* The queue of its last command, if another may be written straight
+	 * after that. Whoever makes the stream need more than a tick, or takes
+	 * its buffers, clears this. */
 	struct kfdrt_queue *direct;
 	int last_engine; /* where a mark costs least */
 	_Atomic uint64_t held_from; /* later ticks stay in the backlog */
@@ -330,7 +330,7 @@ void kfdrt_late_error_keep(struct kfdrt_stream *stream, int error,
 /* Return the first kept error up to @tick, and forget all that far. */
 int kfdrt_late_error_take(struct kfdrt_stream *stream, uint64_t tick);
 
-/* How many streams have one. */
+/* How many streams have one, plus 1 once shaders may leave reports. */
 extern _Atomic size_t kfdrt_late_streams;
 
 /* These name the queues and packets in the cause. */

@@ -1,7 +1,9 @@
 #include "queues/scratch.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/options.h"
+#include "queues/aql.h"
 #include "queues/pool.h"
 
 #define WAVE_LANES 64
@@ -11,6 +13,8 @@
 #define DOUBLING_LANE_BYTES 1024
 /* A queue may take so much, however little of the device's memory is free. */
 #define ASSURED_BYTES GIB
+/* An idle queue runs a barrier in much less. */
+#define BARRIER_NS (200 * MICROSECOND)
 #define MAX_GROUP_WAVES 16
 #define TMPRING_MAX_WAVES 4095
 #define TMPRING_WAVE_KIB_SHIFT 12
@@ -102,6 +106,18 @@ int kfdrt_scratch_grow(struct kfdrt_queue *queue, uint32_t lane_bytes)
 	return error;
 }
 
+/* A queue whose last tick is open would look busy for ever. */
+static bool is_idle(struct kfdrt_queue *queue)
+{
+	uint64_t end =
+		kfdrt_aql_close_tick(queue) ? kfdrt_now() + BARRIER_NS : 0;
+
+	while (!kfdrt_point_reached(queue->last))
+		if (kfdrt_now() >= end)
+			return false;
+	return true;
+}
+
 /* Move one idle queue's scratch to *@taken. The descriptor still names it, but
  * firmware reads that only for a packet which needs scratch, and the queue gets
  * none of those before it has grown again. */
@@ -110,7 +126,7 @@ static void take_idle(void *taken, struct kfdrt_queue *queue)
 	struct kfdrt_buffer **scratch = taken;
 
 	if (*scratch || queue->claimant || !queue->scratch_lane_bytes ||
-	    queue->pool->exclusive || !kfdrt_point_reached(queue->last))
+	    queue->pool->exclusive || !is_idle(queue))
 		return;
 	*scratch = queue->scratch;
 	queue->scratch = NULL;

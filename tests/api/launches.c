@@ -107,6 +107,24 @@ START_TEST(scratch_serves_every_wave_slot_unless_it_is_limited)
 	ck_assert(bytes <= GIB + 4 * MIB || bytes <= all_slots / 2 + 4 * MIB);
 }
 
+/* Nothing waits for the stream, so its run stays open. */
+START_TEST(a_trim_takes_back_the_scratch_of_an_open_run)
+{
+	uint32_t *word = rig_word();
+	uint64_t before;
+
+	run_with_a_huge_stack();
+	for (int i = 0; i < 3; i++)
+		rig_add(stream, word, 1, 1);
+	rig_await(word, 3);
+	before = harness_stat("live_vram_bytes", 0);
+	while (harness_stat("live_vram_bytes", 0) + 64 * MIB > before)
+		kfdrt_trim();
+	rig_add(stream, word, 1, 1);
+	rig_sync(stream);
+	ck_assert_uint_eq(rig_peek(word), 4);
+}
+
 START_TEST(an_allocation_takes_back_the_scratch_of_an_idle_queue)
 {
 	uint32_t *flag;
@@ -222,6 +240,9 @@ START_TEST(bad_launches_are_refused)
 	bad[3].flags = 0x80000000;
 	bad[4].arguments = NULL;
 	bad[5].groups[0] = UINT32_MAX;
+	/* With a small BAR, loading the module takes a dispatch. */
+	rig_module(gpu);
+	rig_count();
 	for (size_t i = 0; i < COUNT(bad); i++)
 		FAILS(kfdrt_launch(stream, find("reverse"), &bad[i]),
 		      i == 5 ? -E2BIG : -EINVAL);
@@ -249,6 +270,8 @@ void add_kernel_tests(Suite *suite)
 		tcase_add_test(
 			tests,
 			an_allocation_takes_back_the_scratch_of_an_idle_queue);
+		tcase_add_test(tests,
+			       a_trim_takes_back_the_scratch_of_an_open_run);
 	}
 	tcase_add_loop_test(
 		tests, queues_come_with_the_first_streams_and_not_with_launches,

@@ -119,8 +119,12 @@ bool kfdrt_aql_close_tick(struct kfdrt_queue *queue)
 void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue)
 {
 	struct kfdrt_aql_page *page = queue->page->address;
-	union aql_packet packet =
-		kfdrt_aql_barrier(AQL_SCOPE_NONE, &page->waker);
+	union aql_packet *slot = kfdrt_aql_slot(queue);
 
-	kfdrt_aql_push(queue, &packet);
+	/* In place: copying a packet that has just been built would stall. */
+	memset(slot->dwords + 1, 0, sizeof(*slot) - sizeof(uint32_t));
+	slot->barrier.completion = (uintptr_t)&page->waker;
+	kfdrt_aql_seal(queue, slot,
+		       kfdrt_aql_header(AQL_BARRIER_AND, AQL_SCOPE_NONE,
+					AQL_SCOPE_NONE));
 }

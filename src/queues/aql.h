@@ -91,7 +91,7 @@ static ALWAYS_INLINE void kfdrt_aql_seal(struct kfdrt_queue *queue,
 	if (kfdrt_logging())
 		kfdrt_aql_log(queue, slot);
 	queue->tail += sizeof(*slot);
-	kfdrt_prefetch_for_write(slot + 3);
+	kfdrt_prefetch_for_write(slot + 8);
 }
 
 static inline void kfdrt_aql_put_body(union aql_packet *slot,

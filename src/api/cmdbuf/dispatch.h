@@ -26,7 +26,7 @@ static ALWAYS_INLINE void kfdrt_blit_encode(struct aql_dispatch *packet,
 {
 	memcpy(kernargs, &blit->args, blit->args_size);
 	kfdrt_prefetch_for_write((char *)kernargs +
-				 2 * (size_t)KFDRT_GPU_CACHE_LINE);
+				 8 * (size_t)KFDRT_GPU_CACHE_LINE);
 	packet->group_size[0] = blit->workgroup;
 	packet->group_size[1] = packet->group_size[2] = 1;
 	packet->reserved0 = 0;

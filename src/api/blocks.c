@@ -16,9 +16,15 @@
 static_assert(KFDRT_MAX_ENTRIES <= KFDRT_REPORT_SRC, "a report holds a place");
 static_assert(KFDRT_BLOCKS_SRC_IN_TABLE == KFDRT_BLOCKS_DST_IN_TABLE << SRC,
 	      "a side selects its flag");
+static_assert(offsetof(struct kfdrt_layer, src) == sizeof(uint64_t) * SRC &&
+		      offsetof(struct kfdrt_layer, src_stride) ==
+			      offsetof(struct kfdrt_layer, dst_stride) +
+				      sizeof(uint64_t) * SRC,
+	      "and its fields of a layer");
 
 struct recording {
 	struct kfdrt_block_copy copy;
+	const struct kfdrt_layer *layers; /* the caller's */
 	size_t *bad;
 	bool in_call[2]; /* by side: the list is read during the call */
 	bool direct; /* shaders can do it all */
@@ -91,32 +97,70 @@ static int resolve_list(struct recording *recording, enum kfdrt_side side,
 	return error;
 }
 
-/* Give a layer's box its pitches at one end. Return: false if they are bad. */
-static ALWAYS_INLINE bool measure(uint64_t size, uint64_t blocks, size_t stride,
-				  uint64_t *pitch, uint64_t *slice)
+static ALWAYS_INLINE uint64_t stride_of(size_t given, uint64_t block_size)
 {
-	*slice = stride ? stride : size;
-	return *slice >= size &&
-	       !__builtin_mul_overflow(blocks - 1, *slice, pitch) &&
+	return given ? given : block_size;
+}
+
+/* Find how far a layer's last block is from its first, at one end. Return:
+ * false if its blocks are bad. */
+static ALWAYS_INLINE bool measure(const struct kfdrt_block_copy *copy,
+				  enum kfdrt_side side, uint64_t stride,
+				  uint64_t *pitch)
+{
+	return stride >= copy->plan.policy.mean_bytes &&
+	       !__builtin_mul_overflow(copy->limits[side] - 1, stride, pitch) &&
 	       *pitch <= MAX_BYTES;
 }
 
-/* Resolve one end of a layer, if it is the usual: within one region that the
- * stream's GPU has mapped. */
-static ALWAYS_INLINE bool take_mapped(const struct kfdrt_plan *plan,
-				      struct kfdrt_move *move,
-				      enum kfdrt_side side)
+/* Read the field for @side, of the pair that starts with the one @for_dst. */
+static ALWAYS_INLINE uint64_t by_side(const void *for_dst, enum kfdrt_side side)
 {
-	struct kfdrt_layout layout = kfdrt_box_side(&move->box, side);
-	struct kfdrt_mapped found;
+	uint64_t value;
 
-	if (kfdrt_region_use(&plan->cmdbuf->user, layout.address,
-			     &move->regions[side]) ||
-	    !kfdrt_find_mapped(&found, move->regions[side], plan->policy.gpu,
-			       side, layout.address,
-			       layout.pitch + move->box.width))
-		return false;
-	move->ends[side] = kfdrt_end_of(found.owner, found.traits);
+	memcpy(&value, (const uint64_t *)for_dst + side, sizeof(value));
+	return value;
+}
+
+/*
+ * Whether all layers are the usual at one end: each within one region that the
+ * stream's GPU has mapped. Those need no moves. For anything else, errors
+ * included, resolve_layer() takes over and gives the cause.
+ */
+static bool are_mapped(const struct recording *recording, enum kfdrt_side side)
+{
+	const struct kfdrt_block_copy *copy = &recording->copy;
+	const struct kfdrt_plan *plan = &copy->plan;
+	const char *layer = (const char *)recording->layers;
+	const char *end = (const char *)(recording->layers + copy->layer_count);
+	/* With the stride of the layer before, one that starts in the @room
+	 * bytes from @start lies in the same region. */
+	uint64_t stride = 0, span = 0, start = 0, room = 0;
+
+	for (; layer < end; layer += sizeof(struct kfdrt_layer)) {
+		uint64_t address = by_side(layer, side);
+		uint64_t given = by_side(
+			layer + offsetof(struct kfdrt_layer, dst_stride), side);
+		const struct kfdrt_region *region;
+		struct kfdrt_mapped found;
+
+		if (unlikely(given != stride || !span)) {
+			stride = given;
+			if (!measure(copy, side,
+				     stride_of(stride, plan->policy.mean_bytes),
+				     &span))
+				return false;
+			span += plan->policy.mean_bytes;
+		} else if (address - start < room) {
+			continue;
+		}
+		if (kfdrt_region_use(&plan->cmdbuf->user, address, &region) ||
+		    !kfdrt_find_mapped(&found, region, plan->policy.gpu, side,
+				       address, span))
+			return false;
+		start = region->start;
+		room = (found.version & REGION_SIZE_MASK) - span + 1;
+	}
 	return true;
 }
 
@@ -134,20 +178,14 @@ static int resolve_layer(struct recording *recording, struct kfdrt_move *move,
 	box->width = plan->policy.mean_bytes;
 	box->height = 2;
 	box->depth = 1;
+	box->dst_slice = stride_of(layer->dst_stride, box->width);
+	box->src_slice = stride_of(layer->src_stride, box->width);
 	move->flags = move->phase = 0;
-	if (!measure(box->width, copy->limits[DST], layer->dst_stride,
-		     &box->dst_pitch, &box->dst_slice) ||
-	    !measure(box->width, copy->limits[SRC], layer->src_stride,
-		     &box->src_pitch, &box->src_slice))
+	if (!measure(copy, DST, box->dst_slice, &box->dst_pitch) ||
+	    !measure(copy, SRC, box->src_slice, &box->src_pitch))
 		return kfdrt_fail(
 			-EINVAL,
 			"its blocks overlap, or are none, or span more than 2^60 bytes");
-	route->gpu = (int8_t)plan->policy.gpu;
-	if (likely(!(plan->policy.forced & ~KFDRT_COPY_SHADER) &&
-		   take_mapped(plan, move, DST) &&
-		   take_mapped(plan, move, SRC)))
-		return 0;
-
 	error = kfdrt_resolve_operand(plan->cmdbuf, move, DST);
 	if (!error)
 		error = kfdrt_resolve_operand(plan->cmdbuf, move, SRC);
@@ -162,19 +200,24 @@ static int resolve_layer(struct recording *recording, struct kfdrt_move *move,
 	return reach(plan->cmdbuf, move, route->gpu);
 }
 
-static int resolve_layers(struct recording *recording,
-			  const struct kfdrt_layer *layers)
+static int resolve_layers(struct recording *recording)
 {
 	struct kfdrt_block_copy *copy = &recording->copy;
 	bool writes_pageable = false;
 
+	if (likely(recording->direct &&
+		   !(copy->plan.policy.forced & ~KFDRT_COPY_SHADER) &&
+		   are_mapped(recording, DST) && are_mapped(recording, SRC))) {
+		recording->gpus = bit_u64(copy->plan.policy.gpu);
+		return 0;
+	}
 	copy->layers = kfdrt_cmdbuf_alloc(
 		copy->plan.cmdbuf, copy->layer_count * sizeof(*copy->layers));
 	if (!copy->layers)
 		return -ENOMEM;
 	for (size_t i = 0; i < copy->layer_count; i++) {
-		int error =
-			resolve_layer(recording, &copy->layers[i], &layers[i]);
+		int error = resolve_layer(recording, &copy->layers[i],
+					  &recording->layers[i]);
 
 		if (error == -ERESTART)
 			return error;
@@ -206,6 +249,33 @@ static int take_list(const struct recording *recording, enum kfdrt_side side,
 		side, place, kfdrt_block_number(list, place, copy->width));
 }
 
+/* Write the layers that run on @gpu to @table. Return: how many they are. */
+static size_t write_layers(const struct recording *recording, int gpu,
+			   struct kfdrt_blit_layer *table, uint64_t *dst_bits)
+{
+	const struct kfdrt_layer *layer = recording->layers;
+	const struct kfdrt_layer *end = layer + recording->copy.layer_count;
+	const struct kfdrt_move *moves = recording->copy.layers;
+	uint64_t size = recording->copy.plan.policy.mean_bytes, bits = 0;
+	struct kfdrt_blit_layer *next = table;
+
+	for (; layer < end; layer++) {
+		uint64_t dst = (uintptr_t)layer->dst;
+		uint64_t dst_stride = stride_of(layer->dst_stride, size);
+
+		if (unlikely(moves) &&
+		    moves[layer - recording->layers].route.gpu != gpu)
+			continue;
+		*next++ = (struct kfdrt_blit_layer){
+			dst, (uintptr_t)layer->src, dst_stride,
+			stride_of(layer->src_stride, size)
+		};
+		bits |= dst | dst_stride;
+	}
+	*dst_bits = bits;
+	return next - table;
+}
+
 /* Add the dispatch for the layers that run on @gpu. */
 static int add_dispatch(const struct recording *recording, int gpu)
 {
@@ -215,14 +285,14 @@ static int add_dispatch(const struct recording *recording, int gpu)
 		.what = "blocks",
 		.why = "only a shader follows lists of block numbers"
 	};
-	size_t list_bytes = align_up(copy->count * copy->width, 16), layers = 0;
+	size_t list_bytes = align_up(copy->count * copy->width, 16), layers;
 	size_t at = copy->layer_count * sizeof(struct kfdrt_blit_layer);
 	size_t size = at + (recording->in_call[DST] + recording->in_call[SRC]) *
 				   list_bytes;
 	/* However small it is, every wave reads it, as it does the kernargs. */
 	struct kfdrt_blit_layer *table =
 		kfdrt_cmdbuf_kernargs(cmdbuf, kfdrt_devices[gpu], size, 1);
-	uint64_t dst_bits = 0;
+	uint64_t dst_bits;
 	struct kfdrt_blit blit;
 	struct kfdrt_blit_blocks_args *args = &blit.args.blocks;
 	int error = 0;
@@ -235,16 +305,7 @@ static int add_dispatch(const struct recording *recording, int gpu)
 		.count = copy->count,
 		.flags = copy->width == sizeof(uint64_t) ? KFDRT_BLOCKS_WIDE : 0
 	};
-	for (size_t i = 0; i < copy->layer_count; i++) {
-		const struct kfdrt_blit_box *box = &copy->layers[i].box;
-
-		if (copy->layers[i].route.gpu != gpu)
-			continue;
-		table[layers++] = (struct kfdrt_blit_layer){ box->dst, box->src,
-							     box->dst_slice,
-							     box->src_slice };
-		dst_bits |= box->dst | box->dst_slice;
-	}
+	layers = write_layers(recording, gpu, table, &dst_bits);
 	for (int side = DST; side <= SRC && !error; side++) {
 		struct kfdrt_blit_list *list =
 			side == DST ? &args->dst : &args->src;
@@ -328,6 +389,7 @@ int kfdrt_record_blocks(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 			  .layer_count = blocks->layer_count,
 			  .count = blocks->count,
 			  .width = blocks->number_size },
+		.layers = blocks->layers,
 		.bad = &call->bad,
 		.direct = true,
 	};
@@ -338,7 +400,7 @@ int kfdrt_record_blocks(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 		error = resolve_list(&recording, SRC, blocks->src_numbers,
 				     flags);
 	if (!error)
-		error = resolve_layers(&recording, blocks->layers);
+		error = resolve_layers(&recording);
 	if (!error && !recording.direct)
 		return add_expansion(&recording);
 	for (uint64_t left = recording.gpus; left && !error; left &= left - 1)

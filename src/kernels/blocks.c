@@ -12,8 +12,10 @@
 #define LONG_LIST 4096
 /* The hardware's own prefetching stops at the end of each page. */
 #define AHEAD_BYTES 4096
+/* A list is copied a cache line at a time, as four vectors. */
+#define LINE_BYTES 64
 
-typedef uint32_t words __attribute__((vector_size(16), aligned(4), may_alias));
+typedef int32_t words __attribute__((vector_size(16), aligned(4), may_alias));
 
 size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
 			     size_t width, uint64_t limit)
@@ -26,35 +28,42 @@ size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
 size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,
 			      size_t width, uint64_t limit)
 {
-	uint32_t last = limit > UINT32_MAX ? UINT32_MAX : (uint32_t)limit - 1;
-	uint32_t odd = width == sizeof(uint32_t) ? last : 0;
-	words most = { last, odd, last, odd }, over = { 0 };
-	size_t whole = count * width / sizeof(words);
-	size_t place = whole * sizeof(words) / width;
-	bool streams = count * width >= LONG_LIST &&
-		       (uintptr_t)to % sizeof(words) == 0;
+	/* SSE2 compares only signed words, so both sides get their top bits
+	 * flipped. */
+	int32_t last = (int32_t)(limit > UINT32_MAX ? UINT32_MAX : limit - 1);
+	int32_t odd = width == sizeof(uint32_t) ? last : 0;
+	words most = (words){ last, odd, last, odd } ^ INT32_MIN, over = { 0 };
+	size_t bytes = count * width, at = 0;
+	bool streams = bytes >= LONG_LIST && (uintptr_t)to % sizeof(words) == 0;
 
 	/* One pass copies, and shows whether a number needs a closer look. */
-#pragma GCC unroll 2
-	for (size_t i = 0; i < whole; i++) {
-		words some = ((const words *)list)[i];
+	for (; at < bytes - bytes % LINE_BYTES; at += LINE_BYTES) {
+		const words *from = (const words *)((const char *)list + at);
+		words *line = (words *)((char *)to + at);
+		words a = from[0], b = from[1], c = from[2], d = from[3];
 
-		__builtin_prefetch((const void *)((uintptr_t)list +
-						  i * sizeof(words) +
-						  AHEAD_BYTES));
-		over |= (words)(some > most);
-		if (streams)
-			_mm_stream_si128((__m128i *)to + i, (__m128i)some);
-		else
-			((words *)to)[i] = some;
+		__builtin_prefetch(
+			(const void *)((uintptr_t)from + AHEAD_BYTES));
+		if (streams) {
+			_mm_stream_si128((__m128i *)line, (__m128i)a);
+			_mm_stream_si128((__m128i *)line + 1, (__m128i)b);
+			_mm_stream_si128((__m128i *)line + 2, (__m128i)c);
+			_mm_stream_si128((__m128i *)line + 3, (__m128i)d);
+		} else {
+			line[0] = a;
+			line[1] = b;
+			line[2] = c;
+			line[3] = d;
+		}
+		over |= ((a ^ INT32_MIN) > most) | ((b ^ INT32_MIN) > most) |
+			((c ^ INT32_MIN) > most) | ((d ^ INT32_MIN) > most);
 	}
 	if (streams)
 		kfdrt_store_fence();
-	memcpy((words *)to + whole, (const words *)list + whole,
-	       (count - place) * width);
-	if (over[0] | over[1] | over[2] | over[3])
-		place = 0;
-	return kfdrt_blocks_find_bad(list, place, count, width, limit);
+	memcpy((char *)to + at, (const char *)list + at, bytes - at);
+	if (_mm_movemask_epi8((__m128i)over))
+		at = 0;
+	return kfdrt_blocks_find_bad(list, at / width, count, width, limit);
 }
 
 void kfdrt_blit_blocks(struct kfdrt_blit *blit, uint64_t layers,

@@ -478,6 +478,34 @@ START_TEST(bad_arguments_copy_nothing)
 	check_scene(&scene);
 }
 
+/* The second layer shares the first one's allocation, and is checked no less.
+ */
+START_TEST(a_later_layer_may_reach_the_last_byte_and_no_further)
+{
+	const size_t size = 4 * KIB, half = size / 2;
+	uint8_t *dst = rig_alloc(DEVICE, size, 1);
+	uint8_t *src = rig_alloc(DEVICE, size, 2);
+	uint32_t numbers[] = { 0, 1 };
+	struct kfdrt_layer last = { dst + half, src + half, 0, 0 };
+	struct kfdrt_layer layers[] = { { dst, src, 0, 0 }, last };
+	struct kfdrt_layer bad[] = {
+		{ dst + half + 1, src + half, 0, 0 },
+		{ dst + half, src + half + 1, 0, 0 },
+		{ dst + half, src + half, half / 2 + 1, 0 },
+		{ dst + half, src + half, 0, half / 2 + 1 },
+	};
+	struct kfdrt_blocks blocks = { layers,	2,	 half / 2, 2, 2,
+				       numbers, numbers, 2,	   4, 0 };
+
+	layers[1] = bad[_i];
+	FAILS(kfdrt_copy_blocks(stream, &blocks, 0, NULL), -EINVAL);
+	CAUSE_HAS(_i % 2 ? "layer 1: source" : "layer 1: destination");
+	layers[1] = last;
+	OK(kfdrt_copy_blocks(stream, &blocks, 0, NULL));
+	rig_sync(stream);
+	SAME(dst, rig_alloc(PAGEABLE, size, 2), size);
+}
+
 START_TEST(an_empty_copy_does_nothing)
 {
 	struct kfdrt_blocks blocks = { .layer_count = _i != 0,
@@ -713,6 +741,9 @@ void add_block_tests(Suite *suite)
 			    0, 2);
 	tcase_add_test(tests, an_unread_report_ends_with_the_last_close);
 	tcase_add_loop_test(tests, bad_arguments_copy_nothing, 0, 2);
+	tcase_add_loop_test(
+		tests, a_later_layer_may_reach_the_last_byte_and_no_further, 0,
+		4);
 	tcase_add_loop_test(tests, an_empty_copy_does_nothing, 0, 3);
 	tcase_add_loop_test(tests, it_is_one_dispatch, 0, 6);
 	tcase_add_loop_test(tests, the_host_never_works_through_the_product, 0,

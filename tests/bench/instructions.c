@@ -24,6 +24,7 @@
 #define GRAPH_CALLS 16
 #define ROW_BYTES 64
 #define ENTRY_BYTES 16
+#define LAYER_BYTES ((size_t)ENTRIES * ENTRY_BYTES)
 #define BUFFER_BYTES ((size_t)ENTRIES * COPY_BYTES)
 
 struct row {
@@ -45,6 +46,7 @@ static void *device, *source;
 static void *dsts[ENTRIES], *srcs[ENTRIES];
 static size_t sizes[ENTRIES];
 static struct kfdrt_copy copies[ENTRIES];
+static struct kfdrt_layer layers[LAYERS];
 
 static void check(int error)
 {
@@ -239,18 +241,33 @@ static int hip_batch(size_t i)
 				   &i, hip_stream);
 }
 
+static void set_up_layers(void)
+{
+	for (size_t i = 0; i < LAYERS; i++)
+		layers[i] = (struct kfdrt_layer){
+			.dst = (char *)device + i * LAYER_BYTES,
+			.src = (char *)source + i * LAYER_BYTES
+		};
+}
+
+/* Each end of each layer is an allocation of its own. */
+static void set_up_layers_apart(void)
+{
+	for (size_t i = 0; i < LAYERS; i++) {
+		void *src;
+
+		check(kfdrt_alloc_device(gpu, LAYER_BYTES, 0, &layers[i].dst));
+		check(kfdrt_alloc_host(gpu, LAYER_BYTES, 0, &src));
+		layers[i].src = src;
+	}
+}
+
 static int copy_blocks(size_t layer_count, size_t count)
 {
-	static struct kfdrt_layer layers[LAYERS];
 	static uint32_t numbers[ENTRIES];
 
 	for (size_t i = 0; i < ENTRIES; i++)
 		numbers[i] = i * 389 % ENTRIES;
-	for (size_t i = 0; i < LAYERS; i++)
-		layers[i] = (struct kfdrt_layer){
-			.dst = (char *)device + i * ENTRIES * ENTRY_BYTES,
-			.src = (char *)source + i * ENTRIES * ENTRY_BYTES
-		};
 	return kfdrt_copy_blocks(
 		stream,
 		&(struct kfdrt_blocks){ layers, layer_count, ENTRY_BYTES,
@@ -309,9 +326,10 @@ static const struct row rows[] = {
 	{ "hipMemcpy2DAsync", set_up_rows, hip_copy_2d, CALLS, 1 },
 	{ "hipGraphLaunch", set_up_graph, hip_graph, GRAPH_CALLS, 1 },
 	{ "hipMallocAsync", set_up_copies, hip_alloc_and_free, CALLS, 1 },
-	{ "kfdrt_copy_blocks:one", set_up_batch, copy_one_block, 1, 1 },
-	{ "kfdrt_copy_blocks:layer", set_up_batch, copy_one_layer, 1, 1 },
-	{ "kfdrt_copy_blocks", set_up_batch, copy_layers, 1, 1 },
+	{ "kfdrt_copy_blocks:one", set_up_layers, copy_one_block, 1, 1 },
+	{ "kfdrt_copy_blocks:layer", set_up_layers, copy_one_layer, 1, 1 },
+	{ "kfdrt_copy_blocks", set_up_layers, copy_layers, 1, 1 },
+	{ "kfdrt_copy_blocks:apart", set_up_layers_apart, copy_layers, 1, 1 },
 	{ "kfdrt_launch", set_up_launch, launch, CALLS, 1 },
 	{ "kfdrt_replay", set_up_replay, replay, CALLS, 1 },
 };

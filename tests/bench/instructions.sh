@@ -12,7 +12,7 @@ shift 2
 	hipGraphLaunch hipMallocAsync kfdrt_copy_batch kfdrt_copy_arrays \
 	hipMemcpyBatchAsync hipMemcpyBatchAsync:pages \
 	hipMemcpyBatchAsync:pageable kfdrt_replay kfdrt_copy_blocks:one \
-	kfdrt_copy_blocks:layer kfdrt_copy_blocks
+	kfdrt_copy_blocks:layer kfdrt_copy_blocks kfdrt_copy_blocks:apart
 
 # hipLaunchKernel counts with the two calls that <<<...>>> makes before it, and
 # hipMallocAsync with its hipFreeAsync.

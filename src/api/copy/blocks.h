@@ -7,7 +7,8 @@
 struct kfdrt_block_copy {
 	struct kfdrt_plan plan;
 	/* A layer's box has two rows, which are its first and last blocks. Its
-	 * slice pitches, which it does not need, hold the strides. */
+	 * slice pitches, which it does not need, hold the strides. This is NULL
+	 * if one dispatch on the stream's GPU takes the layers as they are. */
 	struct kfdrt_move *layers;
 	/* By side. A list is the source of a linear move to pageable memory. */
 	struct kfdrt_move lists[2];

@@ -16,11 +16,10 @@ struct step {
 GPU_FUNCTION uint64_t read_number(uint64_t list, uint32_t place, uint32_t width)
 {
 	uint64_t address = list + place * width;
-	gpu_data data;
 
-	__builtin_assume(address % width == 0);
-	data = gpu_load(address, width);
-	return gpu_join(data.x, width == sizeof(uint64_t) ? data.y : 0);
+	return width == sizeof(uint64_t)
+		       ? *(const GPU_GLOBAL uint64_t *)address
+		       : *(const GPU_GLOBAL uint32_t *)address;
 }
 
 /* Past the lists' end, their last numbers stand in. */

@@ -7,6 +7,7 @@
 #define GPU_KERNEL __global__ void
 #define GPU_FUNCTION static __device__ __forceinline__
 #define GPU_UNROLL _Pragma("unroll")
+#define GPU_GLOBAL
 #define GPU_CONSTANT
 
 #define ALL_LANES 0xffffffffu
@@ -90,13 +91,6 @@ GPU_FUNCTION gpu_data gpu_load(uint64_t address, uint32_t size)
 	if (size == 1)
 		return make_uint4(global<uint8_t>(address), 0, 0, 0);
 	/* An aligned load needs no shift, and so is not waited for here. */
-	if (size == 4 && address % 4 == 0)
-		return make_uint4(global<uint32_t>(address), 0, 0, 0);
-	if (size == 8 && address % 8 == 0) {
-		uint2 pair = global<uint2>(address);
-
-		return make_uint4(pair.x, pair.y, 0, 0);
-	}
 	if (!skip)
 		return global<uint4>(address);
 

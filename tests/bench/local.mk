@@ -1,14 +1,20 @@
 EXTRA_PROGRAMS += tests/bench/shader_costs
 tests_bench_shader_costs_SOURCES = \
+	src/api/blocks.c \
 	src/api/cmdbuf/arena.c \
 	src/api/cmdbuf/cmdbuf.c \
 	src/api/cmdbuf/dispatch.c \
+	src/api/copy/batch.c \
 	src/api/copy/linear.c \
+	src/api/copy/resolve.c \
 	src/api/copy/run.c \
 	src/api/copy/validate.c \
 	src/api/device/profile.c \
+	src/api/memory/allocation.c \
+	src/api/memory/peers.c \
 	src/api/memory/radix.c \
 	src/api/memory/uses.c \
+	src/kfd/space.c \
 	tests/bench/planner.c \
 	tests/bench/planner.h \
 	tests/bench/shader_costs.c \
@@ -17,9 +23,11 @@ tests_bench_shader_costs_SOURCES = \
 	tests/kernels/rig.c
 tests_bench_shader_costs_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/src \
 	-I$(srcdir)/tools -I$(srcdir)/tests
-# The planner provides only what the functions that it reaches need.
+# The planner provides only what the functions that it reaches need. Only the
+# stand-in records block copies, but linking that here shows when it breaks.
 tests_bench_shader_costs_CFLAGS = $(AM_CFLAGS) -ffunction-sections
-tests_bench_shader_costs_LDFLAGS = $(suite_ldflags) -Wl,--gc-sections
+tests_bench_shader_costs_LDFLAGS = $(suite_ldflags) -Wl,--gc-sections \
+	-Wl,--undefined=planner_record_blocks
 tests_bench_shader_costs_LDADD = src/base/libbase.la src/kernels/libkernels.la \
 	tools/sim/isa/libisa.la -lm
 

@@ -6,11 +6,19 @@
 #include "api/copy/linear.h"
 #include "api/copy/sdma_writer.h"
 #include "api/memory/radix.h"
+#include "api/memory/slab.h"
+#include "api/stream/reports.h"
+
+/* By its path, since the tests have an api/work.h too. */
+#include "../../src/api/work.h"
+
+#define MAX_REGIONS 8
 
 static struct kfdrt_gpu the_gpu;
 static struct kfdrt_device the_device = { .gpu = &the_gpu };
-static struct kfdrt_cmdbuf cmdbuf;
-static struct kfdrt_region regions[2];
+static struct kfdrt_cmdbuf the_cmdbuf;
+static struct kfdrt_region regions[MAX_REGIONS];
+static size_t region_count;
 static struct kfdrt_chunk *spare_chunks;
 static void *(*allocate_for_gpu)(bool on_device, size_t size);
 
@@ -24,6 +32,8 @@ static void require(bool holds, const char *what)
 
 /* From here to planner_open() is what the recording needs of the layers below.
  */
+
+struct kfdrt_device *_Atomic kfdrt_devices[KFDRT_MAX_DEVICES];
 
 struct kfdrt_chunk *kfdrt_chunk_take(enum kfdrt_chunk_kind kind,
 				     struct kfdrt_gpu *gpu, size_t size)
@@ -44,8 +54,10 @@ struct kfdrt_chunk *kfdrt_chunk_take(enum kfdrt_chunk_kind kind,
 				       .size = size,
 				       .kind = kind };
 	if (kind != CHUNK_HEAP)
-		chunk->base =
-			(uintptr_t)allocate_for_gpu(kind == CHUNK_DEVICE, size);
+		chunk->base = align_up(
+			(uintptr_t)allocate_for_gpu(kind == CHUNK_DEVICE,
+						    size + SLAB_MIN_BLOCK),
+			SLAB_MIN_BLOCK);
 	return chunk;
 }
 
@@ -71,6 +83,17 @@ int kfdrt_device_load_code(struct kfdrt_device *device)
 	return 0;
 }
 
+int kfdrt_report_word(const struct kfdrt_cmdbuf *cmdbuf, uint64_t *address)
+{
+	static void *word;
+
+	(void)cmdbuf;
+	if (!word)
+		word = allocate_for_gpu(false, sizeof(uint64_t));
+	*address = (uintptr_t)word;
+	return 0;
+}
+
 /* The buffer is a graph's, and the profile leaves local copies to the shader,
  * so nothing reaches these. */
 #define UNREACHED(name)                                        \
@@ -82,32 +105,55 @@ UNREACHED(kfdrt_sdma_begin);
 UNREACHED(kfdrt_sdma_add_split);
 UNREACHED(kfdrt_sdma_end);
 
+/* All memory is mapped on the one GPU, and all block numbers are good. */
+UNREACHED(kfdrt_bo_map);
+UNREACHED(kfdrt_box_import);
+UNREACHED(kfdrt_expand_blocks);
+UNREACHED(kfdrt_fail_block_number);
+UNREACHED(kfdrt_gpu_at);
+UNREACHED(kfdrt_gpu_reaches);
+UNREACHED(kfdrt_keep_in_place);
+UNREACHED(kfdrt_kfd_xnack);
+UNREACHED(kfdrt_mapping_reach);
+UNREACHED(kfdrt_meets_writable_file);
+UNREACHED(kfdrt_pageable_check);
+UNREACHED(kfdrt_survey_find);
+UNREACHED(kfdrt_survey_run);
+UNREACHED(kfdrt_writes_add);
+
 void planner_open(void *(*allocate)(bool on_device, size_t size),
 		  bool cpu_writes_device)
 {
 	allocate_for_gpu = allocate;
 	the_gpu.large_bar = cpu_writes_device;
 	the_device.profile = *kfdrt_profile_builtin(false);
-	kfdrt_cmdbuf_init(&cmdbuf, &the_device, NULL, NULL);
-	for (int side = DST; side <= SRC; side++)
-		kfdrt_resource_init(&regions[side].resource);
+	kfdrt_cmdbuf_init(&the_cmdbuf, &the_device, NULL, NULL);
+	kfdrt_devices[the_gpu.index] = &the_device;
+	for (int i = 0; i < MAX_REGIONS; i++)
+		kfdrt_resource_init(&regions[i].resource);
+}
+
+void planner_map_more(uint64_t start, uint64_t size, bool on_device)
+{
+	struct kfdrt_region *region = &regions[region_count];
+
+	require(region_count++ < MAX_REGIONS, "map so many buffers");
+	region->start = start;
+	region->end = start + size;
+	region->mapped = bit_u64(the_gpu.index);
+	region->kind = on_device ? KFDRT_MEMORY_DEVICE : KFDRT_MEMORY_PINNED;
+	region->owner = (int8_t)(on_device ? the_gpu.index : KFDRT_HOST);
+	region->visible = size;
+	require(!kfdrt_radix_insert(region), "map a buffer");
 }
 
 void planner_map(uint64_t dst, uint64_t src, uint64_t size)
 {
-	planner_reset();
+	kfdrt_cmdbuf_restart(&the_cmdbuf);
 	kfdrt_radix_clear();
-	for (int side = DST; side <= SRC; side++) {
-		struct kfdrt_region *region = &regions[side];
-
-		region->start = side == DST ? dst : src;
-		region->end = region->start + size;
-		region->mapped = bit_u64(the_gpu.index);
-		region->kind = KFDRT_MEMORY_DEVICE;
-		region->owner = (int8_t)the_gpu.index;
-		region->visible = size;
-		require(!kfdrt_radix_insert(region), "map a buffer");
-	}
+	region_count = 0;
+	planner_map_more(dst, size, true);
+	planner_map_more(src, size, true);
 }
 
 static struct kfdrt_request request_of(struct lists lists)
@@ -119,29 +165,54 @@ static struct kfdrt_request request_of(struct lists lists)
 				       .sizes = lists.sizes };
 }
 
-size_t planner_record(struct lists lists,
-		      struct kfdrt_blit blits[PLANNER_MAX_BLITS])
+static size_t args_size(enum kfdrt_blit_kernel kernel)
 {
-	struct kfdrt_request request = request_of(lists);
+	if (kernel == KFDRT_BLIT_BLOCKS)
+		return sizeof(struct kfdrt_blit_blocks_args);
+	return kernel == KFDRT_BLIT_BATCH ? sizeof(struct kfdrt_blit_batch_args)
+					  : sizeof(struct kfdrt_blit_copy_args);
+}
+
+/* Read the recorded dispatches back. Return: how many they are. */
+static size_t read_blits(struct kfdrt_blit blits[PLANNER_MAX_BLITS])
+{
 	struct kfdrt_blit *blit = blits;
 
-	kfdrt_cmdbuf_begin(&cmdbuf);
-	require(kfdrt_encode_linear(&cmdbuf, &request) &&
-			cmdbuf.commands.count <= PLANNER_MAX_BLITS,
-		"record the batch");
-	for (const struct kfdrt_command *command = cmdbuf.commands.first;
+	require(the_cmdbuf.commands.count <= PLANNER_MAX_BLITS,
+		"return so many dispatches");
+	for (const struct kfdrt_command *command = the_cmdbuf.commands.first;
 	     command; command = command->next, blit++) {
 		const struct aql_dispatch *packet = &command->packet.dispatch;
 
 		blit->kernel = (enum kfdrt_blit_kernel)packet->descriptor;
 		blit->grid = packet->grid[0];
 		blit->workgroup = packet->group_size[0];
-		blit->args_size = blit->kernel == KFDRT_BLIT_BATCH
-					  ? sizeof(blit->args.batch)
-					  : sizeof(blit->args.copy);
+		blit->args_size = args_size(blit->kernel);
 		memcpy(&blit->args, (void *)packet->kernargs, blit->args_size);
 	}
 	return blit - blits;
+}
+
+size_t planner_record(struct lists lists,
+		      struct kfdrt_blit blits[PLANNER_MAX_BLITS])
+{
+	struct kfdrt_request request = request_of(lists);
+
+	kfdrt_cmdbuf_begin(&the_cmdbuf);
+	require(kfdrt_encode_linear(&the_cmdbuf, &request), "record the batch");
+	return read_blits(blits);
+}
+
+size_t planner_record_blocks(const struct kfdrt_blocks *blocks,
+			     struct kfdrt_blit blits[PLANNER_MAX_BLITS])
+{
+	struct kfdrt_work work = { KFDRT_WORK_BLOCKS, 0, .blocks = blocks };
+	struct kfdrt_ranges_call call = { &work, KFDRT_NO_ENTRY };
+
+	kfdrt_cmdbuf_begin(&the_cmdbuf);
+	require(!kfdrt_record_blocks(&the_cmdbuf, &call),
+		"record the block copy");
+	return read_blits(blits);
 }
 
 void planner_check(struct lists lists)
@@ -149,11 +220,18 @@ void planner_check(struct lists lists)
 	struct kfdrt_request request = request_of(lists);
 	struct kfdrt_validated batch = { 0 };
 
-	require(kfdrt_validate_linear(&cmdbuf, &request, &batch),
+	require(kfdrt_validate_linear(&the_cmdbuf, &request, &batch),
 		"accept the batch");
 }
 
+/* Like a stream's buffer, this one keeps its uses and a chunk of each arena. */
 void planner_reset(void)
 {
-	kfdrt_cmdbuf_restart(&cmdbuf);
+	struct kfdrt_chunk *spare = NULL;
+
+	kfdrt_uses_close(&the_cmdbuf.user, 0);
+	for (struct kfdrt_arena *arena = &the_cmdbuf.heap; arena;
+	     arena = arena->next)
+		kfdrt_arena_reset(arena, true, &spare);
+	kfdrt_chunks_give(spare);
 }

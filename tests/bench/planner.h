@@ -1,7 +1,7 @@
 /*
- * The library's own recording of a batch of mapped linear copies, with no KFD
- * beneath it: an MI300X's profile, and memory that the program provides. Every
- * function here exits if it fails.
+ * The library's own recording of a batch of mapped linear copies, or of a block
+ * copy, with no KFD beneath it: an MI300X's profile, and memory that the
+ * program provides. Every function here exits if it fails.
  */
 #ifndef KFDRT_TESTS_BENCH_PLANNER_H
 #define KFDRT_TESTS_BENCH_PLANNER_H
@@ -9,6 +9,8 @@
 #include <stdbool.h>
 
 #include "kernels/builtin.h"
+
+struct kfdrt_blocks;
 
 /* A batch as kfdrt_copy_arrays() takes it. */
 struct lists {
@@ -31,9 +33,16 @@ void planner_open(void *(*allocate)(bool on_device, size_t size),
  */
 void planner_map(uint64_t dst, uint64_t src, uint64_t size);
 
+/** Add a device or pinned buffer to the map, until the next planner_map(). */
+void planner_map_more(uint64_t start, uint64_t size, bool on_device);
+
 /** Record a batch. Return: how many @blits run it, one after the other. */
 size_t planner_record(struct lists lists,
 		      struct kfdrt_blit blits[PLANNER_MAX_BLITS]);
+
+/** Likewise for a block copy. */
+size_t planner_record_blocks(const struct kfdrt_blocks *blocks,
+			     struct kfdrt_blit blits[PLANNER_MAX_BLITS]);
 
 /** Only check a batch's entries. */
 void planner_check(struct lists lists);

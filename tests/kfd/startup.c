@@ -344,7 +344,7 @@ START_TEST(flushes_where_it_can)
 
 	ck_assert_int_eq(kfdrt_gpu_cpu_writable(gpu), writable);
 	ck_assert_int_eq(gpu->integrated, machine_is("mi300a"));
-	ck_assert_uint_eq(counter("refusals"), machine_is("-vf"));
+	ck_assert_uint_eq(counter("refusals"), 0);
 	if (!writable)
 		return;
 

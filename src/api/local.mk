@@ -22,14 +22,14 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/fill.c \
 	src/api/copy/linear.c src/api/copy/linear.h \
 	src/api/copy/move.h \
+	src/api/copy/pageable_ranges.c src/api/copy/pageable_ranges.h \
 	src/api/copy/request.h \
 	src/api/copy/resolve.c src/api/copy/resolve.h \
 	src/api/copy/route.h \
-	src/api/copy/run.c src/api/copy/run.h \
 	src/api/copy/sdma_writer.c src/api/copy/sdma_writer.h \
 	src/api/copy/snapshot.c src/api/copy/snapshot.h \
-	src/api/copy/survey.c src/api/copy/survey.h \
 	src/api/copy/validate.c \
+	src/api/copy/validate_vector.c src/api/copy/validate_vector.h \
 	src/api/copy/writes.c src/api/copy/writes.h \
 	src/api/device/builtin_code.c \
 	src/api/device/describe.c \

@@ -268,9 +268,9 @@ START_TEST(entries_of_one_size_copy_exactly)
 	}
 }
 
-/* The table of a long run is written differently. The first @_i entries have
- * another size, which moves the run's start within a cache line of it. */
-START_TEST(long_runs_of_one_size_copy_exactly)
+/* So long a table is written past the cache. The first @_i entries have
+ * another size, which moves where that begins within a cache line. */
+START_TEST(thousands_of_one_size_copy_exactly)
 {
 	const uint32_t count = 9001, cell = 16;
 	uint8_t *dst = rig_alloc(DEVICE, (size_t)count * cell, 1);
@@ -504,7 +504,7 @@ void add_batch_tests(Suite *suite)
 	tcase_add_loop_test(tests, entries_of_one_size_copy_exactly, 0,
 			    2 * COUNT(equal_shapes));
 	tcase_add_test(tests, many_waves_do_not_read_a_small_table_over_pcie);
-	tcase_add_loop_test(tests, long_runs_of_one_size_copy_exactly, 0, 8);
+	tcase_add_loop_test(tests, thousands_of_one_size_copy_exactly, 0, 8);
 	tcase_add_loop_test(tests, one_bad_entry_among_equal_ones_is_named, 0,
 			    2 * GPU_ENGINES);
 	tcase_add_loop_test(tests,

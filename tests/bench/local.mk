@@ -7,8 +7,8 @@ tests_bench_shader_costs_SOURCES = \
 	src/api/copy/batch.c \
 	src/api/copy/linear.c \
 	src/api/copy/resolve.c \
-	src/api/copy/run.c \
 	src/api/copy/validate.c \
+	src/api/copy/validate_vector.c \
 	src/api/device/profile.c \
 	src/api/memory/allocation.c \
 	src/api/memory/peers.c \

@@ -117,8 +117,8 @@ UNREACHED(kfdrt_kfd_xnack);
 UNREACHED(kfdrt_mapping_reach);
 UNREACHED(kfdrt_meets_writable_file);
 UNREACHED(kfdrt_pageable_check);
-UNREACHED(kfdrt_survey_find);
-UNREACHED(kfdrt_survey_run);
+UNREACHED(kfdrt_pageable_ranges_find);
+UNREACHED(kfdrt_pageable_ranges_check);
 UNREACHED(kfdrt_writes_add);
 
 void planner_open(void *(*allocate)(bool on_device, size_t size),

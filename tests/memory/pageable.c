@@ -420,7 +420,7 @@ static void lay_out_uploads(struct kfdrt_copy copies[ENTRIES], char *far,
 	}
 }
 
-START_TEST(a_batch_checks_runs_of_pageable_memory_and_not_each_entry)
+START_TEST(a_batch_checks_ranges_of_pageable_memory_and_not_each_entry)
 {
 	char *far = device_memory(ENTRIES * ENTRY_BYTES, 0);
 	char *back = map_pages(ENTRIES * PAGE),
@@ -501,6 +501,6 @@ void add_pageable_tests(Suite *suite)
 	tcase_add_loop_test(tests, a_shared_copy_moves_each_byte_once, 0, 2);
 	tcase_add_test(
 		tests,
-		a_batch_checks_runs_of_pageable_memory_and_not_each_entry);
+		a_batch_checks_ranges_of_pageable_memory_and_not_each_entry);
 	tcase_add_test(tests, a_bad_entry_among_many_pageable_ones_is_named);
 }

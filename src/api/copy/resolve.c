@@ -1,6 +1,6 @@
 #include "api/copy/resolve.h"
 
-#include "api/copy/survey.h"
+#include "api/copy/pageable_ranges.h"
 #include "api/memory/managed.h"
 #include "kfd/pages.h"
 #include "kfd/space.h"
@@ -31,8 +31,8 @@ struct resolver {
 		bool may_fault, in_place;
 	} checked[2];
 	struct kfdrt_vma source_vma;
-	/* By side. Each is made when its first pageable operand is met. */
-	struct kfdrt_survey surveys[2];
+	/* By side. They are checked at that side's first pageable operand. */
+	struct kfdrt_pageable_ranges ranges[2];
 	/* By side: the range around the last operand in which a small, plain
 	 * one with the same flags resolves as that did. It may be empty. */
 	struct kfdrt_span alike[2];
@@ -130,11 +130,11 @@ operand_of(const struct kfdrt_request *request, size_t index,
 	};
 }
 
-static __attribute__((noinline)) int survey_side(struct resolver *resolver,
-						 enum kfdrt_side side)
+static __attribute__((noinline)) int check_ranges(struct resolver *resolver,
+						  enum kfdrt_side side)
 {
 	const struct kfdrt_request request = *resolver->request;
-	struct kfdrt_survey *survey = &resolver->surveys[side];
+	struct kfdrt_pageable_ranges *ranges = &resolver->ranges[side];
 	struct kfdrt_span *spans = kfdrt_cmdbuf_alloc(
 		resolver->cmdbuf, request.count * sizeof(*spans));
 	size_t count = 0;
@@ -148,9 +148,9 @@ static __attribute__((noinline)) int survey_side(struct resolver *resolver,
 		    !kfdrt_region_find(span.start))
 			spans[count++] = span;
 	}
-	*survey = (struct kfdrt_survey){ spans, count };
-	kfdrt_survey_run(survey);
-	kfdrt_arena_shrink(&resolver->cmdbuf->heap, spans + survey->count,
+	*ranges = (struct kfdrt_pageable_ranges){ spans, count };
+	kfdrt_pageable_ranges_check(ranges);
+	kfdrt_arena_shrink(&resolver->cmdbuf->heap, spans + ranges->count,
 			   spans + request.count);
 	return 0;
 }
@@ -161,18 +161,18 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 {
 	const struct kfdrt_cmdbuf *cmdbuf = resolver->cmdbuf;
 	struct checked_pages *pages = &resolver->checked[side];
-	const struct kfdrt_span *surveyed;
+	const struct kfdrt_span *range;
 
-	if (!resolver->surveys[side].spans && resolver->request &&
-	    resolver->request->count >= SURVEY_MIN_OPERANDS &&
-	    survey_side(resolver, side))
+	if (!resolver->ranges[side].spans && resolver->request &&
+	    resolver->request->count >= RANGE_MIN_OPERANDS &&
+	    check_ranges(resolver, side))
 		return -ENOMEM;
-	surveyed = kfdrt_survey_find(&resolver->surveys[side], address,
-				     address + span);
-	if (surveyed)
-		resolver->alike[side] = *surveyed;
+	range = kfdrt_pageable_ranges_find(&resolver->ranges[side], address,
+					   address + span);
+	if (range)
+		resolver->alike[side] = *range;
 	if (address < pages->start || address + span > pages->end) {
-		int error = surveyed ? 0 : kfdrt_pageable_check(address, span);
+		int error = range ? 0 : kfdrt_pageable_check(address, span);
 
 		if (error)
 			return error;
@@ -180,11 +180,10 @@ static int resolve_pageable(struct resolver *resolver, struct kfdrt_move *move,
 		pages->end = align_up(address + span, KFDRT_PAGE);
 		/* KFD serves no page fault on a userptr that is being mapped or
 		 * unmapped, as that of a registration may be at any time. */
-		pages->may_fault =
-			kfdrt_kfd_xnack() &&
-			!kfdrt_option(OPTION_STAGE_PAGEABLE) &&
-			(surveyed ||
-			 !kfdrt_range_is_claimed(pages->start, pages->end));
+		pages->may_fault = kfdrt_kfd_xnack() &&
+				   !kfdrt_option(OPTION_STAGE_PAGEABLE) &&
+				   (range || !kfdrt_range_is_claimed(
+						     pages->start, pages->end));
 		pages->in_place = false;
 	}
 	move->ends[side] =

@@ -8,17 +8,17 @@
  * Reading a long list costs more than all the rest, so the same pass writes the
  * table of a batch whose entries are of one size.
  */
-#include "api/copy/run.h"
+#include "api/copy/validate_vector.h"
 
 #define TRAIL_STOPS 256
 /* A scattered batch misses the cache three times in each lookup, one miss after
  * the other. Looking up this many entries in stages makes the misses overlap.
  */
 #define AHEAD 32
-/* Entries that are taken one by one before looking for a run, if the last look
- * found one, and if it did not. */
-#define BETWEEN_RUNS 4
-#define WITHOUT_RUNS 64
+/* Entries that are taken one by one before trying vectors, if the last try
+ * took some, and if it did not. */
+#define AFTER_ALIKE 4
+#define AFTER_UNLIKE 64
 
 struct trail {
 	const struct kfdrt_request *request;
@@ -207,8 +207,8 @@ bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 	trail.first_link = LINK_HOST;
 	trail.stride = trail.frontier = trail.count = 0;
 	trail.stops[0] = (struct kfdrt_stop){ 0 };
-	for (size_t i = 0, run = 1; i < request->count; i += run) {
-		size_t end = min_u64(i + (run ? BETWEEN_RUNS : WITHOUT_RUNS),
+	for (size_t i = 0, alike = 1; i < request->count; i += alike) {
+		size_t end = min_u64(i + (alike ? AFTER_ALIKE : AFTER_UNLIKE),
 				     request->count);
 
 		stop = request->form == REQUEST_ARRAYS
@@ -219,9 +219,9 @@ bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 		if (!stop)
 			return false;
 		i = end;
-		run = trail.stride || i == request->count
-			      ? 0
-			      : kfdrt_take_run(request, i, stop, batch);
+		alike = trail.stride || i == request->count
+				? 0
+				: kfdrt_validate_alike(request, i, stop, batch);
 	}
 	batch->links = trail.links;
 	batch->first_link = trail.first_link;

@@ -6,7 +6,7 @@
  *
  * Links: src/api/cmdbuf/arena.c src/api/cmdbuf/cmdbuf.c
  * Links: src/api/cmdbuf/dispatch.c src/api/copy/linear.c
- * Links: src/api/copy/run.c src/api/copy/validate.c
+ * Links: src/api/copy/validate.c src/api/copy/validate_vector.c
  * Links: src/api/device/profile.c src/api/memory/radix.c
  * Links: src/api/memory/uses.c src/base/error.c
  * Links: src/base/fork.c src/base/lock.c

@@ -1,6 +1,6 @@
-/* Validating a run of entries that are alike, with vector instructions. */
-#ifndef KFDRT_API_COPY_RUN_H
-#define KFDRT_API_COPY_RUN_H
+/* Validating entries that are alike, with vector instructions. */
+#ifndef KFDRT_API_COPY_VALIDATE_VECTOR_H
+#define KFDRT_API_COPY_VALIDATE_VECTOR_H
 
 #include "api/copy/linear.h"
 
@@ -20,8 +20,8 @@ struct kfdrt_stop {
  *
  * Return: how many it took.
  */
-size_t kfdrt_take_run(const struct kfdrt_request *request, size_t first,
-		      const struct kfdrt_stop *stop,
-		      struct kfdrt_validated *batch);
+size_t kfdrt_validate_alike(const struct kfdrt_request *request, size_t first,
+			    const struct kfdrt_stop *stop,
+			    struct kfdrt_validated *batch);
 
 #endif

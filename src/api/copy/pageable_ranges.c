@@ -1,4 +1,4 @@
-#include "api/copy/survey.h"
+#include "api/copy/pageable_ranges.h"
 
 #include "api/memory/query.h"
 #include "api/memory/region.h"
@@ -16,14 +16,14 @@ static bool is_plain_memory(struct kfdrt_span pages)
 
 /* Try one range for all of @operands, and failing that, one for those on either
  * side of their middle. Ranges overwrite operands that have been dealt with. */
-static void cover(struct kfdrt_survey *survey, struct kfdrt_span *operands,
-		  size_t count)
+static void cover(struct kfdrt_pageable_ranges *ranges,
+		  struct kfdrt_span *operands, size_t count)
 {
 	struct kfdrt_span all = { UINT64_MAX, 0 };
 	uint64_t last_start = 0, middle;
 	size_t below = 0;
 
-	if (count < SURVEY_MIN_OPERANDS)
+	if (count < RANGE_MIN_OPERANDS)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		all.start = min_u64(all.start, operands[i].start);
@@ -34,7 +34,7 @@ static void cover(struct kfdrt_survey *survey, struct kfdrt_span *operands,
 	all.start = align_down(all.start, KFDRT_PAGE);
 	all.end = align_up(all.end, KFDRT_PAGE);
 	if (is_plain_memory(all)) {
-		survey->spans[survey->count++] = all;
+		ranges->spans[ranges->count++] = all;
 		return;
 	}
 	if (last_start - all.start < KFDRT_PAGE)
@@ -47,29 +47,30 @@ static void cover(struct kfdrt_survey *survey, struct kfdrt_span *operands,
 		operands[i] = operands[below];
 		operands[below++] = operand;
 	}
-	cover(survey, operands, below);
-	cover(survey, operands + below, count - below);
+	cover(ranges, operands, below);
+	cover(ranges, operands + below, count - below);
 }
 
-void kfdrt_survey_run(struct kfdrt_survey *survey)
+void kfdrt_pageable_ranges_check(struct kfdrt_pageable_ranges *ranges)
 {
-	size_t operands = survey->count;
+	size_t operands = ranges->count;
 	struct kfdrt_saved_cause saved;
 
 	kfdrt_save_cause(&saved);
-	survey->count = 0;
-	cover(survey, survey->spans, operands);
+	ranges->count = 0;
+	cover(ranges, ranges->spans, operands);
 	kfdrt_restore_cause(&saved, 0);
 }
 
-const struct kfdrt_span *kfdrt_survey_find(const struct kfdrt_survey *survey,
-					   uint64_t start, uint64_t end)
+const struct kfdrt_span *
+kfdrt_pageable_ranges_find(const struct kfdrt_pageable_ranges *ranges,
+			   uint64_t start, uint64_t end)
 {
-	const struct kfdrt_span *span = survey->spans;
+	const struct kfdrt_span *span = ranges->spans;
 
-	if (!survey->count)
+	if (!ranges->count)
 		return NULL;
-	for (size_t left = survey->count; left > 1; left -= left / 2)
+	for (size_t left = ranges->count; left > 1; left -= left / 2)
 		if (span[left / 2].start <= start)
 			span += left / 2;
 	return span->start <= start && end <= span->end ? span : NULL;

@@ -1,4 +1,4 @@
-#include "api/copy/run.h"
+#include "api/copy/validate_vector.h"
 
 #include "base/barrier.h"
 
@@ -11,10 +11,10 @@
 #define LANES 4
 /* The hardware's own prefetching stops at the end of each page. */
 #define FETCH_AHEAD_BYTES 2048
-/* The rest of a run of so many entries is written past the cache, which saves
- * reading the table's lines first. In shorter ones, the lines that are shared
+/* After so many entries that are alike, pairs are written past the cache, which
+ * saves reading the table's lines first. With fewer, the lines that are shared
  * with ordinary stores would cost more. */
-#define LONG_RUN 4096
+#define CACHED_ENTRIES 4096
 
 static_assert(sizeof(struct kfdrt_copy) == sizeof(__m256i),
 	      "an entry fills a vector");
@@ -80,8 +80,8 @@ static ALWAYS_INLINE AVX2 __m256i outside(__m256i value, __m256i least,
 	       _mm256_cmpgt_epi64(value, most);
 }
 
-/* A run, as far as it has been followed. */
-struct run {
+/* A scan of entries that are alike, which has come up to @end. */
+struct scan {
 	const struct kfdrt_request *request;
 	const struct kfdrt_stop *stop;
 	struct kfdrt_pairs *pairs;
@@ -89,15 +89,15 @@ struct run {
 	size_t end;
 };
 
-static ALWAYS_INLINE AVX2 void follow_form(struct run *run,
+static ALWAYS_INLINE AVX2 void extend_form(struct scan *scan,
 					   enum kfdrt_request_form form,
 					   size_t most, bool streaming)
 {
-	const struct kfdrt_stop *stop = run->stop;
-	struct kfdrt_pairs *pairs = run->pairs;
+	const struct kfdrt_stop *stop = scan->stop;
+	struct kfdrt_pairs *pairs = scan->pairs;
 	/* Copies, which no store can change, stay in registers. */
-	const struct kfdrt_request request = *run->request;
-	const uint64_t size = run->size;
+	const struct kfdrt_request request = *scan->request;
+	const uint64_t size = scan->size;
 	const __m256i first_dst = all(stop->dst_start);
 	const __m256i last_dst = all(stop->dst_end - size);
 	const __m256i first_src = all(stop->src_start);
@@ -109,7 +109,7 @@ static ALWAYS_INLINE AVX2 void follow_form(struct run *run,
 	const size_t step = pairs->size ? LANES : 0;
 	struct kfdrt_blit_pair unused[LANES],
 		*out = step ? pairs->next : unused;
-	size_t i = run->end;
+	size_t i = scan->end;
 	size_t end = i + align_down(min_u64(request.count - i, most), LANES);
 
 	for (; i < end; i += LANES, out += step) {
@@ -133,44 +133,44 @@ static ALWAYS_INLINE AVX2 void follow_form(struct run *run,
 	}
 	if (step)
 		pairs->next = out;
-	run->end = i;
+	scan->end = i;
 }
 
-/* Follow a run for at most so many more entries. If @streaming, the pairs
+/* Take at most so many more entries. If @streaming, the pairs
  * bypass the cache, and the next one's place has to be aligned. */
-static AVX2 __attribute__((noinline)) void follow(struct run *run, size_t most,
-						  bool streaming)
+static AVX2 __attribute__((noinline)) void extend(struct scan *scan,
+						  size_t most, bool streaming)
 {
-	if (run->request->form == REQUEST_ARRAYS)
-		follow_form(run, REQUEST_ARRAYS, most, streaming);
+	if (scan->request->form == REQUEST_ARRAYS)
+		extend_form(scan, REQUEST_ARRAYS, most, streaming);
 	else
-		follow_form(run, REQUEST_COPIES, most, streaming);
+		extend_form(scan, REQUEST_COPIES, most, streaming);
 }
 
-size_t kfdrt_take_run(const struct kfdrt_request *request, size_t first,
-		      const struct kfdrt_stop *stop,
-		      struct kfdrt_validated *batch)
+size_t kfdrt_validate_alike(const struct kfdrt_request *request, size_t first,
+			    const struct kfdrt_stop *stop,
+			    struct kfdrt_validated *batch)
 {
 	struct kfdrt_pairs *pairs = &batch->pairs;
-	struct run run = {
+	struct scan scan = {
 		request, stop, pairs,
 		kfdrt_request_copy(request, request->form, first - 1).size,
 		first
 	};
 
-	if ((pairs->size && run.size != pairs->size) || !has_vectors())
+	if ((pairs->size && scan.size != pairs->size) || !has_vectors())
 		return 0;
-	follow(&run, LONG_RUN, false);
-	if (pairs->size && run.end - first == LONG_RUN) {
+	extend(&scan, CACHED_ENTRIES, false);
+	if (pairs->size && scan.end - first == CACHED_ENTRIES) {
 		/* Go back to the start of a cache line. */
 		size_t again = (uintptr_t)pairs->next % CPU_CACHE_LINE /
 			       sizeof(*pairs->next);
 
 		pairs->next -= again;
-		run.end -= again;
-		follow(&run, SIZE_MAX, true);
+		scan.end -= again;
+		extend(&scan, SIZE_MAX, true);
 		kfdrt_store_fence();
 	}
-	batch->bytes += (run.end - first) * run.size;
-	return run.end - first;
+	batch->bytes += (scan.end - first) * scan.size;
+	return scan.end - first;
 }

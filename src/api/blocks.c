@@ -11,8 +11,6 @@
 #include "kernels/blocks.h"
 #include "kfd/space.h"
 
-#define MAX_BYTES ((uint64_t)1 << 60)
-
 static_assert(KFDRT_MAX_ENTRIES <= KFDRT_REPORT_SRC, "a report holds a place");
 static_assert(KFDRT_BLOCKS_SRC_IN_TABLE == KFDRT_BLOCKS_DST_IN_TABLE << SRC,
 	      "a side selects its flag");
@@ -47,7 +45,7 @@ static int check_blocks(const struct kfdrt_blocks *blocks)
 	    blocks->count > KFDRT_MAX_ENTRIES ||
 	    (unsigned __int128)(blocks->layer_count * blocks->count) *
 			    blocks->block_size >
-		    MAX_BYTES)
+		    MAX_BATCH_BYTES)
 		return kfdrt_fail(
 			-E2BIG,
 			"a block copy has at most %zu layers, as many numbers in a list, and 2^60 bytes",
@@ -110,7 +108,7 @@ static ALWAYS_INLINE bool measure(const struct kfdrt_block_copy *copy,
 {
 	return stride >= copy->plan.policy.mean_bytes &&
 	       !__builtin_mul_overflow(copy->limits[side] - 1, stride, pitch) &&
-	       *pitch <= MAX_BYTES;
+	       *pitch <= MAX_BATCH_BYTES;
 }
 
 /* Read the field for @side, of the pair that starts with the one @for_dst. */

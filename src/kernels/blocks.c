@@ -5,7 +5,6 @@
 
 #include <emmintrin.h>
 #include <stdbool.h>
-#include <string.h>
 
 /* A list of so many bytes is written past the cache, which saves reading the
  * table's lines first. */
@@ -17,11 +16,21 @@
 
 typedef int32_t words __attribute__((vector_size(16), aligned(4), may_alias));
 
-size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
-			     size_t width, uint64_t limit)
+/* Copy numbers from @place on, and return the place of the first that is bad.
+ * Each is read once, so a list that changes gets no bad one past the check. */
+static size_t copy_good(void *to, const void *list, size_t place, size_t count,
+			size_t width, uint64_t limit)
 {
-	while (place < count && kfdrt_block_number(list, place, width) < limit)
-		place++;
+	for (; place < count; place++) {
+		uint64_t number = kfdrt_block_number(list, place, width);
+
+		if (number >= limit)
+			break;
+		if (width == sizeof(uint32_t))
+			((uint32_t *)to)[place] = (uint32_t)number;
+		else
+			((uint64_t *)to)[place] = number;
+	}
 	return place;
 }
 
@@ -60,10 +69,9 @@ size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,
 	}
 	if (streams)
 		kfdrt_store_fence();
-	memcpy((char *)to + at, (const char *)list + at, bytes - at);
 	if (_mm_movemask_epi8((__m128i)over))
 		at = 0;
-	return kfdrt_blocks_find_bad(list, at / width, count, width, limit);
+	return copy_good(to, list, at / width, count, width, limit);
 }
 
 void kfdrt_blit_blocks(struct kfdrt_blit *blit, uint64_t layers,

@@ -12,15 +12,11 @@ static inline uint64_t kfdrt_block_number(const void *list, size_t place,
 					 : ((const uint64_t *)list)[place];
 }
 
-/** The first place from @place on whose number is not below @limit, or @count.
- */
-size_t kfdrt_blocks_find_bad(const void *list, size_t place, size_t count,
-			     size_t width, uint64_t limit);
-
 /**
  * Copy a list to @to, which is only written and so may be write-combined.
  * That is fastest if @to is aligned to 16 bytes.
- * Return: what kfdrt_blocks_find_bad() gives from place 0. @limit is not 0.
+ * Return: the first place whose number is not below @limit, which is not 0; or
+ * @count, and only then is the copy whole.
  */
 size_t kfdrt_blocks_copy_list(void *to, const void *list, size_t count,
 			      size_t width, uint64_t limit);

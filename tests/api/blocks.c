@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 #define MAX_LAYERS 6
 #define MARGIN 64 /* bytes round each layer, which must not change */
@@ -351,6 +352,37 @@ START_TEST(long_host_lists_are_checked_and_copied_whole)
 	set_number(&scene, 1, 8000, scene.blocks.src_blocks);
 	FAILS(kfdrt_copy_blocks(stream, &scene.blocks, 0, &bad), -EINVAL);
 	ck_assert_uint_eq(bad, 8000);
+}
+
+static int copy_scene(void *scene)
+{
+	return kfdrt_copy_blocks(stream, &((struct scene *)scene)->blocks, 0,
+				 NULL);
+}
+
+/* The list's first number is bad when the call first reads it, and then good.
+ */
+START_TEST(a_list_that_changes_in_the_call_is_used_as_it_was_checked)
+{
+	struct form form = { 1, 4096, 16, 4 << _i,
+			     .list_kinds = { PAGEABLE, PAGEABLE } };
+	struct background call;
+	struct scene scene;
+	uint32_t *first;
+
+	set_scene(&scene, form);
+	first = tripwire_set(scene.lists[1], form.count * form.width);
+	scene.blocks.src_numbers = first;
+	OK(mprotect(first, sizeof(*first), PROT_READ | PROT_WRITE));
+	*first = UINT32_MAX;
+	background_start(&call, copy_scene, &scene);
+	tripwire_await();
+	*first = (uint32_t)scene.numbers[1][0];
+	tripwire_release();
+	OK(background_finish(&call));
+	rig_sync(stream);
+	copy_model(&scene);
+	check_scene(&scene);
 }
 
 START_TEST(a_bad_device_number_is_left_out_and_reported_once)
@@ -739,6 +771,10 @@ void add_block_tests(Suite *suite)
 			    0, 3);
 	tcase_add_loop_test(tests, long_host_lists_are_checked_and_copied_whole,
 			    0, 2);
+	tcase_add_loop_test(
+		tests,
+		a_list_that_changes_in_the_call_is_used_as_it_was_checked, 0,
+		2);
 	tcase_add_test(tests, an_unread_report_ends_with_the_last_close);
 	tcase_add_loop_test(tests, bad_arguments_copy_nothing, 0, 2);
 	tcase_add_loop_test(

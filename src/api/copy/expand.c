@@ -131,6 +131,18 @@ static int run_layers(struct wave *wave, const struct kfdrt_block_copy *copy,
 	return error ? error : run_wave(wave, copy->plan);
 }
 
+static int check_list(const struct kfdrt_block_copy *copy, enum kfdrt_side side,
+		      const char *list)
+{
+	for (size_t place = 0; place < copy->count; place++) {
+		uint64_t number = kfdrt_block_number(list, place, copy->width);
+
+		if (number >= copy->limits[side])
+			return kfdrt_fail_block_number(side, place, number);
+	}
+	return 0;
+}
+
 int kfdrt_expand_blocks(const void *body, struct kfdrt_executor *executor)
 {
 	const struct kfdrt_block_copy *copy = body;
@@ -149,16 +161,8 @@ int kfdrt_expand_blocks(const void *body, struct kfdrt_executor *executor)
 		error = run_wave(&wave, copy->plan);
 	if (!error)
 		error = run_layers(&wave, copy, lists, lists + bytes);
-	for (int side = DST; side <= SRC && !error; side++) {
-		const char *list = lists + side * bytes;
-		size_t place = kfdrt_blocks_find_bad(
-			list, 0, copy->count, copy->width, copy->limits[side]);
-
-		if (place < copy->count)
-			error = kfdrt_fail_block_number(
-				side, place,
-				kfdrt_block_number(list, place, copy->width));
-	}
+	for (int side = DST; side <= SRC && !error; side++)
+		error = check_list(copy, side, lists + side * bytes);
 	kfdrt_cmdbuf_finish(&wave.cmdbuf);
 	free(lists);
 	return error;

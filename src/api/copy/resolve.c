@@ -14,7 +14,6 @@
 	(KFDRT_COPY_CHAINED | KFDRT_COPY_DIRECT | KFDRT_COPY_HOST_SYNC | \
 	 KFDRT_COPY_LOCAL | KFDRT_COPY_PAGEABLE_SYNC | COPY_KNOWN |      \
 	 0x1fu << COPY_ENGINE_SHIFT)
-#define MAX_BATCH_BYTES ((uint64_t)1 << 60)
 
 /* From this size on, a source is worth a look at the process's mappings. */
 #define FILE_CHECK_BYTES MIB

@@ -4,6 +4,8 @@
 
 #include "api/copy/request.h"
 
+#define MAX_BATCH_BYTES ((uint64_t)1 << 60)
+
 struct kfdrt_resolved {
 	struct kfdrt_move *moves; /* the entries that are not empty */
 	uint32_t count;

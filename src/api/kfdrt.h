@@ -1266,7 +1266,8 @@ struct kfdrt_sdma_ring;
  * *@queue, and *@ring lasts as long.
  *
  * Streams, events and frees do not know of these copies, so have a kernel wait
- * for them. -ENOSPC: every engine's queues are taken.
+ * for them. -ENOSPC: every engine's queues are taken. -ENOTSUP: sdma_exclude
+ * leaves no engine, or Linux gives none a doorbell that a kernel can ring.
  */
 int kfdrt_sdma_queue_create(kfdrt_device *device, int destination,
 			    uint32_t flags, kfdrt_sdma_queue **queue,

@@ -107,6 +107,9 @@ START_TEST(four_processes_share_a_gpu)
 {
 	pid_t children[SHARERS];
 
+	/* The guest's limit on pinned memory holds two AQL queues for each, and
+	 * one of those is its exclusive stream's. */
+	OK(kfdrt_set_option("aql_queues", "1"));
 	ready = guest_shared_word();
 	for (int i = 0; i < SHARERS; i++)
 		children[i] = guest_spawn(share, i);

@@ -19,7 +19,7 @@ static bool map(void *context, uint64_t address, unsigned access,
 	(void)access;
 	/* One page, so that a wave's accesses often cross an end. */
 	*span = (struct isa_span){ address & ~4095ULL, 4096,
-				   (void *)(address & ~4095ULL) };
+				   (void *)(address & ~4095ULL), NULL };
 	return !rig->slow && address >= RIG_FIRST_ADDRESS;
 }
 

@@ -24,6 +24,12 @@ static bool synchronises(unsigned flags)
 	return flags & (ISA_ATOMIC | ISA_SC0 | ISA_SC1);
 }
 
+static unsigned crossing_counter(unsigned flags)
+{
+	return permission_for(flags) == GPU_WRITE ? GPU_COUNT_PCIE_WRITTEN_BYTES
+						  : GPU_COUNT_PCIE_READ_BYTES;
+}
+
 static bool map(void *argument, uint64_t address, unsigned flags,
 		struct isa_span *span)
 {
@@ -35,12 +41,18 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 
 	const struct gpu_range *range = hw_find(gpu, address);
 
-	/* What crosses PCIe is counted, and doorbells act, access by access. */
+	/* Doorbells act access by access. */
 	if (!range || !(range->access & permission_for(flags)) ||
-	    pcie_reaches(gpu, range) || range->home == GPU_HOME_DOORBELLS)
+	    range->home == GPU_HOME_DOORBELLS)
 		return false;
-	*span = (struct isa_span){ range->address, range->size, range->host };
-	return true;
+	*span = (struct isa_span){ range->address, range->size, range->host,
+				   NULL };
+	if (!pcie_reaches(gpu, range))
+		return true;
+	span->moved = &gpu->counters[crossing_counter(flags)];
+	/* Only count_crossing() can leave the kernargs out. */
+	return context->dispatch->kernarg_address - range->address >=
+	       range->size;
 }
 
 /* Kernargs are counted once for their dispatch, however many waves read them.
@@ -53,11 +65,7 @@ static void count_crossing(const struct shader_context *context,
 	if (access->flags & ISA_FETCH ||
 	    address - dispatch->kernarg_address < dispatch->kernarg_bytes)
 		return;
-	hw_count(access->gpu,
-		 permission_for(access->flags) == GPU_WRITE
-			 ? GPU_COUNT_PCIE_WRITTEN_BYTES
-			 : GPU_COUNT_PCIE_READ_BYTES,
-		 access->size);
+	hw_count(access->gpu, crossing_counter(access->flags), access->size);
 }
 
 /* Describe as much of the access as lies in one mapping. */

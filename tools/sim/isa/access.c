@@ -120,6 +120,12 @@ ISA_INLINE uint8_t *host_of(const struct isa_span *span, uint64_t address)
 	return (uint8_t *)span->host + (address - span->base);
 }
 
+static void count_moved(const struct isa_span *span, uint64_t bytes)
+{
+	if (span->moved)
+		*span->moved += bytes;
+}
+
 /* A span that holds @address, or NULL if the caller offers none. */
 static const struct isa_span *find_span(struct isa_group *group,
 					uint64_t address, unsigned access)
@@ -182,6 +188,7 @@ bool isa_access_global(struct isa_wave *wave, uint64_t address, void *data,
 		if (!(access & (ISA_SC0 | ISA_SC1)) ||
 		    !copy_scoped(host, data, size, store))
 			memcpy(store ? host : data, store ? data : host, size);
+		count_moved(span, size);
 		return true;
 	}
 	isa_drop_spans(group);
@@ -290,10 +297,17 @@ void isa_move_global(struct isa_wave *wave, uint64_t lanes, unsigned size,
 		uint64_t address = tmp->address[__builtin_ctzll(lanes)];
 		const struct isa_span *span = find_span(group, address, access);
 
-		if (span && !scoped && holds(span, address, size))
-			lanes = move_sized(tmp, span, lanes, size, store);
-		else
+		if (span && !scoped && holds(span, address, size)) {
+			uint64_t left =
+				move_sized(tmp, span, lanes, size, store);
+
+			count_moved(span,
+				    (uint64_t)size *
+					    __builtin_popcountll(lanes ^ left));
+			lanes = left;
+		} else {
 			lanes = move_run(wave, lanes, size, access, !span);
+		}
 	}
 }
 

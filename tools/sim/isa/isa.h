@@ -52,6 +52,8 @@ enum isa_cache_op {
 struct isa_span {
 	uint64_t base, size;
 	void *host;
+	/* Unless it is NULL, loads and stores add their bytes to this. */
+	_Atomic uint64_t *moved;
 };
 
 /* One lane's read-modify-write, naturally aligned. */

@@ -78,7 +78,8 @@ kfdrt_layout_table(struct kfdrt_blit *blit, uint64_t address, uint64_t length,
 		.table = address,
 		.length = length,
 		/* It only guides a guess, which the shader checks. */
-		.density = (int64_t)(0x1p64 * count / (double)(int64_t)length),
+		.density = (uint64_t)(int64_t)(0x1p64 * count /
+					       (double)(int64_t)length),
 		.count = count,
 		.capacity = capacity,
 		.tiling = kfdrt_layout_tiles(blit, length),

@@ -21,9 +21,7 @@ CLEANFILES =
 MAINTAINERCLEANFILES =
 TESTS = tests/includes.sh
 EXTRA_DIST = LICENSE README.md quickstart .clang-format .clang-tidy \
-	shaders/.clang-format tests/lint tests/includes tests/includes.sh \
-	Containerfile .dockerignore \
-	tools/stage-image
+	shaders/.clang-format tests/lint tests/includes tests/includes.sh
 
 # Libraries that must not be on the default search path: the HIP ABI and the
 # simulator.
@@ -50,6 +48,7 @@ include tools/vm/device/local.mk
 include tools/vm/local.mk
 include examples/local.mk
 include docs/local.mk
+include packaging/local.mk
 include tests/local.mk
 
 # Benchmarks and other programs that neither `all` nor `check` builds.

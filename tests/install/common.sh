@@ -55,3 +55,23 @@ build_and_install() (
 		fail "cannot build and install"
 	}
 )
+
+# on_a_gpu COMMAND...: run it on a GPU if the kfdrt in $prefix finds one, and
+# otherwise on the simulator.
+on_a_gpu() {
+	"${prefix:?}/bin/kfdrt" info >/dev/null 2>&1 ||
+		set -- "$prefix/bin/kfdrt" sim -- "$@"
+	timeout 600 "$@"
+}
+
+# follow PAGE [WRAPPER]: run the `sh` blocks of a Markdown page in one shell. What
+# they print is left in $work/transcript.
+follow() {
+	awk '/^```/ { on = $0 == "```sh"; next } on' "$1" >"$work/commands"
+	[ -s "$work/commands" ] || fail "$1 has no commands"
+	${2:-} sh -ex "$work/commands" </dev/null >"$work/transcript" 2>&1 || {
+		tail -n 40 "$work/transcript" >&2
+		fail "the commands of ${1##*/}"
+	}
+	echo "ok: the commands of ${1##*/} work as typed"
+}

@@ -9,7 +9,8 @@ EXTRA_DIST += \
 	tests/install/from-clone \
 	tests/install/from-tarball \
 	tests/install/hip.c \
-	tests/install/manual.sh
+	tests/install/manual.sh \
+	tests/install/walk
 
 install_tests = $(srcdir)/tests/install
 .PHONY: check-abi renew-abi check-install

@@ -29,6 +29,13 @@ pkglib_LTLIBRARIES =
 
 pkgconfig_DATA = kfdrt.pc
 
+# These stand in for ROCm's headers, so they are not on the default search path.
+hipincludedir = $(pkgincludedir)/hip
+hipinclude_HEADERS = \
+	src/api/hip/include/kfdrt/hip/hip_ext.h \
+	src/api/hip/include/kfdrt/hip/hip_runtime.h \
+	src/api/hip/include/kfdrt/hip/hip_runtime_api.h
+
 include src/local.mk
 include src/base/local.mk
 include src/kfd/local.mk
@@ -48,8 +55,14 @@ include tools/vm/device/local.mk
 include tools/vm/local.mk
 include examples/local.mk
 include docs/local.mk
+include cmake/local.mk
 include packaging/local.mk
 include tests/local.mk
+
+# These hold the folders of the installation, so they are made again when
+# configure has run with another prefix.
+$(lib_LTLIBRARIES) $(pkglib_LTLIBRARIES) $(filter %-locate.$(OBJEXT),$(kfdrt_OBJECTS)): \
+	config.status
 
 # Benchmarks and other programs that neither `all` nor `check` builds.
 .PHONY: extra-programs

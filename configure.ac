@@ -20,6 +20,8 @@ PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 PKG_INSTALLDIR
 
+KFDRT_LIBDIR
+
 AC_ARG_ENABLE([werror],
 	[AS_HELP_STRING([--enable-werror], [turn compiler warnings into errors])])
 WARN_CFLAGS="-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes"

@@ -3,6 +3,7 @@ TESTS += tests/install/exports.sh tests/install/manual.sh
 EXTRA_DIST += \
 	tests/install/abi \
 	tests/install/baseline \
+	tests/install/check-cmake \
 	tests/install/check-prefix \
 	tests/install/common.sh \
 	tests/install/exports.sh \
@@ -10,6 +11,7 @@ EXTRA_DIST += \
 	tests/install/from-tarball \
 	tests/install/hip.c \
 	tests/install/manual.sh \
+	tests/install/project \
 	tests/install/walk
 
 install_tests = $(srcdir)/tests/install

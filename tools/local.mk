@@ -73,7 +73,7 @@ kfdrt_CPPFLAGS = $(tools_cppflags) $(sim_launcher_cppflags) \
 	-DSELFTEST_HSACO='"tools/selftest/kernels.hsaco"'
 kfdrt_LDFLAGS = -static
 kfdrt_LDADD = tools/decode/libdecode.la tools/common/libcommon.la \
-	src/libkfdrt.la
+	src/libkfdrt.la -lm
 
 # The dynamic loader opens this before any sanitizer's runtime could start.
 hipexec_SCRIPTS += $(hip_folder)/libkfdrt-redirect.so

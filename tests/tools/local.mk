@@ -16,7 +16,7 @@ tests_tools_suite_CPPFLAGS = $(tools_cppflags) $(suite_cppflags)
 tests_tools_suite_LDFLAGS = $(suite_ldflags)
 tests_tools_suite_LDADD = tools/bench/libpure.la \
 	tools/decode/libdecode.la tools/common/libcommon.la \
-	$(suite_libs)
+	$(suite_libs) -lm
 EXTRA_DIST += \
 	tests/tools/checks.jq \
 	tests/tools/dumps \

@@ -17,8 +17,11 @@ tools_sim_libkfdsim_la_SOURCES = \
 	tools/sim/fs/devices.c \
 	tools/sim/fs/handle.c \
 	tools/sim/fs/handle.h \
+	tools/sim/fs/health.c \
 	tools/sim/fs/links.c \
 	tools/sim/fs/links.h \
+	tools/sim/fs/pci.c \
+	tools/sim/fs/pci.h \
 	tools/sim/fs/topology.c \
 	tools/sim/fs/tree.h \
 	tools/sim/fs/vfs.c \

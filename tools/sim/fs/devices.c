@@ -1,4 +1,5 @@
 /* Device nodes, and what libdrm and diagnostic tools read of them in sysfs. */
+#include "fs/pci.h"
 #include "fs/tree.h"
 #include "machine/faults.h"
 #include "machine/machine.h"
@@ -8,25 +9,12 @@
 #include <inttypes.h>
 
 /* A package's first partition is its PCI device; the others are platform's. */
-#define PCI_FOLDER "/sys/devices/pci0000:00/"
 #define XCP_FOLDER "/sys/devices/platform/amdgpu_xcp_"
-#define PCI PCI_FOLDER "@"
 #define XCP XCP_FOLDER "#"
 
 static int gpu_of_card(unsigned card)
 {
 	return machine_gpu_by_render_minor(FIRST_RENDER_MINOR + card);
-}
-
-struct pci_address pci_address(unsigned gpu)
-{
-	uint32_t location = machine.gpu[gpu].pci_location;
-	struct pci_address address;
-
-	snprintf(address.text, sizeof(address.text), "%04x:%02x:%02x.%x",
-		 machine.gpu[gpu].pci_domain, location >> 8 & 0xff,
-		 location >> 3 & 0x1f, location & 7);
-	return address;
 }
 
 static bool has_render(const unsigned *numbers)
@@ -77,7 +65,8 @@ static bool has_xcp_card(const unsigned *numbers)
 
 static bool show_pci_folder(struct text *text, const unsigned *numbers)
 {
-	text_print(text, PCI_FOLDER "%s", pci_address(numbers[0]).text);
+	text_print(text, "/sys/devices/%s",
+		   pci_folder(numbers[0], PCI_GPU).text);
 	return true;
 }
 
@@ -208,21 +197,21 @@ const struct entry device_entries[] = {
 	  .show = show_render_uevent },
 
 	{ "/sys/bus/pci/devices/@", ENTRY_LINK, .show = show_pci_folder },
-	{ PCI, .type = ENTRY_FOLDER },
-	{ PCI "/drm", .type = ENTRY_FOLDER },
-	{ PCI "/drm/card#", ENTRY_FOLDER, .exists = has_pci_card },
-	{ PCI "/drm/renderD#", ENTRY_FOLDER, .exists = has_pci_render },
-	{ PCI "/subsystem", ENTRY_LINK, .constant = "/sys/bus/pci" },
-	{ PCI "/uevent", ENTRY_FILE, .show = show_pci_uevent },
-	{ PCI "/vendor", ENTRY_FILE, .constant = "0x1002\n" },
-	{ PCI "/device", ENTRY_FILE, .show = show_device_id },
-	{ PCI "/subsystem_vendor", ENTRY_FILE, .constant = "0x1002\n" },
-	{ PCI "/subsystem_device", ENTRY_FILE, .show = show_device_id },
-	{ PCI "/revision", ENTRY_FILE, .constant = "0x00\n" },
-	{ PCI "/numa_node", ENTRY_FILE, .show = show_numa_node },
-	{ PCI "/current_compute_partition", ENTRY_FILE,
+	{ PCI_DEVICE, .type = ENTRY_FOLDER },
+	{ PCI_DEVICE "/drm", .type = ENTRY_FOLDER },
+	{ PCI_DEVICE "/drm/card#", ENTRY_FOLDER, .exists = has_pci_card },
+	{ PCI_DEVICE "/drm/renderD#", ENTRY_FOLDER, .exists = has_pci_render },
+	{ PCI_DEVICE "/subsystem", ENTRY_LINK, .constant = "/sys/bus/pci" },
+	{ PCI_DEVICE "/uevent", ENTRY_FILE, .show = show_pci_uevent },
+	{ PCI_DEVICE "/vendor", ENTRY_FILE, .constant = "0x1002\n" },
+	{ PCI_DEVICE "/device", ENTRY_FILE, .show = show_device_id },
+	{ PCI_DEVICE "/subsystem_vendor", ENTRY_FILE, .constant = "0x1002\n" },
+	{ PCI_DEVICE "/subsystem_device", ENTRY_FILE, .show = show_device_id },
+	{ PCI_DEVICE "/revision", ENTRY_FILE, .constant = "0x00\n" },
+	{ PCI_DEVICE "/numa_node", ENTRY_FILE, .show = show_numa_node },
+	{ PCI_DEVICE "/current_compute_partition", ENTRY_FILE,
 	  .show = show_partition_mode },
-	{ PCI "/current_memory_partition", ENTRY_FILE,
+	{ PCI_DEVICE "/current_memory_partition", ENTRY_FILE,
 	  .show = show_memory_mode },
 
 	{ XCP, ENTRY_FOLDER, .exists = has_xcp },

@@ -14,7 +14,7 @@ enum handle_kind {
 	HANDLE_KFD, /* value: the KFD process that opened it. */
 	HANDLE_RENDER, /* value: whether its VM has been acquired. */
 	HANDLE_FOLDER, /* value: node_pack(). */
-	HANDLE_UNREADABLE, /* A sysfs file that a cgroup hides. */
+	HANDLE_UNREADABLE, /* A sysfs file whose reads give EPERM. */
 };
 
 struct handle {

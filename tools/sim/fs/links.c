@@ -49,8 +49,10 @@ static void describe_peers(unsigned from, unsigned to, struct link *link)
 	link->type = TYPE_XGMI;
 	link->sdma_engines = peer_engines(from, to);
 	if (machine.gpu[from].board->partitions == 1) {
-		link->weight = WEIGHT_XGMI;
-		link->max_bandwidth = BANDWIDTH_X16;
+		unsigned hops = faults_xgmi_hops(from, to);
+
+		link->weight = WEIGHT_XGMI * hops;
+		link->max_bandwidth = hops == 1 ? BANDWIDTH_X16 : 0;
 	} else if (machine_package(from) == machine_package(to)) {
 		link->weight = WEIGHT_IN_SOCKET;
 		link->max_bandwidth = BANDWIDTH_IN_SOCKET;

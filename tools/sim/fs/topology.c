@@ -393,9 +393,6 @@ static bool show_system(struct text *text, const unsigned *numbers)
 
 #define KFD "/sys/devices/virtual/kfd/kfd"
 #define NODE KFD "/topology/nodes/#"
-#define FOLDER(path, test) { path, ENTRY_FOLDER, .exists = (test) }
-#define SHOWN(path, test, function) \
-	{ path, ENTRY_FILE, .exists = (test), .show = (function) }
 
 const struct entry topology_entries[] = {
 	SHOWN(NODE "/gpu_id", has_node, show_gpu_id),

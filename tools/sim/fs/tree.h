@@ -27,8 +27,12 @@ struct text {
 
 struct entry {
 	/*
-	 * In a pattern # stands for a number, and @ for the PCI address of a
-	 * package, whose number is then the index of its first GPU.
+	 * A path with placeholders, whose values are the entry's numbers.
+	 *   #  A number.
+	 *   @  A package's PCI address. The value is the index of its first
+	 * GPU. &  The same package's folder beneath /sys/devices. ^  The folder
+	 * of a bridge above a package. It gives two numbers: the package's
+	 * first GPU, and an enum pci_level.
 	 */
 	const char *pattern;
 	enum entry_type type;
@@ -39,16 +43,20 @@ struct entry {
 	const char *constant; /* What to show if there is no function. */
 };
 
-/* Each ends with an entry that has no pattern. */
+#define PLACEHOLDERS "#@&^"
+#define PCI_DEVICE "/sys/devices/&"
+#define PCI_BRIDGE "/sys/devices/^"
+
+#define FOLDER(path, test) { path, ENTRY_FOLDER, .exists = (test) }
+#define SHOWN(path, test, function) \
+	{ path, ENTRY_FILE, .exists = (test), .show = (function) }
+
+/* A table has fewer entries than this, and ends with one without a pattern. */
+#define TABLE_ENTRIES 64
+
 extern const struct entry topology_entries[];
 extern const struct entry device_entries[];
-
-struct pci_address {
-	char text[24];
-};
-
-/** The PCI address of @gpu's package, as in "0000:e1:00.0". */
-struct pci_address pci_address(unsigned gpu);
+extern const struct entry health_entries[];
 
 void text_print(struct text *text, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));

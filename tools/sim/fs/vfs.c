@@ -1,5 +1,6 @@
 #include "fs/vfs.h"
 
+#include "fs/pci.h"
 #include "kernel/entry.h"
 #include "machine/faults.h"
 #include "machine/machine.h"
@@ -16,8 +17,9 @@
 
 #define MAX_LINKS 8
 
-/* Entries are numbered through both tables, the second from here. */
-#define FIRST_DEVICE_ENTRY 64
+/* An entry's index is its table's times TABLE_ENTRIES, plus its place there. */
+static const struct entry *const tables[] = { topology_entries, device_entries,
+					      health_entries };
 
 /* A path that begins so and is not in the tables does not exist. */
 static const char *const owned[] = {
@@ -38,17 +40,16 @@ void text_print(struct text *text, const char *format, ...)
 
 static const struct entry *entry_at(unsigned index)
 {
-	return index < FIRST_DEVICE_ENTRY
-		       ? &topology_entries[index]
-		       : &device_entries[index - FIRST_DEVICE_ENTRY];
+	return &tables[index / TABLE_ENTRIES][index % TABLE_ENTRIES];
 }
 
 /* Return: the first entry at or after *@index, or NULL. */
 static const struct entry *seek_entry(unsigned *index)
 {
-	if (*index < FIRST_DEVICE_ENTRY && !entry_at(*index)->pattern)
-		*index = FIRST_DEVICE_ENTRY;
-	return entry_at(*index)->pattern ? entry_at(*index) : NULL;
+	if (!entry_at(*index)->pattern)
+		*index = align_up(*index, TABLE_ENTRIES);
+	return *index < COUNT_OF(tables) * TABLE_ENTRIES ? entry_at(*index)
+							 : NULL;
 }
 
 /* These return the rest of @path after what they match, or NULL. */
@@ -63,13 +64,38 @@ static const char *match_number(const char *path, unsigned *number)
 		       : NULL;
 }
 
-static const char *match_address(const char *path, unsigned *gpu)
+static struct pci_name package_name(char placeholder, const unsigned *numbers)
 {
-	for (*gpu = 0; *gpu < machine.gpus; ++*gpu) {
-		struct pci_address address = pci_address(*gpu);
+	if (placeholder == '@')
+		return pci_address(numbers[0]);
+	return pci_folder(numbers[0],
+			  placeholder == '^' ? numbers[1] : PCI_GPU);
+}
 
-		if (!strncmp(path, address.text, strlen(address.text)))
-			return path + strlen(address.text);
+/* A bridge's folder holds those below it, so the deepest is tried first. */
+static const char *match_package(const char *path, char placeholder,
+				 unsigned *numbers)
+{
+	bool bridge = placeholder == '^';
+	uint64_t tried = 0;
+
+	if (placeholder != '@' && strncmp(path, "pci", 3) != 0)
+		return NULL;
+	for (unsigned gpu = 0; gpu < machine.gpus; gpu++) {
+		if (tried & GPU_BIT(machine_package(gpu)))
+			continue;
+		tried |= GPU_BIT(machine_package(gpu));
+		for (unsigned level = bridge;
+		     level < (bridge ? pci_levels(gpu) : 1); level++) {
+			numbers[0] = gpu;
+			numbers[1] = level;
+
+			struct pci_name name =
+				package_name(placeholder, numbers);
+
+			if (!strncmp(path, name.text, strlen(name.text)))
+				return path + strlen(name.text);
+		}
 	}
 	return NULL;
 }
@@ -81,8 +107,8 @@ static const char *match(const char *path, struct node *node)
 	for (const char *at = node->entry->pattern; *at && path; at++) {
 		if (*at == '#')
 			path = match_number(path, number++);
-		else if (*at == '@')
-			path = match_address(path, number++);
+		else if (strchr(PLACEHOLDERS, *at))
+			path = match_package(path, *at, number++);
 		else if (*path++ != *at)
 			return NULL;
 	}
@@ -116,9 +142,8 @@ void vfs_path(const struct node *node, char *path)
 	for (const char *at = node->entry->pattern; *at; at++) {
 		if (*at == '#')
 			path += sprintf(path, "%u", *number++);
-		else if (*at == '@')
-			path += sprintf(path, "%s",
-					pci_address(*number++).text);
+		else if (strchr(PLACEHOLDERS, *at))
+			path = stpcpy(path, package_name(*at, number++).text);
 		else
 			*path++ = *at;
 	}
@@ -387,12 +412,12 @@ bool vfs_next_child(const struct node *folder, long *position,
 {
 	unsigned index = *position / NODE_NUMBER_LIMIT;
 	unsigned number = *position % NODE_NUMBER_LIMIT;
-	unsigned level = strpbrk(folder->entry->pattern, "#@") != NULL;
+	unsigned level = strpbrk(folder->entry->pattern, PLACEHOLDERS) != NULL;
 	struct node node = *folder;
 
 	for (; (node.entry = seek_entry(&index)); index++, number = 0) {
 		const char *name = name_in(folder->entry, node.entry);
-		bool numbered = name && strpbrk(name, "#@");
+		bool numbered = name && strpbrk(name, PLACEHOLDERS);
 		unsigned limit = numbered ? NODE_NUMBER_LIMIT : name != NULL;
 
 		for (; number < limit; number++) {

@@ -9,6 +9,7 @@
 
 #define MAX_RULES 32
 #define MAX_ERRNO 4095
+#define MAX_BAD_PAGES 48 /* Three times as many lines fit a sysfs page. */
 #define UNSET (-1)
 
 enum key {
@@ -25,6 +26,19 @@ enum key {
 	KEY_MAJOR,
 	KEY_MINOR,
 	KEY_MIB,
+	KEY_PEER,
+	KEY_CORRECTABLE,
+	KEY_UNCORRECTABLE,
+	KEY_DEFERRED,
+	KEY_RESERVED,
+	KEY_PENDING,
+	KEY_UNRESERVABLE,
+	KEY_JUNCTION,
+	KEY_MEM,
+	KEY_WIDTH,
+	KEY_GEN,
+	KEY_REPLAYS,
+	KEY_GBPS,
 	KEY_COUNT,
 };
 
@@ -45,8 +59,12 @@ struct fault {
 };
 
 static const char *const key_names[KEY_COUNT] = {
-	"name", "nth",	 "every", "errno", "gpu",   "except", "engine",
-	"ms",	"after", "type",  "major", "minor", "mib",
+	"name",		 "nth",	     "every",	 "errno",   "gpu",
+	"except",	 "engine",   "ms",	 "after",   "type",
+	"major",	 "minor",    "mib",	 "peer",    "correctable",
+	"uncorrectable", "deferred", "reserved", "pending", "unreservable",
+	"junction",	 "mem",	     "width",	 "gen",	    "replays",
+	"gbps",
 };
 
 struct faults faults = { .kfd_major = 1, .kfd_minor = KFD_MINOR_DEFAULT };
@@ -124,8 +142,76 @@ static int arm_queues(const struct fault *fault, const int64_t *values)
 	return 0;
 }
 
+/*
+ * The fault's keys other than gpu, in their order, set the conditions from
+ * @fault->variant on. With none of them, the first takes a typical bad value.
+ */
+static int arm_condition(const struct fault *fault, const int64_t *values)
+{
+	static const unsigned typical[CONDITIONS] = {
+		[CORRECTABLE_ERRORS] = 1, [RESERVED_PAGES] = 1,
+		[JUNCTION_HEAT] = 100,	  [LINK_WIDTH] = 8,
+		[SLOT_WIDTH] = 8,	  [XGMI_WIDTH] = 8,
+	};
+
+	for (unsigned gpu = 0; gpu < machine.gpus; gpu++) {
+		_Atomic unsigned *conditions =
+			faults.conditions[machine_package(gpu)];
+		int next = fault->variant;
+		bool given = false;
+
+		if (!(chosen_gpus(values) & GPU_BIT(gpu)))
+			continue;
+		for (int key = KEY_CORRECTABLE; key < KEY_COUNT; key++) {
+			if (!(fault->keys & 1u << key))
+				continue;
+			if (values[key] != UNSET)
+				conditions[next] = values[key];
+			given |= values[key] != UNSET;
+			next++;
+		}
+		if (!given)
+			conditions[fault->variant] = typical[fault->variant];
+	}
+	return 0;
+}
+
+static int arm_lost_link(const struct fault *fault, const int64_t *values)
+{
+	unsigned gpu = value_or(values[KEY_GPU], 0);
+	unsigned one = machine_package(gpu);
+	unsigned other = values[KEY_PEER] == UNSET
+				 ? (one + 1) % machine.packages
+				 : machine_package(values[KEY_PEER]);
+
+	if (one == other || machine.packages < 3) {
+		fprintf(stderr,
+			"kfdsim: %s needs a gpu and a peer in different packages, and a third package to route through\n",
+			fault->name);
+		return -EINVAL;
+	}
+	faults.lost_xgmi_links[one] |= GPU_BIT(other);
+	faults.lost_xgmi_links[other] |= GPU_BIT(one);
+	return 0;
+}
+
+unsigned faults_xgmi_hops(unsigned gpu, unsigned peer)
+{
+	unsigned from = machine_package(gpu), to = machine_package(peer);
+
+	if (from == to)
+		return 0;
+	return faults.lost_xgmi_links[from] & GPU_BIT(to) ? 2 : 1;
+}
+
 static void clear(void)
 {
+	for (unsigned package = 0; package < machine.packages; package++) {
+		for (int which = 0; which < CONDITIONS; which++)
+			faults.conditions[package][which] = 0;
+		faults.lost_xgmi_links[package] = 0;
+	}
+	faults.resetting = 0;
 	memset(ioctl_rules, 0, sizeof(ioctl_rules));
 	queue_rule_count = 0;
 	faults.kfd_errno = 0;
@@ -151,6 +237,7 @@ enum setting {
 	PARTITION_IDS,
 	UNALIGNED_DOORBELLS,
 	DMABUF_METADATA,
+	RESETTING,
 	INVALIDATE,
 	CLEAR,
 };
@@ -209,6 +296,12 @@ static int arm_setting(const struct fault *fault, const int64_t *values)
 		break;
 	case DMABUF_METADATA:
 		faults.dmabuf_metadata = true;
+		break;
+	case RESETTING:
+		faults.resetting |=
+			values[KEY_GPU] == UNSET
+				? UINT64_MAX
+				: GPU_BIT(machine_package(values[KEY_GPU]));
 		break;
 	case INVALIDATE:
 		faults.invalidate = true;
@@ -273,10 +366,33 @@ static const struct fault table[] = {
 	  "as in older kernels, waves cannot ring odd SDMA engines' first queues" },
 	{ "dmabuf-metadata", arm_setting, DMABUF_METADATA, 0,
 	  "each dma-buf carries 256 bytes of its exporter's metadata" },
+	{ "ras-errors", arm_condition, CORRECTABLE_ERRORS,
+	  TAKES(GPU) | TAKES(CORRECTABLE) | TAKES(UNCORRECTABLE) |
+		  TAKES(DEFERRED),
+	  "sysfs counts these errors in the umc block, or in an APU's gfx block" },
+	{ "bad-pages", arm_condition, RESERVED_PAGES,
+	  TAKES(GPU) | TAKES(RESERVED) | TAKES(PENDING) | TAKES(UNRESERVABLE),
+	  "sysfs lists up to 48 retired pages of VRAM in each state" },
+	{ "temperature", arm_condition, JUNCTION_HEAT,
+	  TAKES(GPU) | TAKES(JUNCTION) | TAKES(MEM),
+	  "the sensors read this many degrees Celsius; junction=100 by default" },
+	{ "pcie-link", arm_condition, LINK_WIDTH,
+	  TAKES(GPU) | TAKES(WIDTH) | TAKES(GEN) | TAKES(REPLAYS),
+	  "the PCIe link has trained below x16 or generation 5; x8 by default" },
+	{ "pcie-slot", arm_condition, SLOT_WIDTH,
+	  TAKES(GPU) | TAKES(WIDTH) | TAKES(GEN),
+	  "the port above the GPU offers no more than this; x8 by default" },
+	{ "xgmi-link", arm_condition, XGMI_WIDTH,
+	  TAKES(GPU) | TAKES(WIDTH) | TAKES(GBPS),
+	  "xGMI runs below x16 or 32 Gb/s a lane; x8 by default" },
+	{ "xgmi-down", arm_lost_link, 0, TAKES(GPU) | TAKES(PEER),
+	  "two packages have lost their direct link, and are two hops apart" },
+	{ "resetting", arm_setting, RESETTING, TAKES(GPU),
+	  "sensors, clocks and error counts cannot be read, as during a reset" },
 	{ "invalidate", arm_setting, INVALIDATE, 0,
 	  "all userptr and SVM pages move, now: for kfdsim_inject()" },
 	{ "clear", arm_setting, CLEAR, 0,
-	  "disarm ioctl, queue, node and memory faults: for kfdsim_inject()" },
+	  "disarm ioctl, queue, node, memory and health faults: for kfdsim_inject()" },
 };
 
 void faults_list(FILE *out)
@@ -332,11 +448,28 @@ static int64_t parse_value(enum key key, const char *text)
 		return strcasecmp(text, "sdma") ? UNSET : QUEUE_SDMA;
 	case KEY_GPU:
 	case KEY_EXCEPT:
+	case KEY_PEER:
 		return parse_in_range(text, 0, machine.gpus - 1);
 	case KEY_ENGINE:
 		return parse_in_range(text, 0,
 				      HOST_SDMA_ENGINES +
 					      machine.board->xgmi_engines - 1);
+	case KEY_RESERVED:
+	case KEY_PENDING:
+	case KEY_UNRESERVABLE:
+		return parse_in_range(text, 0, MAX_BAD_PAGES);
+	case KEY_JUNCTION:
+	case KEY_MEM:
+	case KEY_GBPS:
+		return parse_in_range(text, 1, UINT8_MAX);
+	case KEY_WIDTH:
+		return parse_in_range(text, 1, 16);
+	case KEY_GEN:
+		return parse_in_range(text, 1, 5);
+	case KEY_CORRECTABLE:
+	case KEY_UNCORRECTABLE:
+	case KEY_DEFERRED:
+	case KEY_REPLAYS:
 	case KEY_AFTER:
 	case KEY_MINOR:
 		return parse_in_range(text, 0, INT32_MAX);
@@ -397,7 +530,7 @@ int faults_arm(const char *text)
 		if (!parse_setting(fault, strsep(&rest, ","), values))
 			return -EINVAL;
 	error = fault->arm(fault, values);
-	if (error)
+	if (error && error != -EINVAL)
 		fprintf(stderr, "kfdsim: %s: more than %d faults of a kind\n",
 			text, MAX_RULES);
 	return error;

@@ -1,7 +1,8 @@
-/* Injected faults: their spelling, and the state of those on the kernel side.
- */
+/* Parses injected faults, and holds the state of those in the kernel. */
 #ifndef KFDSIM_MACHINE_FAULTS_H
 #define KFDSIM_MACHINE_FAULTS_H
+
+#include "machine/board.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +17,27 @@
 #define KFD_MINOR_METADATA_RING 22
 #define KFD_MINOR_LINUX_7_2 23
 
-/* What is read without the kernel's lock, on the way to a file. */
+/* What sysfs says of a package's health. A value of 0 means the normal one. */
+enum condition {
+	CORRECTABLE_ERRORS,
+	UNCORRECTABLE_ERRORS,
+	DEFERRED_ERRORS,
+	RESERVED_PAGES,
+	PENDING_PAGES,
+	UNRESERVABLE_PAGES,
+	JUNCTION_HEAT,
+	MEMORY_HEAT,
+	LINK_WIDTH,
+	LINK_GENERATION,
+	LINK_REPLAYS,
+	SLOT_WIDTH,
+	SLOT_GENERATION,
+	XGMI_WIDTH,
+	XGMI_SPEED,
+	CONDITIONS
+};
+
+/* These are atomic because file operations read them without a lock. */
 struct faults {
 	_Atomic int kfd_errno;
 	_Atomic int render_errno;
@@ -29,6 +50,10 @@ struct faults {
 	_Atomic uint64_t gpu_memory;
 	_Atomic uint64_t busy_memory;
 	_Atomic uint64_t busy_gpus;
+	/* These three are indexed by package, and so are their masks. */
+	_Atomic unsigned conditions[MAX_GPUS][CONDITIONS];
+	_Atomic uint64_t lost_xgmi_links[MAX_GPUS];
+	_Atomic uint64_t resetting;
 	_Atomic bool no_atomics;
 	_Atomic bool no_svm;
 	_Atomic bool partition_ids;
@@ -50,6 +75,15 @@ int faults_ioctl_error(unsigned call);
 /** Whether @gpu refuses a queue when the process has so many there already. */
 bool faults_refuse_queue(unsigned gpu, bool sdma, unsigned aql_queues,
 			 unsigned sdma_queues);
+
+/** Return: the xGMI hops between two GPUs of a hive; 0 within a package. */
+unsigned faults_xgmi_hops(unsigned gpu, unsigned peer);
+
+/* Whether reading some sysfs file may give EPERM. */
+static inline bool faults_refuse_reads(void)
+{
+	return faults.denied_by_cgroup || faults.resetting;
+}
 
 static inline bool kfd_at_least(unsigned minor)
 {

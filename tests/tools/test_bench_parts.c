@@ -1,5 +1,6 @@
-/* The pure parts of the benchmark: crossovers, percentiles and shapes. */
+/* The pure parts of the benchmark: crossovers, percentiles, axes and shapes. */
 #include "bench/crossover.h"
+#include "bench/plot.h"
 #include "bench/shapes.h"
 #include "bench/statistics.h"
 #include "tools/command.h"
@@ -117,6 +118,35 @@ START_TEST(percentiles_are_by_nearest_rank)
 }
 END_TEST
 
+static void check_axis(enum scale scale, double least, double most, double low,
+		       double high)
+{
+	struct axis axis = { .scale = scale, .from = 100, .to = 300 };
+
+	axis_include(&axis, least);
+	axis_include(&axis, most);
+	ck_assert(axis_round(&axis));
+	ck_assert_double_eq_tol(axis.low / low, 1, 1e-9);
+	ck_assert_double_eq_tol(axis.high / high, 1, 1e-9);
+	ck_assert_double_eq_tol(axis_pixel(&axis, sqrt(low * high)), 200, 1e-6);
+}
+
+START_TEST(an_axis_ends_at_the_nearest_ticks)
+{
+	struct axis empty = { .scale = SCALE_NS };
+
+	check_axis(SCALE_NS, 999, 1001, 100, 10000);
+	check_axis(SCALE_NS, 1000, 1e6, 1000, 1e6);
+	check_axis(SCALE_NS, 1000, 1000, 1000, 10000);
+	check_axis(SCALE_RATE, 0.002, 40, 0.001, 100);
+	check_axis(SCALE_BYTES, 8, 32 * MIB, 1, 32 * MIB);
+	check_axis(SCALE_BYTES, 32 * KIB, 128 * MIB, 32 * KIB, GIB);
+	axis_include(&empty, NAN);
+	axis_include(&empty, 0);
+	ck_assert(!axis_round(&empty));
+}
+END_TEST
+
 /* Each byte of a buffer is read, or written, or neither. */
 static void claim(char *const uses[2], const struct layout *layout,
 		  const struct piece *piece, struct place place, char use)
@@ -174,5 +204,6 @@ void add_bench_part_tests(Suite *suite)
 	tcase_add_test(tcase,
 		       a_direction_takes_all_engines_only_for_a_large_gain);
 	tcase_add_test(tcase, percentiles_are_by_nearest_rank);
+	tcase_add_test(tcase, an_axis_ends_at_the_nearest_ticks);
 	tcase_add_test(tcase, entries_of_a_shape_are_independent);
 }

@@ -4,6 +4,7 @@
 #include "bench/trial.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define BOUNCE_BYTES (4 * MIB)
 
@@ -65,9 +66,7 @@ static bool is_device(enum memory kind)
 
 static size_t part_at(const struct buffers *buffers, int which, size_t at)
 {
-	size_t left = buffers->layout->buffer_bytes[which] - at;
-
-	return left < BOUNCE_BYTES ? left : BOUNCE_BYTES;
+	return MIN(buffers->layout->buffer_bytes[which] - at, BOUNCE_BYTES);
 }
 
 static void transfer(const struct buffers *buffers, void *dst, const void *src,

@@ -1,17 +1,18 @@
 #include "bench/crossover.h"
 
+#include <math.h>
+
 /* Differences below this share of a time are taken for noise. */
 #define TIE 0.03
 
 /* The most that one size counts for, as a share of the better time. */
 #define MAX_LOSS 0.25
 
-/* What taking @time in place of @other loses. */
+/* Return: the loss from taking @time instead of @other, as a share of @other.
+ */
 static double loss(double time, double other)
 {
-	double share = time / other - 1;
-
-	return share < 0 ? 0 : share > MAX_LOSS ? MAX_LOSS : share;
+	return fmin(fdim(time / other, 1), MAX_LOSS);
 }
 
 size_t crossover_find(const double *first, const double *second, size_t count)

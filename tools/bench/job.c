@@ -284,7 +284,7 @@ static size_t run_timed(struct session *session)
 	       (settings->runs || runs < MIN_RUNS || clock_seconds() < end))
 		run_once(session, runs++);
 	for (size_t i = 0; i < runs; i++)
-		enqueue[i] = enqueue[i] > overhead ? enqueue[i] - overhead : 0;
+		enqueue[i] = fdim(enqueue[i], overhead);
 	return runs;
 }
 

@@ -3,9 +3,11 @@ noinst_LTLIBRARIES += tools/bench/libpure.la
 tools_bench_libpure_la_SOURCES = \
 	tools/bench/compiled.c tools/bench/compiled.h \
 	tools/bench/crossover.c tools/bench/crossover.h \
+	tools/bench/plot.c tools/bench/plot.h \
 	tools/bench/shapes.c tools/bench/shapes.h \
 	tools/bench/statistics.c tools/bench/statistics.h
 tools_bench_libpure_la_CPPFLAGS = $(tools_cppflags)
+tools_bench_libpure_la_LIBADD = -lm
 
 kfdrt_LDADD += tools/bench/libpure.la
 kfdrt_SOURCES += \
@@ -22,7 +24,6 @@ kfdrt_SOURCES += \
 	tools/bench/machine.c \
 	tools/bench/measurement.c tools/bench/measurement.h \
 	tools/bench/page.c \
-	tools/bench/plot.c tools/bench/plot.h \
 	tools/bench/probes.h \
 	tools/bench/probes_calls.c \
 	tools/bench/probes_process.c \

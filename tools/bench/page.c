@@ -4,6 +4,7 @@
 #include "bench/results.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define CURVE_WIDTH 360
@@ -35,6 +36,20 @@ static const char *const sides[] = { "auto", "shader", "sdma", "cpu",
 struct span {
 	const struct result *first, *end;
 };
+
+/* Write text that came from outside, so that it cannot become markup. */
+static void html_text(const char *text, FILE *out)
+{
+	char *printable = cli_need(strdup(text));
+
+	text_make_printable(printable);
+	for (const char *at = printable; *at; at++)
+		if (strchr("<>&\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			putc(*at, out);
+	free(printable);
+}
 
 /* METRIC_COUNT stands for the bandwidth. */
 static double plotted(const struct result *result, enum metric metric)

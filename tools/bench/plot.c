@@ -1,37 +1,16 @@
 #include "bench/plot.h"
 
-#include "common/cli.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 static double tick_ratio(const struct axis *axis)
 {
 	return axis->scale == SCALE_BYTES ? 32 : 10;
 }
 
-/* To a thousandth, which saves the command from linking libm. */
-static double logarithm(double x)
+/* Return: how many ticks @value lies above 1. It is exact at each tick. */
+static double ticks_to(const struct axis *axis, double value)
 {
-	double result = 0, bit = 1;
-
-	while (x >= 2) {
-		x /= 2;
-		result++;
-	}
-	while (x < 1) {
-		x *= 2;
-		result--;
-	}
-	for (int i = 0; i < 10; i++) {
-		x *= x;
-		bit /= 2;
-		if (x >= 2) {
-			x /= 2;
-			result += bit;
-		}
-	}
-	return result;
+	return axis->scale == SCALE_BYTES ? log2(value) / 5 : log10(value);
 }
 
 void axis_include(struct axis *axis, double value)
@@ -46,27 +25,21 @@ void axis_include(struct axis *axis, double value)
 
 bool axis_round(struct axis *axis)
 {
-	double ratio = tick_ratio(axis), low = 1, high;
-
 	if (!axis->low)
 		return false;
-	while (low > axis->low)
-		low /= ratio;
-	while (low * ratio <= axis->low)
-		low *= ratio;
-	high = low * ratio;
-	while (high < axis->high)
-		high *= ratio;
-	axis->low = low;
-	axis->high = high;
+
+	double first = floor(ticks_to(axis, axis->low));
+	double last = fmax(ceil(ticks_to(axis, axis->high)), first + 1);
+
+	axis->low = pow(tick_ratio(axis), first);
+	axis->high = pow(tick_ratio(axis), last);
 	return true;
 }
 
 double axis_pixel(const struct axis *axis, double value)
 {
-	return axis->from + (axis->to - axis->from) *
-				    logarithm(value / axis->low) /
-				    logarithm(axis->high / axis->low);
+	return axis->from + (axis->to - axis->from) * log(value / axis->low) /
+				    log(axis->high / axis->low);
 }
 
 struct short_text axis_label(const struct axis *axis, double value)
@@ -100,17 +73,4 @@ void axis_draw(const struct axis *axis, bool horizontal, double near,
 		fprintf(out, "%s</text>\n", axis_label(axis, tick).text);
 		tick *= tick_ratio(axis);
 	}
-}
-
-void html_text(const char *text, FILE *out)
-{
-	char *printable = cli_need(strdup(text));
-
-	text_make_printable(printable);
-	for (const char *at = printable; *at; at++)
-		if (strchr("<>&\"'", *at))
-			fprintf(out, "&#%d;", *at);
-		else
-			putc(*at, out);
-	free(printable);
 }

@@ -1,4 +1,4 @@
-/* Logarithmic axes in SVG, and text in a page. */
+/* Logarithmic axes for plots in SVG. */
 #ifndef KFDRT_TOOLS_BENCH_PLOT_H
 #define KFDRT_TOOLS_BENCH_PLOT_H
 
@@ -12,7 +12,8 @@ enum scale {
 	SCALE_RATE,
 };
 
-/* Set the scale and the pixels, include every value, and then round it. */
+/* Set @scale, @from and @to and zero the rest. Then pass every value to
+ * axis_include(), and call axis_round() before drawing. */
 struct axis {
 	enum scale scale;
 	double from, to; /* in pixels */
@@ -22,16 +23,15 @@ struct axis {
 /* Values that are NaN or not above 0 cannot be drawn, and are passed over. */
 void axis_include(struct axis *axis, double value);
 
-/* Widen it to whole ticks. Return: false if it includes nothing. */
+/* Widen the axis to whole ticks. Return: false if it includes no value. */
 bool axis_round(struct axis *axis);
 
 double axis_pixel(const struct axis *axis, double value);
 struct short_text axis_label(const struct axis *axis, double value);
 
-/* Grid lines that reach from pixel @near, where the labels are, to @far. */
+/* Draw the grid lines, which reach from pixel @near to pixel @far, with their
+ * labels at @near. */
 void axis_draw(const struct axis *axis, bool horizontal, double near,
 	       double far, FILE *out);
-
-void html_text(const char *text, FILE *out);
 
 #endif

@@ -15,6 +15,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 
 #define CALLS 256
@@ -71,13 +72,12 @@ static void place_ends(const struct load *load, const struct runtime *runtime,
 			   : load->pageable		 ? MEMORY_PAGEABLE
 							 : MEMORY_PINNED;
 	size_t buffers = load->allocations ? load->allocations / 2 : 1;
-	size_t each = (count + buffers - 1) / buffers;
+	size_t each = howmany(count, buffers);
 	char **memory = cli_need(calloc(buffers, sizeof(*memory)));
 	uint32_t *order = shuffled(load->scattered ? count : each, end);
 
 	for (size_t i = 0; i < buffers; i++)
-		memory[i] = runtime->alloc(
-			kind, each * size < 64 * KIB ? 64 * KIB : each * size);
+		memory[i] = runtime->alloc(kind, MAX(each * size, 64 * KIB));
 	for (size_t i = 0; i < count; i++)
 		ends[i] = load->scattered ? memory[order[i] % buffers] +
 						    order[i] / buffers * size
@@ -234,8 +234,7 @@ struct reading probe_batch(const struct probe *probe)
 	if (!runtime->batch)
 		return reading_of(NAN);
 	caller = new_batcher(probe, runtime);
-	submit_whole(&caller, runtime->batch,
-		     (ROUND_ENTRIES + entries - 1) / entries);
+	submit_whole(&caller, runtime->batch, howmany(ROUND_ENTRIES, entries));
 	return median_cost(probe, &caller, entries);
 }
 
@@ -333,10 +332,8 @@ static void meet(struct pair *pair, size_t round)
 static bool ran_together(const struct caller callers[2], int self)
 {
 	const struct caller *own = &callers[self], *other = &callers[!self];
-	uint64_t start = own->start_ns > other->start_ns ? own->start_ns
-							 : other->start_ns;
-	uint64_t end =
-		own->end_ns < other->end_ns ? own->end_ns : other->end_ns;
+	uint64_t start = MAX(own->start_ns, other->start_ns);
+	uint64_t end = MIN(own->end_ns, other->end_ns);
 
 	return end > start && 2 * (end - start) > own->end_ns - own->start_ns;
 }

@@ -1,6 +1,7 @@
 #include "bench/scaling.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Left to choose, an APU does a small copy on the CPU, and no stream would ever
  * have work on the GPU. */
@@ -49,7 +50,7 @@ static struct measurement *plan(struct scaling_row *row, int size,
 	struct measurement *measurement = &row->measurements[size];
 	size_t scale = what.settings->scale;
 
-	what.members = (full_sizes[size] + scale - 1) / scale;
+	what.members = howmany(full_sizes[size], scale);
 	row->cases[size] = what;
 	measurement->take = take;
 	measurement->context = &row->cases[size];

@@ -4,6 +4,7 @@
 #include "common/child.h"
 
 #include <errno.h>
+#include <math.h>
 #include <unistd.h>
 
 #define ROUND_CALLS 64
@@ -75,14 +76,9 @@ double scaling_call_cost(struct crowd *crowd, const struct scaling_case *what)
 	       (must_visit(what) ? 1 : ROUND_CALLS);
 }
 
-static double larger(double a, double b)
-{
-	return a > b ? a : b;
-}
-
 static double growth(const struct scaling_case *what, double before)
 {
-	return larger(what->figure->read() - before, 0);
+	return fdim(what->figure->read(), before);
 }
 
 /*
@@ -129,12 +125,12 @@ static double run_burst(struct crowd *crowd, const struct scaling_case *what,
 		crowd->runtime->copy(stream, crowd->device, own,
 				     CROWD_COPY_BYTES);
 		if ((crowd->count - 1 - i) % interval == 0)
-			peak = larger(peak, growth(what, before));
+			peak = fmax(peak, growth(what, before));
 	}
 	crowd_release(crowd);
 	do {
 		error = kfdrt_device_wait(native_device(), SAMPLE_NS);
-		peak = larger(peak, growth(what, before));
+		peak = fmax(peak, growth(what, before));
 	} while (error == -ETIMEDOUT);
 	native_check(error);
 	return peak;

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define BIT(n) (1U << (n))
 #define KV_DIRECTIONS                                                       \
@@ -82,7 +83,7 @@ static void scatter(struct layout *layout, size_t alignment, bool misalign)
 			place->offset = at;
 			at += place->slice_pitch ? place->slice_pitch
 						 : piece->width;
-			at = (at + alignment - 1) / alignment * alignment;
+			at = roundup(at, alignment);
 		}
 		free(order);
 	}

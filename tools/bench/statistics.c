@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 static int compare(const void *left, const void *right)
 {
@@ -14,7 +15,7 @@ static int compare(const void *left, const void *right)
 
 static size_t rank(size_t percent, size_t count)
 {
-	return (percent * count + 99) / 100 - 1;
+	return howmany(percent * count, 100) - 1;
 }
 
 struct summary summarize(const double *samples, size_t count)

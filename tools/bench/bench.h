@@ -32,7 +32,7 @@ struct settings {
 	enum output_format format;
 	struct cli_list only, directions, engines, methods;
 	const char *against; /* another libamdhip64, or NULL */
-	const char *page; /* the HTML file, or NULL */
+	const char *html; /* the HTML file, or NULL */
 	uint64_t device, scale, runs, timeout;
 	int cpu;
 	bool quick, raw, force;
@@ -65,7 +65,7 @@ bool write_file(const char *path, void (*write)(const void *context, FILE *out),
 		const void *context);
 
 /* The four things that the command does. Each returns an exit status. */
-int bench_shapes(const struct settings *settings);
+int bench_copies(const struct settings *settings);
 int bench_host_cost(const struct settings *settings);
 int bench_scaling(const struct settings *settings);
 int bench_tune(const struct settings *settings, const char *path);

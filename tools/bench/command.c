@@ -1,8 +1,8 @@
 /* kfdrt bench: its options, and the choice among its four jobs. */
 #include "bench/cpu.h"
 #include "bench/host_cost.h"
+#include "bench/job.h"
 #include "bench/scaling.h"
-#include "bench/shapes.h"
 #include "bench/trial.h"
 #include "commands.h"
 #include "common/text.h"
@@ -15,8 +15,6 @@
 #define MAX_RUNS 1000000
 #define MAX_CPU 1023
 #define NO_CPU UINT64_MAX
-
-static const char *const engine_names[] = { "shader", "sdma", "auto", "cpu" };
 
 /* What only this file needs of the command line. */
 struct choices {
@@ -63,8 +61,12 @@ static void check_lists(const struct settings *settings,
 						  : shapes[count].name))
 		count++;
 	check_words("only", &settings->only, names, count);
-	check_words("engine", &settings->engines, engine_names,
-		    choices->host_cost ? SIDE_AGAINST : COUNT_OF(engine_names));
+	if (choices->host_cost)
+		check_words("engine", &settings->engines, side_names,
+			    SIDE_AGAINST);
+	else
+		check_words("engine", &settings->engines, engine_names,
+			    ENGINE_COUNT);
 	check_words("direction", &settings->directions, direction_names,
 		    DIRECTION_COUNT);
 	check_words("method", &settings->methods, method_names, METHOD_COUNT);
@@ -87,7 +89,7 @@ static void check_choices(const struct settings *settings,
 	if (choices->output && !choices->tune)
 		cli_misuse("--output is for the profile of --tune");
 	if (choices->tune || choices->host_cost || choices->scaling) {
-		refuse_if(settings->page, "html", job);
+		refuse_if(settings->html, "html", job);
 		refuse_if(settings->raw, "raw", job);
 		refuse_if(settings->directions.count, "direction", job);
 		refuse_if(settings->methods.count, "method", job);
@@ -158,7 +160,7 @@ static void parse(int argc, char **argv, struct settings *settings,
 		{ "json", NULL, "print JSON", .flag = &choices->json },
 		{ "csv", NULL, "print CSV", .flag = &choices->csv },
 		{ "html", "FILE", "also write a page of plots",
-		  .text = &settings->page },
+		  .text = &settings->html },
 		{ .name = NULL },
 	};
 	const struct cli_command command = {
@@ -200,7 +202,7 @@ int cmd_bench(int argc, char **argv)
 	parse(argc, argv, &settings, &choices);
 	if (choices.list)
 		return list_shapes();
-	if ((settings.page && !can_write_file(settings.page)) ||
+	if ((settings.html && !can_write_file(settings.html)) ||
 	    (choices.output && !can_write_file(choices.output)))
 		return EXIT_FAILURE;
 	if (!machine_describe(&settings, cause))
@@ -222,5 +224,5 @@ int cmd_bench(int argc, char **argv)
 	if (choices.scaling)
 		return bench_scaling(&settings);
 	return choices.host_cost ? bench_host_cost(&settings)
-				 : bench_shapes(&settings);
+				 : bench_copies(&settings);
 }

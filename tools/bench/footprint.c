@@ -1,19 +1,19 @@
 #include "bench/footprint.h"
 
+#include "bench/simulator.h"
 #include "bench/threads.h"
 #include "bench/trial.h"
 #include "common/text.h"
 
-#include <dlfcn.h>
+#include <errno.h>
 #include <glob.h>
 #include <malloc.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* There is a line with this start for each of vram, gtt and cpu. */
 #define MEMORY_KEY "drm-memory-"
-
-typedef int simulator_stat(const char *name, int gpu, uint64_t *value);
 
 double footprint_heap(void)
 {
@@ -28,7 +28,7 @@ double footprint_heap(void)
 #endif
 }
 
-static double simulated_buffers(simulator_stat *read_counter)
+static double simulated_buffers(void)
 {
 	static const char *const names[] = { "live_gtt_bytes",
 					     "live_vram_bytes",
@@ -36,11 +36,9 @@ static double simulated_buffers(simulator_stat *read_counter)
 	double total = 0;
 
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
-		uint64_t bytes;
-
-		if (read_counter(names[i], -1, &bytes))
+		total += simulator_counter(names[i]);
+		if (isnan(total))
 			trial_fail("the simulator has no counter %s", names[i]);
-		total += (double)bytes;
 	}
 	return total;
 }
@@ -81,10 +79,7 @@ static double driver_buffers(void)
 
 double footprint_pinned(void)
 {
-	simulator_stat *read_counter = dlsym(RTLD_DEFAULT, "kfdsim_stat");
-
-	return read_counter ? simulated_buffers(read_counter)
-			    : driver_buffers();
+	return simulator_is_loaded() ? simulated_buffers() : driver_buffers();
 }
 
 double footprint_threads(void)

@@ -2,12 +2,12 @@
 
 #include "bench/buffers.h"
 #include "bench/cpu.h"
+#include "bench/simulator.h"
 #include "bench/stall.h"
 #include "bench/trial.h"
 #include "common/child.h"
 #include "common/system.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -27,6 +27,8 @@
 #define STALL_MILLISECONDS 5000
 #define MAX_PROCESSES 4
 
+const char *const engine_names[ENGINE_COUNT] = { "auto", "shader", "sdma",
+						 "cpu" };
 const char *const metric_names[METRIC_COUNT] = { "enqueue", "complete", "gpu" };
 const char *const count_names[COUNT_KINDS] = { "dispatches", "sdma_packets",
 					       "doorbells", "ioctls" };
@@ -86,13 +88,12 @@ static void open_runtime(struct session *session, int device)
 {
 	const struct settings *settings = session->settings;
 	const struct job *job = session->job;
-	int peer = settings->machine.peer;
 
 	if (job->profile)
 		open_with_profile(session, device);
 	session->runtime =
-		job->engine ? runtime_open_native(device, peer, job->engine)
-			    : runtime_open_hip(settings->against, device, peer);
+		runtime_open(job->engine ? NULL : settings->against, device,
+			     settings->machine.peer, job->engine);
 }
 
 /* The simulator's SDMA is far quicker than its shaders. */
@@ -251,10 +252,7 @@ static void read_counts(const struct session *session,
 		[COUNT_SDMA_PACKETS] = "sdma_copies",
 		[COUNT_IOCTLS] = "ioctls",
 	};
-	int (*stat)(const char *, int, uint64_t *) =
-		dlsym(RTLD_DEFAULT, "kfdsim_stat");
 	struct kfdrt_counters own;
-	uint64_t value;
 
 	if (session->job->engine) {
 		native_check(kfdrt_read_counters(&own, sizeof(own)));
@@ -266,9 +264,7 @@ static void read_counts(const struct session *session,
 	}
 	for (int i = 0; i < COUNT_KINDS; i++)
 		counts[i] =
-			stat && simulated[i] && !stat(simulated[i], -1, &value)
-				? (double)value
-				: NAN;
+			simulated[i] ? simulator_counter(simulated[i]) : NAN;
 }
 
 static size_t run_timed(struct session *session)

@@ -5,6 +5,17 @@
 #include "bench/shapes.h"
 #include "bench/statistics.h"
 
+enum engine {
+	ENGINE_AUTO,
+	ENGINE_SHADER,
+	ENGINE_SDMA,
+	ENGINE_CPU,
+	ENGINE_COUNT,
+};
+
+/* These are the values of the library's option "engine". */
+extern const char *const engine_names[ENGINE_COUNT];
+
 struct job {
 	const struct shape *shape;
 	size_t count, size; /* for its layout */

@@ -13,9 +13,10 @@ kfdrt_LDADD += tools/bench/libpure.la
 kfdrt_SOURCES += \
 	tools/bench/bench.h \
 	tools/bench/buffers.c tools/bench/buffers.h \
+	tools/bench/caller.c tools/bench/caller.h \
 	tools/bench/command.c \
+	tools/bench/copies.c \
 	tools/bench/cpu.c tools/bench/cpu.h \
-	tools/bench/crowd.c tools/bench/crowd.h \
 	tools/bench/files.c \
 	tools/bench/footprint.c tools/bench/footprint.h \
 	tools/bench/host_cost.c tools/bench/host_cost.h \
@@ -23,20 +24,22 @@ kfdrt_SOURCES += \
 	tools/bench/job.c tools/bench/job.h \
 	tools/bench/machine.c \
 	tools/bench/measurement.c tools/bench/measurement.h \
-	tools/bench/page.c \
+	tools/bench/population.c tools/bench/population.h \
 	tools/bench/probes.h \
 	tools/bench/probes_calls.c \
 	tools/bench/probes_process.c \
+	tools/bench/probes_threads.c \
 	tools/bench/results.c tools/bench/results.h \
-	tools/bench/runtime.h \
+	tools/bench/results_html.c \
+	tools/bench/runtime.c tools/bench/runtime.h \
 	tools/bench/runtime_hip.c \
 	tools/bench/runtime_native.c \
 	tools/bench/scaling.c tools/bench/scaling.h \
 	tools/bench/scaling_figures.c \
 	tools/bench/scaling_output.c \
 	tools/bench/scaling_probes.c \
+	tools/bench/simulator.c tools/bench/simulator.h \
 	tools/bench/stall.c tools/bench/stall.h \
-	tools/bench/survey.c \
 	tools/bench/threads.c tools/bench/threads.h \
 	tools/bench/trial.c tools/bench/trial.h \
 	tools/bench/tune.c tools/bench/tune.h \

@@ -1,10 +1,10 @@
 /* What a run was made on. */
 #include "bench/runtime.h"
+#include "bench/simulator.h"
 #include "bench/trial.h"
 #include "common/child.h"
 #include "common/text.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 struct question {
@@ -48,7 +48,7 @@ bool machine_describe(struct settings *settings, char cause[CAUSE_SIZE])
 	if (!trial_run(settings, ask_library, &question, cause))
 		return false;
 	*machine = *question.machine;
-	machine->simulated = dlsym(RTLD_DEFAULT, "kfdsim_stat") != NULL;
+	machine->simulated = simulator_is_loaded();
 	read_cpu_name(machine->cpu, sizeof(machine->cpu));
 	return true;
 }

@@ -12,10 +12,13 @@ struct results {
 	bool lacks_batches; /* the other library does */
 };
 
-/* "auto", "shader", "sdma", "cpu", or "against" for the other library. */
+/* A side is one of kfdrt's engines or, after those, the other library. */
+#define RESULT_SIDES (ENGINE_COUNT + 1)
+#define OTHER_LIBRARY "against"
+
 static inline const char *result_side(const struct result *result)
 {
-	return result->job.engine ? result->job.engine : "against";
+	return result->job.engine ? result->job.engine : OTHER_LIBRARY;
 }
 
 /* What went wrong, or "". */
@@ -25,6 +28,6 @@ const char *result_remark(const struct result *result);
 const char *results_note(const struct results *results, size_t *position);
 
 void results_print(const struct results *results);
-void results_write_page(const struct results *results, FILE *out);
+void results_write_html(const struct results *results, FILE *out);
 
 #endif

@@ -62,6 +62,11 @@ const struct runtime *runtime_open_native(int index, int peer,
 					  const char *engine);
 const struct runtime *runtime_open_hip(const char *path, int device, int peer);
 
+/* Open the libamdhip64 at @library, or kfdrt's own API if that is NULL. Only
+ * the latter uses @engine. */
+const struct runtime *runtime_open(const char *library, int device, int peer,
+				   const char *engine);
+
 /* The path of kfdrt's libamdhip64. If there is none, it says so and returns
  * NULL. */
 const char *own_hip_library(void);

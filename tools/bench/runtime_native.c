@@ -1,10 +1,7 @@
 #include "bench/runtime.h"
 #include "bench/trial.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 
 static kfdrt_device *device;
 static int peer_index;
@@ -19,26 +16,6 @@ void native_check(int error)
 kfdrt_device *native_device(void)
 {
 	return device;
-}
-
-void *pageable_alloc(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-
-	if (memory == MAP_FAILED)
-		trial_fail("cannot map %zu bytes: %s", size, strerror(errno));
-	return memory;
-}
-
-struct work work_alloc(size_t count)
-{
-	return (struct work){
-		.count = count,
-		.dsts = pageable_alloc(count * sizeof(void *)),
-		.srcs = pageable_alloc(count * sizeof(void *)),
-		.sizes = pageable_alloc(count * sizeof(size_t)),
-	};
 }
 
 static void *alloc(enum memory kind, size_t size)

@@ -8,7 +8,7 @@
 #define DEFAULT_ENGINE "shader"
 #define MAX_ROWS (POPULATION_COUNT * SCALING_FIGURES)
 
-static const size_t full_sizes[CROWD_SIZES] = { 100, 10000 };
+static const size_t full_sizes[POPULATION_SIZES] = { 100, 10000 };
 
 const char *scaling_name(size_t index)
 {
@@ -32,16 +32,15 @@ static struct reading take(const void *context)
 {
 	const struct scaling_case *what = context;
 	int device = (int)what->settings->device;
-	struct crowd crowd;
+	struct population population;
 
 	setenv("KFDRT_ENGINE", what->engine, 1);
 	/* A wait that spins would count the GPU's delay as the call's cost. */
 	setenv("KFDRT_WAIT", "sleep", 1);
-	crowd = crowd_open(
-		what->library ? runtime_open_hip(what->library, device, -1)
-			      : runtime_open_native(device, -1, what->engine),
+	population = population_open(
+		runtime_open(what->library, device, -1, what->engine),
 		what->members);
-	return reading_of(what->figure->measure(&crowd, what));
+	return reading_of(what->figure->measure(&population, what));
 }
 
 static struct measurement *plan(struct scaling_row *row, int size,
@@ -56,14 +55,14 @@ static struct measurement *plan(struct scaling_row *row, int size,
 	measurement->context = &row->cases[size];
 	snprintf(measurement->name, sizeof(measurement->name),
 		 "%s among %zu %s", what.figure->name, what.members,
-		 populations[what.population].name);
+		 populations[what.kind].name);
 	return measurement;
 }
 
 int bench_scaling(const struct settings *settings)
 {
 	static struct scaling_row rows[MAX_ROWS];
-	struct measurement *list[MAX_ROWS * CROWD_SIZES];
+	struct measurement *list[MAX_ROWS * POPULATION_SIZES];
 	const struct cli_list *only = &settings->only;
 	const char *library = own_hip_library();
 	struct scaling_case what = {
@@ -79,22 +78,22 @@ int bench_scaling(const struct settings *settings)
 	for (int i = 0; i < MAX_ROWS; i++) {
 		size_t figure = i % SCALING_FIGURES;
 
-		what.population = i / SCALING_FIGURES;
+		what.kind = i / SCALING_FIGURES;
 		what.figure = &scaling_figures[figure];
 		what.library = what.figure->hip ? library : NULL;
-		if (!(what.figure->populations & 1U << what.population) ||
-		    !is_wanted(only, 0, POPULATION_COUNT, what.population) ||
+		if (!(what.figure->populations & 1U << what.kind) ||
+		    !is_wanted(only, 0, POPULATION_COUNT, what.kind) ||
 		    !is_wanted(only, POPULATION_COUNT, SCALING_FIGURES, figure))
 			continue;
-		for (int size = 0; size < CROWD_SIZES; size++)
-			list[count * CROWD_SIZES + size] =
+		for (int size = 0; size < POPULATION_SIZES; size++)
+			list[count * POPULATION_SIZES + size] =
 				plan(&rows[count], size, what);
 		count++;
 	}
 	if (!count)
 		return cli_fail(
 			"no chosen figure applies to a chosen population");
-	sound = measurements_take(settings, list, count * CROWD_SIZES);
+	sound = measurements_take(settings, list, count * POPULATION_SIZES);
 	scaling_print(settings, rows, count);
 	return sound ? EXIT_SUCCESS : EXIT_FAILURE;
 }

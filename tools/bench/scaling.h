@@ -2,13 +2,13 @@
 #ifndef KFDRT_TOOLS_BENCH_SCALING_H
 #define KFDRT_TOOLS_BENCH_SCALING_H
 
-#include "bench/crowd.h"
 #include "bench/measurement.h"
+#include "bench/population.h"
 
 enum {
 	FEW,
 	MANY,
-	CROWD_SIZES
+	POPULATION_SIZES
 };
 
 /* How a call treats the streams that have work pending. */
@@ -22,14 +22,15 @@ struct scaling_case;
 
 struct scaling_figure {
 	const char *name, *about;
-	double (*measure)(struct crowd *crowd, const struct scaling_case *what);
+	double (*measure)(struct population *population,
+			  const struct scaling_case *what);
 	/* Bit i is set if it applies to population i. */
 	unsigned int populations;
 	bool hip;
 	enum unit unit;
 
 	/* A time is that of @call. Its target limits the ratio. */
-	void (*call)(const struct crowd *crowd);
+	void (*call)(const struct population *population);
 	enum pending_rule pending;
 
 	/* Any other figure is an amount that @read gives. Its target limits the
@@ -43,15 +44,15 @@ struct scaling_figure {
 struct scaling_case {
 	const struct settings *settings;
 	const struct scaling_figure *figure;
-	enum population population;
+	enum population_kind kind;
 	size_t members;
 	const char *engine;
 	const char *library; /* It is NULL for kfdrt's own API. */
 };
 
 struct scaling_row {
-	struct scaling_case cases[CROWD_SIZES];
-	struct measurement measurements[CROWD_SIZES];
+	struct scaling_case cases[POPULATION_SIZES];
+	struct measurement measurements[POPULATION_SIZES];
 };
 
 #define SCALING_FIGURES 19
@@ -60,20 +61,23 @@ extern const struct scaling_figure scaling_figures[SCALING_FIGURES];
 /* Whether a call's cost may grow with the population. */
 static inline bool must_visit(const struct scaling_case *what)
 {
-	return what->population == POPULATION_PENDING &&
+	return what->kind == POPULATION_PENDING &&
 	       what->figure->pending != PENDING_IGNORED;
 }
 
 /* The calling thread's CPU nanoseconds for one call. */
-double scaling_call_cost(struct crowd *crowd, const struct scaling_case *what);
+double scaling_call_cost(struct population *population,
+			 const struct scaling_case *what);
 
 /* What each further member adds to an amount. */
-double scaling_member_cost(struct crowd *crowd,
+double scaling_member_cost(struct population *population,
 			   const struct scaling_case *what);
 
 /* What a burst of host work adds to an amount, at most and afterwards. */
-double scaling_burst_peak(struct crowd *crowd, const struct scaling_case *what);
-double scaling_burst_left(struct crowd *crowd, const struct scaling_case *what);
+double scaling_burst_peak(struct population *population,
+			  const struct scaling_case *what);
+double scaling_burst_left(struct population *population,
+			  const struct scaling_case *what);
 
 /* Word @index of those that --only takes, or NULL. */
 const char *scaling_name(size_t index);

@@ -19,79 +19,80 @@
 		.unit = UNIT_BYTES, .read = (reader), .target = 4 * KIB
 
 /* These two are made by the first call that needs them, which is not timed. */
-static kfdrt_batch *own_batch(const struct crowd *crowd)
+static kfdrt_batch *own_batch(const struct population *population)
 {
 	static kfdrt_batch *batch;
 
 	if (!batch)
-		batch = crowd_new_batch(crowd);
+		batch = population_new_batch(population);
 	return batch;
 }
 
-static kfdrt_graph *own_graph(const struct crowd *crowd)
+static kfdrt_graph *own_graph(const struct population *population)
 {
 	static kfdrt_graph *graph;
 
 	if (!graph)
-		graph = crowd_new_graph(crowd);
+		graph = population_new_graph(population);
 	return graph;
 }
 
-static void create_stream(const struct crowd *crowd)
+static void create_stream(const struct population *population)
 {
-	crowd->runtime->destroy_stream(crowd->runtime->new_stream());
+	population->runtime->destroy_stream(population->runtime->new_stream());
 }
 
-static void copy(const struct crowd *crowd)
+static void copy(const struct population *population)
 {
-	crowd_copy(crowd, crowd->stream);
+	population_copy(population, population->stream);
 }
 
-static void copy_and_wait(const struct crowd *crowd)
+static void copy_and_wait(const struct population *population)
 {
-	crowd_copy(crowd, crowd->stream);
-	crowd->runtime->wait(crowd->stream);
+	population_copy(population, population->stream);
+	population->runtime->wait(population->stream);
 }
 
-static void allocate(const struct crowd *crowd)
+static void allocate(const struct population *population)
 {
-	crowd->runtime->release(
-		crowd->runtime->alloc(MEMORY_DEVICE, CROWD_COPY_BYTES));
+	population->runtime->release(population->runtime->alloc(
+		MEMORY_DEVICE, POPULATION_COPY_BYTES));
 }
 
-static void prepare(const struct crowd *crowd)
+static void prepare(const struct population *population)
 {
-	kfdrt_batch_destroy(crowd_new_batch(crowd));
+	kfdrt_batch_destroy(population_new_batch(population));
 }
 
-static void replay(const struct crowd *crowd)
+static void replay(const struct population *population)
 {
-	native_check(kfdrt_replay(crowd->stream, own_batch(crowd)));
+	native_check(kfdrt_replay(population->stream, own_batch(population)));
 }
 
-static void create_graph(const struct crowd *crowd)
+static void create_graph(const struct population *population)
 {
-	kfdrt_graph_destroy(crowd_new_graph(crowd));
+	kfdrt_graph_destroy(population_new_graph(population));
 }
 
-static void replay_graph(const struct crowd *crowd)
+static void replay_graph(const struct population *population)
 {
-	native_check(kfdrt_graph_replay(crowd->stream, own_graph(crowd)));
+	native_check(
+		kfdrt_graph_replay(population->stream, own_graph(population)));
 }
 
-static void update_graph(const struct crowd *crowd)
+static void update_graph(const struct population *population)
 {
-	crowd_update_graph(crowd, own_graph(crowd));
+	population_update_graph(population, own_graph(population));
 }
 
-static void wait_for_device(const struct crowd *crowd)
+static void wait_for_device(const struct population *population)
 {
-	crowd->runtime->wait_all();
+	population->runtime->wait_all();
 }
 
-static void copy_on_null_stream(const struct crowd *crowd)
+static void copy_on_null_stream(const struct population *population)
 {
-	crowd_copy(crowd, NULL);
+	population_copy(population, NULL);
 }
 
 const struct scaling_figure scaling_figures[] = {

@@ -45,9 +45,9 @@ static void add_row(struct table *table, const struct scaling_row *row,
 	struct judgement judgement = judge(row);
 	enum unit unit = what->figure->unit;
 
-	table_cell(table, "%s", populations[what->population].name);
+	table_cell(table, "%s", populations[what->kind].name);
 	table_cell(table, "%s", what->figure->name);
-	for (int size = 0; size < CROWD_SIZES; size++)
+	for (int size = 0; size < POPULATION_SIZES; size++)
 		put_values(table, row, size, csv);
 	table_cell(table, "%s",
 		   value_text(judgement.ratio, UNIT_RATIO, csv).text);
@@ -68,7 +68,7 @@ static void print_legend(const struct scaling_row *rows, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		const struct scaling_case *what = &rows[i].cases[FEW];
 
-		shown_populations |= 1U << what->population;
+		shown_populations |= 1U << what->kind;
 		shown_figures |= 1U << (what->figure - scaling_figures);
 	}
 	putchar('\n');
@@ -131,11 +131,11 @@ static void write_row(struct json *json, const struct scaling_row *row)
 	struct judgement judgement = judge(row);
 
 	json_object(json, NULL);
-	json_string(json, "population", populations[what->population].name);
+	json_string(json, "population", populations[what->kind].name);
 	json_string(json, "figure", what->figure->name);
 	json_string(json, "about", what->figure->about);
 	json_string(json, "unit", unit_names[what->figure->unit]);
-	for (int size = 0; size < CROWD_SIZES; size++) {
+	for (int size = 0; size < POPULATION_SIZES; size++) {
 		json_object(json, size == FEW ? "few" : "many");
 		json_uint(json, "members", row->cases[size].members);
 		measurement_write(&row->measurements[size], json);

@@ -18,7 +18,7 @@
 #define IDLE_SAMPLE_MICROSECONDS 50000
 
 struct timing {
-	struct crowd *crowd;
+	struct population *population;
 	const struct scaling_figure *figure;
 };
 
@@ -27,19 +27,19 @@ static double time_calls(const struct timing *timing, int calls)
 	uint64_t start = cpu_thread_ns();
 
 	for (int i = 0; i < calls; i++)
-		timing->figure->call(timing->crowd);
+		timing->figure->call(timing->population);
 	return (double)(cpu_thread_ns() - start);
 }
 
 static double run_round(void *context)
 {
 	const struct timing *timing = context;
-	const struct crowd *crowd = timing->crowd;
+	const struct population *population = timing->population;
 	double spent = time_calls(timing, ROUND_CALLS);
 
-	crowd->runtime->wait(timing->figure->pending == PENDING_VISITED
-				     ? NULL
-				     : crowd->stream);
+	population->runtime->wait(timing->figure->pending == PENDING_VISITED
+					  ? NULL
+					  : population->stream);
 	return spent;
 }
 
@@ -47,26 +47,27 @@ static double run_round(void *context)
 static double run_visit(void *context)
 {
 	const struct timing *timing = context;
-	struct crowd *crowd = timing->crowd;
+	struct population *population = timing->population;
 	double spent;
 
 	if (timing->figure->pending == PENDING_AWAITED)
-		crowd_release(crowd);
+		population_release(population);
 	spent = time_calls(timing, 1);
-	crowd_release(crowd);
-	crowd->runtime->wait_all();
-	crowd_stall(crowd);
+	population_release(population);
+	population->runtime->wait_all();
+	population_stall(population);
 	return spent;
 }
 
-double scaling_call_cost(struct crowd *crowd, const struct scaling_case *what)
+double scaling_call_cost(struct population *population,
+			 const struct scaling_case *what)
 {
 	double (*round)(void *) = must_visit(what) ? run_visit : run_round;
 	double seconds = what->settings->quick ? QUICK_SECONDS : SECONDS;
-	struct timing timing = { crowd, what->figure };
+	struct timing timing = { population, what->figure };
 	double end;
 
-	crowd_populate(crowd, what->population);
+	population_fill(population, what->kind);
 	end = clock_seconds() + seconds;
 	do
 		round(&timing);
@@ -85,15 +86,16 @@ static double growth(const struct scaling_case *what, double before)
  * Only the second half of the population counts. The first also pays for what
  * the process needs once, such as the shared queues with their save areas.
  */
-double scaling_member_cost(struct crowd *crowd, const struct scaling_case *what)
+double scaling_member_cost(struct population *population,
+			   const struct scaling_case *what)
 {
 	double before;
 
-	crowd->count = (crowd->count + 1) / 2;
-	crowd_populate(crowd, what->population);
+	population->count = (population->count + 1) / 2;
+	population_fill(population, what->kind);
 	before = what->figure->read();
-	crowd_populate(crowd, what->population);
-	return growth(what, before) / (double)crowd->count;
+	population_fill(population, what->kind);
+	return growth(what, before) / (double)population->count;
 }
 
 static void do_nothing(void *context)
@@ -106,28 +108,29 @@ static void do_nothing(void *context)
  * queued behind a stall, so that they become ready at the same moment.
  * Return: the largest growth that was seen.
  */
-static double run_burst(struct crowd *crowd, const struct scaling_case *what,
-			double before)
+static double run_burst(struct population *population,
+			const struct scaling_case *what, double before)
 {
-	char *pageable = pageable_alloc(crowd->count * CROWD_COPY_BYTES);
-	size_t interval = crowd->count / SUBMISSION_SAMPLES + 1;
+	char *pageable =
+		pageable_alloc(population->count * POPULATION_COPY_BYTES);
+	size_t interval = population->count / SUBMISSION_SAMPLES + 1;
 	double peak = 0;
 	int error;
 
-	crowd_stall(crowd);
-	for (size_t i = 0; i < crowd->count; i++) {
-		char *own = pageable + i * CROWD_COPY_BYTES;
-		void *stream = crowd->members[i];
+	population_stall(population);
+	for (size_t i = 0; i < population->count; i++) {
+		char *own = pageable + i * POPULATION_COPY_BYTES;
+		void *stream = population->members[i];
 
 		native_check(kfdrt_host_function(stream, do_nothing, NULL));
-		crowd->runtime->copy(stream, own, crowd->device,
-				     CROWD_COPY_BYTES);
-		crowd->runtime->copy(stream, crowd->device, own,
-				     CROWD_COPY_BYTES);
-		if ((crowd->count - 1 - i) % interval == 0)
+		population->runtime->copy(stream, own, population->device,
+					  POPULATION_COPY_BYTES);
+		population->runtime->copy(stream, population->device, own,
+					  POPULATION_COPY_BYTES);
+		if ((population->count - 1 - i) % interval == 0)
 			peak = fmax(peak, growth(what, before));
 	}
-	crowd_release(crowd);
+	population_release(population);
 	do {
 		error = kfdrt_device_wait(native_device(), SAMPLE_NS);
 		peak = fmax(peak, growth(what, before));
@@ -136,19 +139,21 @@ static double run_burst(struct crowd *crowd, const struct scaling_case *what,
 	return peak;
 }
 
-double scaling_burst_peak(struct crowd *crowd, const struct scaling_case *what)
+double scaling_burst_peak(struct population *population,
+			  const struct scaling_case *what)
 {
-	crowd_populate(crowd, what->population);
-	return run_burst(crowd, what, what->figure->read());
+	population_fill(population, what->kind);
+	return run_burst(population, what, what->figure->read());
 }
 
-double scaling_burst_left(struct crowd *crowd, const struct scaling_case *what)
+double scaling_burst_left(struct population *population,
+			  const struct scaling_case *what)
 {
 	double before, end;
 
-	crowd_populate(crowd, what->population);
+	population_fill(population, what->kind);
 	before = what->figure->read();
-	run_burst(crowd, what, before);
+	run_burst(population, what, before);
 	end = clock_seconds() + IDLE_SECONDS;
 	while (growth(what, before) > 0 && clock_seconds() < end)
 		usleep(IDLE_SAMPLE_MICROSECONDS);

@@ -165,13 +165,13 @@ static struct job by_table(const struct tuning *tuning,
 	  make,	    direction,	   4 * KIB,              \
 	  16 * MIB, RULE_FROM,	   true }
 
-#define ENGINE_COUNT(key, rule)                                        \
+#define COUNT_ENGINES(key, rule)                                       \
 	{ key,	       "engines", { "sdma" }, by_engine_count, H2D, 1, \
 	  MAX_ENGINES, rule,	  false }
 
 static const struct experiment experiments[] = {
-	ENGINE_COUNT("sdma_engines", RULE_BEST),
-	ENGINE_COUNT("sdma_direction_engines", RULE_ONE_DIRECTION),
+	COUNT_ENGINES("sdma_engines", RULE_BEST),
+	COUNT_ENGINES("sdma_direction_engines", RULE_ONE_DIRECTION),
 	{ "sdma_share_bytes",
 	  "batch bytes",
 	  { "one engine", "two" },

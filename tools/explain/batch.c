@@ -12,7 +12,7 @@
 #define GAP_BYTES 4096
 
 /* Where a group's entries are, at one end. */
-struct row {
+struct placement {
 	char *first;
 	uint64_t step;
 };
@@ -62,7 +62,7 @@ static void *allocate(struct end end, size_t size)
  * the machine can be planned. Lazy pieces are mapped by address, so they
  * cannot.
  */
-static struct row place(const struct group *group, struct end end)
+static struct placement place(const struct group *group, struct end end)
 {
 	uint64_t stride = group_stride(group), step = 0;
 
@@ -75,14 +75,14 @@ static struct row place(const struct group *group, struct end end)
 	char *memory = allocate(end, group->offset + (group->count - 1) * step +
 					     stride + sizeof(void *));
 
-	return (struct row){ memory + group->offset, step };
+	return (struct placement){ memory + group->offset, step };
 }
 
 static void list_entries(const struct group *group, struct kfdrt_copy *copies,
 			 struct kfdrt_box *boxes)
 {
-	struct row dst = place(group, group->to);
-	struct row src = place(group, group->from);
+	struct placement dst = place(group, group->to);
+	struct placement src = place(group, group->from);
 
 	for (uint64_t i = 0; i < group->count; i++) {
 		struct kfdrt_box box = {

@@ -103,13 +103,13 @@ struct request {
 	bool busy, all, json, profile;
 };
 
-struct setting {
+struct gpu_setup {
 	struct kfdrt_device_info gpu;
 	char path[PATH_MAX], profile[PROFILE_SIZE];
 };
 
 static void explain_in_text(const struct request *request, kfdrt_stream *stream,
-			    struct setting *setting)
+			    struct gpu_setup *setup)
 {
 	static const char *const headings[] = { ">order", "step",
 						"engine", ">entries",
@@ -122,19 +122,18 @@ static void explain_in_text(const struct request *request, kfdrt_stream *stream,
 	};
 
 	plan_groups(stream, request->groups, request->count, take_step, &plan);
-	text_make_printable(setting->path);
+	text_make_printable(setup->path);
 	printf("On %s stream of GPU %d, %s, with the %s%s:\n\n",
 	       request->busy ? "a busy" : "an idle", (int)request->device,
-	       setting->gpu.name,
-	       setting->path[0] ? "profile " : "built-in profile",
-	       setting->path);
+	       setup->gpu.name,
+	       setup->path[0] ? "profile " : "built-in profile", setup->path);
 	print_plan(&plan);
 	table_free(&plan.table);
 }
 
 /* Through memory, so that a refused batch leaves no half of a document. */
 static void explain_in_json(const struct request *request, kfdrt_stream *stream,
-			    const struct setting *setting)
+			    const struct gpu_setup *setup)
 {
 	static struct plan plan;
 	static char *text;
@@ -144,11 +143,10 @@ static void explain_in_json(const struct request *request, kfdrt_stream *stream,
 	json->out = cli_need(open_memstream(&text, &size));
 	json_document(json, "kfdrt-plan", 1);
 	json_uint(json, "device", request->device);
-	json_string(json, "gpu", setting->gpu.name);
+	json_string(json, "gpu", setup->gpu.name);
 	json_bool(json, "busy", request->busy);
-	json_string(json, "profile_file",
-		    setting->path[0] ? setting->path : NULL);
-	json_string(json, "profile", setting->profile);
+	json_string(json, "profile_file", setup->path[0] ? setup->path : NULL);
+	json_string(json, "profile", setup->profile);
 	json_array(json, "steps");
 	if (request->count)
 		plan_groups(stream, request->groups, request->count, take_step,
@@ -195,29 +193,29 @@ static void parse(int argc, char **argv, struct request *request)
 int cmd_explain(int argc, char **argv)
 {
 	static struct request request;
-	static struct setting setting;
+	static struct gpu_setup setup;
 	kfdrt_device *device;
 	kfdrt_stream *stream;
 
 	parse(argc, argv, &request);
 	explain_check(kfdrt_open((int)request.device, &device));
-	explain_check(kfdrt_device_info((int)request.device, &setting.gpu,
-					sizeof(setting.gpu)));
-	explain_check(kfdrt_get_option("profile", setting.path, PATH_MAX));
+	explain_check(kfdrt_device_info((int)request.device, &setup.gpu,
+					sizeof(setup.gpu)));
+	explain_check(kfdrt_get_option("profile", setup.path, PATH_MAX));
 	explain_check(
-		kfdrt_device_profile(device, setting.profile, PROFILE_SIZE));
+		kfdrt_device_profile(device, setup.profile, PROFILE_SIZE));
 	explain_check(kfdrt_stream_create(device, KFDRT_STREAM_LAZY, &stream));
 	/* To the planner a held stream is a busy one. */
 	if (request.busy)
 		explain_check(kfdrt_stream_hold(stream));
 
 	if (request.json) {
-		explain_in_json(&request, stream, &setting);
+		explain_in_json(&request, stream, &setup);
 		return EXIT_SUCCESS;
 	}
 	if (request.count)
-		explain_in_text(&request, stream, &setting);
+		explain_in_text(&request, stream, &setup);
 	if (request.profile)
-		printf("%s%s", request.count ? "\n" : "", setting.profile);
+		printf("%s%s", request.count ? "\n" : "", setup.profile);
 	return EXIT_SUCCESS;
 }

@@ -11,7 +11,7 @@
 #define MAX_BYTES ((uint64_t)1 << 44)
 #define MAX_OFFSET 4095
 
-const char *const kind_names[KIND_COUNT] = {
+static const char *const kind_names[KIND_COUNT] = {
 	"device", "pinned", "registered", "lazy", "managed", "pageable",
 };
 

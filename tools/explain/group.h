@@ -29,8 +29,6 @@ struct group {
 	bool box, adjacent;
 };
 
-extern const char *const kind_names[KIND_COUNT];
-
 /* A mistake prints its message and exits. @gpu is the stream's. */
 struct group group_parse(char *text, int gpu);
 

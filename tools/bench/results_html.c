@@ -29,9 +29,6 @@ static const char style[] =
 	".auto{color:#0072b2}.shader{color:#009e73}.sdma{color:#e69f00}"
 	".cpu{color:#56b4e9}.against{color:#cc79a7}";
 
-static const char *const sides[] = { "auto", "shader", "sdma", "cpu",
-				     "against" };
-
 /* Results that stand together. */
 struct span {
 	const struct result *first, *end;
@@ -49,6 +46,11 @@ static void html_text(const char *text, FILE *out)
 		else
 			putc(*at, out);
 	free(printable);
+}
+
+static const char *side_name(size_t side)
+{
+	return side < ENGINE_COUNT ? engine_names[side] : OTHER_LIBRARY;
 }
 
 /* METRIC_COUNT stands for the bandwidth. */
@@ -119,8 +121,8 @@ static void draw_by_size(FILE *out, struct span span, enum metric metric)
 		     CURVE_WIDTH, CURVE_HEIGHT);
 	axis_draw(&axes[0], true, axes[1].from, axes[1].to, out);
 	axis_draw(&axes[1], false, axes[0].from, axes[0].to, out);
-	for (size_t i = 0; i < COUNT_OF(sides); i++)
-		draw_curve(out, span, metric, sides[i], axes);
+	for (size_t i = 0; i < RESULT_SIDES; i++)
+		draw_curve(out, span, metric, side_name(i), axes);
 	fputs("</svg></figure>\n", out);
 }
 
@@ -216,15 +218,15 @@ static void write_shape(FILE *out, struct span span, uint64_t scale)
 static void write_legend(const struct results *results, FILE *out)
 {
 	fputs("<p class=legend>", out);
-	for (size_t i = 0; i < COUNT_OF(sides); i++) {
+	for (size_t i = 0; i < RESULT_SIDES; i++) {
 		bool used = false;
 
 		for (size_t k = 0; k < results->count; k++)
 			used |= !strcmp(result_side(&results->all[k]),
-					sides[i]);
+					side_name(i));
 		if (used)
-			fprintf(out, "<b class=%s>&#9679; %s</b> ", sides[i],
-				sides[i]);
+			fprintf(out, "<b class=%s>&#9679; %s</b> ",
+				side_name(i), side_name(i));
 	}
 	fputs("</p>\n", out);
 }
@@ -255,7 +257,7 @@ static void write_head(const struct results *results, FILE *out)
 	write_legend(results, out);
 }
 
-void results_write_page(const struct results *results, FILE *out)
+void results_write_html(const struct results *results, FILE *out)
 {
 	const struct result *end = results->all + results->count;
 

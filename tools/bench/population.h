@@ -1,12 +1,12 @@
 /* The many objects among which `kfdrt bench --scaling` makes its calls. */
-#ifndef KFDRT_TOOLS_BENCH_CROWD_H
-#define KFDRT_TOOLS_BENCH_CROWD_H
+#ifndef KFDRT_TOOLS_BENCH_POPULATION_H
+#define KFDRT_TOOLS_BENCH_POPULATION_H
 
 #include "bench/runtime.h"
 
-#define CROWD_COPY_BYTES (4 * KIB)
+#define POPULATION_COPY_BYTES (4 * KIB)
 
-enum population {
+enum population_kind {
 	POPULATION_IDLE,
 	POPULATION_DESTROYED,
 	POPULATION_PENDING,
@@ -25,7 +25,7 @@ struct population_text {
  * that are not streams have been used on the same stream. So whatever a library
  * remembers about a buffer or a stream is as large as the population makes it.
  */
-struct crowd {
+struct population {
 	const struct runtime *runtime;
 	void *stream, *device, *host;
 	void **members;
@@ -39,20 +39,21 @@ struct crowd {
 extern const struct population_text populations[POPULATION_COUNT];
 
 /* Make room for @count members, and run one copy. */
-struct crowd crowd_open(const struct runtime *runtime, size_t count);
+struct population population_open(const struct runtime *runtime, size_t count);
 
-void crowd_populate(struct crowd *crowd, enum population population);
+void population_fill(struct population *population, enum population_kind kind);
 
 /* Each of these three is one copy from the host to the device buffer. */
-void crowd_copy(const struct crowd *crowd, void *stream);
-kfdrt_batch *crowd_new_batch(const struct crowd *crowd);
-kfdrt_graph *crowd_new_graph(const struct crowd *crowd);
+void population_copy(const struct population *population, void *stream);
+kfdrt_batch *population_new_batch(const struct population *population);
+kfdrt_graph *population_new_graph(const struct population *population);
 
 /* Give the node of such a graph the same work again. */
-void crowd_update_graph(const struct crowd *crowd, kfdrt_graph *graph);
+void population_update_graph(const struct population *population,
+			     kfdrt_graph *graph);
 
 /* Stall the members, which must be streams, and queue a copy on each. */
-void crowd_stall(struct crowd *crowd);
-void crowd_release(struct crowd *crowd);
+void population_stall(struct population *population);
+void population_release(struct population *population);
 
 #endif

@@ -1,7 +1,6 @@
 /* The benchmark proper: each chosen shape by direction, method and engine. */
 #include "bench/results.h"
 #include "bench/trial.h"
-#include "common/text.h"
 
 #include <stdlib.h>
 
@@ -9,14 +8,6 @@
 #define SWEEP_STEP 4
 #define QUICK_SWEEP_STEP 128
 #define QUICK_SWEEP_MOST (16 * MIB)
-
-/* NULL stands for the other library. */
-static const char *const engines[] = { "auto", "shader", "sdma", "cpu", NULL };
-
-static bool is_named(const struct cli_list *list, const char *word)
-{
-	return list->count && is_selected(list, word);
-}
 
 static bool wants_direction(const struct settings *settings,
 			    const struct job *job)
@@ -41,12 +32,13 @@ static bool wants_engine(const struct settings *settings, const struct job *job)
 	if (!engine)
 		return settings->against && job->method != METHOD_PREPARED;
 	if (job->shape->flags & SHAPE_KERNEL)
-		return engine == engines[0];
+		return engine == engine_names[ENGINE_AUTO];
 	if (settings->engines.count)
-		return is_named(&settings->engines, engine);
-	if (engine == engines[0])
+		return is_selected(&settings->engines, engine);
+	if (engine == engine_names[ENGINE_AUTO])
 		return true;
-	return engine != engines[3] && (is_first || settings->methods.count);
+	return engine != engine_names[ENGINE_CPU] &&
+	       (is_first || settings->methods.count);
 }
 
 static bool wants(const struct settings *settings, const struct job *job)
@@ -59,9 +51,11 @@ static bool wants(const struct settings *settings, const struct job *job)
 
 static void add_ways(struct results *results, struct job job)
 {
-	for (size_t way = 0; way < METHOD_COUNT * COUNT_OF(engines); way++) {
-		job.method = way / COUNT_OF(engines);
-		job.engine = engines[way % COUNT_OF(engines)];
+	for (size_t way = 0; way < METHOD_COUNT * RESULT_SIDES; way++) {
+		size_t side = way % RESULT_SIDES;
+
+		job.method = way / RESULT_SIDES;
+		job.engine = side < ENGINE_COUNT ? engine_names[side] : NULL;
 		if (!wants(results->settings, &job))
 			continue;
 		results->all =
@@ -127,12 +121,12 @@ static bool run_all(struct results *results)
 	return sound;
 }
 
-static void write_page(const void *results, FILE *out)
+static void write_html(const void *results, FILE *out)
 {
-	results_write_page(results, out);
+	results_write_html(results, out);
 }
 
-int bench_shapes(const struct settings *settings)
+int bench_copies(const struct settings *settings)
 {
 	struct results results = { .settings = settings };
 	bool sound;
@@ -147,8 +141,8 @@ int bench_shapes(const struct settings *settings)
 			"no chosen shape has such a direction and method on this machine");
 	sound = run_all(&results);
 	results_print(&results);
-	if (settings->page)
-		sound &= write_file(settings->page, write_page, &results);
+	if (settings->html)
+		sound &= write_file(settings->html, write_html, &results);
 	for (size_t i = 0; i < results.count; i++)
 		result_free(&results.all[i]);
 	free(results.all);

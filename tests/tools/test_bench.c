@@ -226,6 +226,8 @@ static const struct example mistakes[] = {
 	{ "on '' bench --gpu 3", 1, .says = "GPU 3" },
 	{ "on '' bench --only tiny --direction h2d", 1,
 	  .says = "no chosen shape" },
+	{ "on '' bench --direction peer", 1, .says = "needs a second GPU" },
+	{ "kfdrt bench --direction up", 2, .says = "pageable-both See" },
 	{ "on '' bench --against ./absent.so", 1,
 	  .says = "--against: ./absent.so" },
 	{ "on '' bench --against libc.so.6", 1,

@@ -67,8 +67,7 @@ static void check_lists(const struct settings *settings,
 	else
 		check_words("engine", &settings->engines, engine_names,
 			    ENGINE_COUNT);
-	check_words("direction", &settings->directions, direction_names,
-		    DIRECTION_COUNT);
+	check_words("direction", &settings->directions, direction_names, H2H);
 	check_words("method", &settings->methods, method_names, METHOD_COUNT);
 }
 
@@ -168,7 +167,7 @@ static void parse(int argc, char **argv, struct settings *settings,
 		.about =
 			"Time copies by shape, direction and engine, and verify their bytes. Each measurement runs in a process of its own. On the simulator it reports host costs and counts only.",
 		.notes =
-			"With --scaling, the populations are idle, destroyed and pending streams, allocations, batches and graphs. --scale divides them, and is 1 by default. It takes one --engine, by default shader.\nExit status: 0 if every measurement was made, whatever it shows; otherwise 1.",
+			"With --host-cost and --scaling, --runs counts the processes that measure each figure, and is 5 by default.\nWith --scaling, the populations are idle, destroyed and pending streams, allocations, batches and graphs. --scale divides them, and is 1 by default. It takes one --engine, by default shader.\nExit status: 0 if every measurement was made, whatever it shows; otherwise 1.",
 		.options = options,
 	};
 

@@ -126,6 +126,18 @@ static void write_html(const void *results, FILE *out)
 	results_write_html(results, out);
 }
 
+static int fail_for_no_jobs(const struct settings *settings)
+{
+	const struct cli_list *directions = &settings->directions;
+
+	if (settings->machine.peer < 0 && directions->count &&
+	    is_selected(directions, direction_names[PEER]))
+		return cli_fail(
+			"the direction peer needs a second GPU that GPU %d can reach",
+			(int)settings->device);
+	return cli_fail("no chosen shape has such a direction and method");
+}
+
 int bench_copies(const struct settings *settings)
 {
 	struct results results = { .settings = settings };
@@ -137,8 +149,7 @@ int bench_copies(const struct settings *settings)
 			    : is_selected(&settings->only, shape->name))
 			add_shape(&results, shape);
 	if (!results.count)
-		return cli_fail(
-			"no chosen shape has such a direction and method on this machine");
+		return fail_for_no_jobs(settings);
 	sound = run_all(&results);
 	results_print(&results);
 	if (settings->html)

@@ -106,7 +106,8 @@ uint64_t cpu_process_ns(void)
 	uint64_t total = 0;
 
 	if (count < 0)
-		trial_fail("cannot list the threads: /proc is not mounted");
+		trial_fail("cannot list the threads in /proc: %s",
+			   strerror(errno));
 	for (int i = 0; i < count; i++)
 		total += read_clock(THREAD_CLOCK(threads[i]));
 	return total;

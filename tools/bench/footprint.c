@@ -87,6 +87,7 @@ double footprint_threads(void)
 	int count = list_threads(NULL);
 
 	if (count < 0)
-		trial_skip("/proc is not mounted");
+		trial_skip("cannot list the threads in /proc: %s",
+			   strerror(errno));
 	return count;
 }

@@ -73,7 +73,7 @@ double probe_lazy_registration(const struct probe *probe)
 			    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	uint64_t start;
 
-	/* Under ulimit -v, strict overcommit or ThreadSanitizer. */
+	/* This fails under ulimit -v, strict overcommit or ThreadSanitizer. */
 	if (memory == MAP_FAILED)
 		trial_skip("this process cannot reserve 1 TiB of addresses");
 

@@ -22,7 +22,7 @@ const char *results_note(const struct results *results, size_t *position)
 			? "Enqueue is the calling thread's CPU time in a run's calls."
 			: "Enqueue is the time in a run's calls.",
 		times_wanted(settings)
-			? "Complete runs from the first call to the end of the wait, and gives the bandwidth. GPU is the time between timestamps round the work."
+			? "Complete is the time from the first call to the end of the wait, and gives the bandwidth. GPU is the time between timestamps around the work."
 			: NULL,
 		settings->scale > 1 ? "The shapes are scaled down." : NULL,
 		results->lacks_batches

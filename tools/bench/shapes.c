@@ -30,12 +30,12 @@ const char *const direction_names[DIRECTION_COUNT] = {
 	"d2h",
 	"d2d",
 	"peer",
-	"h2h",
 	"registered-h2d",
 	"registered-d2h",
 	"pageable-h2d",
 	"pageable-d2h",
 	"pageable-both",
+	"h2h",
 };
 
 const enum memory direction_memory[DIRECTION_COUNT][2] = {

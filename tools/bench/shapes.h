@@ -15,12 +15,13 @@ enum direction {
 	D2H,
 	D2D,
 	PEER,
-	H2H,
 	REGISTERED_H2D,
 	REGISTERED_D2H,
 	PAGEABLE_H2D,
 	PAGEABLE_D2H,
 	PAGEABLE_BOTH,
+	/* Only --tune uses this one. No shape has it. */
+	H2H,
 	DIRECTION_COUNT,
 };
 

@@ -31,21 +31,28 @@ static int make_call(void *context)
 	_exit(EXIT_SUCCESS);
 }
 
+static __attribute__((format(printf, 2, 0))) _Noreturn void
+end_trial(int status, const char *format, va_list arguments)
+{
+	vfprintf(stderr, format, arguments);
+	putc('\n', stderr);
+	_exit(status);
+}
+
 void trial_fail(const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	vfprintf(stderr, format, arguments);
-	va_end(arguments);
-	putc('\n', stderr);
-	_exit(EXIT_FAILURE);
+	end_trial(EXIT_FAILURE, format, arguments);
 }
 
-void trial_skip(const char *cause)
+void trial_skip(const char *format, ...)
 {
-	fprintf(stderr, "%s\n", cause);
-	_exit(EXIT_SKIPPED);
+	va_list arguments;
+
+	va_start(arguments, format);
+	end_trial(EXIT_SKIPPED, format, arguments);
 }
 
 static const char *last_line(char *text)

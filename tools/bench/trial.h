@@ -18,8 +18,10 @@ bool trial_run(const struct settings *settings, void (*run)(void *context),
 _Noreturn void trial_fail(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 
-/* Likewise, if the machine lacks what the trial needs: that is no failure. */
-_Noreturn void trial_skip(const char *cause);
+/* End the calling trial because the machine lacks what it needs. That is not a
+ * failure. */
+_Noreturn void trial_skip(const char *format, ...)
+	__attribute__((format(printf, 1, 2)));
 
 /* Say on stderr which trial is next, once the whole has lasted a while. */
 void trial_progress(size_t done, size_t total, const char *format, ...)

@@ -36,8 +36,9 @@ static uint64_t parse_number(const char *key, const char *text, uint64_t min,
 
 	if (!text || !cli_number(text, &value) || value < min || value > max)
 		cli_misuse("%s is \"%s\"; use a whole number from %" PRIu64
-			   " to %" PRIu64,
-			   key, text ? text : "", min, max);
+			   " to %" PRIu64 "%s",
+			   key, text ? text : "", min, max,
+			   max >= 4096 ? ", such as 4096 or 4K" : "");
 	return value;
 }
 
@@ -66,15 +67,21 @@ static void parse_box(struct group *group, char *text)
 	group->depth = text ? parse_number("the depth", text, 1, MAX_BYTES) : 1;
 }
 
-static void parse_setting(struct group *group, const char *key, char *value,
+/* Return: false if there is no setting @key. */
+static bool parse_setting(struct group *group, const char *key, char *value,
 			  int gpu)
 {
-	if (!strcasecmp(key, "count"))
-		group->count = parse_number(key, value, 1, KFDRT_MAX_ENTRIES);
-	else if (!strcasecmp(key, "size"))
+	bool is_size = !strcasecmp(key, "size"),
+	     is_box = !strcasecmp(key, "box");
+
+	if (group->width && (group->box ? is_size : is_box))
+		cli_misuse("a group takes size= or box=, but not both");
+	if (is_size)
 		group->width = parse_number(key, value, 1, MAX_BYTES);
-	else if (!strcasecmp(key, "box"))
+	else if (is_box)
 		parse_box(group, value);
+	else if (!strcasecmp(key, "count"))
+		group->count = parse_number(key, value, 1, KFDRT_MAX_ENTRIES);
 	else if (!strcasecmp(key, "pitch"))
 		group->pitch = parse_number(key, value, 1, MAX_BYTES);
 	else if (!strcasecmp(key, "offset"))
@@ -84,29 +91,48 @@ static void parse_setting(struct group *group, const char *key, char *value,
 	else if (!strcasecmp(key, "to"))
 		group->to = parse_end(key, value, gpu);
 	else
-		cli_misuse("a group has no setting \"%s\"", key);
+		return false;
+	return true;
 }
 
-static void parse_word(struct group *group, const char *word)
+/* Return: false if there is no flag @word. */
+static bool parse_flag(struct group *group, const char *word)
 {
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		if (!strcasecmp(word, flags[i].name)) {
 			group->flags |= flags[i].bit;
-			return;
+			return true;
 		}
 	}
 	if (strcasecmp(word, "adjacent") != 0)
-		cli_misuse("a group has no flag \"%s\"", word);
+		return false;
 	group->adjacent = true;
+	return true;
 }
 
+/* A setting that lacks its value is told what an empty value would be told. */
+static void parse_part(struct group *group, char *part, int gpu)
+{
+	char *value = part + strspn(part, " "), empty[] = "";
+	const char *key = strsep(&value, "=");
+
+	if (parse_flag(group, key)) {
+		if (value)
+			cli_misuse("%s is a flag, and takes no value", key);
+	} else if (!parse_setting(group, key, value ? value : empty, gpu)) {
+		cli_misuse("a group has no %s \"%s\"",
+			   value ? "setting" : "flag", key);
+	}
+}
+
+/* Fill in the default pitch, and check the settings against each other. */
 static void complete(struct group *group)
 {
 	uint64_t bytes;
 
 	if (!group->width)
 		cli_misuse(
-			"a group needs size= or box=; join its parts with commas");
+			"each group needs size= or box=, as in count=4096,size=4K");
 	if (group->pitch && !group->box)
 		cli_misuse("pitch= is for a box");
 	if (!group->pitch)
@@ -130,15 +156,8 @@ struct group group_parse(char *text, int gpu)
 			       .to = { KIND_DEVICE, gpu } };
 	char *part;
 
-	while ((part = strtok_r(text, ",", &text))) {
-		char *value = part + strspn(part, " ");
-		const char *key = strsep(&value, "=");
-
-		if (value)
-			parse_setting(&group, key, value, gpu);
-		else
-			parse_word(&group, key);
-	}
+	while ((part = strtok_r(text, ",", &text)))
+		parse_part(&group, part, gpu);
 	complete(&group);
 	return group;
 }

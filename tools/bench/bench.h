@@ -11,6 +11,7 @@
 #define MIB ((size_t)1 << 20)
 #define GIB ((size_t)1 << 30)
 
+/* A cause is the text that says why a measurement failed or was skipped. */
 #define CAUSE_SIZE 320
 
 enum output_format {
@@ -23,10 +24,12 @@ struct machine {
 	struct kfdrt_device_info gpu;
 	char cpu[64];
 	int gpu_count;
-	int peer; /* a GPU within the chosen one's reach, or -1 */
+	/* The index of a GPU that the chosen one can reach, or -1. */
+	int peer;
 	bool simulated;
 };
 
+/* What the command line asks for, and the machine that it runs on. */
 struct settings {
 	struct machine machine;
 	enum output_format format;
@@ -47,24 +50,28 @@ static inline bool times_wanted(const struct settings *settings)
 /* Whether @list names @word, or is empty. */
 bool is_selected(const struct cli_list *list, const char *word);
 
-/* Ask in a child, so that this process stays free to load any runtime. */
+/* Fill in @settings->machine. A child process asks the library, so that this
+ * one stays free to load any runtime. Return: false, with a @cause, if that
+ * failed. */
 bool machine_describe(struct settings *settings, char cause[CAUSE_SIZE]);
 
 struct machine_summary {
 	char text[256];
 };
 
-/* The run's place in words, and the same facts as members of an object. */
+/* Name the GPU, the CPU and the version: as one line, or as members of an open
+ * JSON object. */
 struct machine_summary machine_summary(const struct settings *settings);
 void machine_write(const struct settings *settings, struct json *json);
 
-/* These two print the cause of a failure. The first changes nothing, so that a
- * long run can ask before it starts. */
+/* Both print the cause and return false if @path cannot be written.
+ * can_write_file() changes nothing, so a long benchmark can ask before it
+ * starts. */
 bool can_write_file(const char *path);
 bool write_file(const char *path, void (*write)(const void *context, FILE *out),
 		const void *context);
 
-/* The four things that the command does. Each returns an exit status. */
+/* The command's four modes. Each returns an exit status. */
 int bench_copies(const struct settings *settings);
 int bench_host_cost(const struct settings *settings);
 int bench_scaling(const struct settings *settings);

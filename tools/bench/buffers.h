@@ -1,4 +1,5 @@
-/* A layout's two buffers in a runtime's memory, and a model of their bytes. */
+/* A layout's two buffers in a runtime's memory, and the bytes that they should
+ * hold. */
 #ifndef KFDRT_TOOLS_BENCH_BUFFERS_H
 #define KFDRT_TOOLS_BENCH_BUFFERS_H
 
@@ -9,7 +10,9 @@ struct buffers {
 	const struct layout *layout;
 	void *stream;
 	const enum memory *kinds;
+	/* Both are indexed by enum buffer. A model is a copy in host memory. */
 	char *real[2], *model[2];
+	/* Pinned memory through which device memory is loaded and read back. */
 	char *bounce;
 };
 
@@ -17,13 +20,14 @@ struct buffers buffers_create(const struct runtime *runtime, void *stream,
 			      const struct layout *layout,
 			      enum direction direction);
 
-/* The layout, with the buffers' addresses. */
+/* Return: the layout's entries, with addresses in the real buffers. */
 struct work buffers_work(const struct buffers *buffers);
 
-/* Fill both with random bytes. */
+/* Fill both buffers, and their models, with the same random bytes. */
 void buffers_load(const struct buffers *buffers);
 
-/* End the trial unless the layout, and nothing else, has happened since. */
+/* Fail the trial unless the layout's copies, and nothing else, have changed the
+ * buffers since buffers_load(). */
 void buffers_verify(const struct buffers *buffers);
 
 #endif

@@ -9,8 +9,8 @@
 #include <sys/resource.h>
 
 /* Rings and buffers fault their pages in on their first lap. A caller is warm
- * once it has made this many entries without a page fault, or is out of time.
- */
+ * once it has made this many entries without a page fault, or is out of
+ * time. */
 #define QUIET_ENTRIES 1024
 #define WARM_SECONDS 2.0
 
@@ -25,7 +25,8 @@ const struct runtime *probe_runtime(const struct probe *probe)
 			    probe->engine);
 }
 
-/* Half of the allocations are at each end. */
+/* Fill @ends with the entries' shuffled addresses at one end. Each end gets
+ * half of the load's allocations. */
 static void place_ends(const struct load *load, const struct runtime *runtime,
 		       enum end end, void **ends, size_t count, size_t size)
 {

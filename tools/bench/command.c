@@ -1,4 +1,4 @@
-/* kfdrt bench: its options, and the choice among its four jobs. */
+/* kfdrt bench: its options, and the choice among its four modes. */
 #include "bench/cpu.h"
 #include "bench/host_cost.h"
 #include "bench/job.h"
@@ -16,7 +16,7 @@
 #define MAX_CPU 1023
 #define NO_CPU UINT64_MAX
 
-/* What only this file needs of the command line. */
+/* The options that no other file needs. */
 struct choices {
 	bool json, csv, list, host_cost, scaling, tune;
 	const char *output;
@@ -71,39 +71,39 @@ static void check_lists(const struct settings *settings,
 	check_words("method", &settings->methods, method_names, METHOD_COUNT);
 }
 
-static void refuse_if(bool given, const char *option, const char *job)
+static void refuse_if(bool given, const char *option, const char *mode)
 {
 	if (given)
-		cli_misuse("--%s does not go with --%s", option, job);
+		cli_misuse("--%s does not go with --%s", option, mode);
 }
 
 static void check_choices(const struct settings *settings,
 			  const struct choices *choices)
 {
-	const char *job = choices->tune	     ? "tune"
-			  : choices->scaling ? "scaling"
-					     : "host-cost";
+	const char *mode = choices->tune      ? "tune"
+			   : choices->scaling ? "scaling"
+					      : "host-cost";
 
 	refuse_if(choices->json && choices->csv, "json", "csv");
 	if (choices->output && !choices->tune)
 		cli_misuse("--output is for the profile of --tune");
 	if (choices->tune || choices->host_cost || choices->scaling) {
-		refuse_if(settings->html, "html", job);
-		refuse_if(settings->raw, "raw", job);
-		refuse_if(settings->directions.count, "direction", job);
-		refuse_if(settings->methods.count, "method", job);
+		refuse_if(settings->html, "html", mode);
+		refuse_if(settings->raw, "raw", mode);
+		refuse_if(settings->directions.count, "direction", mode);
+		refuse_if(settings->methods.count, "method", mode);
 	}
 	if (choices->tune || choices->scaling) {
-		refuse_if(choices->host_cost, "host-cost", job);
-		refuse_if(settings->against, "against", job);
+		refuse_if(choices->host_cost, "host-cost", mode);
+		refuse_if(settings->against, "against", mode);
 	}
 	if (choices->tune) {
-		refuse_if(choices->scaling, "scaling", job);
-		refuse_if(choices->csv, "csv", job);
-		refuse_if(settings->only.count, "only", job);
-		refuse_if(settings->engines.count, "engine", job);
+		refuse_if(choices->scaling, "scaling", mode);
+		refuse_if(choices->csv, "csv", mode);
+		refuse_if(settings->only.count, "only", mode);
+		refuse_if(settings->engines.count, "engine", mode);
 	}
-	refuse_if(choices->host_cost && settings->scale, "scale", job);
+	refuse_if(choices->host_cost && settings->scale, "scale", mode);
 	if (choices->scaling && settings->engines.count > 1)
 		cli_misuse("--scaling takes one engine");
 	if (choices->cpu != NO_CPU && !cpu_is_allowed((int)choices->cpu))

@@ -1,4 +1,5 @@
-/* The benchmark proper: each chosen shape by direction, method and engine. */
+/* The default mode, which times each chosen shape by direction, method and
+ * engine. */
 #include "bench/results.h"
 #include "bench/trial.h"
 
@@ -22,7 +23,8 @@ static bool wants_direction(const struct settings *settings,
 	return is_selected(&settings->directions, name);
 }
 
-/* Unless they are named, a shape's further methods run unforced only. */
+/* Unless --method or --engine says otherwise, only a shape's first method runs
+ * with forced engines. */
 static bool wants_engine(const struct settings *settings, const struct job *job)
 {
 	const char *engine = job->engine;
@@ -94,7 +96,8 @@ static void add_shape(struct results *results, const struct shape *shape)
 	}
 }
 
-/* Return: whether all ended well. What the library lacks is dropped. */
+/* Run the planned jobs, and drop those whose call the other library lacks.
+ * Return: true if no job failed. */
 static bool run_all(struct results *results)
 {
 	size_t planned = results->count;

@@ -5,8 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The first CPU past @after that the process may use, wrapping round; of NUMA
- * node @node if it has such a CPU. Call it before pinning. */
+/* Return: the next CPU after @after, wrapping around, that the process may use.
+ * A CPU of NUMA node @node is preferred. Call this before cpu_pin(), which
+ * leaves only one CPU allowed. */
 int cpu_next(int after, int node);
 
 bool cpu_is_allowed(int cpu);
@@ -17,15 +18,16 @@ bool cpu_is_allowed(int cpu);
  */
 void cpu_pin(int cpu);
 
+/* Return: the CPU time that the calling thread has used. */
 uint64_t cpu_thread_ns(void);
 
 /* The time that @clock shows between two readings with nothing in between. */
 double clock_overhead(uint64_t (*clock)(void));
 
 /*
- * Call @round for @seconds, and three times at least. It returns the time
- * between two readings of cpu_thread_ns(). Return: the median of those times,
- * less the clock's own cost.
+ * Call @round for @seconds, and three times at least. Each call must return the
+ * time between two readings of cpu_thread_ns(). Return: the median of those
+ * times, less the clock's own cost.
  */
 double cpu_median_round(double (*round)(void *context), void *context,
 			double seconds);

@@ -8,8 +8,8 @@
 /* The most that one size counts for, as a share of the better time. */
 #define MAX_LOSS 0.25
 
-/* Return: the loss from taking @time instead of @other, as a share of @other.
- */
+/* Return: the loss from taking @time instead of @other, as a share of
+ * @other. */
 static double loss(double time, double other)
 {
 	return fmin(fdim(time / other, 1), MAX_LOSS);

@@ -1,4 +1,4 @@
-/* Turning timings into settings. Pure. Times are above 0. */
+/* Choosing a profile's settings from timings. All times must be above 0. */
 #ifndef KFDRT_TOOLS_BENCH_CROSSOVER_H
 #define KFDRT_TOOLS_BENCH_CROSSOVER_H
 
@@ -19,9 +19,10 @@ size_t first_near_best(const double *times, size_t count);
 /*
  * One direction was timed alone on 1, 2, 4 and more engines, up to all of them.
  * With half of them it leaves the rest to the other direction. With more, two
- * directions take turns. Find which can lose less, alone or beside the other.
+ * directions take turns. Choose the count whose worse case, running alone or
+ * beside the other direction, loses less.
  *
- * Return: the index of the engines for one direction.
+ * Return: the index in @times of the count that one direction should get.
  */
 size_t engines_for_direction(const double *times, size_t count);
 

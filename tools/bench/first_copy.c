@@ -44,7 +44,8 @@ static void check(const char *name, hipError_t error)
 				   "hipGetErrorString"))(error));
 }
 
-/* strip(1) leaves the segments, and a table of sections of about 2 KiB. */
+/* Count a file up to the end of its last loadable segment. strip(1) leaves only
+ * about 2 KiB more, for the table of sections. */
 static int add_object(struct dl_phdr_info *object, size_t size, void *total)
 {
 	size_t end = 0;

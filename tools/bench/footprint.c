@@ -62,7 +62,8 @@ static double descriptor_buffers(const char *path)
 	return total;
 }
 
-/* One GPU is open, so the descriptors that have buffers are duplicates. */
+/* Only one GPU is open, so all descriptors that show buffers show the same
+ * ones. Count the first. */
 static double driver_buffers(void)
 {
 	glob_t found = { 0 };

@@ -1,4 +1,5 @@
-/* What the process holds now. A trial that cannot read it is skipped. */
+/* The memory and threads that the process holds now. If an amount cannot be
+ * read, the trial is skipped. */
 #ifndef KFDRT_TOOLS_BENCH_FOOTPRINT_H
 #define KFDRT_TOOLS_BENCH_FOOTPRINT_H
 
@@ -8,7 +9,7 @@ double footprint_heap(void);
 /* The bytes of GPU buffers, in pinned or device memory. */
 double footprint_pinned(void);
 
-/* The simulator's threads are left out. */
+/* The number of threads, without the simulator's. */
 double footprint_threads(void);
 
 #endif

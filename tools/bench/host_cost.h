@@ -5,6 +5,8 @@
 #include "bench/measurement.h"
 #include "bench/probes.h"
 
+/* A figure is measured with each of two engines forced, and through the other
+ * library. */
 enum side {
 	SIDE_SHADER,
 	SIDE_SDMA,
@@ -18,8 +20,10 @@ struct figure {
 	double (*measure)(const struct probe *probe);
 	struct reading (*cost)(const struct probe *probe);
 	struct load load;
-	bool no_engine; /* It copies nothing, so one engine's side will do. */
-	bool native; /* HIP has no such call */
+	/* The call copies nothing, so it is measured with one engine only. */
+	bool no_engine;
+	/* The call is of kfdrt's own API, and HIP has none like it. */
+	bool native;
 	enum unit unit;
 
 	/* The target is @most times the figure @base, or else @most itself. The
@@ -29,10 +33,12 @@ struct figure {
 	double most;
 };
 
+/* What was measured for one figure. */
 struct finding {
 	const struct figure *figure;
 	struct measurement sides[SIDE_COUNT];
-	const struct finding *base; /* or NULL */
+	/* The finding that the target is a multiple of, or NULL. */
+	const struct finding *base;
 };
 
 extern const char *const side_names[SIDE_COUNT];

@@ -22,7 +22,8 @@ static double limit_of(const struct finding *finding, enum side side)
 	return finding->figure->most * (base ? base->values.p50 : 1);
 }
 
-/* The median over that of the other library, warm or for the first call. */
+/* Return: the median, of warm or of first calls, divided by the other
+ * library's. */
 static double share_of(const struct finding *finding, enum side side,
 		       bool first)
 {

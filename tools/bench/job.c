@@ -18,7 +18,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Without --runs, a job repeats for so long, within these bounds. */
+/* Without --runs, a job repeats for this long, but between MIN_RUNS and
+ * MAX_RUNS times. */
 #define SECONDS 0.2
 #define QUICK_SECONDS 0.01
 #define MIN_RUNS 3
@@ -96,7 +97,8 @@ static void open_runtime(struct session *session, int device)
 			     settings->machine.peer, job->engine);
 }
 
-/* The simulator's SDMA is far quicker than its shaders. */
+/* Load or verify the buffers on the quickest engine, whichever one the job
+ * forces. On the simulator that is SDMA, since it interprets shaders. */
 static void use_buffers(const struct session *session,
 			void (*use)(const struct buffers *buffers))
 {
@@ -196,7 +198,8 @@ static bool set_up(struct session *session, int device)
 	session->open_gate = runtime->alloc(MEMORY_PINNED, sizeof(uint32_t));
 	*session->open_gate = 1;
 
-	/* Loaded again, so that what is verified is the work of timed runs. */
+	/* Load the buffers again after the warm-up run, so that the
+	 * verification checks the work of the timed runs. */
 	use_buffers(session, buffers_load);
 	run_once(session, 0);
 	use_buffers(session, buffers_load);
@@ -235,7 +238,7 @@ static unsigned int start_others(const struct session *session)
 				      (int)(settings->device + others) % gpus);
 	}
 	while (session->shared->ready < others) {
-		/* It has given its cause already. */
+		/* A process that ended early has printed its cause already. */
 		if (waitpid(-1, NULL, WNOHANG) > 0)
 			_exit(EXIT_FAILURE);
 		usleep(1000);
@@ -243,7 +246,8 @@ static unsigned int start_others(const struct session *session)
 	return others + 1;
 }
 
-/* Of another library, only the simulator can tell. */
+/* kfdrt has counters of its own. Another library's work can be counted only by
+ * the simulator. */
 static void read_counts(const struct session *session,
 			double counts[COUNT_KINDS])
 {

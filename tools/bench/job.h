@@ -1,4 +1,5 @@
-/* Running one shape, one way, many times, with its bytes verified. */
+/* A job runs one shape many times, with one direction, method and engine, and
+ * then verifies the bytes. */
 #ifndef KFDRT_TOOLS_BENCH_JOB_H
 #define KFDRT_TOOLS_BENCH_JOB_H
 
@@ -18,19 +19,24 @@ extern const char *const engine_names[ENGINE_COUNT];
 
 struct job {
 	const struct shape *shape;
-	size_t count, size; /* for its layout */
+	/* The arguments for shape_layout(). */
+	size_t count, size;
 	enum direction direction;
 	enum method method;
-	const char *engine; /* NULL: the other library, as it chooses */
-	const char *profile; /* settings that replace the user's, or NULL */
+	/* One of engine_names, or NULL to run the other library. */
+	const char *engine;
+	/* Lines of a profile that replaces the user's, or NULL. */
+	const char *profile;
 };
 
-/* In nanoseconds, for a whole run. */
+/* Each metric is a time in nanoseconds, for a whole run. */
 enum metric {
-	METRIC_ENQUEUE, /* in the calls */
-	METRIC_COMPLETE, /* from the first call to the end of the wait */
-	METRIC_GPU, /* between timestamps round the work, in runs of their own
-		     */
+	/* The time spent in the calls. */
+	METRIC_ENQUEUE,
+	/* The time from the first call to the end of the wait. */
+	METRIC_COMPLETE,
+	/* The time between timestamps around the work, in separate runs. */
+	METRIC_GPU,
 	METRIC_COUNT,
 };
 
@@ -59,6 +65,7 @@ struct result {
 extern const char *const metric_names[METRIC_COUNT];
 extern const char *const count_names[COUNT_KINDS];
 
+/* Run @job in a trial. The caller passes @result to result_free(). */
 void job_run(const struct settings *settings, const struct job *job,
 	     struct result *result);
 void result_free(struct result *result);

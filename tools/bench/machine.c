@@ -1,4 +1,4 @@
-/* What a run was made on. */
+/* Describing the GPU and the CPU that the benchmark runs on. */
 #include "bench/runtime.h"
 #include "bench/simulator.h"
 #include "bench/trial.h"

@@ -17,8 +17,8 @@ enum unit {
 	UNIT_PERCENT,
 };
 
-/* What one process finds. A call's cost is given warm, and also as the first
- * call after a wait. Other figures have NaN for the latter. */
+/* A reading is what one process measured. A call's cost is given warm, and also
+ * as the first call after a wait. Other figures have NaN for the latter. */
 struct reading {
 	double value, first;
 };
@@ -43,15 +43,17 @@ struct measurement {
 
 extern const char *const unit_names[];
 
-/* Take all repeats of all of them, and print the cause of each failure.
- * Return: whether there was none. */
+/* Take every repeat of every measurement, and print the cause of each failure.
+ * Return: true if nothing failed. */
 bool measurements_take(const struct settings *settings,
 		       struct measurement *const *list, size_t count);
 
-/* "holds", "misses", or "" if either number is NaN. */
+/* Return: "holds" if @value is at most @target, "misses" if it is more, and ""
+ * if either is NaN. */
 const char *verdict_of(double value, double target);
 
-/* @value with its unit, or for CSV as a bare number. NaN gives no text. */
+/* Format @value with its unit, or if @bare as a plain number for CSV. NaN gives
+ * no text. */
 struct short_text value_text(double value, enum unit unit, bool bare);
 
 /* Add a cell with the measurement's cause if it has one, or else @verdict. */

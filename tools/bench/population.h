@@ -38,12 +38,14 @@ struct population {
 
 extern const struct population_text populations[POPULATION_COUNT];
 
-/* Make room for @count members, and run one copy. */
+/* Make room for @count members, and run one copy to warm the runtime up. */
 struct population population_open(const struct runtime *runtime, size_t count);
 
+/* Create the members, and use each of them once. */
 void population_fill(struct population *population, enum population_kind kind);
 
-/* Each of these three is one copy from the host to the device buffer. */
+/* Submit one copy from the host buffer to the device buffer, or make a batch or
+ * a graph of that copy. */
 void population_copy(const struct population *population, void *stream);
 kfdrt_batch *population_new_batch(const struct population *population);
 kfdrt_graph *population_new_graph(const struct population *population);
@@ -54,6 +56,8 @@ void population_update_graph(const struct population *population,
 
 /* Stall the members, which must be streams, and queue a copy on each. */
 void population_stall(struct population *population);
+
+/* Open the gate, so that the stalled copies run. */
 void population_release(struct population *population);
 
 #endif

@@ -1,5 +1,5 @@
-/* The measurements of what one call, or one entry of a batch, costs its thread.
- */
+/* The measurements of what one call, or one entry of a batch, costs its
+ * thread. */
 #include "bench/caller.h"
 #include "bench/cpu.h"
 #include "bench/statistics.h"
@@ -113,7 +113,8 @@ static struct reading replay_cost(const struct probe *probe, size_t repeats)
 	return median_cost(probe, &caller, 1);
 }
 
-/* A round is as long as that of the copies which it is compared with. */
+/* A round has as many calls as a round of the single copies that its target
+ * refers to. */
 struct reading probe_replay(const struct probe *probe)
 {
 	return replay_cost(probe, probe->settings->quick ? 8 : ROUND_CALLS);

@@ -21,7 +21,8 @@ struct pair {
 	double alone[2][PAIR_ROUNDS], together[2][PAIR_ROUNDS];
 };
 
-/* Rounds last microseconds, less than waking from a barrier takes. */
+/* Spin until both threads have arrived. A barrier will not do, because waking
+ * from one takes longer than a round lasts. */
 static void meet(struct pair *pair, size_t round)
 {
 	pair->arrivals++;
@@ -29,6 +30,7 @@ static void meet(struct pair *pair, size_t round)
 		continue;
 }
 
+/* Whether the other caller's round overlapped over half of this one's. */
 static bool ran_together(const struct caller callers[2], int self)
 {
 	const struct caller *own = &callers[self], *other = &callers[!self];
@@ -98,5 +100,6 @@ double probe_two_threads(const struct probe *probe)
 
 	double first = slowdown(&pair, 0), other = slowdown(&pair, 1);
 
+	/* Give the worse of the two, or NaN if either has no result. */
 	return first > other || isnan(first) ? first : other;
 }

@@ -4,12 +4,13 @@
 
 #include "bench/job.h"
 
-/* Those of one shape stand together. */
+/* The results of one shape are consecutive in @all. */
 struct results {
 	const struct settings *settings;
 	struct result *all;
 	size_t count;
-	bool lacks_batches; /* the other library does */
+	/* The other library has no batch calls. */
+	bool lacks_batches;
 };
 
 /* A side is one of kfdrt's engines or, after those, the other library. */
@@ -21,10 +22,11 @@ static inline const char *result_side(const struct result *result)
 	return result->job.engine ? result->job.engine : OTHER_LIBRARY;
 }
 
-/* What went wrong, or "". */
+/* Return: what went wrong, or "" if nothing did. */
 const char *result_remark(const struct result *result);
 
-/* Sentences on how to read the figures, one after each call, and then NULL. */
+/* Return: the next note on how to read the figures, or NULL after the last. Set
+ * *@position to 0 before the first call. */
 const char *results_note(const struct results *results, size_t *position);
 
 void results_print(const struct results *results);

@@ -1,5 +1,5 @@
-/* Results as one HTML page of plots, which needs no script and no other file.
- */
+/* Results as one HTML page of plots, which needs no script and no other
+ * file. */
 #include "bench/plot.h"
 #include "bench/results.h"
 
@@ -13,8 +13,8 @@
 #define ROW_LABEL_WIDTH 220
 #define ROWS_WIDTH 560
 
-/* The colours are Okabe and Ito's, which colour-blind readers can tell apart.
- */
+/* The colours are Okabe and Ito's, which colour-blind readers can tell
+ * apart. */
 static const char style[] =
 	":root{color-scheme:light dark}"
 	"body{font:15px/1.5 system-ui,sans-serif;max-width:74rem;margin:2rem auto;padding:0 1rem}"
@@ -29,7 +29,7 @@ static const char style[] =
 	".auto{color:#0072b2}.shader{color:#009e73}.sdma{color:#e69f00}"
 	".cpu{color:#56b4e9}.against{color:#cc79a7}";
 
-/* Results that stand together. */
+/* A range of consecutive results. */
 struct span {
 	const struct result *first, *end;
 };

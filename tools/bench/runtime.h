@@ -15,14 +15,16 @@ enum memory {
 	MEMORY_PAGEABLE,
 };
 
-/* Linear copies, or else boxes. */
+/* A list of copies. If @boxes is NULL, they are the linear ones in the three
+ * arrays. */
 struct work {
 	size_t count;
 	void **dsts, **srcs;
 	size_t *sizes;
 	struct kfdrt_box *boxes;
 
-	/* What the runtime has made of it ahead of time. */
+	/* The same work in the runtime's own form, made before the timing
+	 * starts. */
 	void *converted;
 };
 
@@ -71,20 +73,22 @@ const struct runtime *runtime_open(const char *library, int device, int peer,
  * NULL. */
 const char *own_hip_library(void);
 
-/* Of the native runtime, for what only it can do. */
+/* These need the native runtime. native_check() fails the trial if @error is
+ * not 0. */
 kfdrt_device *native_device(void);
 void native_check(int error);
 void *native_stream(uint32_t flags);
 void native_hold(void *stream, const void *gate);
 
-/* Of a HIP runtime. Each makes a call for every entry of @work. If the library
- * lacks the call, the trial is skipped. */
+/* These need a HIP runtime. Each makes a call for every entry of @work. If the
+ * library lacks the call, the trial is skipped. */
 void hip_launch_each(void *stream, const struct work *work);
 void hip_module_launch_each(void *stream, const struct work *work);
 void hip_fill_each(void *stream, const struct work *work);
 void hip_alloc_and_free_each(void *stream, const struct work *work);
 
-/* Likewise. It copies the left half of each of an entry's rows. */
+/* This one treats an entry as rows of COPY_2D_PITCH bytes, and copies the left
+ * half of each row. */
 void hip_copy_2d_each(void *stream, const struct work *work);
 #define COPY_2D_PITCH 128
 
@@ -92,13 +96,14 @@ void hip_copy_2d_each(void *stream, const struct work *work);
 void hip_capture_launches(void *stream, struct work *work);
 void hip_launch_graph(void *stream, const struct work *work);
 
-/* Fresh pages that no runtime knows of. */
+/* Map fresh pages that no runtime knows of. They stay until the trial ends. */
 void *pageable_alloc(size_t size);
 
-/* Room for @count linear copies. */
+/* Allocate a list of @count linear copies, for the caller to fill in. */
 struct work work_alloc(size_t count);
 
-/* The code object with the kernel "hold", which is the self-test's. */
+/* The self-test's code object, which has the kernels that the benchmark
+ * launches. */
 extern const char selftest_hsaco[], selftest_hsaco_end[];
 #define HOLD_KERNEL "hold"
 #define HOLD_LANES 64

@@ -65,7 +65,7 @@ static struct {
 	 hip.name)
 #define CALL(name, ...) check(#name, NEED(name)(__VA_ARGS__))
 
-/* The two forms that a list of boxes takes. */
+/* A list of boxes, in the forms that single calls and the batch call take. */
 struct converted_boxes {
 	hipMemcpy3DParms *singles;
 	hipMemcpy3DBatchOp *ops;
@@ -209,7 +209,8 @@ static void loop(void *stream, const struct work *work)
 			     work->sizes[i]);
 }
 
-/* Early versions of these two calls cannot do without *failed. */
+/* Early versions of the two batch calls do not accept NULL for the index of the
+ * failed entry. */
 static void batch(void *stream, const struct work *work)
 {
 	size_t failed;

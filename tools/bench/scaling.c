@@ -18,7 +18,8 @@ const char *scaling_name(size_t index)
 	return index < SCALING_FIGURES ? scaling_figures[index].name : NULL;
 }
 
-/* Whether --only has word @index, or none of the @count words from @first. */
+/* The @count names from @first are one category: populations or figures. Name
+ * @index of them is wanted if --only lists it, or lists none of them. */
 static bool is_wanted(const struct cli_list *only, size_t first, size_t count,
 		      size_t index)
 {

@@ -29,12 +29,13 @@ struct scaling_figure {
 	bool hip;
 	enum unit unit;
 
-	/* A time is that of @call. Its target limits the ratio. */
+	/* A figure that is a time measures @call. Its target is for the time
+	 * among many objects, divided by the time among few. */
 	void (*call)(const struct population *population);
 	enum pending_rule pending;
 
-	/* Any other figure is an amount that @read gives. Its target limits the
-	 * amount among many. */
+	/* Any other figure is an amount that @read gives. Its target is for the
+	 * amount among many objects. */
 	double (*read)(void);
 
 	double target; /* NaN means none. */
@@ -73,13 +74,15 @@ double scaling_call_cost(struct population *population,
 double scaling_member_cost(struct population *population,
 			   const struct scaling_case *what);
 
-/* What a burst of host work adds to an amount, at most and afterwards. */
+/* These return what a burst of host work adds to an amount: at its peak, and
+ * once the process has been idle for a while. */
 double scaling_burst_peak(struct population *population,
 			  const struct scaling_case *what);
 double scaling_burst_left(struct population *population,
 			  const struct scaling_case *what);
 
-/* Word @index of those that --only takes, or NULL. */
+/* Return: name @index among the populations and figures that --only takes, or
+ * NULL past the last. */
 const char *scaling_name(size_t index);
 
 /* There must be one row at least. */

@@ -1,4 +1,4 @@
-/* The measurements of `kfdrt bench --scaling`. Each is a trial's whole job. */
+/* The measurements of `kfdrt bench --scaling`. Each needs a trial to itself. */
 #include "bench/cpu.h"
 #include "bench/scaling.h"
 #include "common/child.h"

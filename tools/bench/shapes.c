@@ -15,7 +15,7 @@
 	 BIT(PAGEABLE_D2H))
 #define ANY_METHOD (BIT(METHOD_COUNT) - 1)
 
-/* Untouched bytes that end each buffer. */
+/* Each buffer ends with this many bytes that no copy may touch. */
 #define CANARY_BYTES 256
 
 #define MIXED_LEAST 16
@@ -98,7 +98,8 @@ static void lay_blocks(struct layout *layout, size_t count, size_t size)
 	scatter(layout, 16, false);
 }
 
-/* Each doubling of the size from MIXED_LEAST up to @most is as likely. */
+/* Draw sizes from MIXED_LEAST up to @most, so that each power-of-two range is
+ * equally likely. */
 static void draw_sizes(struct layout *layout, size_t count, size_t most,
 		       size_t multiple)
 {
@@ -135,7 +136,8 @@ static void lay_skewed(struct layout *layout, size_t count, size_t size)
 	scatter(layout, 16, false);
 }
 
-/* A solver's vectors, going in and out again and again. */
+/* Imitate the Laghos solver, which uploads and downloads the same vectors again
+ * and again. */
 static void lay_laghos(struct layout *layout, size_t count, size_t size)
 {
 	struct piece *pieces = reserve(layout, count);
@@ -181,8 +183,9 @@ static void lay_boxes(struct layout *layout, size_t count, size_t size)
 	layout->boxes = true;
 }
 
-/* In a grid of @cells cubed doubles with a layer of ghosts round it: the cells
- * that face neighbour @steps, or the ghosts that mirror them opposite. */
+/* The grid is a cube of doubles, @cells on a side, inside one layer of ghost
+ * cells. Return: the place of the cells that face the neighbour in direction
+ * @steps or, if @ghost, of the ghost cells on the opposite side. */
 static struct place in_grid(const int steps[3], size_t cells, bool ghost,
 			    enum buffer buffer)
 {
@@ -297,7 +300,8 @@ static uint64_t row_offset(const struct place *place, uint64_t y, uint64_t z)
 	return place->offset + y * place->row_pitch + z * place->slice_pitch;
 }
 
-/* Whole slices: some runtimes check a box against its pitches, not its rows. */
+/* Grow the buffer to hold @piece in whole slices, because some runtimes check a
+ * box by its pitches and not by the end of its last row. */
 static void cover(struct layout *layout, const struct piece *piece,
 		  const struct place *place)
 {

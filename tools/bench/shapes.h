@@ -1,4 +1,5 @@
-/* The workloads: which bytes of two buffers go where. Pure and seeded. */
+/* The workloads: which bytes of two buffers go where. They need no GPU, and are
+ * the same in every run. */
 #ifndef KFDRT_TOOLS_BENCH_SHAPES_H
 #define KFDRT_TOOLS_BENCH_SHAPES_H
 
@@ -36,13 +37,15 @@ extern const char *const direction_names[DIRECTION_COUNT];
 extern const enum memory direction_memory[DIRECTION_COUNT][2];
 extern const char *const method_names[METHOD_COUNT];
 
+/* One end of a piece. */
 struct place {
 	uint64_t offset;
 	uint32_t row_pitch, slice_pitch;
 	enum buffer buffer;
 };
 
-/* A linear copy has a height and a depth of 1. */
+/* A piece is one entry of a batch. A linear copy has a height and a depth of
+ * 1. */
 struct piece {
 	struct place dst, src;
 	uint32_t width, height, depth;
@@ -57,13 +60,20 @@ struct layout {
 	bool boxes;
 };
 
-#define SHAPE_QUICK 0x01 /* --quick runs it */
-#define SHAPE_SWEEP 0x02 /* one entry, at many sizes up to the shape's */
-#define SHAPE_STALLED 0x04 /* entry by entry, behind a long kernel */
-#define SHAPE_KERNEL 0x08 /* a kernel that ends at once, and no copy */
-#define SHAPE_SCALE_SIZE 0x10 /* scaling divides the size as well */
-#define SHAPE_EVERY_GPU 0x20 /* up to three more processes, on other GPUs */
-#define SHAPE_RESIDENT 0x40 /* the native runtime has a resident stream */
+/* --quick runs the shape. */
+#define SHAPE_QUICK 0x01
+/* It has one entry, which is timed at many sizes up to the shape's. */
+#define SHAPE_SWEEP 0x02
+/* It is submitted entry by entry, behind a kernel that blocks the stream. */
+#define SHAPE_STALLED 0x04
+/* It copies nothing, and launches a kernel that ends at once. */
+#define SHAPE_KERNEL 0x08
+/* --scale divides its size as well as its count. */
+#define SHAPE_SCALE_SIZE 0x10
+/* Up to three more processes run it at the same time, on other GPUs. */
+#define SHAPE_EVERY_GPU 0x20
+/* kfdrt runs it on a resident stream. */
+#define SHAPE_RESIDENT 0x40
 
 struct shape {
 	const char *name, *about;
@@ -76,15 +86,15 @@ struct shape {
 /* The list ends with a NULL name. */
 extern const struct shape shapes[];
 
-/* For tuning: shuffled blocks, and boxes of short rows, of any number and size.
- */
+/* --tune uses these two at any count and size: shuffled blocks, and boxes of
+ * short rows. */
 extern const struct shape shape_blocks, shape_boxes;
 
-/* The caller frees its pieces. */
+/* Lay out @shape. The caller frees the result's @pieces. */
 struct layout shape_layout(const struct shape *shape, size_t count,
 			   size_t size);
 
-/* Do to two buffers in host memory what the runtime should. */
+/* Make the layout's copies with memcpy(), in two buffers in host memory. */
 void layout_apply(const struct layout *layout, char *const buffers[2]);
 
 #endif

@@ -20,7 +20,8 @@ static void *run_timer(void *context)
 	expired = TEMP_FAILURE_RETRY(
 		sem_clockwait(&stall->cancel, CLOCK_MONOTONIC, &end));
 	*stall->gate = 1;
-	/* An ended thread's CPU time could not be read any more. */
+	/* Stay until stall_end(), because cpu_process_ns() cannot read the CPU
+	 * time of a thread that has ended. */
 	if (expired)
 		TEMP_FAILURE_RETRY(sem_wait(&stall->cancel));
 	return NULL;

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <semaphore.h>
 
-/* Start as { 0 }. It may be used again after stall_end(). */
+/* Zero it before its first use. It may be used again after stall_end(). */
 struct stall {
 	_Atomic uint32_t *gate;
 	unsigned int milliseconds;
@@ -15,7 +15,8 @@ struct stall {
 	sem_t cancel;
 };
 
-/* The timer is for a caller that blocks on the stream meanwhile. */
+/* Launch a kernel that blocks @stream. A timer ends it after @milliseconds, so
+ * that a caller which waits for the stream does not hang. */
 void stall_begin(struct stall *stall, const struct runtime *runtime,
 		 void *stream, unsigned int milliseconds);
 

@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* By nearest rank, so each is one of the samples. All are NaN if there is none.
- */
+/* Percentiles are by nearest rank, so each is one of the samples. With no
+ * samples, all four are NaN. */
 struct summary {
 	double min, p50, p99, max;
 };

@@ -6,8 +6,9 @@
 
 #define MAX_THREADS 256
 
-/* The simulator's are left out. With NULL it only counts, and has no limit.
- * Return: how many, or -1 without /proc. */
+/* List the process's threads, leaving out the simulator's. If @threads is NULL,
+ * only count them, with no limit. Return: their number, or -1 with errno
+ * set. */
 int list_threads(pid_t threads[MAX_THREADS]);
 
 #endif

@@ -8,7 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A log gets a line of progress this often, and a terminal starts after it. */
+/* A log gets a line of progress at the first of these intervals. A terminal is
+ * updated for every trial, once the second has passed. */
 #define PROGRESS_SECONDS 5.0
 #define TERMINAL_PROGRESS_SECONDS 0.5
 #define EXIT_SKIPPED 77
@@ -21,7 +22,8 @@ struct call {
 
 static bool line_is_open;
 
-/* _exit(): a trial leaves its memory and its runtime to the kernel. */
+/* A trial frees nothing and does not close its runtime, so it ends with
+ * _exit(). */
 static int make_call(void *context)
 {
 	const struct call *call = context;

@@ -12,12 +12,13 @@
 #define BATCH_ENTRIES 16
 #define LARGE_BYTES (256 * MIB)
 #define SMALL_ENTRY_BYTES 256
-/* The room that an entry takes in a table, and in one of pairs, which a batch
- * of so many equal entries gets. */
+/* An entry takes TABLE_ENTRY_BYTES in the shader's table, or PAIR_ENTRY_BYTES
+ * if the batch has at least PAIRS_MIN_ENTRIES of one size. */
 #define TABLE_ENTRY_BYTES 24
 #define PAIR_ENTRY_BYTES 11
 #define PAIRS_MIN_ENTRIES 64
 #define MAX_ENGINES 16
+/* The first experiments find this many settings about SDMA engines. */
 #define ENGINE_SETTINGS 3
 
 /* Makes the job that times @way, 0 or 1, at @point. */
@@ -25,6 +26,7 @@ typedef struct job job_maker(const struct tuning *tuning,
 			     enum direction direction, int way, uint64_t point,
 			     char profile[CAUSE_SIZE]);
 
+/* How an experiment's timings give the value of its setting. */
 enum rule {
 	RULE_FROM, /* the first point for the second way */
 	RULE_HALF_FROM, /* half of that */
@@ -63,7 +65,8 @@ static struct job blocks(enum direction direction, const char *engine,
 			     .engine = engine };
 }
 
-/* The engine counts and share are found first, and hold for what follows. */
+/* Add the settings about SDMA engines, which were found first, to the profile
+ * of a later experiment. */
 static void use_found(const struct tuning *tuning, char profile[CAUSE_SIZE])
 {
 	for (size_t i = 0; i < ENGINE_SETTINGS; i++) {
@@ -115,7 +118,8 @@ static struct job by_box_engine(const struct tuning *tuning,
 	return job;
 }
 
-/* Only an integrated GPU's memory is for the CPU to copy. */
+/* The CPU copies device memory only on an integrated GPU. On any other, compare
+ * copies from host to host. */
 static struct job by_cpu(const struct tuning *tuning, enum direction direction,
 			 int way, uint64_t size, char profile[CAUSE_SIZE])
 {
@@ -134,7 +138,7 @@ static struct job by_pinning(const struct tuning *tuning,
 	return blocks(direction, "auto", 1, size);
 }
 
-/* Left to itself, an integrated GPU would not stage. */
+/* An integrated GPU stages a copy only if SDMA is forced. */
 static struct job by_staging(const struct tuning *tuning,
 			     enum direction direction, int way, uint64_t half,
 			     char profile[CAUSE_SIZE])

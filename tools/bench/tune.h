@@ -26,7 +26,7 @@ struct tuning {
 	size_t count;
 };
 
-/* The text of the profile. @context is a struct tuning. */
+/* Write the text of the profile. @context is a struct tuning. */
 void tuning_write_profile(const void *context, FILE *out);
 void tuning_print_json(const struct tuning *tuning);
 

@@ -8,10 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* Between entries that are not adjacent. It keeps their alignment. */
+/* Lazy entries that are not adjacent start at multiples of this, which keeps
+ * their alignment. */
 #define GAP_BYTES 4096
 
-/* Where a group's entries are, at one end. */
+/* At one end of a group, entry i is at @first + i * @step. */
 struct placement {
 	char *first;
 	uint64_t step;
@@ -59,8 +60,8 @@ static void *allocate(struct end end, size_t size)
 
 /*
  * Nothing is copied, so entries can share their memory, and a batch larger than
- * the machine can be planned. Lazy pieces are mapped by address, so they
- * cannot.
+ * the machine can be planned. Entries in lazily registered memory cannot,
+ * because their plan depends on which addresses must be mapped.
  */
 static struct placement place(const struct group *group, struct end end)
 {

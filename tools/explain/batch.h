@@ -1,4 +1,5 @@
-/* A real batch, in real memory, that stands for the described one. */
+/* Turning the described groups into a real batch, in real memory, and planning
+ * it. */
 #ifndef KFDRT_TOOLS_EXPLAIN_BATCH_H
 #define KFDRT_TOOLS_EXPLAIN_BATCH_H
 

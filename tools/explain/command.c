@@ -22,7 +22,8 @@ struct total {
 };
 
 struct plan {
-	struct json json; /* without a file, the table is used */
+	/* Steps go to @json if it has a file, and otherwise to @table. */
+	struct json json;
 	struct table table;
 	struct total totals[COUNT_OF(engine_names)];
 	uint64_t steps, shown;
@@ -131,7 +132,8 @@ static void explain_in_text(const struct request *request, kfdrt_stream *stream,
 	table_free(&plan.table);
 }
 
-/* Through memory, so that a refused batch leaves no half of a document. */
+/* Build the document in memory, so that a refused batch does not leave half of
+ * one on standard output. */
 static void explain_in_json(const struct request *request, kfdrt_stream *stream,
 			    const struct gpu_setup *setup)
 {

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Of one group: far more than any machine holds. */
+/* A group may span this much, which is far more than any machine holds. */
 #define MAX_BYTES ((uint64_t)1 << 44)
 #define MAX_OFFSET 4095
 

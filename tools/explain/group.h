@@ -29,10 +29,11 @@ struct group {
 	bool box, adjacent;
 };
 
-/* A mistake prints its message and exits. @gpu is the stream's. */
+/* Parse one operand, modifying @text. An end that names no GPU gets @gpu. On a
+ * mistake, print a message and exit. */
 struct group group_parse(char *text, int gpu);
 
-/* From an entry's first byte to the next one's, were they adjacent. */
+/* Return: the distance from one entry to the next, if they are adjacent. */
 static inline uint64_t group_stride(const struct group *group)
 {
 	return group->pitch * group->height * group->depth;

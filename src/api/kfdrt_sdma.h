@@ -1,53 +1,95 @@
 /*
- * SDMA copies that a kernel starts itself, on a queue from
- * kfdrt_sdma_queue_create(). Include this in device code: C that clang compiles
- * for amdgcn, or HIP C++. It needs no device library.
+ * SDMA copies that a kernel starts itself, without help from the host.
  *
- * Any lanes of any waves may call these functions at once. The lanes of a wave
- * that call together share one submission, and waves take turns at the ring.
+ * The host creates a queue with kfdrt_sdma_queue_create(), and passes its ring
+ * to a kernel on the same GPU. The kernel calls kfdrt_sdma_copy(),
+ * kfdrt_sdma_wait() and kfdrt_sdma_wait_all(), which are at the end of this
+ * file. Include it in device code, which may be HIP C++, or C that clang
+ * compiles for amdgcn. It needs no device library.
+ *
+ * <kfdrt.h> defines the general terms. A wave is a group of 64 work-items that
+ * execute together, and a lane is one of them. The ring is the circular buffer
+ * that holds the queue's packets. The copies that the lanes of one wave start
+ * together on one queue form a submission. A ticket is the number of a
+ * submission, by which a kernel waits for it.
+ *
+ * Any lanes of any waves may call these functions at the same time; the waves
+ * take turns at the ring. The ring belongs to the host's queue, and tickets
+ * need no release.
  */
 #ifndef KFDRT_SDMA_H
 #define KFDRT_SDMA_H
 
 #include <stdint.h>
 
-/* The largest copy. */
+/* One copy has at most this many bytes. */
 #define KFDRT_SDMA_MAX_BYTES ((uint64_t)1 << 30)
 
-/* What a larger one gives in place of a ticket. It equals -E2BIG. */
+/* kfdrt_sdma_copy() returns this for a larger copy. It equals -E2BIG. */
 #define KFDRT_SDMA_TOO_BIG (-7)
 
-/* The submissions that may be unfinished. A wave that has one more waits. */
+/*
+ * A queue holds at most this many unfinished submissions. A wave that brings
+ * another waits until one has finished.
+ */
 #define KFDRT_SDMA_DEPTH 1024
 
-/* It holds that many submissions of 64 copies, and the padding at its end. */
+/*
+ * The ring has this many bytes, which is enough for KFDRT_SDMA_DEPTH
+ * submissions of 64 copies each and for the padding at its end.
+ */
 #define KFDRT_SDMA_RING_SIZE ((uint64_t)2 << 20)
 
 /*
- * A queue as kernels see it, in uncached device memory. Its fields are for this
- * header and the library. Compiled kernels depend on them, so they never move.
+ * This is a queue as kernels see it, in uncached device memory. Only this
+ * header and the library may access its fields. Compiled kernels depend on
+ * their offsets, so those never change. The reserved fields keep words that
+ * different parties write in separate cache lines.
  */
 struct kfdrt_sdma_ring {
+	/* This points to the KFDRT_SDMA_RING_SIZE bytes of the ring. */
 	uint32_t *words;
+	/*
+	 * A wave stores the new @tail at both of these addresses, which tells
+	 * the engine of the new packets.
+	 */
 	uint64_t *write_pointer, *doorbell;
+	/* This is padding. */
 	uint64_t reserved0[13];
-	/* These count submissions: those that have taken their place in line,
-	 * those that are in the ring, and those that the engine has finished.
+	/*
+	 * @started counts the submissions that have been given a turn, and
+	 * @reserved1 is padding.
 	 */
 	uint64_t started, reserved1[15];
+	/* This counts the submissions whose packets are in the ring. */
 	uint64_t published;
-	uint64_t tail; /* Bytes written, which never wrap. */
+	/* This counts all bytes ever written to the ring, and does not wrap. */
+	uint64_t tail;
+	/* This is padding. */
 	uint64_t reserved2[14];
+	/* This counts the finished submissions. The engine increments it. */
 	uint64_t finished;
 };
 
-/* Layouts: SDMA_PKT_COPY_LINEAR and SDMA_PKT_ATOMIC in Linux's
- * vega10_sdma_pkt_open.h. A dword of 0 is a NOP. */
+/*
+ * This is the first word of a packet that copies a range. Its layout is
+ * SDMA_PKT_COPY_LINEAR in Linux's vega10_sdma_pkt_open.h.
+ */
 #define KFDRT_SDMA_COPY_HEADER 0x00000001
+/* That packet has this many bytes. */
 #define KFDRT_SDMA_COPY_BYTES 28
+/*
+ * This is the first word of a packet that adds to a 64-bit counter. Its layout
+ * is SDMA_PKT_ATOMIC in the same file.
+ */
 #define KFDRT_SDMA_ADD_HEADER 0x5e00000a
+/* That packet has this many bytes. */
 #define KFDRT_SDMA_ADD_BYTES 32
 
+/*
+ * This macro declares a device function. It is undefined when the compiler
+ * targets only the host, which then sees none of the functions below.
+ */
 #if defined(__HIP__)
 #define KFDRT_SDMA_FUNCTION \
 	static inline __attribute__((device, always_inline, convergent))
@@ -58,20 +100,24 @@ struct kfdrt_sdma_ring {
 
 #ifdef KFDRT_SDMA_FUNCTION
 
-/* ---- The parts of the three functions at the end ---- */
+/* ---- Internal helpers, which kernels must not call ---- */
 
-/* These are at system scope, so they go past the caches. */
+/* These load and store at system scope, and so bypass the caches. */
 #define KFDRT_SDMA_LOAD(from) __atomic_load_n(from, __ATOMIC_RELAXED)
 #define KFDRT_SDMA_STORE(to, value) \
 	__atomic_store_n(to, value, __ATOMIC_RELAXED)
 
-/* Wait until the wave's loads and stores are done. For uncached memory that
- * orders them as a fence would, without a write-back of the whole L2. */
+/*
+ * Wait until the wave's loads and stores have completed. For uncached memory
+ * this orders them as a fence would, but does not write back the whole L2
+ * cache.
+ */
 KFDRT_SDMA_FUNCTION void kfdrt_sdma_drain(void)
 {
 	__asm__ volatile("s_waitcnt vmcnt(0) lgkmcnt(0)" ::: "memory");
 }
 
+/* Return the @value that lane number @lane of this wave holds. */
 KFDRT_SDMA_FUNCTION uint64_t kfdrt_sdma_from_lane(uint64_t value, int lane)
 {
 	uint32_t low = __builtin_amdgcn_readlane((uint32_t)value, lane);
@@ -81,6 +127,7 @@ KFDRT_SDMA_FUNCTION uint64_t kfdrt_sdma_from_lane(uint64_t value, int lane)
 	return (uint64_t)high << 32 | low;
 }
 
+/* Store @value as two words at @out, and return the address after them. */
 KFDRT_SDMA_FUNCTION uint32_t *kfdrt_sdma_put(uint32_t *out, uint64_t value)
 {
 	KFDRT_SDMA_STORE(&out[0], (uint32_t)value);
@@ -88,7 +135,10 @@ KFDRT_SDMA_FUNCTION uint32_t *kfdrt_sdma_put(uint32_t *out, uint64_t value)
 	return out + 2;
 }
 
-/* Wait for the earlier submissions to be in the ring, and for room in it. */
+/*
+ * Wait until the ring has room for submission number @turn, and all earlier
+ * submissions are in it.
+ */
 KFDRT_SDMA_FUNCTION void kfdrt_sdma_await_turn(struct kfdrt_sdma_ring *ring,
 					       uint64_t turn)
 {
@@ -96,7 +146,10 @@ KFDRT_SDMA_FUNCTION void kfdrt_sdma_await_turn(struct kfdrt_sdma_ring *ring,
 
 	while (turn - KFDRT_SDMA_LOAD(&ring->finished) >= KFDRT_SDMA_DEPTH)
 		__builtin_amdgcn_s_sleep(32);
-	/* Waves far back in the line look seldom, to leave the word free. */
+	/*
+	 * A wave whose turn is far off polls less often, so that it does not
+	 * delay the store that it is waiting for.
+	 */
 	while ((ahead = turn - KFDRT_SDMA_LOAD(&ring->published))) {
 		if (ahead > 2)
 			__builtin_amdgcn_s_sleep(32);
@@ -105,8 +158,11 @@ KFDRT_SDMA_FUNCTION void kfdrt_sdma_await_turn(struct kfdrt_sdma_ring *ring,
 	kfdrt_sdma_drain();
 }
 
-/* Each store has to land before the next: the engine may poll the write
- * pointer, and the next wave's doorbell must not overtake this one. */
+/*
+ * Hand the packets up to @tail to the engine, and pass the turn on. Each store
+ * has to complete before the next, because the engine may poll the write
+ * pointer, and the next wave's doorbell write must not overtake this one.
+ */
 KFDRT_SDMA_FUNCTION void kfdrt_sdma_publish(struct kfdrt_sdma_ring *ring,
 					    uint64_t turn, uint64_t tail)
 {
@@ -122,8 +178,11 @@ KFDRT_SDMA_FUNCTION void kfdrt_sdma_publish(struct kfdrt_sdma_ring *ring,
 	KFDRT_SDMA_STORE(&ring->published, turn + 1);
 }
 
-/* Write a copy for each of @lanes, which are the active ones, and then a packet
- * that counts the submission as finished. Return: its ticket. */
+/*
+ * Write a copy packet for each active lane, and then a packet that counts the
+ * submission as finished. @lanes is the mask of the active lanes. Return the
+ * submission's ticket.
+ */
 KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_submit(struct kfdrt_sdma_ring *ring,
 					      uint64_t lanes, uint64_t dst,
 					      uint64_t src, uint32_t size)
@@ -143,7 +202,10 @@ KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_submit(struct kfdrt_sdma_ring *ring,
 
 	tail = KFDRT_SDMA_LOAD(&ring->tail);
 	at = tail % KFDRT_SDMA_RING_SIZE;
-	/* As ROCr does, keep a submission from crossing the ring's end. */
+	/*
+	 * As in ROCr, a submission never crosses the ring's end. The rest of
+	 * the ring is filled with zeros, which are NOP packets.
+	 */
 	if (at + bytes > KFDRT_SDMA_RING_SIZE) {
 		for (uint64_t i = at / 4 + rank; i < KFDRT_SDMA_RING_SIZE / 4;
 		     i += count)
@@ -161,7 +223,10 @@ KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_submit(struct kfdrt_sdma_ring *ring,
 		out = kfdrt_sdma_put(kfdrt_sdma_put(out, 1), 0);
 		KFDRT_SDMA_STORE(out, 0);
 	}
-	/* The barriers keep the compiler from letting lanes run ahead. */
+	/*
+	 * The barriers keep the compiler from publishing the submission before
+	 * all lanes have written their packets.
+	 */
 	__builtin_amdgcn_wave_barrier();
 	if (!rank)
 		kfdrt_sdma_publish(ring, turn, tail + bytes);
@@ -169,16 +234,23 @@ KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_submit(struct kfdrt_sdma_ring *ring,
 	return (int64_t)turn + 1;
 }
 
-/* ---- What kernels call ---- */
+/* ---- Functions for kernels ---- */
 
 /**
- * Start a copy of @size bytes, at any alignment, between two ranges that do not
- * overlap and that this kernel could touch without a page fault. The engine
- * sees all that the calling lane could see. Copies run in any order, so leave
- * both ranges alone until the copy has been waited for.
+ * Start a copy of @size bytes from @src to @dst on the queue @ring. The ranges
+ * may have any alignment, but must not overlap, and this kernel must be able to
+ * access both without a page fault. The copy sees every write that the calling
+ * lane can see.
  *
- * Return: a ticket for kfdrt_sdma_wait(), or KFDRT_SDMA_TOO_BIG with nothing
- * started. A bad address is a fault of the GPU, which the host's wait reports.
+ * The call waits for its turn and for room in the ring, but not for the copy.
+ * Copies run in any order. Until a kernel has waited for this one, both ranges
+ * must stay valid, nothing may write the source, and nothing may access the
+ * destination. The addresses are not checked: a bad one is a memory fault of
+ * the GPU, which the host's wait reports as -EFAULT.
+ *
+ * Return: a ticket for kfdrt_sdma_wait(), which is 0 if @size is 0, or:
+ *   KFDRT_SDMA_TOO_BIG  @size is more than KFDRT_SDMA_MAX_BYTES. The calling
+ *                       lane has started no copy.
  */
 KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_copy(struct kfdrt_sdma_ring *ring,
 					    void *dst, const void *src,
@@ -187,9 +259,12 @@ KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_copy(struct kfdrt_sdma_ring *ring,
 	int64_t ticket = size > KFDRT_SDMA_MAX_BYTES ? KFDRT_SDMA_TOO_BIG : 0;
 	uint64_t left = __builtin_amdgcn_ballot_w64(size && !ticket);
 
-	/* The engine does not look in the L2, where the source may still be. */
+	/*
+	 * The source may still be in the L2 cache, which the engine does not
+	 * read, so write the cache back.
+	 */
 	__builtin_amdgcn_fence(__ATOMIC_RELEASE, "");
-	/* Lanes may name different queues. Each round serves one queue. */
+	/* Lanes may name different queues, so each round serves one queue. */
 	while (left) {
 		uint64_t first = kfdrt_sdma_from_lane((uint64_t)ring,
 						      __builtin_ctzll(left));
@@ -206,11 +281,14 @@ KFDRT_SDMA_FUNCTION int64_t kfdrt_sdma_copy(struct kfdrt_sdma_ring *ring,
 }
 
 /**
- * Wait for the copy that gave @ticket, and for all with lower tickets on that
- * queue. The calling lane then sees their bytes. Any lane of this or a later
- * kernel may wait for a ticket.
+ * Wait, without a timeout, for the copies of @ticket and of all lower tickets
+ * on the queue @ring. The calling lane then sees the bytes that they wrote. Any
+ * lane of this or a later kernel may wait for a ticket, any number of times.
+ * The ticket must come from the same queue, or the wait may never end.
  *
- * Return: 0, or @ticket if that is an error.
+ * Return: 0, or:
+ *   KFDRT_SDMA_TOO_BIG  @ticket is that error, so there was no copy to wait
+ *                       for.
  */
 KFDRT_SDMA_FUNCTION int kfdrt_sdma_wait(struct kfdrt_sdma_ring *ring,
 					int64_t ticket)
@@ -221,7 +299,10 @@ KFDRT_SDMA_FUNCTION int kfdrt_sdma_wait(struct kfdrt_sdma_ring *ring,
 	return ticket < 0 ? (int)ticket : 0;
 }
 
-/** Wait likewise for every copy that has been started on the queue so far. */
+/**
+ * Wait as kfdrt_sdma_wait() does for every copy that any wave has started on
+ * the queue @ring so far. The call cannot fail.
+ */
 KFDRT_SDMA_FUNCTION void kfdrt_sdma_wait_all(struct kfdrt_sdma_ring *ring)
 {
 	kfdrt_sdma_wait(ring, (int64_t)KFDRT_SDMA_LOAD(&ring->started));

@@ -2319,6 +2319,20 @@ int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 		      kfdrt_module **module);
 
 /**
+ * Load an image as kfdrt_module_load() does, when the caller does not know its
+ * size, as with one that the compiler has embedded in the program. The caller
+ * unloads *@module with kfdrt_module_unload().
+ *
+ * The call believes the sizes in the image's own headers, up to 4 GiB, so a
+ * damaged image can make it read past the end of the buffer. Use it only for
+ * images that you trust.
+ *
+ * Return: 0 or any error of kfdrt_module_load().
+ */
+int kfdrt_module_load_unsized(kfdrt_device *device, const void *image,
+			      kfdrt_module **module);
+
+/**
  * Unload @module, after which its kernels, variables and names are invalid. The
  * call first waits as kfdrt_free() does, and so for all pending kernels. A NULL
  * @module is ignored. The call reports no error: if the wait fails, the handle

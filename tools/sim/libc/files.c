@@ -60,7 +60,7 @@ static bool is_unreadable(int fd)
 {
 	struct handle handle;
 
-	return faults.denied_by_cgroup && handle_from_fd(fd, &handle) &&
+	return faults_refuse_reads() && handle_from_fd(fd, &handle) &&
 	       handle.kind == HANDLE_UNREADABLE;
 }
 

@@ -2,6 +2,9 @@
 #include "raw.h"
 
 #include <amdgpu_drm.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 #define SIZE (16 * MIB)
@@ -50,6 +53,75 @@ START_TEST(a_dmabuf_crosses_processes_and_outlives_its_exporter)
 	kept = mmap(NULL, PAGE, PROT_READ, MAP_SHARED, shared_fd, 0);
 	ck_assert_ptr_ne(kept, MAP_FAILED);
 	ck_assert_int_eq(*kept, 42);
+}
+END_TEST
+
+struct writer {
+	uint64_t *words;
+	_Atomic uint64_t rounds;
+	atomic_bool stop;
+};
+
+#define WRITER_STRIDE (MIB / sizeof(uint64_t))
+
+/* Add 1 to a word in each MiB, in rounds, as a thread that takes no signals. */
+static void *count_in_buffer(void *argument)
+{
+	struct writer *writer = argument;
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	while (!writer->stop) {
+		for (size_t i = 0; i < SIZE / MIB; i++)
+			writer->words[i * WRITER_STRIDE]++;
+		writer->rounds++;
+	}
+	return NULL;
+}
+
+START_TEST(an_export_keeps_what_another_thread_writes_meanwhile)
+{
+	struct raw_buffer buffer = raw_buffer(SIZE, _i ? RAW_VRAM : RAW_GTT);
+	struct writer writer = { .words = (uint64_t *)buffer.bytes };
+	pthread_t thread;
+	int fd;
+
+	memset(buffer.bytes, 0, SIZE);
+	ck_assert_int_eq(
+		pthread_create(&thread, NULL, count_in_buffer, &writer), 0);
+	while (!writer.rounds)
+		sched_yield();
+	ck_assert_int_eq(raw_export(&buffer, &fd), 0);
+	writer.stop = true;
+	ck_assert_int_eq(pthread_join(thread, NULL), 0);
+	for (size_t i = 0; i < SIZE / MIB; i++)
+		ck_assert_uint_eq(writer.words[i * WRITER_STRIDE],
+				  writer.rounds);
+}
+END_TEST
+
+static int store_to_a_read_only_page_after_an_export(void)
+{
+	volatile char *page;
+	struct raw_buffer buffer;
+	int fd;
+
+	raw_start();
+	buffer = raw_buffer(PAGE, RAW_GTT);
+	page = buffer.bytes;
+	signal(SIGSEGV, SIG_DFL);
+	if (mprotect(buffer.bytes, PAGE, PROT_READ) || raw_export(&buffer, &fd))
+		return 1;
+	*page = 1;
+	return 0;
+}
+
+START_TEST(an_export_hides_no_fault_of_the_program)
+{
+	ck_assert_int_eq(
+		raw_in_child(store_to_a_read_only_page_after_an_export) & 0x7f,
+		SIGSEGV);
 }
 END_TEST
 
@@ -297,6 +369,10 @@ void add_dmabuf_tests(Suite *suite)
 	tcase_add_checked_fixture(tests, raw_start, NULL);
 	tcase_add_test(tests,
 		       a_dmabuf_crosses_processes_and_outlives_its_exporter);
+	tcase_add_loop_test(
+		tests, an_export_keeps_what_another_thread_writes_meanwhile, 0,
+		2);
+	tcase_add_test(tests, an_export_hides_no_fault_of_the_program);
 	tcase_add_test(tests, only_buffers_are_dmabufs);
 	tcase_add_test(tests,
 		       an_untouched_dmabuf_is_described_by_its_memory_alone);

@@ -125,7 +125,7 @@ static int move_to_own_file(struct buffer *buffer)
 	if (fd < 0)
 		return -errno;
 	suspend_gpus(true);
-	views_detach_buffer(buffer);
+	views_begin_move(buffer);
 	moved = !ftruncate(fd, (off_t)buffer_size(buffer)) &&
 		!fcntl(fd, F_ADD_SEALS, SEALS) &&
 		!fchmod(fd, mode_of(buffer)) && !fstat(fd, &status) &&
@@ -140,7 +140,7 @@ static int move_to_own_file(struct buffer *buffer)
 		buffer->file_offset = 0;
 		buffer->dmabuf_inode = status.st_ino;
 	}
-	views_follow_buffer(buffer);
+	views_end_move(buffer);
 	suspend_gpus(false);
 	if (!moved) {
 		close(fd);

@@ -38,6 +38,12 @@ void *kernel_mremap(void *address, size_t size, size_t new_size, int flags,
 /** Return: whether the fault was a store to a doorbell, now carried out. */
 bool kernel_handle_store(const siginfo_t *info, void *context);
 
+/**
+ * Wait for the end of a buffer's move, if one may have caused this SIGSEGV.
+ * Return: whether to retry the access.
+ */
+bool kernel_wait_for_move(const siginfo_t *info);
+
 /** Copy the hardware's counters to the statistics. Safe in a signal handler. */
 void kernel_publish_counters(void);
 

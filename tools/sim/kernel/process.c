@@ -221,8 +221,7 @@ __attribute__((constructor)) static void boot(void)
 		.seed = machine.seed,
 		.trace = machine.trace,
 	});
-	if (machine.stats || machine.hostile)
-		signals_keep_deliverable();
+	signals_keep_deliverable();
 	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

@@ -8,10 +8,17 @@
 #include "libc/real.h"
 #include "machine/faults.h"
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
+
+/* This counts the starts and ends of buffers' moves, so it is odd during one.
+ */
+static _Atomic uint64_t move_sequence;
+static sigset_t mask_before_move;
 
 static int find_kfd_page(const struct mmap_request *request, uint64_t size,
 			 struct buffer **page)
@@ -258,16 +265,26 @@ void views_set_inheritance(uint64_t start, uint64_t end, bool stays_in_parent)
 		view->stays_in_parent = stays_in_parent;
 }
 
-void views_detach_buffer(const struct buffer *buffer)
+void views_begin_move(const struct buffer *buffer)
 {
 	struct view *view;
+	sigset_t all;
 
-	SPANS_EACH(view, &process->views, 0, UINT64_MAX)
-		if (view->buffer == buffer)
-			detach(view);
+	/* A signal handler that stored to the buffer would wait for itself. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &mask_before_move);
+	move_sequence++;
+	SPANS_EACH(view, &process->views, 0, UINT64_MAX) {
+		if (view->buffer != buffer)
+			continue;
+		detach(view);
+		mprotect(start_of(view), size_of(view),
+			 view->protection & PROT_WRITE ? PROT_READ
+						       : view->protection);
+	}
 }
 
-void views_follow_buffer(const struct buffer *buffer)
+void views_end_move(const struct buffer *buffer)
 {
 	struct view *view;
 
@@ -278,4 +295,22 @@ void views_follow_buffer(const struct buffer *buffer)
 			  view->span.start - view->base);
 		attach(view);
 	}
+	move_sequence++;
+	pthread_sigmask(SIG_SETMASK, &mask_before_move, NULL);
+}
+
+/*
+ * The move that caused a fault may be over by the time the handler runs. So a
+ * thread retries once after any move, and a fault of its own then comes again.
+ */
+UNSANITIZED bool kernel_wait_for_move(const siginfo_t *info)
+{
+	static _Thread_local uint64_t seen
+		__attribute__((tls_model("initial-exec")));
+
+	if (info->si_code != SEGV_ACCERR || seen == move_sequence)
+		return false;
+	while ((seen = move_sequence) % 2)
+		sched_yield();
+	return true;
 }

@@ -32,8 +32,12 @@ void views_detach(uint64_t start, uint64_t end);
 void views_protect(uint64_t start, uint64_t end, int protection);
 void views_set_inheritance(uint64_t start, uint64_t end, bool stays_in_parent);
 
-/** Call the first before @buffer moves to another file, the second after. */
-void views_detach_buffer(const struct buffer *buffer);
-void views_follow_buffer(const struct buffer *buffer);
+/*
+ * Call these two around a move of @buffer to another file. In between, its
+ * views are read-only, and a thread that stores to one waits in its SIGSEGV
+ * handler.
+ */
+void views_begin_move(const struct buffer *buffer);
+void views_end_move(const struct buffer *buffer);
 
 #endif

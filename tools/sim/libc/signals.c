@@ -61,7 +61,8 @@ UNSANITIZED static void on_signal(int number, siginfo_t *info, void *context)
 	int error = errno;
 
 	if (!(number == SIGSEGV && kernel_handle_store(info, context)) &&
-	    !gpu_handle_signal(number, info, context))
+	    !gpu_handle_signal(number, info, context) &&
+	    !(number == SIGSEGV && kernel_wait_for_move(info)))
 		pass_on(number, info, context);
 	errno = error;
 }

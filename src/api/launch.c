@@ -111,7 +111,8 @@ static ALWAYS_INLINE int check_inline(const struct kfdrt_kernel *kernel,
 	if (launch->reserved[0] | launch->reserved[1] | launch->reserved[2])
 		return kfdrt_fail(-EINVAL, "a reserved field is not 0");
 	if (!launch->groups[0] || !launch->group_size[0])
-		return kfdrt_fail(-EINVAL, "the grid is empty");
+		return kfdrt_fail(-EINVAL,
+				  "the grid or its workgroup is empty");
 	if (lds_bytes > gpu->lds_bytes)
 		return kfdrt_fail(-EINVAL,
 				  "%s would need %" PRIu64

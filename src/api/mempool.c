@@ -382,13 +382,14 @@ static int defer_to(struct kfdrt_allocation *allocation,
 static int accept_pooled(const struct kfdrt_allocation *allocation,
 			 uint64_t address)
 {
-	if (allocation && !allocation->extent)
-		return kfdrt_fail(
-			-EINVAL,
-			"%#" PRIx64
-			" is from no pool, so freeing it needs a stream",
-			address);
-	return kfdrt_accept_free(allocation, address);
+	int error = kfdrt_accept_free(allocation, address);
+
+	if (error || allocation->extent)
+		return error;
+	return kfdrt_fail(-EINVAL,
+			  "%#" PRIx64
+			  " is from no pool, so freeing it needs a stream",
+			  address);
 }
 
 /* Hide the allocation at @address, and find the point at which it is free. */

@@ -27,8 +27,9 @@ static int check(const struct kfdrt_cmdbuf *cmdbuf,
 		return kfdrt_fail(-ENOTSUP,
 				  "packets of one's own cannot be captured");
 	if (packets->count > limit)
-		return kfdrt_fail(-E2BIG, "%zu is past the limit of %zu a call",
-				  packets->count, limit);
+		return kfdrt_fail(
+			-E2BIG, "%zu %s are past the limit of %zu a call",
+			packets->count, aql ? "packets" : "dwords", limit);
 	if (!packets->body && packets->count)
 		return kfdrt_fail_null("the list of packets");
 	return aql ? 0

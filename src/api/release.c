@@ -50,7 +50,8 @@ int kfdrt_accept_free(const struct kfdrt_allocation *allocation,
 	else if (allocation->region.traits & REGION_VIRTUAL)
 		problem = "it is a mapping; use kfdrt_unmap()";
 	else if (allocation->reopens)
-		problem = "it is shared memory that is open more than once";
+		problem =
+			"it is shared memory that is open more than once; use kfdrt_free()";
 	else if (allocation->region.start != address &&
 		 !allocation->origin.process)
 		problem = "it is inside an allocation, not at its start";

@@ -68,23 +68,34 @@ static int leave(int error)
 	return error;
 }
 
+static int check_size(uint64_t size)
+{
+	if (size && !(size % KFDRT_GRANULE))
+		return 0;
+	return kfdrt_fail(-EINVAL,
+			  "the size %" PRIu64
+			  " is not a positive multiple of %d",
+			  size, (int)KFDRT_GRANULE);
+}
+
 static int check_range(const void *pointer, uint64_t size)
 {
 	uint64_t start = (uintptr_t)pointer;
 
-	if (size && !((start | size) % KFDRT_GRANULE) && start + size > start)
-		return 0;
-	return kfdrt_fail(-EINVAL,
-			  "%" PRIu64 " bytes at %p are not whole pages", size,
-			  pointer);
+	if (start % KFDRT_GRANULE)
+		return kfdrt_fail(-EINVAL, "%p is not a multiple of %d",
+				  pointer, (int)KFDRT_GRANULE);
+	if (start + size < start)
+		return kfdrt_fail(-EINVAL,
+				  "the range wraps around the address space");
+	return check_size(size);
 }
 
 int kfdrt_reserve(size_t size, size_t alignment, void *hint, void **pointer)
 {
 	KFDRT_KEEP_OPEN;
 	struct kfdrt_space *space;
-	int error =
-		pointer ? check_range(NULL, size) : kfdrt_fail_null("pointer");
+	int error = pointer ? check_size(size) : kfdrt_fail_null("pointer");
 
 	if (error)
 		return error;
@@ -189,7 +200,7 @@ int kfdrt_backing_create(kfdrt_device *device, size_t size, uint32_t flags,
 							 KFDRT_ALLOC_UNCACHED |
 							 KFDRT_ALLOC_COHERENT);
 	if (!error)
-		error = check_range(NULL, size);
+		error = check_size(size);
 	if (error)
 		return error;
 	kfdrt_save_cause(&saved);

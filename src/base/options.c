@@ -20,7 +20,9 @@ struct option {
 	const char *name;
 	const char *help;
 	const char *words; /* the choices, the default first */
-	uint64_t initial, min, max; /* of a number */
+	uint64_t initial, min, max; /* for a number */
+	/* A valid value that shows a notation other than plain decimal. */
+	const char *example;
 	bool safe; /* a switch that safe mode turns on */
 };
 
@@ -37,10 +39,10 @@ static const struct option options[OPTION_COUNT] = {
 	[OPTION_PENDING_CAP] = { "pending_cap",
 				 "bytes that a stream's pending work may hold",
 				 .initial = GIB, .min = MIB,
-				 .max = UINT64_MAX / 4 },
+				 .max = UINT64_MAX / 4, .example = "64M" },
 	[OPTION_MEMORY_LIMIT] = { "memory_limit",
 				  "bytes of device and pinned memory; 0: any",
-				  .max = UINT64_MAX },
+				  .max = UINT64_MAX, .example = "16G" },
 	[OPTION_GUARD] = { "guard", "end each allocation at a page that faults",
 			   .words = SWITCH },
 	[OPTION_WATCHDOG_MS] = { "watchdog_ms",
@@ -53,25 +55,29 @@ static const struct option options[OPTION_COUNT] = {
 				 .initial = 2, .min = 1, .max = 8 },
 	[OPTION_SDMA_EXCLUDE] = { "sdma_exclude",
 				  "mask of SDMA engines to leave out",
-				  .max = UINT32_MAX },
+				  .max = UINT32_MAX, .example = "0x2" },
 	[OPTION_XNACK] = { "xnack", "the page-fault mode to ask KFD for",
 			   .words = "keep|off|on" },
 	[OPTION_STACK_BYTES] = { "stack_bytes",
 				 "a work-item's stack, where a kernel recurses",
-				 .initial = KIB, .min = 16, .max = 131008 },
+				 .initial = KIB, .min = 16, .max = 131008,
+				 .example = "4K" },
 	[OPTION_SCRATCH_BYTES] = { "scratch_bytes",
 				   "a queue's scratch; less runs fewer waves",
-				   .initial = 32 * GIB, .max = 32 * GIB },
+				   .initial = 32 * GIB, .max = 32 * GIB,
+				   .example = "2G" },
 	[OPTION_HEAP_BYTES] = { "heap_bytes",
 				"what kernels' malloc has on a GPU at first",
-				.initial = 8 * MIB, .max = UINT64_MAX / 4 },
+				.initial = 8 * MIB, .max = UINT64_MAX / 4,
+				.example = "64M" },
 	[OPTION_RESIDENT_IDLE_US] = { "resident_idle_us",
 				      "how long an idle resident kernel stays",
 				      .initial = 1000, .max = UINT32_MAX },
 	/* On an H200, twice as much from host memory is as fast by a packet. */
 	[OPTION_RESIDENT_MAX_BYTES] = { "resident_max_bytes",
 					"a resident kernel's largest request",
-					.initial = 8 * KIB, .max = MIB },
+					.initial = 8 * KIB, .max = MIB,
+					.example = "4K" },
 	[OPTION_EARLY_RETURN] = { "early_return",
 				  "hipMemset and device copies do not wait",
 				  .words = SWITCH },
@@ -159,7 +165,8 @@ static int check_path(size_t index, const char *label, const char *text)
 	char path[PATH_MAX];
 
 	if (strlen(text) >= PATH_MAX)
-		return kfdrt_fail(-EINVAL, "%s is too long", label);
+		return kfdrt_fail(-EINVAL, "%s is a path of over %d bytes",
+				  label, PATH_MAX - 1);
 	if (index != OPTION_LOG || !text[0])
 		return 0;
 	expand_path(text, path);
@@ -185,10 +192,13 @@ static int choose(size_t index, const char *label, const char *text)
 					  label, text, option->words);
 	} else if (text[0] && (!kfdrt_parse_size(text, &value) ||
 			       value < option->min || value > option->max)) {
-		return kfdrt_fail(-EINVAL,
-				  "%s is \"%s\"; use a number from %" PRIu64
-				  " to %" PRIu64 ", such as 4096 or 64M",
-				  label, text, option->min, option->max);
+		return kfdrt_fail(
+			-EINVAL,
+			"%s is \"%s\"; use a whole number from %" PRIu64
+			" to %" PRIu64 "%s%s",
+			label, text, option->min, option->max,
+			option->example ? ", such as " : "",
+			option->example ? option->example : "");
 	}
 	chosen[index] = value;
 	return 0;

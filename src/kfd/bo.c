@@ -374,8 +374,10 @@ int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
 	if (error) {
 		error = kfdrt_ioctl_fail(error, KFD_GET_DMABUF_INFO,
 					 "of descriptor %d", fd);
+		if (error != -EBADF && error != -EINVAL)
+			return error;
 		return kfdrt_advise_fail(
-			error == -EBADF ? -EINVAL : error,
+			-EINVAL,
 			"it has to be the dma-buf of an AMD GPU's buffer");
 	}
 	/* KFD calls all of an APU's memory GTT. */

@@ -73,7 +73,7 @@ static int scan_node(void)
 		if (!state.next_node)
 			pass_over(kfdrt_advise_fail(
 				-ENODEV,
-				"load the amdgpu module, and mount /sys"));
+				"the driver is loaded, so mount /sys and leave that folder unmasked"));
 		state.scanned = true;
 		return 0;
 	}
@@ -105,10 +105,15 @@ static int fail_hidden(const char *name, const char *list, uint64_t unique_id)
 	if (!list[0])
 		return kfdrt_fail(-ENODEV, "%s is empty, which hides every GPU",
 				  name);
-	return kfdrt_fail(
-		-ENODEV,
-		"%s is \"%.200s\", which selects none of the GPUs; use indices from 0, or UUIDs such as GPU-%016llx",
-		name, list, (unsigned long long)unique_id);
+	kfdrt_set_error(
+		"%s is \"%.200s\", which selects none of the GPUs; use indices from 0",
+		name, list);
+	/* A virtual function may have no unique id, and then has no UUID. */
+	if (unique_id)
+		kfdrt_set_error("%s, or UUIDs such as GPU-%016llx",
+				kfdrt_error_text(),
+				(unsigned long long)unique_id);
+	return -ENODEV;
 }
 
 /* Keep those of @nodes that the variable @name lists, in its order. */

@@ -166,9 +166,12 @@ static int connect_locked(void)
 		 version.minor_version < KFD_MINOR_OLDEST)
 		error = kfdrt_fail(
 			-ENOTSUP,
-			"the kernel has KFD %u.%u, and kfdrt needs %d.%d or a later %d.x; use Linux 6.5 or later, or AMD's amdgpu-dkms",
+			"the kernel has KFD %u.%u, and kfdrt needs %d.%d or a later %d.x; use %s",
 			version.major_version, version.minor_version, KFD_MAJOR,
-			KFD_MINOR_OLDEST, KFD_MAJOR);
+			KFD_MINOR_OLDEST, KFD_MAJOR,
+			version.major_version > KFD_MAJOR
+				? "a newer kfdrt"
+				: "Linux 6.5 or later, or AMD's amdgpu-dkms");
 	if (error) {
 		close(fd);
 		return error;

@@ -37,7 +37,7 @@ int kfdrt_numa_check_room(int node, uint64_t size)
 	return kfdrt_fail(
 		-ENOMEM,
 		"NUMA node %d has %" PRIu64 " bytes free, so %" PRIu64
-		" would spill to another socket; free some, or drop the page cache",
+		" would spill to another socket; ask for less, free some, or drop the page cache",
 		node, room, size);
 }
 
@@ -66,10 +66,18 @@ int kfdrt_numa_bind(uint64_t start, uint64_t size, int node, bool strict)
 	}
 	if (!strict || has_one_node())
 		return 0;
+	if (node < 0)
+		return kfdrt_fail(
+			-ENOTSUP,
+			"strict placement needs the GPU's NUMA node, which KFD does not give");
 	return kfdrt_fail(
 		-ENOTSUP,
-		"strict placement needs mbind to NUMA node %d, which failed: %s; a container needs CAP_SYS_NICE and that node in its cpuset",
-		node, kfdrt_errno_text(error).text);
+		"strict placement needs mbind to NUMA node %d, which failed: %s%s",
+		node, kfdrt_errno_text(error).text,
+		error == -EPERM ? "; a container needs CAP_SYS_NICE"
+		: error == -EINVAL
+			? "; the node has to have memory, and be in the process's cpuset"
+			: "");
 }
 
 bool kfdrt_numa_follow_thread(uint64_t start, uint64_t size, bool *interleaved)

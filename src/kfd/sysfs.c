@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/util.h"
+#include "kfd/cause.h"
 
 #include <fcntl.h>
 #include <grp.h>
@@ -198,49 +199,58 @@ int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes)
 	return 0;
 }
 
-static void describe_group(const char *path, char *text, size_t size)
+/* Say what to do about EACCES, given the file's owner, group and mode. */
+static const char *access_advice(const struct stat *file)
 {
-	struct group entry, *group = NULL;
-	struct stat status;
-	char buffer[2048];
+	bool owner = file->st_uid == geteuid();
+	mode_t needed = owner ? S_IRUSR | S_IWUSR : S_IRGRP | S_IWGRP;
 
-	text[0] = '\0';
-	if (stat(path, &status))
-		return;
-	getgrgid_r(status.st_gid, &entry, buffer, sizeof(buffer), &group);
-	snprintf(text, size, "; it has mode %03o and group %u%s%.32s%s",
-		 status.st_mode & 0777, status.st_gid, group ? " (" : "",
-		 group ? group->gr_name : "", group ? ")" : "");
+	if ((file->st_mode & needed) != needed)
+		return "that mode forbids it, so have udev set mode 660";
+	if (owner || file->st_gid == getegid() || group_member(file->st_gid))
+		return "those allow it, so look for a denial by SELinux, AppArmor or an ACL, or a nodev mount";
+	return "join that group and log in again, or give it to the container (--group-add)";
 }
 
-static const char *open_advice(int error)
+/* Add the file's mode and group to the cause, and advice for EACCES. */
+static void describe_file(const char *path, int error)
 {
-	switch (error) {
-	case -ENOENT:
-		return "; load the amdgpu module, or give the container this device (--device)";
-	case -EACCES:
-		return "; join that group and log in again, or give it to the container (--group-add)";
-	case -EPERM:
-		return "; the device cgroup denies it, so give the container or job this device (--device)";
-	default:
-		return "";
-	}
+	struct group entry, *group = NULL;
+	struct stat file;
+	char buffer[2048];
+
+	if (stat(path, &file))
+		return;
+	getgrgid_r(file.st_gid, &entry, buffer, sizeof(buffer), &group);
+	kfdrt_set_error("%s; it has mode %03o and group %u%s%.32s%s",
+			kfdrt_error_text(), file.st_mode & 0777, file.st_gid,
+			group ? " (" : "", group ? group->gr_name : "",
+			group ? ")" : "");
+	if (error == -EACCES)
+		(void)kfdrt_advise_fail(error, access_advice(&file));
 }
 
 int kfdrt_open_device_file(const char *path, int *fd)
 {
 	KFDRT_NO_CANCEL;
-	char group[96];
 	int error;
 
 	*fd = TEMP_FAILURE_RETRY(open(path, O_RDWR | O_CLOEXEC));
 	if (*fd >= 0)
 		return 0;
 	error = -errno;
-	describe_group(path, group, sizeof(group));
-	return kfdrt_fail(error, "cannot open %s: %s%s%s", path,
-			  kfdrt_errno_text(error).text, group,
-			  open_advice(error));
+	kfdrt_set_error("cannot open %s: %s", path,
+			kfdrt_errno_text(error).text);
+	describe_file(path, error);
+	if (error == -ENOENT)
+		return kfdrt_advise_fail(
+			error,
+			"load the amdgpu module, or give the container this device (--device)");
+	if (error == -EPERM)
+		return kfdrt_advise_fail(
+			error,
+			"the device cgroup denies it, so give the container or job this device (--device)");
+	return error;
 }
 
 int kfdrt_open_render_node(const struct kfdrt_node *node, int *fd)

@@ -99,7 +99,7 @@ static int request(bool *on, bool demanded)
 		return error;
 	return kfdrt_advise_fail(
 		-ENOTSUP,
-		"every GPU that the process can see has to support it, and so has the kernel");
+		"every GPU that the process can see has to support it, and so does the kernel");
 }
 
 int kfdrt_xnack_settle(void)

@@ -22,6 +22,7 @@ tests_api_librig_la_CPPFLAGS = $(api_test_cppflags)
 check_PROGRAMS += tests/api/suite
 TESTS += tests/api/suite
 tests_api_suite_SOURCES = \
+	tests/api/advice.c \
 	tests/api/backlog.c \
 	tests/api/batches.c \
 	tests/api/blocks.c \

@@ -6,6 +6,7 @@ static Suite *make_suite(void)
 
 	add_batch_tests(suite);
 	add_refusal_tests(suite);
+	add_advice_tests(suite);
 	add_source_tests(suite);
 	add_box_tests(suite);
 	add_block_tests(suite);

@@ -6,6 +6,7 @@
 
 void add_batch_tests(Suite *suite);
 void add_refusal_tests(Suite *suite);
+void add_advice_tests(Suite *suite);
 void add_source_tests(Suite *suite);
 void add_box_tests(Suite *suite);
 void add_block_tests(Suite *suite);

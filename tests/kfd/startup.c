@@ -8,9 +8,11 @@
 #include "kfd/xnack.h"
 
 #include <fcntl.h>
+#include <grp.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -108,6 +110,36 @@ START_TEST(refuses_an_old_kfd)
 	harness_inject("kfd-version:minor=13");
 	expect_refusal(-ENOTSUP);
 	ck_cause("KFD 1.13");
+	ck_cause("use Linux 6.5");
+}
+END_TEST
+
+START_TEST(a_newer_kfd_needs_a_newer_kfdrt)
+{
+	harness_inject("kfd-version:major=2");
+	expect_refusal(-ENOTSUP);
+	ck_cause("use a newer kfdrt");
+}
+END_TEST
+
+/* Joining the file's group helps only if that group may open the file. */
+START_TEST(advice_on_a_denied_file_follows_its_mode)
+{
+	const uid_t nobody = 65534, self = geteuid();
+	char path[] = "/tmp/kfdrt-denied-XXXXXX";
+	int fd, error;
+
+	if (self ? _i : setgroups(0, NULL) || setegid(nobody))
+		harness_skip("it needs a file of another user");
+	fd = mkstemp(path);
+	ck_assert_int_eq(fchmod(fd, _i ? 0660 : 0440), 0);
+	ck_assert(self || (!fchown(fd, 0, 0) && !seteuid(nobody)));
+	close(fd);
+	error = kfdrt_open_device_file(path, &fd);
+	ck_assert_int_eq(seteuid(self), 0);
+	unlink(path);
+	ck_assert_int_eq(error, -EACCES);
+	ck_cause(_i ? "join that group" : "that mode forbids it");
 }
 END_TEST
 
@@ -401,7 +433,10 @@ void add_startup_tests(Suite *suite)
 	if (!machine_is("mi300a --gpus 4"))
 		return;
 	tcase_add_test(tests, refuses_an_old_kfd);
+	tcase_add_test(tests, a_newer_kfd_needs_a_newer_kfdrt);
 	tcase_add_loop_test(tests, explains_a_denied_file, 0, 2);
+	tcase_add_loop_test(tests, advice_on_a_denied_file_follows_its_mode, 0,
+			    2);
 	tcase_add_loop_test(tests, uses_the_one_allowed_gpu, 0, 2);
 	tcase_add_test(tests, honours_both_lists);
 	tcase_add_loop_test(tests, names_a_list_that_hides_all, 0,

@@ -108,7 +108,12 @@ static const struct mistake {
 	{ "", "line 1: a profile starts with" },
 	{ "# note\nsdma_engines = 2\n", "line 2: a profile starts with" },
 	{ "kfdrt-profile 2\n", "line 1: the version is \"2\"" },
-	{ "\xff\xfek", "line 1: byte 0xff is not plain text" },
+	{ HEADER "stage_bytes = 64\xc2\xa0KiB",
+	  "line 2: column 17 has byte 0xc2; outside a comment" },
+	{ HEADER "\x1b[0m",
+	  "line 2: column 1 has byte 0x1b; outside a comment" },
+	{ HEADER "sdma_engines = two", "write a whole number from 1 to 16" },
+	{ HEADER "cpu_threads = 1.5", "write a whole number from 1 to 8" },
 	{ HEADER "gpu = AMD Instinct MI300A", "line 2: it is for" },
 	{ HEADER "sdma_engine = 2", "line 2: there is no setting" },
 	{ HEADER "\r\n\r\rstage_bytes =\n", "line 5: stage_bytes is \"\"" },
@@ -141,6 +146,61 @@ START_TEST(mistake_names_its_line_and_changes_nothing)
 }
 END_TEST
 
+/* Both byte orders, each with and without a byte-order mark. */
+START_TEST(utf16_is_told_to_be_saved_as_utf8)
+{
+	static const char *const starts[] = { "\xff\xfek\0", "\xfe\xff\0k",
+					      "k\0f\0", "\0#\0 " };
+	struct kfdrt_profile profile = version_1;
+
+	ck_assert_int_eq(kfdrt_profile_parse(starts[_i], 4, "", &profile),
+			 -EINVAL);
+	ck_assert_ptr_nonnull(
+		strstr(kfdrt_error_text(), "UTF-16; save it as UTF-8"));
+}
+END_TEST
+
+static int parse_setting(const char *name, const char *value)
+{
+	struct kfdrt_profile profile = version_1;
+	char text[256];
+	int length =
+		snprintf(text, sizeof(text), HEADER "%s = %s", name, value);
+
+	return kfdrt_profile_parse(text, length, "", &profile);
+}
+
+START_TEST(every_value_that_a_message_suggests_is_accepted)
+{
+	char text[FIXTURE_SIZE], *rest = text, *line;
+	int settings = 0;
+
+	kfdrt_profile_format(&version_1, TEST_GPU, text, sizeof(text));
+	/* The first two lines are the header and the GPU's name. */
+	strsep(&rest, "\n");
+	strsep(&rest, "\n");
+	for (; *(line = strsep(&rest, "\n")); settings++) {
+		const char *name = strsep(&line, " "), *advice;
+		char values[3][32] = { "" };
+
+		ck_assert_int_eq(parse_setting(name, "?"), -EINVAL);
+		advice = strchr(kfdrt_error_text(), ';');
+		ck_assert_ptr_nonnull(advice);
+		if (sscanf(advice, "; write a whole number from %31s to %31s",
+			   values[0], values[1]) != 2)
+			ck_assert_int_ge(
+				sscanf(advice,
+				       "; write a whole number such as %31s or %31[^,], or %31s",
+				       values[0], values[1], values[2]),
+				2);
+		for (size_t i = 0; i < ARRAY_SIZE(values) && values[i][0]; i++)
+			ck_assert_msg(!parse_setting(name, values[i]), "%s",
+				      kfdrt_error_text());
+	}
+	ck_assert_int_eq(settings, sizeof(version_1) / sizeof(uint64_t));
+}
+END_TEST
+
 START_TEST(limits_are_refused)
 {
 	static char text[PROFILE_MAX_FILE + 1] = HEADER;
@@ -151,7 +211,9 @@ START_TEST(limits_are_refused)
 	ck_assert(!kfdrt_profile_parse(text, PROFILE_MAX_FILE, "", &profile));
 	ck_assert_int_eq(kfdrt_profile_parse(text, sizeof(text), "", &profile),
 			 -E2BIG);
-	memset(rest, 'a', 300);
+	memset(rest, 'a', 256);
+	ck_assert_int_eq(kfdrt_profile_parse(text, 400, "", &profile), -EINVAL);
+	rest[256] = 'a';
 	ck_assert_int_eq(kfdrt_profile_parse(text, 400, "", &profile), -E2BIG);
 	ck_assert_ptr_nonnull(strstr(kfdrt_error_text(), "line 2"));
 }
@@ -200,6 +262,8 @@ int main(void)
 	tcase_add_test(tcase, what_is_not_set_stays);
 	tcase_add_loop_test(tcase, mistake_names_its_line_and_changes_nothing,
 			    0, ARRAY_SIZE(mistakes));
+	tcase_add_loop_test(tcase, utf16_is_told_to_be_saved_as_utf8, 0, 4);
+	tcase_add_test(tcase, every_value_that_a_message_suggests_is_accepted);
 	tcase_add_test(tcase, limits_are_refused);
 	tcase_add_test(tcase, short_buffer_gets_the_needed_length);
 	tcase_add_test(tcase, damaged_files_keep_the_promises);

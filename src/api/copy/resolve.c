@@ -502,7 +502,7 @@ static int resolve_entry(struct resolver *resolver,
 	    !(request->flags & KFDRT_COPY_KNOWN_DST && move->regions[DST]) &&
 	    !(request->flags & KFDRT_COPY_KNOWN_SRC && move->regions[SRC]))
 		return kfdrt_fail(
-			-EREMOTE, "the %s 0x%" PRIx64 " is not device memory",
+			-EREMOTE, "the %s 0x%" PRIx64 " is pageable memory",
 			request->flags & KFDRT_COPY_KNOWN_DST ? "destination"
 							      : "source",
 			request->flags & KFDRT_COPY_KNOWN_DST ? move->box.dst

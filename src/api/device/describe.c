@@ -79,7 +79,7 @@ int kfdrt_device_info(int index, struct kfdrt_device_info *info,
 	int error = kfdrt_options_load();
 
 	if (!info || !info_size)
-		return kfdrt_fail(-EINVAL, "there is no room for the answer");
+		return kfdrt_fail(-EINVAL, "info is NULL, or info_size is 0");
 	if (!error)
 		error = kfdrt_inventory_node(index, &node);
 	if (!error)
@@ -107,7 +107,7 @@ int kfdrt_link_info(int index, int peer, struct kfdrt_link_info *info,
 	int error = kfdrt_options_load();
 
 	if (!info || !info_size)
-		return kfdrt_fail(-EINVAL, "there is no room for the answer");
+		return kfdrt_fail(-EINVAL, "info is NULL, or info_size is 0");
 	if (!error)
 		error = kfdrt_inventory_node(index, &from);
 	if (!error)

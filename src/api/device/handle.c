@@ -24,6 +24,8 @@ void kfdrt_bad_handle(const void *handle, const char *kind)
 		kfdrt_set_error("the %s is NULL", kind);
 	else if (kfdrt_is_shut())
 		(void)kfdrt_fail_shut();
+	else if (*(const uint32_t *)handle > kfdrt_generation)
+		kfdrt_set_error("%p is not a valid %s", handle, kind);
 	else
 		kfdrt_set_error(
 			"this %s belongs to the parent process; after fork(), open the GPU again",

@@ -80,17 +80,27 @@ static int parse_header(struct parser *parser, const char *name,
 	return 0;
 }
 
+static int fail_not_a_number(const struct key *key, const char *text)
+{
+	if (!strstr(key->name, "bytes"))
+		return kfdrt_fail(
+			-EINVAL,
+			"%s is \"%s\"; write a whole number from %" PRIu64
+			" to %" PRIu64,
+			key->name, text, key->min, key->max);
+	return kfdrt_fail(
+		-EINVAL,
+		"%s is \"%s\"; write a whole number such as 4096 or 64 KiB%s",
+		key->name, text, key->max == PROFILE_NEVER ? ", or never" : "");
+}
+
 static int parse_number(const struct key *key, const char *text,
 			uint64_t *value)
 {
 	if (!strcasecmp(text, "never"))
 		*value = PROFILE_NEVER;
 	else if (!kfdrt_parse_size(text, value))
-		return kfdrt_fail(
-			-EINVAL,
-			"%s is \"%s\"; write a whole number such as 4096 or 64 KiB%s",
-			key->name, text,
-			key->max == PROFILE_NEVER ? ", or never" : "");
+		return fail_not_a_number(key, text);
 	if (*value < key->min || *value > key->max)
 		return kfdrt_fail(-EINVAL, "%s is %s, but its %s is %" PRIu64,
 				  key->name, text,
@@ -124,7 +134,7 @@ static int parse_setting(struct parser *parser, const char *name,
 }
 
 /* Copy a line without its comment, and with each run of blanks as one space. */
-static int tidy(const char *text, size_t length, char line[MAX_LINE])
+static int tidy(const char *text, size_t length, char line[MAX_LINE + 1])
 {
 	bool gap = false;
 	size_t used = 0;
@@ -134,12 +144,12 @@ static int tidy(const char *text, size_t length, char line[MAX_LINE])
 			gap = used > 0;
 			continue;
 		}
-		if (!isprint((unsigned char)text[i]) || !isascii(text[i]))
+		if (!isascii(text[i]) || !isprint(text[i]))
 			return kfdrt_fail(
 				-EINVAL,
-				"byte 0x%02x is not plain text; save the file as ASCII or UTF-8",
-				(unsigned char)text[i]);
-		if (used + 3 > MAX_LINE)
+				"column %zu has byte 0x%02x; outside a comment, use only printable ASCII, spaces and tabs",
+				i + 1, (unsigned char)text[i]);
+		if (used + gap >= MAX_LINE)
 			return kfdrt_fail(-E2BIG, "it is over %d bytes long",
 					  MAX_LINE);
 		if (gap)
@@ -153,7 +163,7 @@ static int tidy(const char *text, size_t length, char line[MAX_LINE])
 
 static int parse_line(struct parser *parser, const char *text, size_t length)
 {
-	char name[MAX_LINE];
+	char name[MAX_LINE + 1];
 	int error = tidy(text, length, name);
 	char *end, *value;
 
@@ -168,6 +178,14 @@ static int parse_line(struct parser *parser, const char *text, size_t length)
 				  : parse_header(parser, name, value);
 }
 
+/* UTF-16 starts with a byte-order mark, or with a character that is half 0. */
+static bool is_utf16(const char *text, size_t size)
+{
+	return size >= 2 &&
+	       (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2) ||
+		!text[0] != !text[1]);
+}
+
 int kfdrt_profile_parse(const char *text, size_t size, const char *gpu,
 			struct kfdrt_profile *profile)
 {
@@ -177,6 +195,10 @@ int kfdrt_profile_parse(const char *text, size_t size, const char *gpu,
 	if (size > PROFILE_MAX_FILE)
 		return kfdrt_fail(-E2BIG, "it is over %d bytes long",
 				  PROFILE_MAX_FILE);
+	if (is_utf16(text, size))
+		return kfdrt_fail(
+			-EINVAL,
+			"line 1: the file looks like UTF-16; save it as UTF-8");
 	if (size >= strlen(UTF8_MARK) &&
 	    !memcmp(text, UTF8_MARK, strlen(UTF8_MARK)))
 		at = strlen(UTF8_MARK);

@@ -341,7 +341,7 @@ int kfdrt_channel_offer(const void *pointer, enum kfdrt_memory_kind kind,
 	if (!object)
 		return kfdrt_fail(
 			-EINVAL,
-			"%p is not in a device allocation, and only those have handles",
+			"%p is not in memory from kfdrt_alloc_device() or a pool, and only that has handles",
 			pointer);
 	/* The first export is checked, so that the thread's need not be. */
 	kfdrt_bos_start_sharing();

@@ -89,7 +89,8 @@ static int use_object(struct order *order, uint32_t flags, const char *purpose)
 	return error;
 }
 
-static int ask_for_huge_pages(void *start, uint64_t bytes)
+/* @tried_hugetlb says whether reserved huge pages would have served. */
+static int ask_for_huge_pages(void *start, uint64_t bytes, bool tried_hugetlb)
 {
 	char mode[64];
 
@@ -98,9 +99,9 @@ static int ask_for_huge_pages(void *start, uint64_t bytes)
 		return 0;
 	return kfdrt_fail(-ENOTSUP,
 			  "there are no huge pages for %" PRIu64
-			  " bytes; raise vm.nr_hugepages, or set " THP_PATH
-			  " to madvise or always",
-			  bytes);
+			  " bytes; %sset " THP_PATH " to madvise or always",
+			  bytes,
+			  tried_hugetlb ? "raise vm.nr_hugepages, or " : "");
 }
 
 static uint64_t page_bytes(const struct order *order)
@@ -110,8 +111,8 @@ static uint64_t page_bytes(const struct order *order)
 					     : KFDRT_PAGE);
 }
 
-static bool use_pool(uint64_t bytes, const char *purpose,
-		     struct kfdrt_space **pages)
+static bool use_hugetlb(uint64_t bytes, const char *purpose,
+			struct kfdrt_space **pages)
 {
 	struct kfdrt_saved_cause saved;
 	int error;
@@ -151,22 +152,24 @@ static int place_pages(const struct order *order, bool *interleaved)
 			       order->flags & KFDRT_ALLOC_STRICT);
 }
 
-/* Give the allocation private memory, from the pool of huge pages if @pool. */
-static int use_pages(struct order *order, bool pool, const char *purpose)
+/* Give the allocation private memory, from hugetlb if @hugetlb allows. */
+static int use_pages(struct order *order, bool hugetlb, const char *purpose)
 {
 	struct kfdrt_space **pages = &order->allocation->pages;
 	bool strict = order->flags & KFDRT_ALLOC_STRICT;
 	uint64_t bytes = page_bytes(order);
+	/* hugetlb reserves pages with no regard to nodes or guard pages. */
+	bool tries_hugetlb = hugetlb && !strict &&
+			     !(order->flags & KFDRT_ALLOC_USER_POLICY) &&
+			     !guarded();
 	bool interleaved;
 	int error = 0;
 
-	/* The pool's reservations know nothing of nodes, nor of guard pages. */
-	pool = pool && !strict && !(order->flags & KFDRT_ALLOC_USER_POLICY) &&
-	       !guarded() && use_pool(bytes, purpose, pages);
+	hugetlb = tries_hugetlb && use_hugetlb(bytes, purpose, pages);
 	if (strict)
 		error = kfdrt_numa_check_room(order->gpu->node->numa_node,
 					      bytes);
-	if (!error && !pool)
+	if (!error && !hugetlb)
 		error = reserve_pages(order, purpose);
 	if (error)
 		return error;
@@ -176,8 +179,8 @@ static int use_pages(struct order *order, bool pool, const char *purpose)
 	order->address = start + offset_within(order, bytes);
 	if (mprotect((void *)start, bytes, PROT_READ | PROT_WRITE))
 		return fail_to_commit(order);
-	if (order->flags & KFDRT_ALLOC_HUGE && !pool)
-		error = ask_for_huge_pages((void *)start, bytes);
+	if (order->flags & KFDRT_ALLOC_HUGE && !hugetlb)
+		error = ask_for_huge_pages((void *)start, bytes, tries_hugetlb);
 	if (!error &&
 	    (strict || order->allocation->region.kind == KFDRT_MEMORY_PINNED))
 		error = place_pages(order, &interleaved);
@@ -322,8 +325,9 @@ static int back_host(struct order *order)
 
 	if (order->flags & KFDRT_ALLOC_STRICT &&
 	    order->flags & KFDRT_ALLOC_USER_POLICY)
-		return kfdrt_fail(-EINVAL, "flags %#x contradict each other",
-				  order->flags);
+		return kfdrt_fail(
+			-EINVAL,
+			"KFDRT_ALLOC_STRICT and KFDRT_ALLOC_USER_POLICY contradict each other");
 	if (order->flags & PLACE_FLAGS)
 		return pin_private_pages(order);
 	if (order->flags & KFDRT_ALLOC_USER_POLICY)

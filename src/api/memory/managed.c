@@ -205,7 +205,7 @@ int kfdrt_range_info(const void *pointer, size_t size,
 	int error = kfdrt_managed_check(pointer, size, region);
 
 	if (!info || !info_size)
-		return kfdrt_fail(-EINVAL, "there is no room for the answer");
+		return kfdrt_fail(-EINVAL, "info is NULL, or info_size is 0");
 	if (error)
 		return error;
 	if (is_svm(region)) {

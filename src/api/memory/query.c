@@ -84,7 +84,8 @@ static bool describe_live(char *text, size_t size, uint64_t address,
 		&(struct kfdrt_freed){ .start = region->start,
 				       .end = region->end,
 				       .kind = region->kind },
-		region->traits & REGION_LAZY
+		address >= region->end ? ""
+		: region->traits & REGION_LAZY
 			? " that is lazily registered, and so out of kernels' reach"
 		: region->traits & REGION_VIRTUAL
 			? " that is a mapping, so check the GPU's access to it"
@@ -264,7 +265,7 @@ int kfdrt_pointer_info(const void *pointer, struct kfdrt_pointer_info *info,
 	struct kfdrt_pointer_info ours = look_up(pointer);
 
 	if (!info || !info_size)
-		return kfdrt_fail(-EINVAL, "there is no room for the answer");
+		return kfdrt_fail(-EINVAL, "info is NULL, or info_size is 0");
 	kfdrt_copy_out(info, info_size, &ours, sizeof(ours));
 	return 0;
 }

@@ -34,16 +34,15 @@ static int read_options(struct kfdrt_register_options *ours,
 				-EINVAL,
 				"the options use a field that this version lacks");
 	memcpy(ours, theirs, min_u64(size, sizeof(*ours)));
-	if (ours->flags & ~REGISTER_FLAGS || ours->reserved)
+	if (ours->reserved)
 		return kfdrt_fail(-EINVAL,
-				  "unknown flags %#x, or reserved is not 0",
-				  ours->flags & ~REGISTER_FLAGS);
+				  "the options' reserved field is not 0");
 	if ((ours->piece_bytes && ours->piece_bytes < KFDRT_PAGE) ||
 	    (ours->budget_bytes && ours->budget_bytes < KFDRT_PAGE))
 		return kfdrt_fail(
 			-EINVAL,
 			"piece_bytes and budget_bytes are each 0 or at least 4096");
-	return 0;
+	return kfdrt_check_flags(ours->flags, REGISTER_FLAGS);
 }
 
 static uint32_t piece_flags(uint32_t flags)

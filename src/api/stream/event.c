@@ -225,9 +225,10 @@ static int read_locked(struct kfdrt_event *event, struct reading *reading)
 	int error;
 
 	if (!timestamp)
-		return kfdrt_fail(
-			-EINVAL,
-			"the event lacks KFDRT_EVENT_TIMED, or has not been recorded");
+		return kfdrt_fail(-EINVAL, "the event %s",
+				  event->flags & KFDRT_EVENT_TIMED
+					  ? "has not been recorded"
+					  : "lacks KFDRT_EVENT_TIMED");
 	if (!kfdrt_point_reached(event->position.point))
 		return kfdrt_fail(-ETIMEDOUT, "the event has not been reached");
 	error = kfdrt_timestamp_read(timestamp);

@@ -24,7 +24,7 @@ EXTRA_DIST += src/libkfdrt.map
 # rest is compiled for size, unless CFLAGS asks for something other than -O2.
 hot_in = $(foreach name,$(2),src/$(1)%-$(name).lo)
 hot_code = src/api/copy/% src/api/hip/copy/% src/sdma/% \
-	$(call hot_in,api/,copy launch mempool) \
+	$(call hot_in,api/,copy launch mempool_alloc mempool_free) \
 	$(call hot_in,api/cmdbuf/,arena cmdbuf dispatch) \
 	$(call hot_in,api/hip/,async configure event stream) \
 	$(call hot_in,api/memory/,allocation extents radix uses) \

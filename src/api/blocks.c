@@ -4,6 +4,7 @@
 #include "api/cmdbuf/dispatch.h"
 #include "api/copy/encode.h"
 #include "api/copy/linear.h"
+#include "api/copy/operand.h"
 #include "api/copy/resolve.h"
 #include "api/copy/writes.h"
 #include "api/stream/reports.h"

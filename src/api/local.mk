@@ -22,6 +22,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/copy/fill.c \
 	src/api/copy/linear.c src/api/copy/linear.h \
 	src/api/copy/move.h \
+	src/api/copy/operand.c src/api/copy/operand.h \
 	src/api/copy/pageable_ranges.c src/api/copy/pageable_ranges.h \
 	src/api/copy/request.h \
 	src/api/copy/resolve.c src/api/copy/resolve.h \
@@ -49,7 +50,8 @@ src_api_libapi_la_SOURCES = \
 	src/api/launch_grids.c \
 	src/api/library.c \
 	src/api/memory/advice.c src/api/memory/advice.h \
-	src/api/memory/alloc.c \
+	src/api/memory/alloc.c src/api/memory/alloc.h \
+	src/api/memory/alloc_host.c \
 	src/api/memory/allocation.c src/api/memory/allocation.h \
 	src/api/memory/backing.c src/api/memory/backing.h \
 	src/api/memory/chunks.c src/api/memory/chunks.h \
@@ -64,9 +66,12 @@ src_api_libapi_la_SOURCES = \
 	src/api/memory/radix.c src/api/memory/radix.h \
 	src/api/memory/region.h \
 	src/api/memory/register.c \
+	src/api/memory/sharing.c \
 	src/api/memory/slab.c src/api/memory/slab.h \
 	src/api/memory/uses.c src/api/memory/uses.h \
 	src/api/mempool.c src/api/mempool.h \
+	src/api/mempool_alloc.c \
+	src/api/mempool_free.c \
 	src/api/module.c src/api/module.h \
 	src/api/occupancy.c \
 	src/api/own_packets.c \
@@ -87,6 +92,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/stream/backlog.c src/api/stream/backlog.h \
 	src/api/stream/call.c src/api/stream/call.h \
 	src/api/stream/capture.c src/api/stream/capture.h \
+	src/api/stream/create.c \
 	src/api/stream/direct.c src/api/stream/direct.h \
 	src/api/stream/unrecorded.c \
 	src/api/stream/dump.c \

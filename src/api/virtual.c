@@ -4,6 +4,7 @@
 #include "api/memory/radix.h"
 #include "api/stream/stream.h"
 #include "kfd/cause.h"
+#include "kfd/dmabuf.h"
 #include "queues/scratch.h"
 
 #include <inttypes.h>

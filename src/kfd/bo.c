@@ -15,8 +15,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define MIXED_UP "allocate it again, and see docs/kernel-notes.md on exports"
-
 /* Changing the list takes this lock and a share of the GPUs' lock. */
 static KFDRT_PER_PROCESS pthread_mutex_t list_lock;
 static KFDRT_PER_PROCESS LIST_HEAD(, kfdrt_bo) objects;
@@ -28,8 +26,8 @@ struct targets {
 	uint8_t indices[KFD_MAX_GPUS];
 };
 
-static struct kfd_map aim(const struct kfdrt_bo *object, uint64_t gpus,
-			  struct targets *targets)
+static struct kfd_map map_arguments(const struct kfdrt_bo *object,
+				    uint64_t gpus, struct targets *targets)
 {
 	struct kfd_map args = {
 		.handle = object->handle,
@@ -56,7 +54,7 @@ static uint64_t reached(const struct kfd_map *args,
 static int map_locked(struct kfdrt_bo *object, uint64_t gpus)
 {
 	struct targets targets = { 0 };
-	struct kfd_map args = aim(object, gpus, &targets);
+	struct kfd_map args = map_arguments(object, gpus, &targets);
 	int error = kfdrt_ioctl(KFD_MAP_MEMORY_TO_GPU, &args);
 	int culprit;
 
@@ -91,7 +89,8 @@ int kfdrt_bo_map(struct kfdrt_bo *object, uint64_t gpus)
 static int detach(struct kfdrt_bo *object, uint64_t gpus)
 {
 	struct targets targets;
-	struct kfd_map args = aim(object, gpus & object->attached, &targets);
+	struct kfd_map args =
+		map_arguments(object, gpus & object->attached, &targets);
 	int error =
 		args.n_devices
 			? kfdrt_ioctl_release(KFD_UNMAP_MEMORY_FROM_GPU, &args)
@@ -115,7 +114,7 @@ int kfdrt_bo_unmap(struct kfdrt_bo *object, uint64_t gpus)
 }
 
 /* Return: whether KFD has let go of it. */
-static bool give_back(struct kfdrt_bo *object)
+static bool free_in_kfd(struct kfdrt_bo *object)
 {
 	struct kfd_free release = { .handle = object->handle };
 
@@ -131,7 +130,7 @@ void kfdrt_bo_destroy(struct kfdrt_bo *object)
 	if (!object)
 		return;
 	kfdrt_gpus_lock_shared();
-	gone = give_back(object);
+	gone = free_in_kfd(object);
 	kfdrt_lock(&list_lock, LOCK_BOS);
 	/* While a GPU still maps the addresses, nothing else may have them. */
 	object->abandoned = !gone;
@@ -145,11 +144,10 @@ void kfdrt_bo_destroy(struct kfdrt_bo *object)
 	free(object);
 }
 
-/* Start an object at @space, or with none at @start. It takes a share of the
- * GPUs' lock, which finish() gives up. */
-static struct kfdrt_bo *begin(struct kfdrt_gpu *gpu, struct kfdrt_space *space,
-			      uint64_t start, uint64_t size, uint32_t flags,
-			      const char *purpose)
+struct kfdrt_bo *kfdrt_bo_begin(struct kfdrt_gpu *gpu,
+				struct kfdrt_space *space, uint64_t start,
+				uint64_t size, uint32_t flags,
+				const char *purpose)
 {
 	struct kfdrt_bo *object = malloc(sizeof(*object));
 
@@ -171,8 +169,8 @@ static struct kfdrt_bo *begin(struct kfdrt_gpu *gpu, struct kfdrt_space *space,
 	return object;
 }
 
-/* Map the object and hand it over, unless there has been an @error. */
-static int finish(struct kfdrt_bo *object, int error, struct kfdrt_bo **result)
+int kfdrt_bo_finish(struct kfdrt_bo *object, int error,
+		    struct kfdrt_bo **result)
 {
 	uint64_t gpus = bit_u64(object->gpu->index);
 
@@ -260,7 +258,7 @@ static int map_on_cpu(const struct kfdrt_bo *object, uint64_t offset)
 	return 0;
 }
 
-static int export(const struct kfdrt_bo *object, int *fd)
+int kfdrt_bo_export_unchecked(const struct kfdrt_bo *object, int *fd)
 {
 	struct kfd_export args = { .handle = object->handle,
 				   .flags = O_CLOEXEC };
@@ -282,7 +280,7 @@ static void settle_export(const struct kfdrt_bo *object)
 
 	if (object->unchecked_offset && !object->abandoned &&
 	    !(object->flags & (BO_INTERNAL | BO_UNMAPPED)) &&
-	    !export(object, &fd))
+	    !kfdrt_bo_export_unchecked(object, &fd))
 		kfdrt_close_fd(fd);
 }
 
@@ -314,7 +312,7 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 				    &space);
 	if (error)
 		return error;
-	made = begin(gpu, space, 0, size, flags, purpose);
+	made = kfdrt_bo_begin(gpu, space, 0, size, flags, purpose);
 	if (!made)
 		return kfdrt_fail_memory();
 
@@ -330,7 +328,7 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 	if (!error && !(flags & (BO_UNMAPPED | BO_DOORBELLS)) &&
 	    (!device || gpu->large_bar))
 		error = map_on_cpu(made, offset);
-	return finish(made, error, object);
+	return kfdrt_bo_finish(made, error, object);
 }
 
 int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
@@ -338,8 +336,8 @@ int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 {
 	struct kfdrt_gpu *gpu =
 		kfdrt_gpu_at(__builtin_ctzll(kfdrt_open_gpus()));
-	struct kfdrt_bo *made = begin(gpu, NULL, start, size,
-				      flags | BUFFER_EVERY_GPU, "user pages");
+	struct kfdrt_bo *made = kfdrt_bo_begin(
+		gpu, NULL, start, size, flags | BUFFER_EVERY_GPU, "user pages");
 	int error;
 
 	if (!made)
@@ -355,127 +353,7 @@ int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 			"KFD lets all processes together map a little less than the machine's memory");
 		break;
 	}
-	return finish(made, error, object);
-}
-
-int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
-			 struct kfdrt_dmabuf *dmabuf)
-{
-	/* It is not used, but KFD fails unless an exporter's fits. */
-	char metadata[KFD_DMABUF_MAX_METADATA] = "";
-	struct kfd_dmabuf_info info = { .metadata_ptr = (uintptr_t)metadata,
-					.metadata_size = sizeof(metadata),
-					.dmabuf_fd = fd };
-	int error;
-
-	if (fd < 0)
-		return kfdrt_fail(-EINVAL, "%d is not a descriptor", fd);
-	error = kfdrt_ioctl(KFD_GET_DMABUF_INFO, &info);
-	if (error) {
-		error = kfdrt_ioctl_fail(error, KFD_GET_DMABUF_INFO,
-					 "of descriptor %d", fd);
-		if (error != -EBADF && error != -EINVAL)
-			return error;
-		return kfdrt_advise_fail(
-			-EINVAL,
-			"it has to be the dma-buf of an AMD GPU's buffer");
-	}
-	/* KFD calls all of an APU's memory GTT. */
-	*dmabuf = (struct kfdrt_dmabuf){ fd, align_up(info.size, KFDRT_PAGE),
-					 gpu->gpu_id,
-					 !(info.flags & KFD_MEMORY_VRAM) &&
-						 !gpu->integrated };
-	/* Linux 7.2 lets only its owner import VRAM within a hive. The other
-	 * GPUs then map it as a peer's. */
-	if (info.flags & KFD_MEMORY_VRAM &&
-	    kfdrt_gpu_acquire_in_hive(gpu, info.gpu_id))
-		dmabuf->gpu_id = info.gpu_id;
-	return 0;
-}
-
-int kfdrt_dmabuf_map(int fd, uint64_t address, uint64_t size, uint64_t offset,
-		     bool writable)
-{
-	if (mmap((void *)address, size, PROT_READ | (writable ? PROT_WRITE : 0),
-		 MAP_SHARED | MAP_FIXED, fd, (off_t)offset) == MAP_FAILED)
-		return kfdrt_fail(-ENOMEM,
-				  "mmap of %" PRIu64
-				  " bytes of a dma-buf failed: %s",
-				  size, kfdrt_errno_text(-errno).text);
-	madvise((void *)address, size, MADV_DONTFORK);
-	return 0;
-}
-
-int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
-		    uint64_t address, uint32_t flags, struct kfdrt_bo **object)
-{
-	const char *purpose = address ? "virtual memory" : "imported memory";
-	struct kfd_import args = { .gpu_id = dmabuf->gpu_id,
-				   .dmabuf_fd = dmabuf->fd };
-	struct kfdrt_space *space = NULL;
-	struct kfdrt_bo *made;
-	int error = address ? 0
-			    : kfdrt_space_reserve(dmabuf->size, 0, 0, purpose,
-						  &space);
-
-	if (error)
-		return error;
-	made = begin(gpu, space, address, dmabuf->size, flags, purpose);
-	if (!made)
-		return kfdrt_fail_memory();
-
-	args.va_addr = (uintptr_t)made->buffer.address;
-	error = kfdrt_ioctl(KFD_IMPORT_DMABUF, &args);
-	if (error)
-		error = kfdrt_ioctl_fail(error, KFD_IMPORT_DMABUF,
-					 "of %" PRIu64 " bytes on GPU %d",
-					 dmabuf->size, gpu->index);
-	else
-		made->handle = args.handle;
-	if (!error && !(flags & (BUFFER_DEVICE | BO_UNMAPPED)))
-		error = kfdrt_dmabuf_map(dmabuf->fd, args.va_addr, dmabuf->size,
-					 0, true);
-	return finish(made, error, object);
-}
-
-/* Compare a dma-buf with the object that it should stand for. */
-static int check_export(struct kfdrt_bo *object, int fd, uint64_t expected)
-{
-	struct kfdrt_gem *gem;
-	uint64_t offset;
-	int error = kfdrt_gem_open(object->gpu, fd, &gem);
-
-	if (error)
-		return error;
-	error = kfdrt_gem_offset(gem, &offset);
-	kfdrt_gem_close(gem);
-	if (!error && offset != expected)
-		error = kfdrt_fail(
-			-ENOTSUP,
-			"Linux exported another buffer in place of the one at %p; " MIXED_UP,
-			object->buffer.address);
-	if (!error)
-		object->unchecked_offset = 0;
-	return error;
-}
-
-int kfdrt_bo_export(struct kfdrt_bo *object, int *fd)
-{
-	uint64_t expected = object->unchecked_offset;
-	int error = export(object, fd);
-
-	if (error) {
-		error = kfdrt_ioctl_fail(
-			error, KFD_EXPORT_DMABUF, "of %zu bytes at %p",
-			object->buffer.size, object->buffer.address);
-		return error == -ENOENT ? kfdrt_advise_fail(-ENOTSUP, MIXED_UP)
-					: error;
-	}
-	if (expected && (error = check_export(object, *fd, expected))) {
-		kfdrt_close_fd(*fd);
-		*fd = -1;
-	}
-	return error;
+	return kfdrt_bo_finish(made, error, object);
 }
 
 void kfdrt_bos_start_sharing(void)

@@ -53,29 +53,6 @@ int kfdrt_bo_create(struct kfdrt_gpu *gpu, uint64_t size, uint64_t alignment,
 int kfdrt_bo_wrap(uint64_t start, uint64_t size, uint32_t flags,
 		  struct kfdrt_bo **object);
 
-/* A dma-buf, and the GPU through which the process has to import it. */
-struct kfdrt_dmabuf {
-	int fd;
-	uint64_t size;
-	uint32_t gpu_id; /* which the *_VISIBLE_DEVICES variables may hide */
-	bool host; /* it is not device memory */
-};
-
-int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
-			 struct kfdrt_dmabuf *dmabuf);
-
-/* Let the CPU touch @size bytes from @offset of a dma-buf, at @address. */
-int kfdrt_dmabuf_map(int fd, uint64_t address, uint64_t size, uint64_t offset,
-		     bool writable);
-
-/* Import a dma-buf at @address, or with 0 at addresses of its own, and map it
- * as kfdrt_bo_create() does. The CPU maps it unless it is BUFFER_DEVICE. */
-int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
-		    uint64_t address, uint32_t flags, struct kfdrt_bo **object);
-
-/* Get a dma-buf, which the caller closes. */
-int kfdrt_bo_export(struct kfdrt_bo *object, int *fd);
-
 /* Call this before exporting or importing, without a share of the GPUs' lock.
  * It keeps Linux from mixing up the exports of this process's objects. */
 void kfdrt_bos_start_sharing(void);
@@ -102,5 +79,27 @@ void kfdrt_each_bo(void (*visit)(void *context, const struct kfdrt_bo *object),
 
 /* Try once more to free the abandoned objects. */
 void kfdrt_bos_close(void);
+
+/* The rest is for dmabuf.c. */
+
+/*
+ * Start an object that owns @space or, if that is NULL, lies at @start. This
+ * takes a share of the GPUs' lock, which kfdrt_bo_finish() drops.
+ *
+ * Return: NULL if host memory is short; @space has then been released.
+ */
+struct kfdrt_bo *kfdrt_bo_begin(struct kfdrt_gpu *gpu,
+				struct kfdrt_space *space, uint64_t start,
+				uint64_t size, uint32_t flags,
+				const char *purpose);
+
+/* Map the object and store it in *@result. After an @error, destroy it instead.
+ */
+int kfdrt_bo_finish(struct kfdrt_bo *object, int error,
+		    struct kfdrt_bo **result);
+
+/* Make the export ioctl alone. Return: 0 or the kernel's error, with no cause.
+ */
+int kfdrt_bo_export_unchecked(const struct kfdrt_bo *object, int *fd);
 
 #endif

@@ -5,6 +5,7 @@ src_kfd_libkfd_la_SOURCES = \
 	src/kfd/bo.c src/kfd/bo.h \
 	src/kfd/buffer.h \
 	src/kfd/cause.h \
+	src/kfd/dmabuf.c src/kfd/dmabuf.h \
 	src/kfd/drm.c src/kfd/drm.h \
 	src/kfd/events.c src/kfd/events.h \
 	src/kfd/gem.c src/kfd/gem.h \

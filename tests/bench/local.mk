@@ -6,6 +6,7 @@ tests_bench_shader_costs_SOURCES = \
 	src/api/cmdbuf/dispatch.c \
 	src/api/copy/batch.c \
 	src/api/copy/linear.c \
+	src/api/copy/operand.c \
 	src/api/copy/resolve.c \
 	src/api/copy/validate.c \
 	src/api/copy/validate_vector.c \

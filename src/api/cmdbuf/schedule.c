@@ -27,16 +27,16 @@ struct placement {
 	 * nothing can block it, that is the placement past the last node's. */
 	struct placement *blocker;
 	uint32_t shared_lane; /* of the latest node that has this blocker */
-	const struct kfdrt_segment *segment; /* that it ends in */
+	const struct kfdrt_lane_segment *segment; /* that it ends in */
 };
 
 struct builder {
 	const struct kfdrt_dag *dag;
 	struct kfdrt_schedule *schedule;
-	struct kfdrt_segment **end;
+	struct kfdrt_lane_segment **end;
 	struct lane {
 		size_t last_node;
-		struct kfdrt_segment *last;
+		struct kfdrt_lane_segment *last;
 		bool open; /* commands may be added to @last */
 		uint64_t ticks;
 		/* The last wait for it: by which lane, and for which segment.
@@ -162,14 +162,14 @@ static void place_nodes(struct builder *builder)
 }
 
 static int add_segment(struct builder *builder, uint32_t lane,
-		       const struct kfdrt_segment *awaited, bool open)
+		       const struct kfdrt_lane_segment *awaited, bool open)
 {
-	struct kfdrt_segment *segment = kfdrt_cmdbuf_alloc(
+	struct kfdrt_lane_segment *segment = kfdrt_cmdbuf_alloc(
 		&builder->schedule->cmdbuf, sizeof(*segment));
 
 	if (!segment)
 		return -ENOMEM;
-	*segment = (struct kfdrt_segment){
+	*segment = (struct kfdrt_lane_segment){
 		.awaited = awaited,
 		.number = ++builder->schedule->segment_count,
 		.lane = lane
@@ -181,7 +181,7 @@ static int add_segment(struct builder *builder, uint32_t lane,
 }
 
 static int add_wait(struct builder *builder, uint32_t lane,
-		    const struct kfdrt_segment *awaited)
+		    const struct kfdrt_lane_segment *awaited)
 {
 	struct lane *source;
 
@@ -313,7 +313,8 @@ static int build(struct builder *builder, bool lanes)
 	for (uint32_t lane = 1; lane < schedule->lanes && !error; lane++)
 		error = add_wait(builder, 0, builder->lanes[lane].last);
 
-	for (struct kfdrt_segment *s = schedule->segments; s; s = s->next) {
+	for (struct kfdrt_lane_segment *s = schedule->segments; s;
+	     s = s->next) {
 		for (struct kfdrt_command *c = s->commands.first; c && !error;
 		     c = c->next)
 			error = join_run(&schedule->cmdbuf, &s->commands, c);

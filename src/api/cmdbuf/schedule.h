@@ -23,10 +23,11 @@ struct kfdrt_dag {
 };
 
 /* A run of one lane. With no commands it is a mark, which takes one tick. */
-struct kfdrt_segment {
-	struct kfdrt_segment *next; /* in an order in which all can run */
+struct kfdrt_lane_segment {
+	struct kfdrt_lane_segment *next; /* in an order in which all can run */
 	struct kfdrt_commands commands;
-	const struct kfdrt_segment *awaited; /* by a mark, in another lane */
+	const struct kfdrt_lane_segment
+		*awaited; /* by a mark, in another lane */
 	const struct kfdrt_cmdbuf *event_node; /* that a mark stands for */
 	uint32_t number; /* from 1 */
 	uint32_t lane;
@@ -35,7 +36,7 @@ struct kfdrt_segment {
 
 struct kfdrt_schedule {
 	struct kfdrt_cmdbuf cmdbuf; /* its memory; it uses the nodes' buffers */
-	struct kfdrt_segment *segments;
+	struct kfdrt_lane_segment *segments;
 	uint32_t lanes, segment_count;
 	bool has_events;
 	size_t member_count;

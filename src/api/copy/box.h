@@ -62,6 +62,11 @@ static inline uint64_t kfdrt_box_span(const struct kfdrt_blit_box *box,
 	       (box->height - 1) * layout.pitch + box->width;
 }
 
+static inline bool kfdrt_box_is_empty(const struct kfdrt_box *box)
+{
+	return !box->width || !box->height || !box->depth;
+}
+
 /*
  * Check a user's box, none of whose extents is 0, and give it as few dimensions
  * as will do. Afterwards the functions here cannot overflow on it.

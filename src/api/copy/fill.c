@@ -1,7 +1,7 @@
 /* Filling memory with a pattern. */
 #include "kernels/fill.h"
 #include "api/cmdbuf/dispatch.h"
-#include "api/copy/resolve.h"
+#include "api/copy/operand.h"
 #include "api/copy/sdma_writer.h"
 #include "api/copy/writes.h"
 
@@ -110,7 +110,7 @@ static int import_fill(const struct kfdrt_box *user, uint64_t pattern,
 		return kfdrt_fail(-EINVAL, "a box to fill takes no flags");
 	fill->pattern = kfdrt_pattern_repeat(pattern, pattern_size);
 	fill->box.width = 0;
-	if (!box.width || !box.height || !box.depth)
+	if (kfdrt_box_is_empty(&box))
 		return 0;
 	box.src = box.dst;
 	box.src_row_pitch = box.dst_row_pitch;

@@ -21,16 +21,4 @@ struct kfdrt_resolved {
 int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
 		  struct kfdrt_resolved *resolved);
 
-/* Check one operand of @move, whose box and flags are set, and open the uses of
- * its memory. This sets the move's region and end for @side. */
-int kfdrt_resolve_operand(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move,
-			  enum kfdrt_side side);
-
-/* Check that GPU @gpu may touch the resolved operands of @move. */
-int kfdrt_check_reach(struct kfdrt_cmdbuf *cmdbuf,
-		      const struct kfdrt_move *move, int gpu);
-
-/* Do both of those for the destination alone: for a fill. */
-int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move);
-
 #endif

@@ -22,7 +22,7 @@ struct kfdrt_device {
 	_Atomic bool handles_traps;
 	/* What kernels' printf and malloc need, made on first use. */
 	struct kfdrt_hostcall *_Atomic hostcall;
-	struct kfdrt_heap *_Atomic heap;
+	struct kfdrt_kernel_heap *_Atomic heap;
 
 	/* A reading of the GPU's clock and the host's at one moment. */
 	struct {

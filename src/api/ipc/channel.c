@@ -2,6 +2,7 @@
 
 #include "api/device/handle.h"
 #include "api/device/workers.h"
+#include "kfd/dmabuf.h"
 #include "kfd/gem.h"
 #include "kfd/sysfs.h"
 

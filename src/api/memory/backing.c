@@ -1,5 +1,6 @@
 #include "api/memory/backing.h"
 
+#include "kfd/dmabuf.h"
 #include "kfd/sysfs.h"
 
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #include "api/memory/mapping.h"
 
 #include "kfd/cause.h"
+#include "kfd/dmabuf.h"
 
 #include <stdlib.h>
 

@@ -15,7 +15,7 @@ struct first_slabs {
 	uint64_t next, end, start;
 };
 
-struct kfdrt_heap {
+struct kfdrt_kernel_heap {
 	struct kfdrt_object object;
 	void *records;
 	struct kfdrt_bo *first_slabs; /* or NULL */
@@ -48,7 +48,7 @@ static int create_block(struct kfdrt_gpu *gpu, uint64_t size,
 /* The records go with the rest of the memory at a close. */
 static void release(struct kfdrt_object *object)
 {
-	struct kfdrt_heap *heap = (struct kfdrt_heap *)object;
+	struct kfdrt_kernel_heap *heap = (struct kfdrt_kernel_heap *)object;
 
 	tdestroy(heap->blocks, destroy_block);
 	kfdrt_bo_destroy(heap->first_slabs);
@@ -56,7 +56,7 @@ static void release(struct kfdrt_object *object)
 }
 
 static int write_records(struct kfdrt_device *device,
-			 const struct kfdrt_heap *heap)
+			 const struct kfdrt_kernel_heap *heap)
 {
 	char *records = calloc(1, RECORDS_BYTES);
 	int error;
@@ -79,7 +79,7 @@ static int write_records(struct kfdrt_device *device,
 static int create(struct kfdrt_device *device)
 {
 	uint64_t bytes = align_up(kfdrt_option(OPTION_HEAP_BYTES), SLAB_BYTES);
-	struct kfdrt_heap *heap = calloc(1, sizeof(*heap)), *none = NULL;
+	struct kfdrt_kernel_heap *heap = calloc(1, sizeof(*heap)), *none = NULL;
 	int error = heap ? 0 : kfdrt_fail_memory();
 
 	if (error)
@@ -116,7 +116,7 @@ int kfdrt_kernel_heap_get(struct kfdrt_device *device, uint64_t *address)
 
 uint64_t kfdrt_kernel_heap_grow(struct kfdrt_device *device, uint64_t size)
 {
-	struct kfdrt_heap *heap = device->heap;
+	struct kfdrt_kernel_heap *heap = device->heap;
 	struct kfdrt_bo *block;
 	uint64_t address;
 
@@ -135,7 +135,7 @@ uint64_t kfdrt_kernel_heap_grow(struct kfdrt_device *device, uint64_t size)
 bool kfdrt_kernel_heap_shrink(struct kfdrt_device *device, uint64_t address)
 {
 	struct kfdrt_buffer key = { .address = (void *)address };
-	struct kfdrt_heap *heap = device->heap;
+	struct kfdrt_kernel_heap *heap = device->heap;
 	struct kfdrt_bo **found, *block;
 
 	if (!heap)
@@ -153,7 +153,7 @@ int kfdrt_kernel_heap_reset(kfdrt_device *device)
 {
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
-	struct kfdrt_heap *heap = error ? NULL : device->heap;
+	struct kfdrt_kernel_heap *heap = error ? NULL : device->heap;
 	void *blocks;
 
 	if (!heap)

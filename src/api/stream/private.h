@@ -18,6 +18,7 @@
 #include "kfd/events.h"
 
 #define NOT_HELD UINT64_MAX
+#define STREAM_ORDER_FLAGS (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
 
 #define SUBMISSION_SERIAL 0x1 /* each command is a group of its own */
 #define SUBMISSION_IN_CALLER 0x2 /* its host commands need no worker */
@@ -238,10 +239,10 @@ kfdrt_stream_uses_interrupts(const struct kfdrt_stream *stream)
 /* The first of all streams, spare ones too. The list needs no lock. */
 struct kfdrt_stream *kfdrt_streams(void);
 
-/* Create a stream on @device for a part of @owner's work, which is in its call
- * number @call. It has @owner's priority and CU mask. @owner may be NULL. */
-int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
-		      uint64_t call, struct kfdrt_stream **side);
+/* Create or reuse a stream. The caller has checked @flags and @queue_class. */
+int kfdrt_stream_new(struct kfdrt_device *device, uint32_t flags,
+		     const struct kfdrt_queue_class *queue_class,
+		     struct kfdrt_stream **created);
 
 /* Have a new side stream use the very queues of @owner, on the same device. */
 void kfdrt_side_stream_share(struct kfdrt_stream *side,
@@ -263,6 +264,13 @@ void kfdrt_stream_retire(struct kfdrt_stream *stream);
  * of them if that is 0. */
 int kfdrt_active_tails(const struct kfdrt_device *device, uint32_t flags,
 		       struct kfdrt_points *tails);
+
+/* ---- create.c ---- */
+
+/* Create a stream on @device for a part of @owner's work, which is in its call
+ * number @call. It has @owner's priority and CU mask. @owner may be NULL. */
+int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
+		      uint64_t call, struct kfdrt_stream **side);
 
 /* ---- order.c ---- */
 

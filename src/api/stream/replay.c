@@ -20,7 +20,7 @@ static struct kfdrt_call *call_on(const struct lanes *lanes, uint32_t lane)
 /* A side stream is idle and ours alone, so its ticks are known ahead. Those of
  * the caller's stream count from 0 until its call has been appended. */
 static struct kfdrt_point end_of(const struct lanes *lanes,
-				 const struct kfdrt_segment *segment)
+				 const struct kfdrt_lane_segment *segment)
 {
 	struct kfdrt_point point;
 
@@ -55,8 +55,8 @@ static int prepare_lanes(struct lanes *lanes,
 
 	while (lanes->count < schedule->lanes && !error)
 		error = add_lane(lanes);
-	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
-	     s = s->next) {
+	for (const struct kfdrt_lane_segment *s = schedule->segments;
+	     s && !error; s = s->next) {
 		struct kfdrt_call *call = call_on(lanes, s->lane);
 
 		error = s->commands.count
@@ -112,7 +112,7 @@ static int commit_lanes(struct kfdrt_call *first,
 			append_side(call_on(&lanes, i), first,
 				    first->end.tick - ticks);
 		/* In this order each wait finds its work in a ring already. */
-		for (const struct kfdrt_segment *s = schedule->segments; s;
+		for (const struct kfdrt_lane_segment *s = schedule->segments; s;
 		     s = s->next)
 			kfdrt_backlog_flush(call_on(&lanes, s->lane)->stream);
 	}
@@ -153,7 +153,7 @@ static int commit_in_turn(struct kfdrt_call *call, struct kfdrt_graph *graph,
 /* Queue one segment as a call of its own, and say where it ends. */
 static int take_step(struct kfdrt_stream *stream,
 		     const struct kfdrt_schedule *schedule,
-		     const struct kfdrt_segment *segment,
+		     const struct kfdrt_lane_segment *segment,
 		     struct kfdrt_point *ends)
 {
 	const struct kfdrt_cmdbuf *node = segment->event_node;
@@ -204,8 +204,8 @@ static int replay_in_steps(struct kfdrt_stream *stream,
 		kfdrt_unlock(&lanes[count]->lock);
 		count++;
 	}
-	for (const struct kfdrt_segment *s = schedule->segments; s && !error;
-	     s = s->next)
+	for (const struct kfdrt_lane_segment *s = schedule->segments;
+	     s && !error; s = s->next)
 		error = take_step(lanes[s->lane], schedule, s, ends);
 	while (count > 1)
 		kfdrt_stream_drain(lanes[--count]);

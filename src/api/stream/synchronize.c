@@ -5,8 +5,6 @@
 
 #include <stdio.h>
 
-#define IN_ORDER (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
-
 /* A program that waits only for its default stream must hear of these too. */
 static int take_ordered_error(const struct kfdrt_device *device)
 {
@@ -150,7 +148,7 @@ int kfdrt_device_wait(kfdrt_device *device, uint64_t timeout_ns)
 
 int kfdrt_device_wait_ordered(kfdrt_device *device, uint64_t timeout_ns)
 {
-	return wait_for_device(device, IN_ORDER, timeout_ns);
+	return wait_for_device(device, STREAM_ORDER_FLAGS, timeout_ns);
 }
 
 static int wait_for_uses(const struct kfdrt_points *uses)

@@ -364,9 +364,8 @@ bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *given,
 	bool done;
 
 	if (unlikely(!has_plain_flags(flags) || given->flags ||
-		     given->reserved || !given->width || !given->height ||
-		     !given->depth || !kfdrt_is_live(stream) ||
-		     kfdrt_box_import(given, &box)))
+		     given->reserved || kfdrt_box_is_empty(given) ||
+		     !kfdrt_is_live(stream) || kfdrt_box_import(given, &box)))
 		return false;
 	if (kfdrt_box_is_linear(&box))
 		return kfdrt_copy_direct(stream, given->dst, given->src,

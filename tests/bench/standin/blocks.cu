@@ -6,7 +6,8 @@
  *
  * Links: src/api/blocks.c src/api/cmdbuf/arena.c
  * Links: src/api/cmdbuf/cmdbuf.c src/api/cmdbuf/dispatch.c
- * Links: src/api/copy/batch.c src/api/copy/resolve.c
+ * Links: src/api/copy/batch.c src/api/copy/operand.c
+ * Links: src/api/copy/resolve.c
  * Links: src/api/device/profile.c src/api/memory/allocation.c
  * Links: src/api/memory/peers.c src/api/memory/radix.c
  * Links: src/api/memory/uses.c src/base/error.c

@@ -51,7 +51,7 @@ static int warm_memory(struct kfdrt_cmdbuf *cmdbuf, size_t entries)
 	if (!device)
 		return -ENOMEM;
 	return kfdrt_arena_warm(device, tables,
-				kfdrt_gpu_cpu_writable(gpu) ? SPARE_BYTES : 0);
+				gpu->large_bar ? SPARE_BYTES : 0);
 }
 
 static int warm(struct kfdrt_cmdbuf *cmdbuf, void *entries)

@@ -88,9 +88,6 @@ bool kfdrt_gpu_reaches(const struct kfdrt_gpu *gpu,
 /* The device memory that KFD would still grant. */
 int kfdrt_gpu_available(const struct kfdrt_gpu *gpu, uint64_t *bytes);
 
-/* Whether the CPU can write device memory and then flush it to the GPU. */
-bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu);
-
 /* Make the CPU's earlier writes to device memory visible to the GPU. @spare is
  * a byte of that memory which may be overwritten. */
 void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare);

@@ -1,12 +1,7 @@
 /* The host data path, which can hold the CPU's writes to a PCIe GPU's memory
- * back. gpu.h declares these functions. */
+ * back. gpu.h declares the function. */
 #include "base/barrier.h"
 #include "kfd/gpu.h"
-
-bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
-{
-	return gpu->large_bar;
-}
 
 /* As ROCr and HIP do on gfx942, read a last write back. That needs no flush
  * register, which a virtual function lacks. */

@@ -70,11 +70,6 @@ void kfdrt_chunks_give(struct kfdrt_chunk *chunks)
 	}
 }
 
-bool kfdrt_gpu_cpu_writable(struct kfdrt_gpu *gpu)
-{
-	return gpu->large_bar;
-}
-
 /* A dispatch's descriptor is then its kernel's number. */
 int kfdrt_device_load_code(struct kfdrt_device *device)
 {

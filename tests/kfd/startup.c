@@ -374,7 +374,7 @@ START_TEST(flushes_where_it_can)
 	struct kfdrt_gpu *gpu = open_gpu(0);
 	bool writable = !machine_is("-smallbar");
 
-	ck_assert_int_eq(kfdrt_gpu_cpu_writable(gpu), writable);
+	ck_assert_int_eq(gpu->large_bar, writable);
 	ck_assert_int_eq(gpu->integrated, machine_is("mi300a"));
 	ck_assert_uint_eq(counter("refusals"), 0);
 	if (!writable)

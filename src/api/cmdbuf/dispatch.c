@@ -24,7 +24,7 @@ static void *place_on_device(struct kfdrt_cmdbuf *cmdbuf,
 			     size_t alignment)
 {
 	struct kfdrt_arena *arena =
-		kfdrt_gpu_cpu_writable(device->gpu)
+		device->gpu->large_bar
 			? kfdrt_cmdbuf_device_arena(cmdbuf, device->gpu)
 			: NULL;
 	void *memory = arena ? kfdrt_arena_alloc(arena, size, alignment) : NULL;
@@ -182,7 +182,7 @@ int kfdrt_cmdbuf_add_table(struct kfdrt_cmdbuf *cmdbuf,
 
 	if (traffic >= UPLOAD_MIN_BYTES &&
 	    kfdrt_wants_device(cmdbuf->target.stream_flags, device, traffic) &&
-	    !kfdrt_gpu_cpu_writable(device->gpu))
+	    !device->gpu->large_bar)
 		error = upload(cmdbuf, device, &blit->args.table.table, size);
 	return error ? error
 		     : kfdrt_cmdbuf_add_blit(cmdbuf, device, blit, label,

@@ -11,8 +11,8 @@ static int load(struct kfdrt_device *device)
 	size_t image_size = align_up(kfdrt_blit_image_size(), 256);
 	size_t size = image_size + sizeof(invalidate);
 	/* Instruction fetches over PCIe would add to every cold dispatch. */
-	bool on_device = !kfdrt_option(OPTION_HOST_KERNARGS) &&
-			 kfdrt_gpu_cpu_writable(device->gpu);
+	bool on_device =
+		!kfdrt_option(OPTION_HOST_KERNARGS) && device->gpu->large_bar;
 	uint32_t descriptors[KFDRT_BLIT_KERNELS];
 	struct kfdrt_buffer *code;
 	char *image;

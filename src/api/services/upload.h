@@ -7,8 +7,7 @@
 
 static inline bool kfdrt_cpu_may_write(const struct kfdrt_device *device)
 {
-	return kfdrt_gpu_cpu_writable(device->gpu) &&
-	       !kfdrt_option(OPTION_NO_CPU_ACCESS);
+	return device->gpu->large_bar && !kfdrt_option(OPTION_NO_CPU_ACCESS);
 }
 
 /* Copy to memory from kfdrt_alloc_code(), which has one more byte to spare. */

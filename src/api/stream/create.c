@@ -24,8 +24,7 @@ static int check_stream_flags(struct kfdrt_gpu *gpu, uint32_t flags)
 		      PRIORITY_FLAGS)))
 		return kfdrt_fail(-EINVAL, "flags 0x%x contradict each other",
 				  flags);
-	if (flags & KFDRT_STREAM_DEVICE_KERNARGS &&
-	    !kfdrt_gpu_cpu_writable(gpu))
+	if (flags & KFDRT_STREAM_DEVICE_KERNARGS && !gpu->large_bar)
 		return kfdrt_fail(
 			-ENOTSUP,
 			"the CPU cannot write kernargs to GPU %d's memory",

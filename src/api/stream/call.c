@@ -143,13 +143,15 @@ int kfdrt_call_begin(struct kfdrt_call *call, struct kfdrt_stream *stream,
 	while (!(error = borrow(call, stream)) &&
 	       unlikely(!find_room(call, bytes, &point))) {
 		kfdrt_call_end(call);
-		kfdrt_run_end(point);
-		if (stream->flags & KFDRT_STREAM_NONBLOCK)
+		if (stream->flags & KFDRT_STREAM_NONBLOCK) {
+			/* The caller will try again until @point is reached. */
+			kfdrt_run_end(point);
 			return kfdrt_fail(
 				-EAGAIN,
 				"the stream's pending work is at the cap of %" PRIu64
 				" bytes, or that of all streams at %d times as much (option pending_cap)",
 				kfdrt_option(OPTION_PENDING_CAP), PROCESS_CAPS);
+		}
 		error = kfdrt_wait(point, KFDRT_FOREVER);
 		if (error)
 			return error;

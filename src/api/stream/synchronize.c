@@ -74,7 +74,8 @@ int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
 		return error;
 	end = kfdrt_stream_tail(stream);
 	kfdrt_demand_within(end, timeout_ns);
-	return kfdrt_wait_and_report(end, timeout_ns);
+	error = kfdrt_wait_demanded(end, timeout_ns);
+	return finish_wait(error ? error : report(end), timeout_ns);
 }
 
 /* One stream's failure is no reason not to wait for the others. Once there is
@@ -93,7 +94,7 @@ static int wait_for_tails(struct kfdrt_points *tails, uint64_t timeout_ns)
 		uint64_t waited =
 			start ? min_u64(kfdrt_now() - start, timeout_ns) : 0;
 		bool reports = !error || error == -ETIMEDOUT;
-		int result = kfdrt_wait(point, timeout_ns - waited);
+		int result = kfdrt_wait_demanded(point, timeout_ns - waited);
 
 		if (!result && reports)
 			result = report(point);
@@ -159,7 +160,7 @@ static int wait_for_uses(const struct kfdrt_points *uses)
 	for (size_t i = 0; i < uses->count; i++) {
 		struct kfdrt_point point = uses->at[i];
 		struct kfdrt_stream *stream = kfdrt_stream_of(point.timeline);
-		int error = kfdrt_wait(point, KFDRT_FOREVER);
+		int error = kfdrt_wait_demanded(point, KFDRT_FOREVER);
 
 		if (error &&
 		    (error == -ESHUTDOWN || !kfdrt_stream_has_stopped(stream)))

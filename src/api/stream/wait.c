@@ -186,7 +186,7 @@ void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns)
 		spin(point);
 }
 
-int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
+int kfdrt_wait_demanded(struct kfdrt_point point, uint64_t timeout_ns)
 {
 	struct kfdrt_stream *stream;
 	int error;
@@ -198,9 +198,16 @@ int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
 		return kfdrt_fail(
 			-EDEADLK,
 			"a host function cannot wait for its own stream");
-	kfdrt_demand(point);
 	error = kfdrt_await(point, timeout_ns);
 	if (error && error != -ETIMEDOUT && kfdrt_stream_must_stop(stream))
 		kfdrt_backlog_quiesce(stream);
 	return error;
+}
+
+int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns)
+{
+	if (kfdrt_point_reached(point))
+		return 0;
+	kfdrt_demand(point);
+	return kfdrt_wait_demanded(point, timeout_ns);
 }

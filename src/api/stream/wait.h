@@ -27,7 +27,11 @@ bool kfdrt_demand(struct kfdrt_point point);
  * fences does without that, as HIP's do. */
 void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns);
 
-/* Demand @point and wait for it, on a user's behalf. */
+/* Wait, on a user's behalf, for a point that has been demanded. -EDEADLK: the
+ * caller is a host function of that stream. */
+int kfdrt_wait_demanded(struct kfdrt_point point, uint64_t timeout_ns);
+
+/* Demand @point, and then wait for it in that way. */
 int kfdrt_wait(struct kfdrt_point point, uint64_t timeout_ns);
 
 /* As kfdrt_wait(), and report what failed up to the point after its call. */

@@ -75,12 +75,24 @@ void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
 					table_traffic(size, bytes)));
 }
 
-void kfdrt_command_join(struct kfdrt_command *run,
-			const struct kfdrt_command *next, bool agent_fences)
+int kfdrt_command_join(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_command *run,
+		       const struct kfdrt_command *next, bool agent_fences)
 {
-	union aql_packet *before =
-		(union aql_packet *)run->body + run->body_count++;
+	uint32_t count = run->body_count;
+	union aql_packet *before;
 
+	/* The body is full, and doubles, when its length is a power of two. */
+	if (!(count & (count - 1))) {
+		void *body = kfdrt_cmdbuf_alloc(
+			cmdbuf, max_u64(2 * count, 1) * sizeof(*before));
+
+		if (!body)
+			return -ENOMEM;
+		run->body =
+			count ? memcpy(body, run->body, count * sizeof(*before))
+			      : body;
+	}
+	before = (union aql_packet *)run->body + run->body_count++;
 	*before = run->packet;
 	run->packet = next->packet;
 	if (agent_fences && run->flags & next->flags & COMMAND_LOCAL) {
@@ -92,6 +104,7 @@ void kfdrt_command_join(struct kfdrt_command *run,
 	run->flags = (run->flags & ~COMMAND_LOCAL) | next->flags;
 	run->scratch_bytes = max_u64(run->scratch_bytes, next->scratch_bytes);
 	run->label.packets += next->label.packets;
+	return 0;
 }
 
 /* Return: a request for the resident kernel, if that is likely to take @blit.

@@ -66,11 +66,15 @@ void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
 			 struct kfdrt_device *device, size_t size,
 			 uint64_t bytes);
 
-/* Make @run, whose body has room for one more packet, stand for the dispatch
- * @next too. With @agent_fences, narrow the fences between them if both allow.
+/*
+ * Append the dispatch @next to @run, whose packets are kept in @cmdbuf's
+ * memory. With @agent_fences, narrow the fences between the two to agent scope
+ * if both allow it.
+ *
+ * Return: 0, or -ENOMEM with @run unchanged.
  */
-void kfdrt_command_join(struct kfdrt_command *run,
-			const struct kfdrt_command *next, bool agent_fences);
+int kfdrt_command_join(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_command *run,
+		       const struct kfdrt_command *next, bool agent_fences);
 
 /* Add a dispatch of a built-in shader. It is then the buffer's last command. */
 int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,

@@ -267,26 +267,17 @@ static bool can_join(const struct kfdrt_command *command,
 static int join_run(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_commands *list,
 		    struct kfdrt_command *command)
 {
-	union aql_packet *packets;
-	uint32_t count = 0;
-
-	for (const struct kfdrt_command *c = command;
-	     count < MAX_RUN_PACKETS && can_join(c, command->device);
-	     c = c->next)
-		count++;
-	if (count < 2)
+	if (!can_join(command, command->device))
 		return 0;
-	packets = kfdrt_cmdbuf_alloc(cmdbuf, (count - 1) * sizeof(*packets));
-	if (!packets)
-		return -ENOMEM;
-	command->body = packets;
-	command->label.what = "graph";
-	command->label.why = "its dispatches follow one another";
-	while (command->body_count < count - 1) {
+	while (command->body_count + 1 < MAX_RUN_PACKETS &&
+	       can_join(command->next, command->device)) {
 		const struct kfdrt_command *next = command->next;
 
-		kfdrt_command_join(command, next,
-				   !kfdrt_option(OPTION_SYSTEM_FENCES));
+		if (kfdrt_command_join(cmdbuf, command, next,
+				       !kfdrt_option(OPTION_SYSTEM_FENCES)))
+			return -ENOMEM;
+		command->label.what = "graph";
+		command->label.why = "its dispatches follow one another";
 		command->flags |= COMMAND_LONG;
 		command->label.bytes += next->label.bytes;
 		command->label.entries += next->label.entries;

@@ -50,7 +50,6 @@ bool kfdrt_run_join_backlog(struct kfdrt_stream *stream,
 	struct kfdrt_submission *last = CONTAINER_OF(
 		stream->backlog_end, struct kfdrt_submission, next);
 	struct kfdrt_command *run;
-	uint32_t count;
 
 	/* A publisher may be at work on the head, with the lock dropped. */
 	if (!stream->backlog || last == stream->backlog || !stream->run.open ||
@@ -59,24 +58,12 @@ bool kfdrt_run_join_backlog(struct kfdrt_stream *stream,
 	/* Only a call's own recording leaves a tick open, so no other stream
 	 * has this command. */
 	run = (struct kfdrt_command *)last->command;
-	count = run->body_count;
 	/* A run for which scratch is lacking is skipped as a whole. */
-	if (count + 1 == BACKLOG_MAX_PACKETS ||
-	    run->scratch_bytes != cmdbuf->commands.first->scratch_bytes)
+	if (run->body_count + 1 == BACKLOG_MAX_PACKETS ||
+	    run->scratch_bytes != cmdbuf->commands.first->scratch_bytes ||
+	    kfdrt_command_join(cmdbuf, run, cmdbuf->commands.first,
+			       kfdrt_stream_has_agent_fences(stream)))
 		return false;
-	/* The body doubles whenever its length is a power of two. */
-	if (!(count & (count - 1))) {
-		void *body = kfdrt_cmdbuf_alloc(
-			cmdbuf, max_u64(2 * count, 1) * sizeof(run->packet));
-
-		if (!body)
-			return false;
-		run->body = count ? memcpy(body, run->body,
-					   count * sizeof(run->packet))
-				  : body;
-	}
-	kfdrt_command_join(run, cmdbuf->commands.first,
-			   kfdrt_stream_has_agent_fences(stream));
 	kfdrt_ticks_commit(stream, 0);
 	return true;
 }

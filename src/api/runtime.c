@@ -19,12 +19,15 @@ static void trim(bool all)
 
 	if (kfdrt_is_shut() || !kfdrt_open_gpus())
 		return;
+	if (all) {
+		/* This goes first, since it waits only for the ticks that it
+		 * closes itself. */
+		kfdrt_scratch_trim();
+		kfdrt_streams_end_runs();
+		kfdrt_mempools_trim();
+	}
 	kfdrt_streams_trim();
 	kfdrt_schedules_sweep(true);
-	if (all) {
-		kfdrt_mempools_trim();
-		kfdrt_scratch_trim();
-	}
 	kfdrt_chunks_trim(all);
 }
 

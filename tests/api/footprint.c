@@ -144,6 +144,24 @@ START_TEST(little_stays_after_a_peak_and_nothing_after_a_trim)
 	ck_assert_int_le(heap_bytes() - heap, MIB);
 }
 
+/* No wait ends the run, so only the trim can find that its kernels are done. */
+START_TEST(a_trim_takes_the_kernargs_of_an_open_run)
+{
+	uint32_t *word = rig_word();
+	int64_t before = pinned_bytes();
+
+	for (int i = 0; i < 200; i++)
+		rig_add(stream, word, 1, 1);
+	rig_await(word, 200);
+	ck_assert_int_gt(pinned_bytes(), before);
+	/* On a busy machine the closing barrier can outlast one trim. */
+	for (int i = 0; i < 10000 && pinned_bytes() > before; i++) {
+		kfdrt_trim();
+		usleep(1000);
+	}
+	ck_assert_int_le(pinned_bytes(), before);
+}
+
 START_TEST(a_warmed_stream_stays_warm_through_a_trim)
 {
 	uint64_t calls;
@@ -291,6 +309,7 @@ void add_footprint_tests(Suite *suite)
 	tcase_add_loop_test(tests,
 			    little_stays_after_a_peak_and_nothing_after_a_trim,
 			    0, 2);
+	tcase_add_test(tests, a_trim_takes_the_kernargs_of_an_open_run);
 	tcase_add_test(tests,
 		       staging_is_bounded_and_a_stalled_stream_holds_none);
 	tcase_add_test(tests, pins_are_bounded_and_a_stalled_stream_holds_none);

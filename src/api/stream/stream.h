@@ -83,6 +83,10 @@ int kfdrt_round_trip(struct kfdrt_device *device);
 /* The stream whose host command this thread is running, or NULL. */
 kfdrt_stream *kfdrt_in_host_function(void);
 
+/* Close every open tick, so that a stream whose work is done can be seen to be
+ * idle. Each gets KFDRT_SPIN_NS to complete. */
+void kfdrt_streams_end_runs(void);
+
 /* Take back what idle streams hold, but for warmed ones. */
 void kfdrt_streams_trim(void);
 

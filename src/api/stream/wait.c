@@ -176,14 +176,29 @@ bool kfdrt_demand(struct kfdrt_point point)
 	return closed;
 }
 
-void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns)
+/* Give the barrier that has just closed @point a moment to run. */
+static void spin_for_barrier(struct kfdrt_point point)
 {
-	if (!kfdrt_demand(point) || timeout_ns >= KFDRT_SPIN_NS ||
-	    kfdrt_stream_has_agent_fences(kfdrt_stream_of(point.timeline)))
-		return;
 	for (uint64_t end = kfdrt_now() + KFDRT_SPIN_NS;
 	     !kfdrt_point_reached(point) && kfdrt_now() < end;)
 		spin(point);
+}
+
+void kfdrt_streams_end_runs(void)
+{
+	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next) {
+		struct kfdrt_point tail = kfdrt_stream_tail(s);
+
+		if (s->run.open && kfdrt_run_end(tail))
+			spin_for_barrier(tail);
+	}
+}
+
+void kfdrt_demand_within(struct kfdrt_point point, uint64_t timeout_ns)
+{
+	if (kfdrt_demand(point) && timeout_ns < KFDRT_SPIN_NS &&
+	    !kfdrt_stream_has_agent_fences(kfdrt_stream_of(point.timeline)))
+		spin_for_barrier(point);
 }
 
 int kfdrt_wait_demanded(struct kfdrt_point point, uint64_t timeout_ns)

@@ -63,6 +63,7 @@ tests_api_suite_SOURCES = \
 tests_api_suite_CPPFLAGS = $(api_test_cppflags)
 tests_api_suite_LDFLAGS = $(api_test_ldflags)
 tests_api_suite_LDADD = $(api_test_libs)
+TESTS += tests/api/no-avx2.sh
 
 check_PROGRAMS += tests/api/model
 TESTS += tests/api/model
@@ -92,4 +93,5 @@ check-seeds: all
 endif
 .PHONY: check-full check-seeds
 TESTS += tests/api/examples.sh
-EXTRA_DIST += tests/api/examples.sh tests/api/kernels.c tests/api/hostile-seeds
+EXTRA_DIST += tests/api/examples.sh tests/api/kernels.c \
+	tests/api/hostile-seeds tests/api/no-avx2.sh

@@ -25,6 +25,8 @@ tests_api_suite_SOURCES = \
 	tests/api/advice.c \
 	tests/api/backlog.c \
 	tests/api/batches.c \
+	tests/api/block_refusals.c \
+	tests/api/block_scene.c tests/api/block_scene.h \
 	tests/api/blocks.c \
 	tests/api/boxes.c \
 	tests/api/capture.c \
@@ -44,6 +46,7 @@ tests_api_suite_SOURCES = \
 	tests/api/locks.c \
 	tests/api/order.c \
 	tests/api/peers.c \
+	tests/api/prefetches.c \
 	tests/api/prepared.c \
 	tests/api/refusals.c \
 	tests/api/releases.c \

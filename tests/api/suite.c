@@ -10,6 +10,8 @@ static Suite *make_suite(void)
 	add_source_tests(suite);
 	add_box_tests(suite);
 	add_block_tests(suite);
+	add_block_refusal_tests(suite);
+	add_prefetch_tests(suite);
 	add_order_tests(suite);
 	add_backlog_tests(suite);
 	add_kernel_tests(suite);

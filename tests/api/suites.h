@@ -10,6 +10,8 @@ void add_advice_tests(Suite *suite);
 void add_source_tests(Suite *suite);
 void add_box_tests(Suite *suite);
 void add_block_tests(Suite *suite);
+void add_block_refusal_tests(Suite *suite);
+void add_prefetch_tests(Suite *suite);
 void add_order_tests(Suite *suite);
 void add_backlog_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);

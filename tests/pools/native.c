@@ -604,42 +604,6 @@ START_TEST(many_small_allocations_merge_again)
 }
 END_TEST
 
-static int target_of(const void *pointer, size_t size)
-{
-	int location;
-
-	OK(kfdrt_prefetch_target(pointer, size, &location));
-	return location;
-}
-
-START_TEST(a_prefetch_counts_from_when_it_is_queued)
-{
-	const size_t page = 4096;
-	uint8_t *memory = rig_alloc(MANAGED, 4 * page, 0);
-	struct kfdrt_range ranges[] = { { memory, page, 0, 0 },
-					{ memory + page, 2 * page, KFDRT_HOST,
-					  0 },
-					{ memory + page + 1, 1, 0, 0 } };
-
-	OK(kfdrt_prefetch_batch(stream, &ranges[0], 1, 0, NULL));
-	rig_sync(stream);
-
-	uint32_t *flag = rig_stall_by(stream, BY_VALUE);
-
-	OK(kfdrt_prefetch_batch(stream, &ranges[1], 1, 0, NULL));
-	OK(kfdrt_prefetch_batch(stream, &ranges[2], 1, 0, NULL));
-	for (int i = 0; i < 2; i++) {
-		ck_assert_int_eq(target_of(memory, 2 * page), 0);
-		ck_assert_int_eq(target_of(memory + 2 * page, 1), KFDRT_HOST);
-		ck_assert_int_eq(target_of(memory, 3 * page), KFDRT_NOWHERE);
-		ck_assert_int_eq(target_of(memory + 2 * page, 2 * page),
-				 KFDRT_NOWHERE);
-		rig_release(flag);
-		rig_sync(stream);
-	}
-}
-END_TEST
-
 static Suite *make_suite(void)
 {
 	Suite *suite = suite_create("pools");
@@ -679,7 +643,6 @@ static Suite *make_suite(void)
 	tcase_add_test(tests, a_failed_host_allocation_loses_nothing);
 	tcase_add_test(tests, the_last_close_frees_every_pool);
 	tcase_add_test(tests, many_small_allocations_merge_again);
-	tcase_add_test(tests, a_prefetch_counts_from_when_it_is_queued);
 
 	tests = rig_case(suite, "threads");
 	tcase_add_checked_fixture(tests, create_pool, NULL);

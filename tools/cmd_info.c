@@ -5,11 +5,14 @@
 #include "common/options.h"
 #include "common/table.h"
 #include "common/text.h"
+#include "health/health.h"
 
 #include <kfdrt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define VALUE_COLUMN 12
 
 static const struct feature {
 	uint32_t flag;
@@ -23,8 +26,12 @@ static const struct feature {
 	{ KFDRT_DEVICE_SRAMECC, "sramecc" },
 };
 
+_Static_assert(KFDRT_MAX_DEVICES <= MAX_PACKAGES, "each GPU gets its package");
+
 struct inventory {
 	struct kfdrt_device_info gpus[KFDRT_MAX_DEVICES];
+	const struct package *packages[KFDRT_MAX_DEVICES];
+	struct health health;
 	int count;
 	const char *error; /* why there are no more, or NULL */
 };
@@ -41,6 +48,10 @@ static void take_inventory(struct inventory *inventory)
 		inventory->count += !error;
 	}
 	inventory->error = error ? kfdrt_last_error() : NULL;
+	for (int i = 0; i < inventory->count; i++)
+		inventory->packages[i] =
+			health_add(&inventory->health, inventory->gpus[i].node);
+	health_compare(&inventory->health);
 }
 
 static struct short_text pci_address(const struct kfdrt_device_info *gpu)
@@ -95,6 +106,30 @@ static void print_gpu(int index, const struct kfdrt_device_info *gpu)
 	putchar('\n');
 }
 
+/* Partitions share their package's health, so only the first shows it. */
+static void print_health(const struct inventory *inventory, int index)
+{
+	const struct package *package = inventory->packages[index];
+
+	for (int first = 0; first < index; first++) {
+		if (inventory->packages[first] != package)
+			continue;
+		printf("  health    as GPU %d, which is in the same package\n",
+		       first);
+		return;
+	}
+	for (int i = 0; i < TOPICS; i++) {
+		const struct assessment *topic = &package->topics[i];
+
+		text_print_labelled(
+			stdout, path_of("  %s", health_topics[i].label).text,
+			VALUE_COLUMN, topic->summary);
+		for (unsigned int j = 0; j < topic->problem_count; j++)
+			text_print_labelled(stdout, "  WARNING", VALUE_COLUMN,
+					    topic->problems[j].text);
+	}
+}
+
 static void print_options(void)
 {
 	static const char *const headings[] = { "variable", "value",
@@ -131,7 +166,8 @@ static void write_place(struct json *json, const struct kfdrt_device_info *gpu)
 }
 
 static void write_gpu(struct json *json, int index,
-		      const struct kfdrt_device_info *gpu)
+		      const struct kfdrt_device_info *gpu,
+		      const struct package *package)
 {
 	json_object(json, NULL);
 	json_int(json, "index", index);
@@ -163,6 +199,7 @@ static void write_gpu(struct json *json, int index,
 		if (gpu->flags & features[i].flag)
 			json_string(json, NULL, features[i].name);
 	json_end(json);
+	health_write(json, "health", package);
 	json_end(json);
 }
 
@@ -177,7 +214,8 @@ static void write_inventory(const struct inventory *inventory)
 	json_string(&json, "error", inventory->error);
 	json_array(&json, "gpus");
 	for (int i = 0; i < inventory->count; i++)
-		write_gpu(&json, i, &inventory->gpus[i]);
+		write_gpu(&json, i, &inventory->gpus[i],
+			  inventory->packages[i]);
 	json_end(&json);
 	json_object(&json, "options");
 	for (size_t i = 0; !kfdrt_option_info(i, &option, sizeof(option)); i++)
@@ -195,8 +233,10 @@ static void print_inventory(const struct inventory *inventory)
 		       inventory->gpus[0].kfd_minor);
 	printf(", %d GPU%s\n", inventory->count,
 	       inventory->count == 1 ? "" : "s");
-	for (int i = 0; i < inventory->count; i++)
+	for (int i = 0; i < inventory->count; i++) {
 		print_gpu(i, &inventory->gpus[i]);
+		print_health(inventory, i);
+	}
 	if (inventory->error)
 		cli_fail("%s\n`kfdrt doctor` says what to do.",
 			 inventory->error);
@@ -204,7 +244,7 @@ static void print_inventory(const struct inventory *inventory)
 
 int cmd_info(int argc, char **argv)
 {
-	static struct inventory inventory;
+	static struct inventory inventory = { .health.root = "" };
 	bool json = false;
 	bool options_only = false;
 	const struct cli_option options[] = {
@@ -235,5 +275,6 @@ int cmd_info(int argc, char **argv)
 		write_inventory(&inventory);
 	else
 		print_inventory(&inventory);
+	health_free(&inventory.health);
 	return inventory.error && !options_only ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -34,6 +34,7 @@ kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/cmd_report.c \
 	tools/cmd_sim.c \
 	tools/commands.h \
+	tools/common/files.c tools/common/files.h \
 	tools/common/locate.c tools/common/locate.h \
 	tools/common/options.c tools/common/options.h \
 	tools/decode/command.c \
@@ -42,13 +43,22 @@ kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/doctor/doctor.h \
 	tools/doctor/driver.c \
 	tools/doctor/environment.c \
-	tools/doctor/files.c \
 	tools/doctor/gpus.c \
+	tools/doctor/health.c \
 	tools/doctor/host.c \
 	tools/doctor/libraries.c \
 	tools/doctor/memory.c \
 	tools/doctor/nodes.c \
 	tools/doctor/program.c tools/doctor/program.h \
+	tools/doctor/xnack.c \
+	tools/health/assess.c \
+	tools/health/health.c tools/health/health.h \
+	tools/health/metrics.c \
+	tools/health/pcie.c \
+	tools/health/ras.c \
+	tools/health/sensors.c \
+	tools/health/topics.h \
+	tools/health/xgmi.c \
 	tools/main.c \
 	tools/run/command.c \
 	tools/selftest/climb.c tools/selftest/climb.h \

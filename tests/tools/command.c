@@ -78,6 +78,7 @@ int main(void)
 	add_common_tests(suite);
 	add_info_tests(suite);
 	add_doctor_tests(suite);
+	add_health_tests(suite);
 	add_decode_tests(suite);
 	add_selftest_tests(suite);
 	add_bench_part_tests(suite);

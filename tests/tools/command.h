@@ -41,6 +41,7 @@ void add_common_tests(Suite *suite);
 void add_decode_tests(Suite *suite);
 void add_doctor_tests(Suite *suite);
 void add_explain_tests(Suite *suite);
+void add_health_tests(Suite *suite);
 void add_info_tests(Suite *suite);
 void add_report_tests(Suite *suite);
 void add_selftest_tests(Suite *suite);

@@ -9,6 +9,7 @@ tests_tools_suite_SOURCES = \
 	tests/tools/test_decode.c \
 	tests/tools/test_doctor.c \
 	tests/tools/test_explain.c \
+	tests/tools/test_health.c \
 	tests/tools/test_info.c \
 	tests/tools/test_report.c \
 	tests/tools/test_selftest.c
@@ -20,6 +21,7 @@ tests_tools_suite_LDADD = tools/bench/libpure.la \
 EXTRA_DIST += \
 	tests/tools/checks.jq \
 	tests/tools/dumps \
+	tests/tools/health.sh \
 	tests/tools/machine.sh \
 	tests/tools/prelude.sh
 

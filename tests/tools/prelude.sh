@@ -40,6 +40,26 @@ doctor_after() {
 	kfdrt doctor --root root --json
 }
 
+# health_after SCRIPT: examines a healthy MI300X that SCRIPT has changed.
+health_after() {
+	. "$HERE/machine.sh"
+	. "$HERE/health.sh"
+	eval "$1"
+	kfdrt doctor --root root --json
+}
+
+# xnack_of 'MACHINE OPTIONS' [VARIABLE=VALUE]...: prints the mode, on or off,
+# if info and doctor agree on it.
+xnack_of() {
+	machine=$1
+	shift
+	env "$@" kfdrt sim $machine -- \
+		sh -c 'kfdrt info --json; kfdrt doctor --json' | jq -rs '
+		(.[0].gpus[0].features | if index("xnack") then "on" else "off" end)
+		as $info | [.[1].findings[] | select(.check == "xnack")][0].text |
+		if test("^XNACK (is|stays) " + $info) then $info else "differ" end'
+}
+
 # survives 'MACHINE OPTIONS': rungs on each kind of queue pass all the same.
 survives() {
 	selftest "$1" --only sdma-0,barrier-value,memory-registered >out

@@ -99,7 +99,7 @@ static const struct example simulated_machines[] = {
 	  .json = "levels('render-node') == 'warning warning warning'",
 	  .says = "/dev/dri/renderD128: Permission denied|group" },
 	{ "on '--xnack --gpus 4 --inject deny-render:gpu=1' doctor --json", 0,
-	  .json = "levels('xnack') == 'ok note'",
+	  .json = "levels('xnack') == 'note'",
 	  .says = "XNACK stays off|renderD136" },
 	{ "on '--gpus 4 --inject deny-kfd' doctor --json", 1,
 	  .json = "levels('kfd-node') == 'error'",
@@ -121,10 +121,37 @@ static const struct example simulated_machines[] = {
 
 EXAMPLE_TEST(simulated_machine)
 
+/* Info and doctor agree with each value of each variable, on each board. */
+static const struct example xnack_modes[] = {
+	{ "for board in $(kfdrt sim --board list | grep -o '^mi3[^ ]*'); do "
+	  "for set in A=1 HSA_XNACK=0 HSA_XNACK=1 KFDRT_XNACK=off "
+	  "KFDRT_XNACK=on; do xnack_of \"--board $board\" $set; done | xargs; "
+	  "done | uniq -c",
+	  0, .says = "10 off off on off on" },
+	{ "for set in A=1 HSA_XNACK=0 HSA_XNACK=1 HSA_XNACK= HSA_XNACK=no "
+	  "KFDRT_XNACK=off; do xnack_of --xnack $set; done",
+	  0, .says = "on off on on on off" },
+	{ "xnack_of '' HSA_XNACK=1 KFDRT_XNACK=off; xnack_of '' HSA_XNACK=0 "
+	  "KFDRT_XNACK=on; xnack_of '' HSA_XNACK=yes",
+	  0, .says = "off on off" },
+	{ "xnack_of '--gpus 2 --inject deny-render:gpu=1' HSA_XNACK=1", 0,
+	  .says = "off" },
+	{ "export HSA_XNACK=1; on '' doctor", 0,
+	  .says = "XNACK is on, with HSA_XNACK=1" },
+	{ "on '--inject no-svm' doctor", 0,
+	  .says = "XNACK is off|CONFIG_HSA_AMD_SVM" },
+	/* The variable is only a wish, so the process starts without XNACK. */
+	{ "export HSA_XNACK=1; on '--inject no-svm' doctor", 0,
+	  .says = "XNACK is off|CONFIG_HSA_AMD_SVM" },
+};
+
+EXAMPLE_TEST(xnack_mode)
+
 void add_doctor_tests(Suite *suite)
 {
 	TCase *tcase = add_tcase(suite, "doctor");
 
 	ADD_EXAMPLES(tcase, copied_machine);
 	ADD_EXAMPLES(tcase, simulated_machine);
+	ADD_EXAMPLES(tcase, xnack_mode);
 }

@@ -30,6 +30,10 @@ static const struct example reports[] = {
 		  "and .bench.result.format == 'kfdrt-bench'" },
 	{ "on '--gpus 3' report --json --small --gpu 2,1 --skip '[a-n]*,[p-z]*'",
 	  0, .json = ".bench.passed and .bench.result.device == 2" },
+	{ "on '--board mi300x --inject pcie-link' report --json --small --skip '[a-n]*,[p-z]*'",
+	  0,
+	  .json = ".info.result.gpus[0].health.pcie.link.width == 8 and "
+		  "(.doctor.result | health_problems) == 'pcie:warning'" },
 	{ "kfdrt report --output absent/r", 1,
 	  .says = "absent/r: No such file" },
 	{ "on '--inject deny-kfd' report --output /dev/full", 1,

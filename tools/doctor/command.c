@@ -51,6 +51,8 @@ static void run_checks(struct doctor *doctor)
 	check_driver(doctor);
 	check_kfd(doctor);
 	check_gpus(doctor);
+	check_xnack(doctor);
+	check_health(doctor);
 	check_environment(doctor);
 	check_memory(doctor);
 	check_host(doctor);
@@ -65,6 +67,10 @@ static void write_findings(struct doctor *doctor)
 	doctor->json = &json;
 	run_checks(doctor);
 	doctor->json = NULL;
+	json_end(&json);
+	json_array(&json, "health");
+	for (unsigned int i = 0; i < doctor->health.count; i++)
+		health_write(&json, NULL, doctor->health.packages[i]);
 	json_end(&json);
 	json_uint(&json, "usable_gpus", doctor->usable_gpus);
 	json_uint(&json, "errors", doctor->counts[LEVEL_ERROR]);
@@ -109,11 +115,12 @@ int cmd_doctor(int argc, char **argv)
 	doctor.program = argv[cli_parse(&command, argc, argv)];
 	if (doctor.program && *doctor.root)
 		cli_misuse("--root is for a machine, not for a program");
-	if (!exists(&doctor, "/"))
+	if (!exists(doctor.root, "/"))
 		cli_misuse("--root %s: %s", doctor.root, strerror(errno));
 	if (json)
 		write_findings(&doctor);
 	else
 		print_findings(&doctor);
+	health_free(&doctor.health);
 	return doctor.counts[LEVEL_ERROR] ? EXIT_FAILURE : EXIT_SUCCESS;
 }

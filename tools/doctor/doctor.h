@@ -5,12 +5,13 @@
 #ifndef KFDRT_TOOLS_DOCTOR_H
 #define KFDRT_TOOLS_DOCTOR_H
 
+#include "common/files.h"
 #include "common/json.h"
+#include "health/health.h"
 
-#include <dirent.h>
-#include <limits.h>
+#define MAX_NODES 256
 
-#define TOPOLOGY_NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
+#define READ_DMESG "Read `sudo dmesg | grep -E 'amdgpu|kfd'`."
 
 enum level {
 	LEVEL_OK,
@@ -28,7 +29,12 @@ struct doctor {
 
 	/* What earlier checks have learnt. */
 	bool mi300a;
+	bool xnack;
 	unsigned int usable_gpus;
+	unsigned int
+		closed_render_minor; /* of a node that does not open, or 0 */
+	unsigned int gfx942_nodes[MAX_NODES], gfx942_count;
+	struct health health;
 };
 
 /* ---- command.c ---- */
@@ -38,41 +44,19 @@ void finding(struct doctor *doctor, const char *check, enum level level,
 	     const char *advice, const char *format, ...)
 	__attribute__((format(printf, 5, 6)));
 
-/* ---- files.c: each takes a path as it is on the examined machine ---- */
-
-struct path {
-	char text[PATH_MAX];
-};
-
-struct path path_of(const char *format, ...)
-	__attribute__((format(printf, 1, 2)));
-struct path rooted(const struct doctor *doctor, const char *path);
-
-bool exists(const struct doctor *doctor, const char *path);
-
-/* The start of a file, without its last line end. Return: 0 or -errno. */
-int read_text(const struct doctor *doctor, const char *path, char *text,
-	      size_t size);
-
-/* Return: the number that a file starts with, or @otherwise. */
-int64_t read_number(const struct doctor *doctor, const char *path,
-		    int64_t otherwise);
-
-/* Return: the number after @key at the start of a line of @text, or 0. */
-uint64_t property(const char *text, const char *key);
-
-/* The next entry that does not start with a dot. @folder may be NULL, and is
- * closed at its end. */
-const char *next_entry(DIR *folder);
-
 /* ---- The checks, in the order in which they run ---- */
 
 void check_driver(struct doctor *doctor);
 void check_kfd(struct doctor *doctor);
 void check_gpus(struct doctor *doctor);
+void check_xnack(struct doctor *doctor);
+void check_health(struct doctor *doctor);
 void check_environment(struct doctor *doctor);
 void check_memory(struct doctor *doctor);
 void check_host(struct doctor *doctor);
+
+/* check_environment() calls this one while it has a GPU open. */
+void check_xnack_granted(struct doctor *doctor);
 
 /* This one runs in place of the others. */
 void check_program(struct doctor *doctor);

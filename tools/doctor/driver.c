@@ -7,12 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PCI_DEVICES "/sys/bus/pci/devices"
-#define PCI_VENDOR_AMD 0x1002
 #define PCI_CLASS_DISPLAY 0x03
 #define PCI_CLASS_ACCELERATOR 0x12
-
-#define READ_DMESG "Read `sudo dmesg | grep -E 'amdgpu|kfd'`."
 
 /* Module parameters, each with the value that is worth a warning. */
 static const struct parameter {
@@ -30,11 +26,11 @@ static const struct parameter {
 static bool is_gpu(const struct doctor *doctor, const char *slot)
 {
 	int64_t vendor = read_number(
-		doctor, path_of(PCI_DEVICES "/%s/vendor", slot).text, 0);
+		doctor->root, path_of(PCI_DEVICES "/%s/vendor", slot).text, 0);
 	int64_t class = read_number(
-		doctor, path_of(PCI_DEVICES "/%s/class", slot).text, 0);
+		doctor->root, path_of(PCI_DEVICES "/%s/class", slot).text, 0);
 
-	return vendor == PCI_VENDOR_AMD &&
+	return vendor == PCI_VENDOR_ATI &&
 	       (class >> 16 == PCI_CLASS_DISPLAY ||
 		class >> 16 == PCI_CLASS_ACCELERATOR);
 }
@@ -43,8 +39,8 @@ static const char *unbound_advice(const struct doctor *doctor)
 {
 	char line[4096];
 
-	read_text(doctor, "/proc/cmdline", line, sizeof(line));
-	if (exists(doctor, "/sys/module/amdgpu"))
+	read_text(doctor->root, "/proc/cmdline", line, sizeof(line));
+	if (exists(doctor->root, "/sys/module/amdgpu"))
 		return "amdgpu is loaded but did not take it, most often for want of firmware files or of a newer kernel. " READ_DMESG;
 	if (strstr(line, "nomodeset"))
 		return "Take nomodeset off the kernel command line: it keeps amdgpu from loading.";
@@ -59,7 +55,7 @@ static void check_binding(struct doctor *doctor, const char *slot,
 	struct path link = path_of(PCI_DEVICES "/%s/driver", slot);
 	char target[PATH_MAX] = "";
 
-	if (readlink(rooted(doctor, link.text).text, target,
+	if (readlink(rooted(doctor->root, link.text).text, target,
 		     sizeof(target) - 1) < 0)
 		finding(doctor, "pci", level, unbound_advice(doctor),
 			"the AMD GPU at %s has no driver", slot);
@@ -73,7 +69,7 @@ static void check_binding(struct doctor *doctor, const char *slot,
 /* Return: how many AMD GPUs are on the bus. */
 static unsigned int check_bus(struct doctor *doctor, enum level level)
 {
-	DIR *folder = opendir(rooted(doctor, PCI_DEVICES).text);
+	DIR *folder = opendir(rooted(doctor->root, PCI_DEVICES).text);
 	unsigned int count = 0;
 	const char *slot;
 
@@ -93,7 +89,8 @@ static void check_parameters(struct doctor *doctor)
 		struct path path = path_of("/sys/module/amdgpu/parameters/%s",
 					   parameter->name);
 
-		if (read_number(doctor, path.text, -1) == parameter->value)
+		if (read_number(doctor->root, path.text, -1) ==
+		    parameter->value)
 			finding(doctor, "module-parameter", LEVEL_WARNING,
 				"Unless you are debugging the driver, take it out of /etc/modprobe.d and the kernel command line.",
 				"amdgpu.%s is %" PRId64 ": %s", parameter->name,
@@ -103,13 +100,13 @@ static void check_parameters(struct doctor *doctor)
 
 void check_driver(struct doctor *doctor)
 {
-	bool topology = exists(doctor, TOPOLOGY_NODES);
+	bool topology = exists(doctor->root, TOPOLOGY_NODES);
 	char release[128], version[64];
 	unsigned int gpus;
 
-	if (!read_text(doctor, "/proc/sys/kernel/osrelease", release,
+	if (!read_text(doctor->root, "/proc/sys/kernel/osrelease", release,
 		       sizeof(release))) {
-		read_text(doctor, "/sys/module/amdgpu/version", version,
+		read_text(doctor->root, "/sys/module/amdgpu/version", version,
 			  sizeof(version));
 		finding(doctor, "kernel", LEVEL_OK, NULL, "Linux %s%s%s",
 			release, version[0] ? ", with AMD's amdgpu " : "",
@@ -118,7 +115,7 @@ void check_driver(struct doctor *doctor)
 	gpus = check_bus(doctor, topology ? LEVEL_WARNING : LEVEL_ERROR);
 	if (topology)
 		check_parameters(doctor);
-	else if (!exists(doctor, "/sys/devices"))
+	else if (!exists(doctor->root, "/sys/devices"))
 		finding(doctor, "driver", LEVEL_ERROR,
 			"Mount sysfs at /sys; read-only will do.",
 			"there is no /sys, where KFD describes its GPUs");

@@ -73,6 +73,7 @@ static void check_library(struct doctor *doctor)
 			"the library does not start: %s", kfdrt_last_error());
 		return;
 	}
+	check_xnack_granted(doctor);
 	kfdrt_close(device);
 	finding(doctor, "library", LEVEL_OK, NULL,
 		"kfdrt %s sees %d GPU%s and opens the first", kfdrt_version(),

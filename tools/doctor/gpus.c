@@ -8,11 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_NODES 256
 #define GFX942 90402
-
-#define DEVICE_MI300A 0x74a0
-#define DEVICE_MI300A_VIRTUAL 0x74b4
 
 struct node {
 	int error; /* of reading its properties */
@@ -46,12 +42,13 @@ static void read_mode(const struct doctor *doctor, struct node *node)
 		"/sys/class/drm/renderD%u/device/current_%s_partition";
 	char compute[24], memory[24];
 
-	if (read_text(doctor,
+	if (read_text(doctor->root,
 		      path_of(format, node->render_minor, "compute").text,
 		      compute, sizeof(compute)))
 		return;
-	read_text(doctor, path_of(format, node->render_minor, "memory").text,
-		  memory, sizeof(memory));
+	read_text(doctor->root,
+		  path_of(format, node->render_minor, "memory").text, memory,
+		  sizeof(memory));
 	snprintf(node->mode, sizeof(node->mode), "%s%s%s", compute,
 		 memory[0] ? " and " : "", memory);
 }
@@ -61,9 +58,10 @@ static void read_node(struct doctor *doctor, unsigned int number,
 {
 	char text[8192];
 
-	node->error = read_text(
-		doctor, path_of(TOPOLOGY_NODES "/%u/properties", number).text,
-		text, sizeof(text));
+	node->error =
+		read_text(doctor->root,
+			  path_of(TOPOLOGY_NODES "/%u/properties", number).text,
+			  text, sizeof(text));
 	node->gpu = property(text, "simd_count") != 0;
 	if (!node->gpu)
 		return;
@@ -78,8 +76,9 @@ static void read_node(struct doctor *doctor, unsigned int number,
 	node->open_error = try_node(doctor, render_path(node).text);
 	read_mode(doctor, node);
 	doctor->usable_gpus += is_usable(node);
-	doctor->mi300a |= node->device_id == DEVICE_MI300A ||
-			  node->device_id == DEVICE_MI300A_VIRTUAL;
+	doctor->mi300a |= is_mi300a(node->device_id);
+	if (node->open_error && !doctor->closed_render_minor)
+		doctor->closed_render_minor = node->render_minor;
 }
 
 /* A GPU out of reach is an error only if no other is left. */
@@ -135,23 +134,6 @@ static void check_hidden(struct doctor *doctor, const struct topology *topology)
 			"KFD's topology lists no GPU");
 }
 
-static void check_xnack_obstacle(struct doctor *doctor,
-				 const struct topology *topology)
-{
-	for (unsigned int i = 0; doctor->usable_gpus && i < topology->count;
-	     i++) {
-		const struct node *node = &topology->nodes[i];
-
-		if (!node->open_error)
-			continue;
-		finding(doctor, "xnack", LEVEL_NOTE,
-			"A page fault could crash the kernel. For XNACK, allow every render node, or hide the other GPUs with a device cgroup.",
-			"XNACK stays off, whatever the default, as %s does not open",
-			render_path(node).text);
-		return;
-	}
-}
-
 static void check_firmware(struct doctor *doctor, const struct node *node,
 			   const struct node *previous)
 {
@@ -191,7 +173,7 @@ static void check_partition(struct doctor *doctor, const struct node *node,
 static void check_other_users(struct doctor *doctor)
 {
 	DIR *folder = opendir(
-		rooted(doctor, "/sys/devices/virtual/kfd/kfd/proc").text);
+		rooted(doctor->root, "/sys/devices/virtual/kfd/kfd/proc").text);
 	unsigned int users = 0;
 	const char *pid;
 
@@ -199,7 +181,7 @@ static void check_other_users(struct doctor *doctor)
 	while ((pid = next_entry(folder))) {
 		struct path path = path_of(
 			"/sys/devices/virtual/kfd/kfd/proc/%s/queues", pid);
-		DIR *queues = opendir(rooted(doctor, path.text).text);
+		DIR *queues = opendir(rooted(doctor->root, path.text).text);
 
 		if (queues && next_entry(queues)) {
 			closedir(queues);
@@ -217,22 +199,22 @@ void check_gpus(struct doctor *doctor)
 	static struct topology topology;
 	const struct node *previous = NULL;
 
-	if (!exists(doctor, TOPOLOGY_NODES))
+	if (!exists(doctor->root, TOPOLOGY_NODES))
 		return;
 	for (unsigned int i = 0;
 	     i < MAX_NODES &&
-	     exists(doctor, path_of(TOPOLOGY_NODES "/%u", i).text);
+	     exists(doctor->root, path_of(TOPOLOGY_NODES "/%u", i).text);
 	     i++)
 		read_node(doctor, i, &topology.nodes[topology.count++]);
 	for (unsigned int i = 0; i < topology.count; i++)
 		check_node(doctor, i, &topology.nodes[i]);
 	check_hidden(doctor, &topology);
-	check_xnack_obstacle(doctor, &topology);
 	for (unsigned int i = 0; i < topology.count; i++) {
 		const struct node *node = &topology.nodes[i];
 
 		if (!node->gpu || node->target != GFX942)
 			continue;
+		doctor->gfx942_nodes[doctor->gfx942_count++] = i;
 		check_firmware(doctor, node, previous);
 		check_partition(doctor, node, previous);
 		previous = node;

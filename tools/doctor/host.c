@@ -17,7 +17,7 @@ static void check_huge_pages(struct doctor *doctor)
 	char text[128];
 	char *mode;
 
-	read_text(doctor, HUGE_PAGES, text, sizeof(text));
+	read_text(doctor->root, HUGE_PAGES, text, sizeof(text));
 	mode = strchr(text, '[');
 	if (!mode)
 		return;
@@ -35,19 +35,21 @@ static void check_huge_pages(struct doctor *doctor)
 
 static void check_numa_balancing(struct doctor *doctor)
 {
-	if (read_number(doctor, "/proc/sys/kernel/numa_balancing", 0))
+	if (read_number(doctor->root, "/proc/sys/kernel/numa_balancing", 0))
 		finding(doctor, "numa-balancing", LEVEL_WARNING,
 			"Each registered page that it touches stops all the process's queues. Run `sudo sysctl kernel.numa_balancing=0`.",
 			"NUMA balancing is on");
-	else if (exists(doctor, "/proc/sys/kernel"))
+	else if (exists(doctor->root, "/proc/sys/kernel"))
 		finding(doctor, "numa-balancing", LEVEL_OK, NULL,
 			"NUMA balancing is off");
 }
 
 static void check_compaction(struct doctor *doctor)
 {
-	if (!read_number(doctor, "/proc/sys/vm/compaction_proactiveness", 1) ||
-	    !read_number(doctor, "/proc/sys/vm/compact_unevictable_allowed", 1))
+	if (!read_number(doctor->root, "/proc/sys/vm/compaction_proactiveness",
+			 1) ||
+	    !read_number(doctor->root,
+			 "/proc/sys/vm/compact_unevictable_allowed", 1))
 		finding(doctor, "compaction", mi300a_level(doctor),
 			"An MI300A slows down as its memory fragments. Run `sudo sysctl vm.compaction_proactiveness=20 vm.compact_unevictable_allowed=1`.",
 			"memory compaction is off");
@@ -57,7 +59,7 @@ static void check_swap(struct doctor *doctor)
 {
 	char text[4096];
 
-	if (!read_text(doctor, "/proc/meminfo", text, sizeof(text)) &&
+	if (!read_text(doctor->root, "/proc/meminfo", text, sizeof(text)) &&
 	    property(text, "SwapTotal:"))
 		finding(doctor, "swap", LEVEL_WARNING,
 			"Linux can lose what a GPU writes to a registered or managed page that has been swapped out. Run `sudo swapoff -a`, or mlock() such memory.",
@@ -66,14 +68,15 @@ static void check_swap(struct doctor *doctor)
 
 static void check_iommu(struct doctor *doctor)
 {
-	DIR *folder = opendir(rooted(doctor, IOMMU_GROUPS).text);
+	DIR *folder = opendir(rooted(doctor->root, IOMMU_GROUPS).text);
 	bool present = false, translating = false;
 	const char *group;
 	char type[32];
 
 	while ((group = next_entry(folder))) {
-		read_text(doctor, path_of(IOMMU_GROUPS "/%s/type", group).text,
-			  type, sizeof(type));
+		read_text(doctor->root,
+			  path_of(IOMMU_GROUPS "/%s/type", group).text, type,
+			  sizeof(type));
 		present = true;
 		translating |= !strncmp(type, "DMA", strlen("DMA"));
 	}
@@ -86,7 +89,7 @@ static void check_iommu(struct doctor *doctor)
 			doctor->usable_gpus ? LEVEL_WARNING : LEVEL_NOTE,
 			"Boot with iommu=pt, or on MI300A with amd_iommu=off.",
 			"the IOMMU translates DMA addresses");
-	else if (exists(doctor, "/sys/kernel"))
+	else if (exists(doctor->root, "/sys/kernel"))
 		finding(doctor, "iommu", LEVEL_OK, NULL, "the IOMMU %s",
 			present ? "passes DMA through" : "is off");
 }

@@ -142,15 +142,13 @@ static struct object *search(const struct object *owner, const char *folders,
 static struct object *search_configured(const struct object *loader,
 					const char *name)
 {
-	const struct doctor this_machine = { .root = "" };
 	struct object *found = NULL;
 	char folders[4 * PATH_MAX];
 	glob_t files = { 0 };
 
 	glob("/etc/ld.so.conf{.d/*.conf,}", GLOB_BRACE, NULL, &files);
 	for (size_t i = 0; !found && i < files.gl_pathc; i++)
-		if (!read_text(&this_machine, files.gl_pathv[i], folders,
-			       sizeof(folders)))
+		if (!read_text("", files.gl_pathv[i], folders, sizeof(folders)))
 			found = search(loader, folders, name);
 	globfree(&files);
 	return found;

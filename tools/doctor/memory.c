@@ -24,7 +24,7 @@ static int64_t cgroup_limit(const struct doctor *doctor, const char *marker,
 	char text[4096];
 	char *group, *slash;
 
-	read_text(doctor, "/proc/self/cgroup", text, sizeof(text));
+	read_text(doctor->root, "/proc/self/cgroup", text, sizeof(text));
 	group = strstr(text, marker);
 	if (!group)
 		return NO_LIMIT;
@@ -32,8 +32,8 @@ static int64_t cgroup_limit(const struct doctor *doctor, const char *marker,
 	group[strcspn(group, "\n")] = '\0';
 	do {
 		int64_t limit = read_number(
-			doctor, path_of("%s%s/%s", mount, group, file).text,
-			NO_LIMIT);
+			doctor->root,
+			path_of("%s%s/%s", mount, group, file).text, NO_LIMIT);
 
 		tightest = limit < tightest ? limit : tightest;
 		slash = strrchr(group, '/');
@@ -73,11 +73,12 @@ static uint64_t machine_memory(const struct doctor *doctor)
 	char text[4096];
 
 	for (unsigned int node = 0;
-	     !read_text(doctor, path_of(format, node).text, text, sizeof(text));
+	     !read_text(doctor->root, path_of(format, node).text, text,
+			sizeof(text));
 	     node++)
 		nodes +=
 			property(text, path_of("Node %u MemTotal:", node).text);
-	read_text(doctor, "/proc/meminfo", text, sizeof(text));
+	read_text(doctor->root, "/proc/meminfo", text, sizeof(text));
 	total = property(text, "MemTotal:");
 	return (nodes > total ? nodes : total) * 1024;
 }
@@ -86,10 +87,10 @@ static uint64_t machine_memory(const struct doctor *doctor)
 static void check_ttm(struct doctor *doctor)
 {
 	const char *module =
-		exists(doctor, "/sys/module/amdttm") ? "amdttm" : "ttm";
+		exists(doctor->root, "/sys/module/amdttm") ? "amdttm" : "ttm";
 	struct path path =
 		path_of("/sys/module/%s/parameters/pages_limit", module);
-	uint64_t pages = read_number(doctor, path.text, 0);
+	uint64_t pages = read_number(doctor->root, path.text, 0);
 	uint64_t total = machine_memory(doctor);
 	char advice[256];
 	bool tight;
@@ -112,12 +113,12 @@ static void check_ttm(struct doctor *doctor)
 
 static void check_address_space(struct doctor *doctor)
 {
-	int64_t maps = read_number(doctor, "/proc/sys/vm/max_map_count",
+	int64_t maps = read_number(doctor->root, "/proc/sys/vm/max_map_count",
 				   DEFAULT_MAP_COUNT);
 	char limits[4096];
 	uint64_t bytes;
 
-	read_text(doctor, "/proc/self/limits", limits, sizeof(limits));
+	read_text(doctor->root, "/proc/self/limits", limits, sizeof(limits));
 	bytes = property(limits, "Max address space");
 	if (bytes)
 		finding(doctor, "address-space", LEVEL_WARNING,
@@ -128,7 +129,7 @@ static void check_address_space(struct doctor *doctor)
 		finding(doctor, "map-count", LEVEL_WARNING,
 			"Each large allocation is a mapping. Run `sudo sysctl vm.max_map_count=65530`.",
 			"a process may have only %" PRId64 " mappings", maps);
-	if (read_number(doctor, "/proc/sys/vm/overcommit_memory", 0) ==
+	if (read_number(doctor->root, "/proc/sys/vm/overcommit_memory", 0) ==
 	    STRICT_OVERCOMMIT)
 		finding(doctor, "overcommit", LEVEL_NOTE,
 			"If large managed or pageable buffers are refused, run `sudo sysctl vm.overcommit_memory=0`.",

@@ -27,10 +27,10 @@ struct denial {
 
 static bool in_container(const struct doctor *doctor)
 {
-	return exists(doctor, "/.dockerenv") ||
-	       exists(doctor, "/run/.containerenv") ||
-	       exists(doctor, "/run/secrets/kubernetes.io") ||
-	       exists(doctor, "/.singularity.d");
+	return exists(doctor->root, "/.dockerenv") ||
+	       exists(doctor->root, "/run/.containerenv") ||
+	       exists(doctor->root, "/run/secrets/kubernetes.io") ||
+	       exists(doctor->root, "/.singularity.d");
 }
 
 static void explain_absence(const struct doctor *doctor, struct denial *denial)
@@ -40,7 +40,7 @@ static void explain_absence(const struct doctor *doctor, struct denial *denial)
 
 	if (in_container(doctor))
 		advice = "Pass the GPU into this container. " PASS_DEVICES;
-	else if (exists(doctor, TOPOLOGY_NODES))
+	else if (exists(doctor->root, TOPOLOGY_NODES))
 		advice =
 			"The driver is loaded, so this /dev is not the host's, or udev has not run (udevadm trigger). " PASS_DEVICES;
 	text_append(denial->advice, sizeof(denial->advice), "%s", advice);
@@ -54,7 +54,7 @@ static void explain_mode(const struct doctor *doctor, const char *path,
 	struct stat node;
 	bool member;
 
-	if (stat(rooted(doctor, path).text, &node)) {
+	if (stat(rooted(doctor->root, path).text, &node)) {
 		text_append(denial->advice, size,
 			    "Let this user search the node's folder.");
 		return;
@@ -92,7 +92,7 @@ static void explain_mode(const struct doctor *doctor, const char *path,
 
 int try_node(const struct doctor *doctor, const char *path)
 {
-	int fd = open(rooted(doctor, path).text, O_RDWR | O_CLOEXEC);
+	int fd = open(rooted(doctor->root, path).text, O_RDWR | O_CLOEXEC);
 
 	if (fd < 0)
 		return -errno;
@@ -152,28 +152,10 @@ static void check_version(struct doctor *doctor, int fd)
 		version.major_version, version.minor_version);
 }
 
-static void check_xnack(struct doctor *doctor, int fd)
-{
-	struct kfd_xnack_mode mode = { .xnack_enabled = -1 };
-	int error = system_ioctl(fd, KFD_SET_XNACK_MODE, &mode);
-
-	if (error)
-		finding(doctor, "xnack", LEVEL_NOTE,
-			"Managed memory and XNACK need a kernel built with CONFIG_HSA_AMD_SVM.",
-			"KFD does not tell the XNACK mode: %s",
-			strerror(-error));
-	else if (mode.xnack_enabled)
-		finding(doctor, "xnack", LEVEL_OK, NULL,
-			"XNACK is on by default: kernels can touch pageable memory");
-	else
-		finding(doctor, "xnack", LEVEL_NOTE,
-			"Copies work either way. Set KFDRT_XNACK=on to let kernels touch pageable memory, and to copy it without staging.",
-			"XNACK is off by default");
-}
-
 void check_kfd(struct doctor *doctor)
 {
-	int fd = open(rooted(doctor, "/dev/kfd").text, O_RDWR | O_CLOEXEC);
+	int fd =
+		open(rooted(doctor->root, "/dev/kfd").text, O_RDWR | O_CLOEXEC);
 
 	if (fd < 0) {
 		report_node(doctor, "kfd-node", LEVEL_ERROR, "/dev/kfd",
@@ -182,9 +164,7 @@ void check_kfd(struct doctor *doctor)
 	}
 	finding(doctor, "kfd-node", LEVEL_OK, NULL, "/dev/kfd opens");
 	/* A copy of a machine has no kernel to ask. */
-	if (!doctor->root[0]) {
+	if (!doctor->root[0])
 		check_version(doctor, fd);
-		check_xnack(doctor, fd);
-	}
 	close(fd);
 }

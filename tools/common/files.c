@@ -1,9 +1,9 @@
-/* Reading sysfs and procfs, of this machine or of a copy under a folder. */
-#include "doctor/doctor.h"
+#include "common/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,39 +19,45 @@ struct path path_of(const char *format, ...)
 	return path;
 }
 
-struct path rooted(const struct doctor *doctor, const char *path)
+struct path rooted(const char *root, const char *path)
 {
-	return path_of("%s%s", doctor->root, path);
+	return path_of("%s%s", root, path);
 }
 
-bool exists(const struct doctor *doctor, const char *path)
+bool exists(const char *root, const char *path)
 {
-	return !access(rooted(doctor, path).text, F_OK);
+	return !access(rooted(root, path).text, F_OK);
 }
 
-int read_text(const struct doctor *doctor, const char *path, char *text,
-	      size_t size)
+int read_bytes(const char *root, const char *path, void *bytes, size_t size)
 {
-	int fd = open(rooted(doctor, path).text, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, size - 1);
-	int error = length < 0 ? -errno : 0;
+	int fd = open(rooted(root, path).text, O_RDONLY | O_CLOEXEC);
+	int length = fd < 0 ? -1 : (int)read(fd, bytes, size);
+	int error = errno;
 
 	if (fd >= 0)
 		close(fd);
+	return length < 0 ? -error : length;
+}
+
+int read_text(const char *root, const char *path, char *text, size_t size)
+{
+	int length = read_bytes(root, path, text, size - 1);
+	int error = length < 0 ? length : 0;
+
 	while (length > 0 && strchr("\r\n", text[length - 1]))
 		length--;
 	text[length > 0 ? length : 0] = '\0';
 	return error;
 }
 
-int64_t read_number(const struct doctor *doctor, const char *path,
-		    int64_t otherwise)
+int64_t read_number(const char *root, const char *path, int64_t otherwise)
 {
 	char text[32];
 	int64_t value;
 	char *end;
 
-	read_text(doctor, path, text, sizeof(text));
+	read_text(root, path, text, sizeof(text));
 	value = strtoll(text, &end, 0);
 	return end == text ? otherwise : value;
 }

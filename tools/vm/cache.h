@@ -14,7 +14,10 @@ struct parts {
 		*modules; /* A folder; they load in the order of their names. */
 };
 
-/* Run prepare.sh, which fetches what is missing. If not, it has said why. */
+/*
+ * Run prepare.sh, which fetches what is missing. Return: false if it has
+ * failed, and said why.
+ */
 bool cache_prepare(const struct vm_options *options, struct parts *parts);
 
 #endif

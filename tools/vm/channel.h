@@ -35,7 +35,11 @@ struct message_start {
 	struct timespec time;
 	struct rlimit open_files, stack;
 	mode_t umask;
-	bool one_output; /* Stdout is stderr, so their order must be kept. */
+	/*
+	 * Stdout and stderr are one file, so the order of their output must be
+	 * kept.
+	 */
+	bool one_output;
 };
 
 struct message {

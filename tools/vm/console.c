@@ -55,7 +55,7 @@ static void add_to_report(struct console *console, const char *line)
 		       CONSOLE_LINE_SIZE);
 }
 
-/* The cause is often in the lines just before. */
+/* Start the report with the preceding lines, which often hold the cause. */
 static void start_report(struct console *console)
 {
 	console->complained = true;

@@ -17,7 +17,10 @@
 #define HOST_IS_X86_64 false
 #endif
 
-/* Otherwise a socket of ours would take the number of a closed stream. */
+/*
+ * Open /dev/null for any standard stream that is closed, or one of our sockets
+ * would take its number.
+ */
 static void fill_standard_streams(void)
 {
 	int fd;

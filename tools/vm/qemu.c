@@ -55,7 +55,10 @@ static void add(struct words *words, const char *option, const char *value)
 		words->word[words->count++] = value;
 }
 
-/* On the kernel's command line, they also reach an amdgpu that is built in. */
+/*
+ * The options go on the kernel's command line, where they also reach an amdgpu
+ * that is built in.
+ */
 static void print_module_options(FILE *line, const char *text)
 {
 	while (*(text += strspn(text, " "))) {
@@ -66,7 +69,10 @@ static void print_module_options(FILE *line, const char *text)
 	}
 }
 
-/* Left to itself, amdgpu picks a mode whatever the device is set to. */
+/*
+ * Name the partition mode, because amdgpu otherwise picks one whatever the
+ * device is set to.
+ */
 static void print_partition_mode(FILE *line, const struct board *board)
 {
 	static const char *const modes[] = { "SPX", "DPX", "TPX", "QPX",

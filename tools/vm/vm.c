@@ -50,7 +50,10 @@ static int listen_privately(int *listener)
 	return file;
 }
 
-/* QEMU may have ended before it connected, and the device would wait for it. */
+/*
+ * Connect to the device and hang up. QEMU may have ended before it connected,
+ * and the device would then wait for ever.
+ */
 static void hang_up(int file)
 {
 	struct sockaddr_un address = address_at(file, "");

@@ -8,7 +8,7 @@
 
 struct vm_process {
 	pid_t pid; /* 0 once it has ended. */
-	bool killed; /* By us. */
+	bool killed; /* The launcher has killed it. */
 	int status; /* As from waitpid(). */
 };
 

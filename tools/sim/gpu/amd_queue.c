@@ -52,7 +52,10 @@ struct mailbox {
 	uint32_t event_id;
 };
 
-/* Read before the value changes: a waiter may then free the signal. */
+/*
+ * Read the mailbox before the signal's value changes, because a waiter may then
+ * free the signal.
+ */
 static struct mailbox mailbox_of(struct gpu_queue *queue, uint64_t signal)
 {
 	check_signal(queue, signal);
@@ -77,7 +80,10 @@ static void notify(struct gpu_queue *queue, struct mailbox mailbox)
 	hw_interrupt(queue, mailbox.event_id, 32);
 }
 
-/* The mailbox and the event's id are read even if there is no interrupt. */
+/*
+ * Count a completion's traffic. The firmware reads the mailbox and the event's
+ * id even if it raises no interrupt.
+ */
 static void count_completion(struct gpu *gpu, uint64_t signal,
 			     struct mailbox mailbox, bool timed)
 {
@@ -110,7 +116,10 @@ void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
 	notify(queue, mailbox);
 }
 
-/* The interpreter keeps private memory itself; the queue must only own some. */
+/*
+ * The interpreter keeps private memory itself, so only check that the queue
+ * owns enough scratch memory.
+ */
 bool amd_queue_has_scratch(struct gpu_queue *queue, uint32_t lane_bytes)
 {
 	uint32_t tmpring = amd_queue_field(queue, AMD_QUEUE_TMPRING_SIZE);

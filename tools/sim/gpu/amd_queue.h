@@ -15,12 +15,18 @@ void amd_queue_check(struct gpu_queue *queue);
 
 uint32_t amd_queue_field(struct gpu_queue *queue, unsigned offset);
 
-/** The time to note as a packet's start: 0 unless the queue is profiled. */
+/**
+ * Return: the time to note as a packet's start, or 0 unless the queue is
+ * profiled.
+ */
 uint64_t amd_queue_start_time(struct gpu_queue *queue);
 
 int64_t amd_signal_value(struct gpu_queue *queue, uint64_t signal);
 
-/** A packet's last phase: its release fence, timestamps, signal, interrupt. */
+/**
+ * Finish a packet: do its release fence, and then write its timestamps and
+ * signal and raise its interrupt.
+ */
 void amd_queue_complete(struct gpu_queue *queue, const union aql_packet *packet,
 			uint64_t start_time);
 
@@ -40,14 +46,16 @@ enum amd_queue_request {
 	AMD_QUEUE_RETURNS_SCRATCH = 512,
 };
 
-/** How the firmware words the error of a packet that it has rejected. */
+/**
+ * Return: the value with which the firmware reports a rejected packet's error.
+ */
 enum amd_queue_request amd_queue_rejection(enum gpu_error error);
 
 bool amd_queue_has_scratch(struct gpu_queue *queue, uint32_t lane_bytes);
 
 /**
- * Return: the signal, which the host sets to 0 to let the queue go on, or 0 if
- * the queue has none.
+ * Write a request to the queue's queue_inactive_signal. Return: that signal,
+ * which the host sets to 0 to let the queue go on, or 0 if the queue has none.
  */
 uint64_t amd_queue_ask_host(struct gpu_queue *queue,
 			    enum amd_queue_request request);

@@ -15,7 +15,7 @@
 #include <string.h>
 
 #define MAX_IN_FLIGHT 16
-/* In wave instructions. */
+/* The work of one step of a queue, and of one packet, in wave instructions. */
 #define STEP_BUDGET 16384
 #define PACKET_COST 64
 
@@ -23,7 +23,7 @@ struct aql_queue {
 	struct gpu_queue base;
 	bool checked;
 	struct dispatch dispatches[MAX_IN_FLIGHT];
-	unsigned in_flight; /* A bit for each of those. */
+	unsigned in_flight; /* A bit for each of the dispatches in use. */
 	/* The packet at the read pointer, if it has begun and holds the ring.
 	 */
 	bool holding;
@@ -60,7 +60,10 @@ static uint64_t limit_after_doorbell(struct gpu_queue *queue, uint64_t value)
 	if (value >= queue->read + slot_count(queue))
 		hw_fail(queue, GPU_ERROR_PACKET_UNSUPPORTED,
 			"doorbell %" PRIu64 " overruns the ring", value);
-	/* Polling misses a store that another producer's overwrites. */
+	/*
+	 * With several producers, one's doorbell store can overwrite another's
+	 * before it is polled. So trust the write pointer instead.
+	 */
 	if (queue->config.doorbell &&
 	    amd_queue_field(queue, AMD_QUEUE_TYPE) != AMD_QUEUE_TYPE_SINGLE)
 		return written;
@@ -116,7 +119,10 @@ static void count_fence(struct gpu *gpu, enum cache_scope scope,
 		hw_count(gpu, scope == SCOPE_AGENT ? agent : system, 1);
 }
 
-/* A wait counts as one read, since how often it looks depends on timing. */
+/*
+ * Count each awaited signal as one read, since the real number of reads depends
+ * on timing.
+ */
 static void count_waits(struct gpu *gpu, const uint64_t *signals, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -229,7 +235,10 @@ static void begin_holding_packet(struct aql_queue *aql)
 	aql->holding = true;
 }
 
-/* A signal need only be seen at 0 once, so it is then struck off. */
+/*
+ * A signal need only be seen at 0 once, so remove it from the packet when it
+ * is.
+ */
 static bool barrier_passes(struct aql_queue *aql, bool any_will_do)
 {
 	uint64_t *signals = aql->packet.barrier.signals;
@@ -318,7 +327,7 @@ static bool host_is_ready(struct aql_queue *aql)
 	return host_has_answered(aql);
 }
 
-/* Return: whether the packet at the read pointer got anywhere. */
+/* Return: whether the packet at the read pointer made any progress. */
 static bool launch(struct aql_queue *aql)
 {
 	struct gpu_queue *queue = &aql->base;
@@ -401,7 +410,10 @@ static enum hw_progress step(struct gpu_queue *queue)
 	if (find_work(aql)) {
 		if (hw_maybe_delay(queue, 2))
 			return HW_BUSY;
-		/* Only a hostile GPU insists on being told of new code. */
+		/*
+		 * Only a hostile GPU keeps stale code until the driver
+		 * invalidates it.
+		 */
 		if (!hw.options.hostile && queue->gpu->code)
 			isa_code_invalidate(queue->gpu->code);
 	}
@@ -409,7 +421,10 @@ static enum hw_progress step(struct gpu_queue *queue)
 		bool launched = launch_some(aql, &work);
 		bool drained = queue->read == queue->limit;
 
-		/* The read pointer has moved, and no kernarg has been read. */
+		/*
+		 * The read pointer has moved, but no kernarg has been read. A
+		 * pause here exposes a driver that reuses kernargs too early.
+		 */
 		if (launched && aql->in_flight &&
 		    hw_maybe_delay(queue, drained ? 2 : 512))
 			return HW_BUSY;

@@ -76,13 +76,18 @@ static void drain_rest(void *argument)
 	while (drain->next < drain->lines->count) {
 		const struct line *line = &drain->lines->pool[drain->next++];
 
-		/* The cursor must be in memory if the store below faults. */
+		/*
+		 * If the store below faults, drain() resumes at the next line.
+		 * So the cursor must be in memory by then.
+		 */
 		atomic_signal_fence(memory_order_seq_cst);
 		line_overlay(line, line->host);
 	}
 }
 
-/* A line whose page the program has unmapped is dropped. */
+/*
+ * Write all @lines to memory, but drop any whose page the program has unmapped.
+ */
 static void drain(struct lines *lines)
 {
 	struct drain state = { lines, 0 };
@@ -97,7 +102,9 @@ void cache_write_back(struct gpu *gpu, unsigned xccs)
 {
 	if (!gpu->caches)
 		return;
-	/* The older stores go first. */
+	/*
+	 * The released stores are older than the dirty ones, so they go first.
+	 */
 	drain(&gpu->caches->released);
 	for (unsigned i = 0; i < gpu->config.xccs; i++)
 		if (xccs >> i & 1)
@@ -182,7 +189,10 @@ static struct lines *first_level(const struct cache_access *access)
 	return is_scalar(access) ? &xcc->scalar : &xcc->vector;
 }
 
-/* Agent or system scope; a scalar access has only its glc bit to say so. */
+/*
+ * Whether the access has agent or system scope. A scalar access has only its
+ * glc bit to say so.
+ */
 static bool is_coherent(const struct cache_access *access)
 {
 	return access->flags & (is_scalar(access) ? ISA_SC0 : ISA_SC1);
@@ -252,7 +262,10 @@ static void load_line(const struct cache_access *access, uint8_t *host,
 	struct lines *l2 = &xcc->noncoherent;
 	line_mask whole = line_mask_of(0, LINE_BYTES);
 
-	/* A load that misses on purpose also takes the old copy away. */
+	/*
+	 * A load that bypasses the first-level cache also evicts its line
+	 * there.
+	 */
 	if (is_coherent(access) || access->flags & ISA_NT ||
 	    (access->mtype == GPU_MTYPE_UC && !is_scalar(access))) {
 		forget(l1, host, whole);

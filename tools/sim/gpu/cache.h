@@ -42,14 +42,17 @@ void cache_destroy(struct gpu *gpu);
 void cache_read(const struct cache_access *access, uint8_t *data);
 void cache_write(const struct cache_access *access, const uint8_t *data);
 
-/** Make memory the only holder of an atomic's operand, as this XCC sees it. */
+/**
+ * Write back and evict an atomic's operand, so that this XCC sees it in memory
+ * alone.
+ */
 void cache_expose(const struct cache_access *access);
 
 /* @xccs is a mask of XCCs, and @kinds one of enum cache_kind. */
 void cache_invalidate(struct gpu *gpu, unsigned xccs, unsigned kinds);
 void cache_write_back(struct gpu *gpu, unsigned xccs);
 
-/* A packet's fences, on every XCC. */
+/* Do a packet's fences, on every XCC. */
 void cache_acquire(struct gpu *gpu, enum cache_scope scope);
 void cache_release(struct gpu *gpu, enum cache_scope scope);
 

@@ -14,12 +14,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In wave instructions. */
+/* The budgets and slices count wave instructions. */
 #define RUN_BUDGET 16384
 #define GROUP_SLICE 8192
-#define WAITING_BUDGET                                        \
-	1024 /* Shared by all groups that only poll or sleep. \
-	      */
+/* All the workgroups that only poll or sleep share this. */
+#define WAITING_BUDGET 1024
 #define WAITING_SLICE 32
 
 /* What a compute unit shares among its resident workgroups. */
@@ -232,7 +231,9 @@ static struct isa_place next_place(struct dispatch *dispatch,
 	};
 }
 
-/* Start the next workgroup at the end of the list, where the turn now is. */
+/*
+ * Start the next workgroup, and add it at the end of the list of resident ones.
+ */
 static bool start_group(struct dispatch *dispatch, struct gpu_queue *queue)
 {
 	const struct gpu_config *config = &queue->gpu->config;
@@ -311,7 +312,10 @@ static bool run_group(struct workgroup *group, uint64_t slice, uint64_t *work)
 	bool slept = false;
 
 	group->context.polled = false;
-	/* Going on after s_sleep lets a counted delay end in a fair time. */
+	/*
+	 * Keep running after an s_sleep, or a delay loop that counts its sleeps
+	 * would take far too long.
+	 */
 	do {
 		status = isa_group_run(group->waves, queue->gpu->code,
 				       slice - ran);
@@ -354,7 +358,10 @@ static bool run_groups(struct dispatch *dispatch, struct gpu_queue *queue,
 			continue;
 		}
 		dispatch->turn = &group->next;
-		/* Finish what is under way before starting ever more. */
+		/*
+		 * Go back to the older workgroups, so that they finish before
+		 * more start.
+		 */
 		if (fresh && !group->waiting) {
 			dispatch->turn = &dispatch->resident;
 			break;

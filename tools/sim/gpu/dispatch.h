@@ -5,23 +5,27 @@
 #include "aql_packet.h"
 #include "shader_memory.h"
 
-/* Zeroed memory is a free one. Keep and reuse it. */
+/* A dispatch that is all zeros is free. One that has ended can be reused. */
 struct dispatch {
 	union aql_packet packet;
 	uint64_t start_time;
 	struct isa_dispatch isa;
 	bool prepared;
 	uint64_t groups, started;
-	uint64_t position, stride; /* The walk over workgroup numbers. */
+	/* These step through the workgroups' numbers. */
+	uint64_t position, stride;
 	unsigned first_xcc;
-	struct workgroup *resident; /* Started and not yet ended. */
+	/* The workgroups that have started and not yet ended. */
+	struct workgroup *resident;
 	struct workgroup **turn; /* The link to the one that runs next. */
 	unsigned resident_count, max_resident;
 	struct workgroup *spare;
 	uint64_t stalled_since, next_look;
 };
 
-/** Check @packet, found at the queue's read pointer in @slot, and take it. */
+/**
+ * Check @packet, which is at the queue's read pointer in @slot, and start it.
+ */
 void dispatch_begin(struct dispatch *dispatch, struct gpu_queue *queue,
 		    const union aql_packet *packet, uint64_t slot);
 

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-/* In doorbells. Linux: allocate_doorbell() in kfd_device_queue_manager.c. */
+/*
+ * These count doorbells. Linux: allocate_doorbell() in
+ * kfd_device_queue_manager.c.
+ */
 #define FIRST_SDMA_DOORBELL 0x100
 #define DOORBELLS_PER_ENGINE 10
 #define DOORBELL_MIRROR 512
@@ -16,7 +19,10 @@ static unsigned engine_of(unsigned doorbell)
 	       DOORBELLS_PER_ENGINE;
 }
 
-/* A wave's store goes to the engine in whose range its 32-byte block starts. */
+/*
+ * Whether a wave's store can ring @queue. The store goes to the SDMA engine in
+ * whose range its 32-byte block starts, which may not be the queue's.
+ */
 static bool reaches(const struct gpu_queue *queue)
 {
 	unsigned doorbell = queue->config.doorbell_id;

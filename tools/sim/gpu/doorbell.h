@@ -4,7 +4,10 @@
 
 #include "cache.h"
 
-/** Take a store by a wave of @from. It aborts the step if it is no good one. */
+/**
+ * Carry out a store to a doorbell by a wave of @from. An invalid store fails
+ * that queue and aborts the step.
+ */
 void doorbell_store(struct gpu_queue *from, const struct cache_access *access,
 		    const void *data);
 

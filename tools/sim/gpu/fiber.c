@@ -1,7 +1,8 @@
 /*
- * Steps that can wait in the middle. A retry fault is answered by another
- * machine, much later, and meanwhile only the queue that met it may stall. So
- * each step runs on a stack of its own, which the queue keeps if it must wait.
+ * Steps that can wait in the middle. In a virtual machine the guest's kernel
+ * answers a retry fault much later, and meanwhile only the queue that met it
+ * may stall. So each step runs on a stack of its own, which the queue keeps if
+ * it must wait.
  */
 #include "hw.h"
 

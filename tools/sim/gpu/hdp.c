@@ -36,7 +36,7 @@ struct store {
 	unsigned device;
 	uint8_t *host;
 	unsigned size;
-	uint64_t changed; /* A bit for each byte. */
+	uint64_t changed; /* A bit for each byte that the store changed. */
 	uint8_t bytes[WIDEST_STORE];
 };
 
@@ -46,7 +46,7 @@ static struct {
 	unsigned held_count;
 	uint64_t held_since;
 	unsigned traps;
-	pthread_t thread; /* The one that has trapped so far. */
+	pthread_t thread; /* The only thread that has trapped so far. */
 	bool open; /* The windows are not being watched. */
 	/* The store being stepped: its page, and the bytes as each side saw
 	 * them. */
@@ -235,7 +235,7 @@ void gpu_bar_detach(void *cpu, uint64_t size)
 
 void hdp_forget(void)
 {
-	/* They are the parent's to deliver. */
+	/* The held stores are the parent's, and it will deliver them. */
 	bar.held_count = 0;
 	detach(0, UINTPTR_MAX);
 	for (struct gpu *gpu = hw.gpus; gpu; gpu = gpu->next)

@@ -4,16 +4,22 @@
 
 #include "hw.h"
 
-/* All but the last with the lock held. */
+/*
+ * Let the held stores arrive. Hold the lock for all of these functions but
+ * hdp_handle_signal().
+ */
 void hdp_flush(struct gpu *gpu);
 
 /** Flush if the CPU has written @gpu's flush register. */
 void hdp_poll(struct gpu *gpu);
 
-/** Once a round: let old stores arrive, and watch the BAR again if due. */
+/**
+ * Call once a round. It lets old stores arrive, and watches the BAR again if
+ * that is due.
+ */
 void hdp_tick(void);
 
-/** In the child of a fork. */
+/** Call in the child of a fork, to drop the parent's stores and windows. */
 void hdp_forget(void);
 
 bool hdp_handle_signal(int signal, siginfo_t *info, void *context);

@@ -47,7 +47,8 @@ struct gpu {
 	unsigned suspensions;
 	uint64_t evicted_until;
 	struct hw_page_table pages;
-	struct xcc_caches *caches; /* Hostile only, from the first dispatch. */
+	/* Only a hostile GPU has these, from its first dispatch on. */
+	struct xcc_caches *caches;
 	struct isa_code *code; /* The instruction cache. */
 	uint32_t *hdp_flush;
 	atomic_bool hdp_flush_trapped;
@@ -76,7 +77,7 @@ struct gpu_queue {
 	const struct hw_engine *engine;
 	struct gpu_queue_config config;
 	uint64_t trapped_doorbell; /* Atomic. */
-	/* In the engine's unit: packets or bytes. Neither wraps. */
+	/* These count packets for AQL and bytes for SDMA. Neither wraps. */
 	uint64_t read, limit;
 	uint64_t delayed_until;
 	const char *client; /* Who is accessing memory, for a fault. */
@@ -84,10 +85,12 @@ struct gpu_queue {
 	bool failed;
 	/* An AQL packet's error, until the host lets its exception follow. */
 	enum gpu_error rejection;
-	bool has_work; /* As its last step left it. */
-	struct fiber *parked; /* Its step, waiting for a page; malloc's. */
+	bool has_work; /* Whether its last step left work undone. */
+	/* A step that waits for a page, allocated by malloc(). */
+	struct fiber *parked;
 	bool explained_trap;
-	bool destroyed; /* While its step was inside the miss hook. */
+	/* It was destroyed while its step was inside the miss hook. */
+	bool destroyed;
 };
 
 struct hw {
@@ -95,8 +98,9 @@ struct hw {
 	uint64_t random;
 	struct gpu *gpus;
 	struct gpu_queue *queues;
-	struct gpu_queue *running; /* Whose step is under way. */
-	struct gpu_queue *upcoming; /* Whose step is next in this round. */
+	struct gpu_queue *running; /* The queue whose step is under way. */
+	/* The queue whose step is next in this round. */
+	struct gpu_queue *upcoming;
 	uint64_t now; /* When this round began. */
 	uint64_t clock_read_at; /* The last round in which a wave read a clock.
 				 */
@@ -118,7 +122,9 @@ static inline uint64_t hw_join(const uint32_t *words)
 	return words[0] | (uint64_t)words[1] << 32;
 }
 
-/* For counters that only the GPU thread writes. */
+/*
+ * Add to a counter. Use this only for those that the GPU thread alone writes.
+ */
 static inline void hw_count(struct gpu *gpu, unsigned counter, uint64_t amount)
 {
 	_Atomic uint64_t *total = &gpu->counters[counter];
@@ -155,7 +161,9 @@ typedef enum hw_progress hw_step_function(struct gpu_queue *queue);
 /** Call @step on a stack of its own, or go on with the queue's parked step. */
 enum hw_progress hw_step_in_fiber(struct gpu_queue *queue,
 				  hw_step_function *step);
-/** From such a step: let other queues run until this one's next turn. */
+/**
+ * Call from such a step, to let other queues run until this one's next turn.
+ */
 void hw_park(struct gpu_queue *queue);
 
 /* report.c: hooks are called by hw_deliver(), between steps. */
@@ -164,7 +172,7 @@ void hw_trap_interrupt(struct gpu_queue *queue, uint32_t data);
 void hw_vm_fault(struct gpu_queue *queue, uint64_t address,
 		 enum gpu_access access, bool present);
 void hw_reset(struct gpu *gpu);
-/** Say on stderr what has gone wrong. The program learns nothing by it. */
+/** Say on stderr what has gone wrong, without telling the program. */
 void hw_explain(const struct gpu_queue *queue, const char *reason);
 _Noreturn void hw_fail(struct gpu_queue *queue, enum gpu_error error,
 		       const char *format, ...)
@@ -179,12 +187,14 @@ void hw_trace(const struct gpu_queue *queue, const char *name,
 /* queue.c */
 /** Return: whether the doorbell has rung since the last call. */
 bool hw_take_doorbell(struct gpu_queue *queue, uint64_t *value);
-/** When hostile, and then one time in @odds, leave the queue for a while. */
+/** If the GPU is hostile, pause the queue for a while, one time in @odds. */
 bool hw_maybe_delay(struct gpu_queue *queue, unsigned odds);
 void hw_free_queue(struct gpu_queue *queue);
 
 /* inject.c */
-/** Count one occasion of @kind. Return: whether it is the one to spoil. */
+/**
+ * Count one occasion of @kind. Return: whether an injected fault strikes it.
+ */
 bool hw_injected(const struct gpu *gpu, enum gpu_injection_kind kind);
 bool hw_engine_dead(const struct gpu_queue *queue);
 /** Call before taking each packet; it may abort the step. */

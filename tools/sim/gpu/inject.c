@@ -5,7 +5,7 @@
 
 #define MAX_INJECTIONS 32
 #define DEFAULT_EVICTION_MS 50
-/* In the hole below the lowest address that KFD maps. */
+/* This lies below the lowest address that KFD maps, so it always faults. */
 #define INJECTED_FAULT_ADDRESS 0x1000
 
 static struct gpu_injection armed[MAX_INJECTIONS];

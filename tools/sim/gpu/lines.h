@@ -11,13 +11,16 @@
 typedef unsigned __int128 line_mask;
 
 struct line {
-	line_mask held; /* A bit for each byte. */
+	line_mask held; /* A bit for each byte that is held. */
 	uint8_t *host; /* The memory that it stands for, aligned. */
 	uint32_t slot;
 	uint8_t bytes[LINE_BYTES];
 };
 
-/* Zero it and set the capacity; it allocates on first use. */
+/*
+ * To make an empty set, zero it and set the capacity. It allocates on first
+ * use.
+ */
 struct lines {
 	uint32_t capacity; /* A power of two. */
 	uint32_t count;
@@ -27,7 +30,9 @@ struct lines {
 
 struct line *lines_find(const struct lines *lines, const uint8_t *host);
 
-/** Find or add. Return: NULL if the set is full or memory is short. */
+/**
+ * Find a line, or add it. Return: NULL if the set is full or memory is short.
+ */
 struct line *lines_get(struct lines *lines, uint8_t *host);
 
 void lines_clear(struct lines *lines);

@@ -60,7 +60,10 @@ static void drop_front(struct gpu_range *range, uint64_t address)
 	range->address = address;
 }
 
-/* Take [start, end) out of @range. Without memory, a split loses its tail. */
+/*
+ * Take [start, end) out of @range. If that splits it and memory is short, the
+ * upper part is lost.
+ */
 static void cut(struct gpu *gpu, struct gpu_range *range, uint64_t start,
 		uint64_t end)
 {
@@ -86,7 +89,10 @@ static void unmap(struct gpu *gpu, uint64_t address, uint64_t size)
 
 	if (!range)
 		return;
-	/* As the heavyweight TLB flush that follows an unmap does. */
+	/*
+	 * Empty the caches too, as the heavyweight TLB flush after an unmap
+	 * does.
+	 */
 	cache_flush(gpu);
 	memset(&gpu->pages.tlb, 0, sizeof(gpu->pages.tlb));
 	do {

@@ -14,7 +14,7 @@ const struct gpu_range *hw_find(struct gpu *gpu, uint64_t address);
 const struct gpu_range *hw_translate(struct gpu_queue *queue, uint64_t address,
 				     enum gpu_access access);
 
-/** The GPU address that reaches @host; slow. */
+/** Return: the GPU address that reaches @host. This is a slow search. */
 uint64_t hw_address_of(const struct gpu *gpu, const void *host);
 
 static inline uint8_t *hw_host_in(const struct gpu_range *range,
@@ -29,17 +29,17 @@ static inline uint64_t hw_bytes_left(const struct gpu_range *range,
 	return range->address + range->size - address;
 }
 
-/* The rest abort the step on a fault. */
+/* The functions below abort the step on a fault. */
 
 /** Cut *@size down to the bytes that follow the returned pointer. */
 void *hw_span(struct gpu_queue *queue, uint64_t address, uint64_t *size,
 	      enum gpu_access access);
 
-/** For bytes that lie within one page. */
+/** Return: where this process reaches bytes that lie within one page. */
 void *hw_host(struct gpu_queue *queue, uint64_t address,
 	      enum gpu_access access);
 
-/* Naturally aligned. Loads acquire and stores release. */
+/* These take naturally aligned addresses. Loads acquire, and stores release. */
 uint32_t hw_load32(struct gpu_queue *queue, uint64_t address);
 uint64_t hw_load64(struct gpu_queue *queue, uint64_t address);
 void hw_store32(struct gpu_queue *queue, uint64_t address, uint32_t value);
@@ -47,8 +47,8 @@ void hw_store64(struct gpu_queue *queue, uint64_t address, uint64_t value);
 void hw_add64(struct gpu_queue *queue, uint64_t address, uint64_t addend);
 
 /*
- * The GPU reaches most memory through a second mapping. These tell
- * ThreadSanitizer of the order that it gives at the program's own address.
+ * The GPU reaches most memory through a second mapping. These report its
+ * acquires and releases to ThreadSanitizer at the program's own address.
  */
 #ifdef HW_THREAD_SANITIZER
 void __tsan_acquire(void *address);

@@ -121,7 +121,10 @@ static void count_l2(struct gpu *gpu, bool write_back, bool invalidate)
 	hw_count(gpu, GPU_COUNT_L2_INVALIDATES, invalidate);
 }
 
-/* The range is not looked at: hardware may act on more than it is asked to. */
+/*
+ * The packet's address range is ignored, since hardware may act on more than it
+ * is asked to.
+ */
 static bool acquire_memory(const struct command *command)
 {
 	struct gpu *gpu = command->queue->gpu;
@@ -181,7 +184,10 @@ static bool wait_for_memory(const struct command *command)
 	struct gpu_queue *queue = command->queue;
 	const uint32_t *words = command->words;
 
-	/* The one use of a pair of registers is HDP flush request and done. */
+	/*
+	 * Drivers wait on registers only to request an HDP flush and see it
+	 * done.
+	 */
 	if (!(words[1] & WAIT_ON_MEMORY)) {
 		if (!(words[1] & WAIT_WRITES_FIRST))
 			refuse(command, "waits on a register");
@@ -229,7 +235,7 @@ static bool atomic_memory(const struct command *command)
 	}
 }
 
-/* The only event that a compute queue has use for waits for its waves. */
+/* A compute queue uses only one event, which waits for its waves to end. */
 static bool write_event(const struct command *command)
 {
 	return command->idle;
@@ -245,7 +251,8 @@ static const struct operation {
 	const char *name;
 	unsigned opcode;
 	uint32_t min_words, max_words;
-	bool (*run)(const struct command *command); /* False to wait. */
+	/* It returns false to wait. */
+	bool (*run)(const struct command *command);
 } operations[] = {
 	{ "pm4-nop", 0x10, 1, UINT32_MAX, do_nothing },
 	{ "pm4-atomic-mem", 0x1e, 9, 9, atomic_memory },

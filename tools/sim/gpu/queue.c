@@ -103,7 +103,10 @@ UNSANITIZED void gpu_queue_ring(struct gpu_queue *queue, uint64_t value)
 
 	if (!queue->config.doorbell)
 		atomic_fetch_add(&queue->gpu->counters[GPU_COUNT_DOORBELLS], 1);
-	/* An AQL queue's producers may ring out of order: the highest holds. */
+	/*
+	 * An AQL queue's producers may ring out of order, so keep the highest
+	 * value.
+	 */
 	do {
 		if (queue->config.type == GPU_QUEUE_AQL &&
 		    old != DOORBELL_SILENT && old > value)

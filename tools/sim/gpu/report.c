@@ -6,7 +6,10 @@
 #include <stdarg.h>
 #include <time.h>
 
-/* Like the interrupt ring, it can overflow; the last slot is for a stop. */
+/*
+ * The list of reports can overflow, as the interrupt ring does. Its last slot
+ * is kept for a report that stops a queue or GPU.
+ */
 #define MAX_REPORTS 4096
 #define LATE_FAULT_NS (5 * MILLISECOND)
 
@@ -46,7 +49,10 @@ void hw_interrupt(struct gpu_queue *queue, uint32_t event_id, unsigned id_bits)
 					  .detail = id_bits });
 }
 
-/* A page fault's two interrupts race. When hostile, the wave's one wins. */
+/*
+ * A page fault raises two interrupts, which race. On a hostile GPU, the trap
+ * handler's arrives before the VM fault's.
+ */
 void hw_trap_interrupt(struct gpu_queue *queue, uint32_t data)
 {
 	struct report report = { .kind = TRAP_INTERRUPT, .id = data };
@@ -156,7 +162,10 @@ static void call_hook(const struct report *report)
 	}
 }
 
-/* Only the GPU thread posts, so the list holds still while it is unlocked. */
+/*
+ * Only the GPU thread posts reports, so the list cannot change while a hook
+ * runs without the lock.
+ */
 void hw_deliver(void)
 {
 	if (!report_count)

@@ -16,8 +16,10 @@
 
 #define SPIN_TIME (50 * MICROSECOND)
 #define LONGEST_BACK_OFF (8 * MILLISECOND)
-/* While a wave watches the clock: one that counts milliseconds loses this in
- * each. */
+/*
+ * The longest pause while a wave watches the clock. A kernel that times each
+ * millisecond can lose this much in each.
+ */
 #define TIMED_BACK_OFF (MILLISECOND / 20)
 #define NEVER UINT64_MAX
 
@@ -238,7 +240,10 @@ int hw_start_thread(void)
 	pthread_attr_destroy(&attributes);
 	if (!started)
 		return -EAGAIN;
-	/* So that it never shows under its creator's name. */
+	/*
+	 * Name it from here too, so that it is never seen under its creator's
+	 * name.
+	 */
 	pthread_setname_np(thread, "kfdsim-gpu");
 	/* ThreadSanitizer forgets a thread's id only at this call, and a child
 	 * of fork() may give that id to another thread. */

@@ -14,7 +14,7 @@
 
 #define MAX_WORDS 13
 #define HOSTILE_WINDOW 64
-/* In bytes moved. */
+/* The work of one step of a queue, and of one packet, in bytes moved. */
 #define STEP_BUDGET (1u << 20)
 #define PACKET_COST 512
 
@@ -52,7 +52,10 @@ static bool write_words(struct gpu_queue *queue, const uint32_t *words)
 	return true;
 }
 
-/* A fence just before a TRAP fills the mailbox: that is no completion. */
+/*
+ * A fence just before a TRAP fills an event's mailbox, so it does not count as
+ * a completion.
+ */
 static bool fence_completes(struct gpu_queue *queue)
 {
 	return queue->limit - queue->read == 16 ||
@@ -82,7 +85,9 @@ static bool poll_memory(struct gpu_queue *queue, const uint32_t *words)
 {
 	uint32_t value = hw_load32(queue, sdma_address(queue, &words[1], 4));
 
-	/* Counted retries run out within microseconds, and the engine goes on.
+	/*
+	 * A poll with a limited number of retries gives up within microseconds,
+	 * and the engine goes on.
 	 */
 	return pm4_compare(queue, words[0] >> 28 & 7, value & words[4],
 			   words[3]) ||
@@ -127,12 +132,13 @@ static bool timestamp(struct gpu_queue *queue, const uint32_t *words)
 /* clang-format off */
 static const struct packet_kind {
 	const char *name;
-	uint32_t header; /* But for its fields, which are fields[0]. */
+	uint32_t header; /* The first dword, without the bits in fields[0]. */
 	unsigned words;
 	uint32_t fields[MAX_WORDS]; /* The bits of each dword that may be set. */
 	unsigned counter;
 	sdma_decoder *decode;
-	bool (*run)(struct gpu_queue *, const uint32_t *); /* False to wait. */
+	/* It returns false to wait. */
+	bool (*run)(struct gpu_queue *, const uint32_t *);
 	unsigned signal_bytes; /* What it touches at the address in dword 1. */
 	bool is_copy;
 	bool waits_for_transfers;
@@ -253,7 +259,10 @@ static void note_packet(struct gpu_queue *queue, const struct packet *packet)
 	}
 }
 
-/* The window runs from its end: mostly newest first, at times anywhere. */
+/*
+ * Insert a transfer in the window, which runs from its end. A hostile engine
+ * mostly runs the newest first, and sometimes picks a random place.
+ */
 static void add_transfer(struct sdma_queue *sdma, struct sdma_transfer transfer)
 {
 	unsigned last = sdma->pending++;
@@ -287,7 +296,9 @@ static bool take_packet(struct sdma_queue *sdma)
 	sdma->begun = false;
 	hdp_poll(queue->gpu);
 	queue->read += packet.size;
-	/* Padding can be most of a ring. */
+	/*
+	 * NOPs can pad most of a ring, so do not store the pointer after each.
+	 */
 	if (!is_nop(kind) || queue->read == queue->limit)
 		hw_store64(queue, queue->config.read_pointer, queue->read);
 	return true;

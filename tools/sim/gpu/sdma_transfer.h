@@ -4,7 +4,7 @@
 
 #include "hw.h"
 
-/* All in bytes. */
+/* All of these count bytes. */
 struct sdma_surface {
 	uint64_t address, pitch, slice;
 };
@@ -26,7 +26,9 @@ struct sdma_transfer {
 	uint32_t y, z;
 };
 
-/* Each fails the queue if the packet breaks a rule that its mask cannot show.
+/*
+ * Each decoder fails the queue if the packet breaks a rule that its mask of
+ * valid bits cannot express.
  */
 typedef struct sdma_transfer sdma_decoder(struct gpu_queue *queue,
 					  const uint32_t *words);

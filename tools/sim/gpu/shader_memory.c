@@ -41,7 +41,7 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 
 	const struct gpu_range *range = hw_find(gpu, address);
 
-	/* Doorbells act access by access. */
+	/* Each store to a doorbell has an effect, so doorbells get no span. */
 	if (!range || !(range->access & permission_for(flags)) ||
 	    range->home == GPU_HOME_DOORBELLS)
 		return false;
@@ -50,7 +50,10 @@ static bool map(void *argument, uint64_t address, unsigned flags,
 	if (!pcie_reaches(gpu, range))
 		return true;
 	span->moved = &gpu->counters[crossing_counter(flags)];
-	/* Only count_crossing() can leave the kernargs out. */
+	/*
+	 * A span would count every read of the kernargs, which count_crossing()
+	 * leaves out. So a range that holds them gets none.
+	 */
 	return context->dispatch->kernarg_address - range->address >=
 	       range->size;
 }

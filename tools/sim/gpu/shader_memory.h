@@ -10,7 +10,8 @@ struct shader_context {
 	struct gpu_queue *queue;
 	const struct isa_dispatch *dispatch;
 	unsigned xcc;
-	bool polled; /* It has read something that another may be changing. */
+	/* It has read memory that another agent may be changing. */
+	bool polled;
 };
 
 extern const struct isa_memory shader_memory;

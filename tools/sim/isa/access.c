@@ -232,7 +232,9 @@ ISA_INLINE uint64_t move_in_span(struct isa_temporaries *tmp,
 	return lanes;
 }
 
-/* Each size gets a loop of its own, in which the copy is a move or two. */
+/*
+ * Each size gets a loop of its own, so that the copy compiles to a move or two.
+ */
 static uint64_t move_sized(struct isa_temporaries *tmp,
 			   const struct isa_span *span, uint64_t lanes,
 			   unsigned size, bool store)
@@ -254,8 +256,9 @@ static uint64_t move_sized(struct isa_temporaries *tmp,
 }
 
 /*
- * Make one access for the first of @lanes and the neighbours that go on from
- * it or, loading, repeat it. Return: the lanes left, none after a fault.
+ * Make one access for the first of @lanes, and for the following lanes that
+ * continue its bytes or load the same ones. Return: the lanes that are left, or
+ * none after a fault.
  */
 static uint64_t move_run(struct isa_wave *wave, uint64_t lanes, size_t size,
 			 unsigned access, bool join)

@@ -7,15 +7,15 @@
 
 #include "wave.h"
 
-/** From the registers at @index to the temporaries' data. */
+/** Copy from the registers at @index to the temporaries' data. */
 void isa_gather_data(struct isa_wave *wave, const struct isa_op *op,
 		     unsigned index);
 
-/** From the temporaries' data to @lanes of the registers at @index. */
+/** Copy from the temporaries' data to @lanes of the registers at @index. */
 void isa_scatter_data(struct isa_wave *wave, const struct isa_op *op,
 		      unsigned index, uint64_t lanes);
 
-/** One read or write of the caller's memory. Return: false on a fault. */
+/** Make one read or write of the caller's memory. Return: false on a fault. */
 bool isa_access_global(struct isa_wave *wave, uint64_t address, void *data,
 		       size_t size, unsigned access);
 
@@ -36,18 +36,20 @@ void isa_move_local(struct isa_wave *wave, enum isa_space space, uint64_t lanes,
 /** Give the lanes the addresses of words that follow one another from @base. */
 void isa_address_words(struct isa_wave *wave, uint32_t base);
 
-/** Hand the temporaries' data to where the load @insn, if it is one, puts it.
- */
+/** If @insn is a load, move the temporaries' data to its destination. */
 void isa_deliver(struct isa_wave *wave, const struct isa_insn *insn);
 
-/** A lane's bytes in LDS or private memory, or NULL having stopped. */
+/**
+ * Return: a lane's bytes in LDS or private memory, or NULL after stopping the
+ * group.
+ */
 uint8_t *isa_local_bytes(struct isa_wave *wave, enum isa_space space,
 			 size_t lane, unsigned size);
 
 /** Return: false, having raised the exception, if @address is misaligned. */
 bool isa_atomic_aligned(struct isa_wave *wave, uint64_t address, unsigned size);
 
-/** One lane's atomic on the caller's memory. Return: the old value. */
+/** Do one lane's atomic on the caller's memory. Return: the old value. */
 uint64_t isa_atomic_global(struct isa_wave *wave, uint64_t address,
 			   const struct isa_atomic *atomic, unsigned access);
 
@@ -59,7 +61,7 @@ void isa_update(struct isa_wave *wave, const struct isa_insn *insn,
 		enum isa_space space, uint64_t lanes, unsigned data,
 		unsigned compare);
 
-/** The FLAT or buffer access @insn, of @size bytes for each of @lanes. */
+/** Do the FLAT or buffer access @insn, of @size bytes for each of @lanes. */
 void isa_access_space(struct isa_wave *wave, const struct isa_insn *insn,
 		      enum isa_space space, uint64_t lanes, unsigned size);
 

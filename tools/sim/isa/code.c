@@ -7,7 +7,10 @@
 #include <string.h>
 
 #define BUCKETS 1024
-/* 1 MiB of machine code, which takes about 40 MiB decoded. */
+/*
+ * This many lines hold 1 MiB of machine code, and take about 40 MiB once
+ * decoded.
+ */
 #define MAX_LINES 4096
 
 struct isa_code {
@@ -81,7 +84,10 @@ static bool refresh(struct isa_wave *wave, struct isa_line *line)
 		for (size_t i = 0; i < ISA_LINE_WORDS; i++)
 			line->insns[i].run = NULL;
 	}
-	/* The last one may reach into the next line, which may have changed. */
+	/*
+	 * The line's last instruction may reach into the next line, which may
+	 * have changed.
+	 */
 	if (line->insns[ISA_LINE_WORDS - 1].size > 4)
 		line->insns[ISA_LINE_WORDS - 1].run = NULL;
 	line->generation = group->code->generation;

@@ -10,11 +10,14 @@ struct isa_line {
 	struct isa_line *next;
 	uint64_t address, generation;
 	uint32_t words[ISA_LINE_WORDS];
-	/* By first word. One without a run function is not decoded yet. */
+	/*
+	 * These are indexed by their first word. One without a run function is
+	 * not decoded yet.
+	 */
 	struct isa_insn insns[ISA_LINE_WORDS];
 };
 
-/** The line that holds @pc, or NULL having stopped the group. */
+/** Return: the line that holds @pc, or NULL after stopping the group. */
 struct isa_line *isa_code_line(struct isa_wave *wave, uint64_t pc);
 
 /** Decode the instruction at word @slot. Return: false if the group stops. */

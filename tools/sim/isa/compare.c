@@ -21,7 +21,10 @@ ISA_INLINE uint32_t order_words(uint32_t high_less, uint32_t high_equal,
 #define INTEGER(T)                                                       \
 	ISA_LANE_LOOP ISA_LANES(compare_##T, ALL, NO, T, T, NO, true, 0, \
 				ORDERED)
-/* The high words decide unless they are equal: twice the lanes to a vector. */
+/*
+ * Compare 64-bit integers by their high words, and by the low ones if those are
+ * equal. The host's vectors hold twice as many 32-bit lanes.
+ */
 #define WIDE_INTEGER(T, high_type)                                         \
 	ISA_LANE_LOOP ISA_LANES(                                           \
 		compare_##T, ALL, NO, U32, U32, NO, true, 0,               \
@@ -46,7 +49,9 @@ FLOAT(F16, U16, 5, 10)
 FLOAT(F32, U32, 8, 23)
 FLOAT(F64, U64, 11, 52)
 
-/* A comparison, and @gap opcodes on its twin that writes EXEC too. */
+/*
+ * Define a comparison, and its twin @gap opcodes later that also writes EXEC.
+ */
 #define TWINS(opcode, gap, name, A, B, options, function)                   \
 	ISA_ENTRY(VOPC, opcode, "v_cmp_" name, NO, A, B, NO,                \
 		  (options) | ISA_MASK_OUT, .lanes = (function)),           \

@@ -45,8 +45,8 @@ BRANCH(branch_execz, !isa_exec(wave))
 BRANCH(branch_execnz, isa_exec(wave))
 
 /*
- * Lanes that part ways go on with the smaller side. The other side's mask and
- * address wait in four SGPRs, on a stack that starts at s0.
+ * When lanes diverge, the side with fewer lanes runs first. The other side's
+ * mask and address wait in four SGPRs, on a stack that starts at s0.
  */
 static void fork_lanes(struct isa_wave *wave, const struct isa_insn *insn)
 {
@@ -139,7 +139,10 @@ static void invalidate_code(struct isa_wave *wave, const struct isa_insn *insn)
 	(void)insn;
 	isa_control_cache(wave, ISA_ICACHE_INV, 0);
 	isa_code_invalidate(wave->group->code);
-	/* The run loop holds on to a line until the turn ends. */
+	/*
+	 * The run loop keeps its current line until the wave's turn ends, so
+	 * end the turn.
+	 */
 	wave->state = ISA_WAVE_YIELDED;
 }
 
@@ -154,7 +157,7 @@ static uint32_t hardware_register(struct isa_wave *wave, unsigned id)
 		return isa_status_register(wave);
 	case HW_TRAPSTS:
 		return wave->trap.flags;
-	case HW_IB_STS: /* Nothing is ever replayed. */
+	case HW_IB_STS: /* The interpreter never replays an instruction. */
 		return 0;
 	case HW_ID:
 		return wave->index / 4 | wave->index % 4 << 4 |
@@ -332,7 +335,10 @@ static const struct isa_op ops[] = {
 	OP(VOP1, 53, v_clrexcp, NO, NO, clear_exceptions),
 	ISA_ENTRY(DS, 20, "ds_nop", NO, NO, NO, NO, ISA_NO_ADDRESS,
 		  .run = nothing),
-	/* Hints: a prefetch of translations, and leave to drop dirty lines. */
+	/*
+	 * These are only hints: to prefetch translations, and that dirty lines
+	 * may be dropped.
+	 */
 	OP(SMEM, 38, s_atc_probe, NO, NO, nothing),
 	OP(SMEM, 39, s_atc_probe_buffer, NO, NO, nothing),
 	OP(SMEM, 40, s_dcache_discard, NO, NO, nothing),

@@ -112,7 +112,9 @@ static void choose_runner(struct isa_decoder *decoder)
 	struct isa_insn *insn = decoder->insn;
 	const struct isa_op *op = insn->op;
 	bool float_result = isa_type_is_float(op->dst);
-	/* There, clamp only asks for an exception on NaN. */
+	/*
+	 * On a comparison of floats, clamp only asks for an exception on NaN.
+	 */
 	bool float_compare = op->encoding == ISA_VOPC && uses_floats(op);
 
 	if (insn->omod && !float_result)
@@ -124,7 +126,10 @@ static void choose_runner(struct isa_decoder *decoder)
 			isa_refuse(decoder, "unsupported modifier");
 	} else if (op->flags & ISA_PACKED) {
 		insn->run = isa_run_packed;
-		/* Without op_sel_hi to say so, each half is fed by its own. */
+		/*
+		 * Only VOP3P has op_sel_hi. Elsewhere, each half of the result
+		 * takes the same half of the sources.
+		 */
 		for (unsigned i = 0; op->encoding != ISA_VOP3P && i < 3; i++)
 			insn->src[i].modifiers |= ISA_HIGH_FROM_HIGH;
 	} else if (has_modifiers(insn) || uses_floats(op)) {

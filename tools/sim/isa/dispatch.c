@@ -42,7 +42,10 @@ enum {
 	PRELOAD_PROLOGUE_BYTES = 256,
 	LDS_GRANULE = 512,
 	PRIVATE_GRANULE = 16,
-	/* As an address it is unmapped, and as a float a NaN. */
+	/*
+	 * Fresh registers are filled with this byte, which makes an unmapped
+	 * address and a NaN.
+	 */
 	POISON = 0xff,
 };
 
@@ -178,7 +181,10 @@ void isa_group_destroy(struct isa_group *group)
 {
 	if (!group)
 		return;
-	/* It may be waiting inside a memory access that will never return. */
+	/*
+	 * The group may be parked inside a memory access that will never
+	 * return.
+	 */
 	isa_code_leave(group);
 	for (unsigned i = 0; i < ISA_MAX_WAVES; i++)
 		free(group->waves[i]);

@@ -8,7 +8,9 @@
 #define TO_F8(format, x, random) \
 	isa_to_f8(format, x, random, mode &ISA_MODE_FP16_OVFL)
 
-/* Stays below 1 even where the exact fraction would round up to it. */
+/*
+ * The result stays below 1, even where the exact fraction would round up to 1.
+ */
 static double fraction(double value, double epsilon)
 {
 	double part = value - floor(value);
@@ -44,7 +46,7 @@ static uint32_t unsigned_norm(double value)
 	return isa_to_integer(rint(value * UINT16_MAX), 0, UINT16_MAX);
 }
 
-/* Not fused: the product is rounded. */
+/* This is not fused, so the product is rounded before the addition. */
 static double mad_f16(double a, double b, double c)
 {
 	return isa_from_f16(isa_to_f16(a * b)) + c;

@@ -239,7 +239,10 @@ double isa_div_fmas_f64(double a, double b, double c, bool scaled)
 
 	if (!scaled || fabs(c) >= 1)
 		return scaled ? ldexp(sum, 128) : sum;
-	/* It rounds once: what the sum lost decides a tie between denormals. */
+	/*
+	 * The result must be rounded only once. So the error of the sum decides
+	 * a tie between two denormals.
+	 */
 	result = ldexp(sum, -128);
 	error = fma(a, b, c - sum);
 	if (error != 0 && fabs(sum - ldexp(result, 128)) == 0x1p-947)

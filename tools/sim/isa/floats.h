@@ -34,7 +34,7 @@ ISA_INLINE uint64_t isa_to_f64(double value)
 	return (union isa_f64){ .value = value }.bits;
 }
 
-/* Of the low 16 bits. */
+/* Convert the f16 in the low 16 bits. */
 double isa_from_f16(uint32_t bits);
 /** This rounds in the host's current direction. */
 uint32_t isa_to_f16(double value);
@@ -54,7 +54,7 @@ enum isa_f8 {
 	ISA_FP8 = 3,
 };
 
-/* Of the low 8 bits. */
+/* Convert the 8-bit float in the low 8 bits. */
 float isa_from_f8(enum isa_f8 format, uint32_t bits);
 
 /**

@@ -257,7 +257,8 @@ struct isa_insn {
 	uint8_t encoding;
 	uint16_t code;
 	uint8_t cbsz, abid, blgp; /* A matrix instruction's broadcasts. */
-	uint16_t vgprs, agprs; /* How many the wave must have. */
+	/* How many registers of each kind the wave must have. */
+	uint16_t vgprs, agprs;
 	int32_t immediate;
 	bool clamp, has_index, has_offset, to_lds;
 	struct isa_dpp dpp;

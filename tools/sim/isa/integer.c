@@ -122,7 +122,10 @@ static uint32_t permute_bytes(uint64_t bytes, uint32_t selectors)
 	return result;
 }
 
-/* Common enough not to join the two words of each lane and part them again. */
+/*
+ * This move is common, so it copies the two rows of words directly and never
+ * joins them into 64-bit values.
+ */
 static void v_mov_b64(uint32_t *restrict out, const struct isa_lanes *in)
 {
 	isa_merge(out, in->src[0], 2, ISA_ALL_LANES);

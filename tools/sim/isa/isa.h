@@ -23,7 +23,10 @@
 #define ISA_DESCRIPTOR_BYTES 64
 #define ISA_MAX_USER_SGPRS 16
 
-/* What an access is. One of the first four, with any of the rest. */
+/*
+ * The kind of an access: one of the first four values, ORed with any of the
+ * rest.
+ */
 enum isa_access {
 	ISA_READ = 1 << 0,
 	ISA_WRITE = 1 << 1,
@@ -75,7 +78,7 @@ enum isa_status {
 	ISA_ILLEGAL, /* An unknown opcode, operand or modifier. */
 	ISA_VIOLATION, /* A bad descriptor, private address, alignment... */
 	ISA_HAZARD, /* Strict mode: an s_waitcnt is missing. */
-	ISA_NO_MEMORY, /* The host has none left. */
+	ISA_NO_MEMORY, /* The host has run out of memory. */
 };
 
 /* Why a group stopped, for ISA_TRAP and all below it. */

@@ -77,7 +77,9 @@ void isa_merge(uint32_t *dst, const uint32_t *rows, unsigned words,
 #define ISA_PUT_I64 ISA_PUT_U64
 #define ISA_PUT_F64(row, i, x) ISA_PUT_U64(row, i, isa_to_f64(x))
 
-/* Cheap operations run on every lane; dear ones on the active lanes alone. */
+/*
+ * Cheap operations run on every lane, and costly ones only on the active lanes.
+ */
 #define ISA_LOOP_ALL for (size_t lane = 0; lane < ISA_WAVE_LANES; lane++)
 #define ISA_LOOP_ACTIVE ISA_EACH_LANE(lane, in->exec)
 

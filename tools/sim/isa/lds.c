@@ -155,7 +155,10 @@ void isa_run_lds(struct isa_wave *wave, const struct isa_insn *insn)
 	  .bytes = (size),                                 \
 	  .flags = ISA_UPDATE | (options),                 \
 	  .atomic = ISA_##operation }
-/* Of 32 and 64 bits, each without and with the old value. */
+/*
+ * Define an atomic in 32 and 64 bits, each with and without returning the old
+ * value.
+ */
 #define ATOMICS(opcode, stem, type, operation)                             \
 	ATOMIC(opcode, stem##_##type##32, 4, 0, operation),                \
 		ATOMIC((opcode) + 32, stem##_rtn_##type##32, 4, ISA_LOAD,  \

@@ -50,7 +50,7 @@ static double element(const uint32_t *rows, unsigned type, unsigned n,
 	case ISA_ELEMENT_BF16:
 		return isa_from_f32(bits << 16);
 	case ISA_ELEMENT_XF32:
-		/* Ten bits of the fraction count. */
+		/* An xf32 keeps only the top ten bits of the fraction. */
 		return isa_from_f32(
 			isnan(isa_from_f32(bits)) ? bits : bits & ~0x1fffU);
 	case ISA_ELEMENT_F32:
@@ -88,7 +88,7 @@ static void read_factor(struct isa_wave *wave, const struct isa_insn *insn,
 	unsigned count = isa_lane_elements(shape) >> (shape->sparse && !second);
 	bool wide = type == ISA_ELEMENT_F64;
 	bool negate = wide && (insn->blgp & (second ? NEGATE_B : NEGATE_A));
-	/* Of all the types, only f32 follows MODE in this. */
+	/* Only f32 elements have their denormals flushed as MODE says. */
 	bool flush =
 		type == ISA_ELEMENT_F32 && isa_flushes(wave, ISA_F32, false);
 

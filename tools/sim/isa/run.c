@@ -7,7 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A wave that spins on another's store gives way after this many. */
+/*
+ * A wave's turn ends after this many instructions, in case it spins on another
+ * wave's store.
+ */
 #define TURN_INSTRUCTIONS 1024
 
 void isa_fail(struct isa_wave *wave, enum isa_status status, const char *format,
@@ -173,7 +176,10 @@ static uint64_t run_wave(struct isa_wave *wave, uint64_t limit)
 	return count;
 }
 
-/* One instruction at a time, so that a reply can come between any two. */
+/*
+ * Run a trap handler one instruction at a time, so that the doorbell id can
+ * arrive between any two.
+ */
 static void run_handler(struct isa_wave *wave)
 {
 	for (unsigned i = 0; i < TURN_INSTRUCTIONS && wave->trap.in_handler &&

@@ -100,7 +100,7 @@ static void write_back(struct isa_wave *wave, const struct isa_insn *insn)
 	ISA_ENTRY(SMEM, opcode, mnemonic, NO, NO, NO, NO,  \
 		  ISA_UPDATE | (options), .bytes = (size), \
 		  .atomic = ISA_##operation)
-/* Of 32 and 64 bits, each through a buffer and by address. */
+/* Define an atomic in 32 and 64 bits, each through a buffer and by address. */
 #define ATOMICS(n, stem, operation)                                           \
 	ATOMIC(64 + (n), "s_buffer_atomic_" #stem, 4, ISA_BUFFER, operation), \
 		ATOMIC(96 + (n), "s_buffer_atomic_" #stem "_x2", 8,           \

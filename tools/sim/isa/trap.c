@@ -12,7 +12,10 @@ enum {
 	STATUS_HALT = 1 << 13,
 	STATUS_VALID = 1 << 16,
 	TRAP_ID_SHIFT = 48,
-	/* Instructions, so that a handler which does not wait reads no id. */
+	/*
+	 * The doorbell id arrives this many instructions late, so a handler
+	 * that does not wait for it fails.
+	 */
 	DOORBELL_DELAY = 8,
 };
 

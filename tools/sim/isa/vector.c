@@ -12,7 +12,10 @@ enum {
 	HALF_WAVE = ISA_WAVE_LANES / 2,
 };
 
-/* A table, since not every vector unit shifts each element by its own count. */
+/*
+ * The lanes' bits come from a table, because not every host's vector unit can
+ * shift each element by its own count.
+ */
 #define FOUR_BITS(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
 static const uint32_t lane_bit[HALF_WAVE] = {
 	FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),

@@ -41,7 +41,9 @@ enum isa_queue {
 	ISA_QUEUES,
 };
 
-/* The most vector loads that a wave can have outstanding, and one. */
+/*
+ * This is one more than the most vector loads that a wave can have outstanding.
+ */
 #define ISA_VECTOR_LOADS 64
 
 /* A load straight to LDS: each of @lanes fills its word from @base on. */
@@ -71,10 +73,12 @@ struct isa_trap_state {
 struct isa_wave {
 	uint32_t v[ISA_VGPRS * ISA_WAVE_LANES];
 	uint32_t s[ISA_SGPRS];
-	uint64_t pc; /* Of the next instruction, while one runs. */
+	/* While an instruction runs, this is the address of the next. */
+	uint64_t pc;
 	enum isa_wave_state state;
 	bool scc;
-	uint8_t flat_queues; /* A bit for each that the last FLAT load used. */
+	/* A bit for each queue that the last FLAT load used. */
+	uint8_t flat_queues;
 	uint32_t mode, index;
 	struct isa_trap_state trap;
 	struct isa_group *group;

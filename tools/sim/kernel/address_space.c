@@ -16,7 +16,10 @@
 enum effect {
 	PAGES_MOVE,
 	PAGES_VANISH,
-	/* They went unseen, as in free(), and the range is in use again. */
+	/*
+	 * They were unmapped unseen, as by free(), and the range is in use
+	 * again.
+	 */
 	PAGES_VANISHED,
 };
 
@@ -27,7 +30,7 @@ struct change {
 	bool evicted;
 };
 
-/* A range that Linux will refuse becomes an empty one. */
+/* Describe a change. A range that Linux will refuse becomes an empty one. */
 static struct change describe(const void *address, size_t size,
 			      enum effect effect)
 {
@@ -126,7 +129,10 @@ void *kernel_mmap(const struct mmap_request *request, const struct handle *file)
 				dmabuf_is(request->fd));
 	void *mapped = MAP_FAILED;
 
-	/* MAP_POPULATE can take long, and this way it holds up no ioctl. */
+	/*
+	 * MAP_POPULATE can take long, so map without the lock and hold up no
+	 * ioctl.
+	 */
 	if (!is_view && !(request->flags & MAP_FIXED)) {
 		mapped = map_plain(request);
 		kernel_lock();
@@ -207,7 +213,10 @@ int kernel_madvise(void *address, size_t size, int advice)
 	return result;
 }
 
-/* Only afterwards is it known what has gone: the tail, all, or nothing. */
+/*
+ * Only the result of mremap() shows which pages have gone: the tail, all or
+ * none.
+ */
 static void *remap(void *address, size_t size, size_t new_size, int flags,
 		   void *new_address)
 {

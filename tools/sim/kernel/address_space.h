@@ -1,4 +1,7 @@
-/* What MMU notifiers are to Linux. The rest is declared in entry.h. */
+/*
+ * Following changes to the program's address space, as Linux's MMU notifiers
+ * do. The other functions are declared in entry.h.
+ */
 #ifndef KFDSIM_KERNEL_ADDRESS_SPACE_H
 #define KFDSIM_KERNEL_ADDRESS_SPACE_H
 

@@ -10,8 +10,8 @@
 #define FIRST_DRM_OFFSET (4 * GIB)
 
 /*
- * GPUs' mappings are asked for far from the program's own. There they fill no
- * hole that the program has made, and neighbours merge into one VMA.
+ * The mappings that GPUs use are placed far from the program's own. There they
+ * fill no hole that the program has made, and neighbours merge into one VMA.
  */
 #define WINDOW_START (UINT64_C(0x200000000000))
 #define WINDOW_SIZE (UINT64_C(1) << 44)
@@ -38,7 +38,10 @@ static uint64_t vram_room(unsigned gpu, uint64_t used)
 	return room(machine_gpu_memory(gpu), page_tables + used);
 }
 
-/* AVAILABLE_MEMORY counts each buffer in these, though the limit does not. */
+/*
+ * AVAILABLE_MEMORY rounds each buffer up to this size, though the limit on
+ * allocations does not.
+ */
 static uint64_t vram_granule(void)
 {
 	return machine.board->apu ? PAGE : 2 * MIB;

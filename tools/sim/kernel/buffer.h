@@ -1,6 +1,6 @@
 /*
- * The storage of buffer objects: pieces of one sparse memfd, so that a buffer
- * costs no descriptor and only the pages that are touched.
+ * The storage of buffer objects. Each is a piece of one sparse memfd, the
+ * arena, so that it costs no descriptor and only the pages that are touched.
  */
 #ifndef KFDSIM_KERNEL_BUFFER_H
 #define KFDSIM_KERNEL_BUFFER_H
@@ -33,11 +33,14 @@ static inline bool buffer_is_vram(const struct buffer *buffer)
 	return (buffer->flags & ABI_ALLOC_VRAM) && !machine.board->apu;
 }
 
-/** Zeroed, with one reference. VRAM and GTT count against the limits. */
+/**
+ * Create a zeroed buffer with one reference. VRAM and GTT count against the
+ * limits.
+ */
 int buffer_create(unsigned gpu, uint64_t size, uint32_t flags,
 		  struct buffer **buffer);
 
-/** The same over a dma-buf, whose descriptor it takes on success. */
+/** Create a buffer over the dma-buf @fd. On success the buffer owns @fd. */
 int buffer_adopt(unsigned gpu, uint64_t size, uint32_t flags, int fd,
 		 struct buffer **buffer);
 

@@ -87,7 +87,7 @@ int dmabuf_get(int fd, struct buffer **result)
 	return error;
 }
 
-/* Copies only the pages that exist. */
+/* Copy a buffer to the file @to, skipping pages that were never touched. */
 static bool copy_content(const struct buffer *buffer, int to)
 {
 	const off_t base = (off_t)buffer->file_offset;
@@ -115,7 +115,10 @@ static void suspend_gpus(bool suspend)
 		(suspend ? gpu_suspend : gpu_resume)(device->gpu);
 }
 
-/* Move a buffer out of the arena, under every mapping that it has. */
+/*
+ * Move a buffer from the arena to a file of its own, and point all its mappings
+ * there.
+ */
 static int move_to_own_file(struct buffer *buffer)
 {
 	int fd = memfd_create("kfdsim-dmabuf", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -281,8 +284,10 @@ int ioctl_get_dmabuf_info(void *data)
 	if (error)
 		return error;
 	args->size = buffer_size(buffer);
-	/* Linux adds PUBLIC only once the CPU has touched it, which is not seen
-	 * here. */
+	/*
+	 * Linux adds the flag PUBLIC once the CPU has touched the buffer. The
+	 * simulator cannot see that, so it never does.
+	 */
 	args->flags = buffer_is_vram(buffer) ? ABI_ALLOC_VRAM : ABI_ALLOC_GTT;
 
 	/* GTT belongs to no partition, and then KFD names its first GPU. */

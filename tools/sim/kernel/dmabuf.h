@@ -7,7 +7,7 @@
 
 #include "kernel/memory.h"
 
-/** Needs no lock. */
+/** Whether @fd is a simulated dma-buf. This needs no lock. */
 bool dmabuf_is(int fd);
 
 /** Find or make this process's buffer for @fd, and take a reference. */

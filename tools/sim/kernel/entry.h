@@ -24,8 +24,8 @@ struct mmap_request {
 };
 
 /*
- * Each makes the real call and tells the GPUs. They return as libc does.
- * @file is NULL unless a device is being mapped.
+ * Each of these makes the real call, updates the GPUs' page tables, and returns
+ * as libc does. @file is NULL unless a device is being mapped.
  */
 void *kernel_mmap(const struct mmap_request *request,
 		  const struct handle *file);

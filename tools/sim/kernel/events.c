@@ -329,7 +329,10 @@ static int sleep_on(struct wait *wait, struct kfd_ioctl_wait_events_args *args)
 	if (error != -EINTR)
 		return 0;
 
-	/* Leave things so that the caller's retry misses nothing. */
+	/*
+	 * Restore the timeout and the events, so that the caller's retry misses
+	 * nothing.
+	 */
 	if (deadline)
 		args->timeout =
 			(deadline - min_u64(deadline, monotonic_now())) /
@@ -397,7 +400,7 @@ static bool acknowledge(uint32_t id)
 	return true;
 }
 
-/* If the id's own slot is unchanged, KFD looks at all of them. */
+/* If the slot of the interrupt's own id is unchanged, KFD checks every slot. */
 void events_on_interrupt(void *owner, uint32_t id, unsigned id_bits)
 {
 	(void)owner;
@@ -422,8 +425,10 @@ static void broadcast(uint32_t type, const struct abi_event_data *data)
 	}
 }
 
-/* Linux: event_interrupt_wq_v9(), which never reports NoExecute. The other two
- * are separate bits, and an absent page is not writable either. */
+/*
+ * Linux: event_interrupt_wq_v9(), which never reports NoExecute. NotPresent and
+ * ReadOnly are separate bits, and a write to an absent page sets both.
+ */
 void events_on_vm_fault(void *owner, const struct gpu_vm_fault *fault)
 {
 	struct device *device = owner;

@@ -7,7 +7,7 @@
 int events_set(uint32_t id);
 void events_signal_reset(struct device *device);
 
-/** For mmap(). No reference is taken. */
+/** Get the event page for mmap(), without taking a reference. */
 int events_map_page(uint64_t size, struct buffer **page);
 
 int ioctl_create_event(void *data);
@@ -15,7 +15,7 @@ int ioctl_destroy_event(void *data);
 int ioctl_set_event(void *data);
 int ioctl_reset_event(void *data);
 
-/** Drops the lock while it sleeps. */
+/** This drops the lock while it sleeps. */
 int ioctl_wait_events(void *data);
 
 /* The hardware's hooks, which take the lock themselves. */

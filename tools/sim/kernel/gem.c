@@ -22,10 +22,10 @@ struct gem_mapping {
 
 struct gem_handle {
 	uint32_t number;
-	uint64_t inode; /* Of the open file that has it. */
+	uint64_t inode; /* This identifies the open file that has the handle. */
 	struct buffer *buffer;
 	struct gem_mapping *mappings;
-	struct gem_handle *next; /* Of the same buffer. */
+	struct gem_handle *next; /* The next handle of the same buffer. */
 };
 
 static struct gem_handle *handle_of(const struct handle *file,
@@ -98,7 +98,9 @@ int gem_import(const struct handle *file, struct drm_prime_handle *args)
 	if (error)
 		return error;
 	handle = handle_of(file, buffer);
-	/* A VM of KFD's attaches the buffer at once. */
+	/*
+	 * If KFD has acquired the file's VM, Linux attaches the buffer at once.
+	 */
 	if (!handle && file->value)
 		error = dmabuf_check_importer(buffer, file->gpu);
 	if (!handle && !error)
@@ -158,7 +160,10 @@ static int map(const struct handle *file, struct gem_handle *handle,
 		.size = args->map_size,
 		.offset = args->offset_in_bo,
 		.buffer = handle->buffer,
-		/* It then has no entries that a GPU could use. */
+		/*
+		 * Such a mapping has no page-table entries that a GPU could
+		 * use.
+		 */
 		.pages_lost = !(args->flags & AMDGPU_VM_PAGE_READABLE) ||
 			      args->flags & AMDGPU_VM_DELAY_UPDATE,
 	};
@@ -211,7 +216,7 @@ int gem_change_mapping(const struct handle *file,
 		return refuse(ENOENT, "no GEM handle %u", args->handle);
 	if (args->operation == AMDGPU_VA_OP_MAP)
 		return map(file, handle, args);
-	/* The size is ignored: a mapping goes whole. */
+	/* The size is ignored, because a mapping is always removed whole. */
 	for (link = &handle->mappings; *link; link = &(*link)->next)
 		if ((*link)->allocation.address ==
 		    (args->va_address & ~(PAGE - 1)))

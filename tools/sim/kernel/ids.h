@@ -8,7 +8,8 @@
 struct ids {
 	void **items;
 	uint32_t capacity;
-	uint32_t lowest_free; /* Or lower. Start it at 1 to keep 0 unused. */
+	/* No id below this is free. Start it at 1 to keep 0 unused. */
+	uint32_t lowest_free;
 };
 
 /** Return: an id below @limit, -ENOSPC or -ENOMEM. */

@@ -90,7 +90,10 @@ static int check_svm_size(const struct invocation *invocation)
 	return 0;
 }
 
-/* A failing MAP or UNMAP of several GPUs has done all but the last. */
+/*
+ * When a MAP or UNMAP for several GPUs is made to fail, it succeeds for all but
+ * the last.
+ */
 static int fail(const struct invocation *invocation, int error)
 {
 	struct kfd_ioctl_map_memory_to_gpu_args *args = invocation->data;

@@ -114,7 +114,10 @@ static void count_allocation(const struct allocation *allocation)
 		stats_add(STAT_USERPTR_ALLOCS, gpu, 1);
 }
 
-/* AQL_QUEUE_MEM halves the size and maps it twice. */
+/*
+ * Return: how often the buffer is mapped. AQL_QUEUE_MEM halves its size and
+ * maps it twice.
+ */
 static unsigned copies(uint32_t flags)
 {
 	return flags & ABI_ALLOC_AQL_QUEUE ? 2 : 1;

@@ -10,7 +10,8 @@ struct allocation {
 	uint64_t size;
 	uint32_t flags;
 	uint64_t mapped; /* A set of GPUs. */
-	struct buffer *buffer; /* NULL for a userptr, which has the rest. */
+	/* NULL for a userptr, which uses the fields from @user_address on. */
+	struct buffer *buffer;
 	uint64_t offset; /* Within the buffer. Only GEM_VA gives one. */
 	uint32_t client_handle; /* See kernel/dmabuf.h. */
 	struct buffer *exported; /* What its dma-buf holds, once it has one. */

@@ -12,7 +12,10 @@
 
 #define MAX_TRAPS (4 * MAX_GPUS)
 
-/* The signal handler reads these without the lock. A free one starts at 0. */
+/*
+ * The signal handler reads these without the lock. A free one has a @start of
+ * 0.
+ */
 static struct trap {
 	_Atomic uint64_t start;
 	uint64_t size;

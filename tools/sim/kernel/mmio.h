@@ -7,18 +7,24 @@
 
 #include "kernel/buffer.h"
 
-/* Each page is made on first use, and lasts. No reference is taken. */
+/*
+ * Get a page, without taking a reference. It is made on first use, and never
+ * freed.
+ */
 int mmio_doorbell_page(struct device *device, struct buffer **page);
 int mmio_flush_page(struct device *device, struct buffer **page);
 
 int mmio_trap(const struct span *span, const struct buffer *page);
 void mmio_untrap(const struct span *span);
 
-/** Connect a trapped doorbell; with NULL, also wait for stores under way. */
+/**
+ * Send a trapped doorbell's stores to @queue. With NULL, disconnect it and wait
+ * for the stores that are under way.
+ */
 void mmio_connect(struct device *device, unsigned doorbell,
 		  struct gpu_queue *queue);
 
-/** After fork(), which the mappings do not survive. */
+/** Call in the child of a fork, which does not inherit the mappings. */
 void mmio_forget(void);
 
 #endif

@@ -33,11 +33,13 @@ struct device {
 	struct gpu_queue *_Atomic *_Atomic doorbell_owners;
 	unsigned aql_queues;
 	unsigned sdma_queues;
-	uint8_t sdma_slots[GPU_MAX_SDMA_ENGINES]; /* A bit for each in use. */
+	/* A bit for each queue in use on each engine. */
+	uint8_t sdma_slots[GPU_MAX_SDMA_ENGINES];
 };
 
 struct process {
-	uint32_t token; /* No process that shares a descriptor has the same. */
+	/* This tells apart the processes that share a descriptor. */
+	uint32_t token;
 	uint64_t visible; /* The GPUs that it could use when it first opened. */
 	uint64_t acquired;
 	bool xnack;
@@ -103,7 +105,10 @@ extern _Thread_local struct call_context current;
 void explain_refusal(int error, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 
-/* Count a broken rule, say which if that was asked for, and give -@error. */
+/*
+ * Count a broken rule, print the reason under --explain or --trace, and give
+ * -@error.
+ */
 #define refuse(error, ...) (explain_refusal(error, __VA_ARGS__), -(error))
 
 #endif

@@ -49,7 +49,8 @@ struct queue {
 	unsigned engine;
 	int slot; /* Its place on the SDMA engine, or -1. */
 	unsigned doorbell;
-	uint32_t metadata_size; /* Follows the ring, in the same buffer. */
+	/* This much metadata follows the ring, in the same buffer. */
+	uint32_t metadata_size;
 	uint64_t save_area;
 	struct span svm_save_area;
 	struct gpu_mapping *held[HELD_COUNT];
@@ -95,7 +96,10 @@ static int check_arguments(struct abi_create_queue *args)
 	return 0;
 }
 
-/* A buffer must begin in its mapping's first page and be just as long. */
+/*
+ * Find the mapping of a queue's buffer. The buffer must begin in that mapping's
+ * first page, and have its size.
+ */
 static struct gpu_mapping *find_exact(const struct device *device,
 				      uint64_t address, uint64_t size)
 {

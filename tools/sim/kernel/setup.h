@@ -1,4 +1,4 @@
-/* The ioctls that set a process up, and those that only tell it facts. */
+/* The ioctls that set a process up, and those that only answer a query. */
 #ifndef KFDSIM_KERNEL_SETUP_H
 #define KFDSIM_KERNEL_SETUP_H
 

@@ -91,7 +91,10 @@ static int update(struct svm_range *range,
 	for (uint32_t i = 0; i < args->nattr; i++)
 		remap |= apply(range, &args->attrs[i]);
 
-	/* An APU has nowhere to move it, so there a prefetch maps nothing. */
+	/*
+	 * An APU has no VRAM to move pages to, so a prefetch maps nothing
+	 * there.
+	 */
 	if (range->prefetch != UNDEFINED && !machine.board->apu)
 		remap |= svm_range_migrate(range, range->prefetch);
 	return remap ? svm_range_map(range) : 0;
@@ -124,7 +127,10 @@ static int set_attributes(const struct kfd_ioctl_svm_args *args)
 	return error;
 }
 
-/* What holds for all the ranges in an interval. Gaps do not count. */
+/*
+ * The attributes that all ranges in an interval share. Gaps between ranges do
+ * not count.
+ */
 struct summary {
 	struct svm_range common;
 	uint32_t any_flags;

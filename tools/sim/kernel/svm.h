@@ -15,10 +15,13 @@ int svm_switch_xnack(bool on);
 bool svm_holds_save_area(const struct device *device, uint64_t start,
 			 uint64_t end);
 
-/** The pages are about to be unmapped. */
+/** Call before the pages are unmapped. */
 void svm_remove(uint64_t start, uint64_t end);
 
-/* The pages are about to move. Restore them only if that took an eviction. */
+/*
+ * Call the first two before the pages move. Call svm_restore() afterwards, but
+ * only if the move needed an eviction.
+ */
 bool svm_needs_eviction(uint64_t start, uint64_t end);
 void svm_invalidate(uint64_t start, uint64_t end);
 void svm_restore(uint64_t start, uint64_t end);

@@ -113,9 +113,9 @@ static uint64_t permitted(const struct svm_range *range)
 }
 
 /*
- * Linux 6.12 takes a mapped range off every GPU that it is open to, mapped
- * there or not, whenever a page moves. That can come at any time, so the range
- * is not let get that far.
+ * Whenever a page moves, Linux 6.12 unmaps its range from every GPU that has
+ * access, and crashes on one whose VM is not acquired. A page can move at any
+ * time, so refuse to map such a range at all.
  */
 static int check_acquired(const struct svm_range *range)
 {
@@ -203,7 +203,10 @@ bool svm_range_migrate(struct svm_range *range, uint32_t location)
 	if (location == range->actual)
 		return false;
 
-	/* The bytes stay put, so mappings that KFD would restore are kept. */
+	/*
+	 * The bytes do not really move, so keep the mappings that KFD would
+	 * restore.
+	 */
 	if (must_stay_mapped(range))
 		stats_add(STAT_EVICTIONS, NO_GPU, 1);
 	else

@@ -24,7 +24,7 @@ static inline uint64_t svm_range_size(const struct svm_range *range)
 	return range->span.end - range->span.start;
 }
 
-/** What an address has before anything is set on it. */
+/** Return: the attributes that an address has before any are set. */
 struct svm_range svm_range_default(void);
 
 /** Make ranges cover [@start, @end), with none across either end. */

@@ -11,7 +11,10 @@
 
 #define HUGE_PAGE (2 * MIB)
 
-/* Futex calls that change nothing: one compares a word, one adds 0 to it. */
+/*
+ * Test access to an address by a futex call that changes nothing: a comparison
+ * to read, or adding 0 to write.
+ */
 static bool probe(uint64_t address, bool write)
 {
 	static uint32_t unused;
@@ -98,8 +101,8 @@ void user_clip_to_vma(uint64_t page, struct span *bounds)
 }
 
 /*
- * A probe that writes brings in a page, perhaps a huge one. So all the large
- * pieces of one VMA probe the same page, its last.
+ * A probe for writing faults a page in, perhaps a huge one. To do that only
+ * once, all large pieces of a VMA probe its last page.
  */
 static bool probe_vma(uint64_t start, uint64_t end, bool write)
 {

@@ -14,12 +14,14 @@ void userptr_unwatch(struct allocation *allocation);
 bool userptr_meets(uint64_t start, uint64_t end);
 
 /**
- * Take those that meet the range off the GPUs; evict the queues first. Those
- * that have lost their pages are left so, unless @retry_lost.
+ * Unmap from the GPUs every userptr that meets the range. Evict the queues
+ * first. Those that have lost their pages are left alone, unless @retry_lost.
  */
 void userptr_invalidate(uint64_t start, uint64_t end, bool retry_lost);
 
-/** Put them back; those whose pages are gone, or all if @lost, fault instead.
+/**
+ * Map those userptrs again. Any whose pages are gone, or all if @lost, stay
+ * unmapped and so fault.
  */
 void userptr_restore(bool lost);
 

@@ -1,4 +1,4 @@
-/* The CPU's mappings of buffers and device pages. */
+/* Views, which are the CPU's mappings of buffers and device pages. */
 #ifndef KFDSIM_KERNEL_VIEWS_H
 #define KFDSIM_KERNEL_VIEWS_H
 
@@ -24,7 +24,7 @@ int view_prepare(const struct mmap_request *request, const struct handle *file,
 /** Map and record a prepared view, or drop it. Return: as mmap() does. */
 void *view_map(const struct mmap_request *request, const struct view *shape);
 
-/* Call these two before the real change. */
+/* Call these two before the real munmap() or mprotect(). */
 void views_remove(uint64_t start, uint64_t end);
 void views_detach(uint64_t start, uint64_t end);
 

@@ -92,7 +92,7 @@ static void *sim_mremap(void *address, size_t size, size_t new_size, int flags,
 }
 INTERPOSE(mremap, sim_mremap);
 
-/* It runs no destructor, and the last counts would be lost. */
+/* _exit() runs no destructor, so publish the last counts here. */
 static _Noreturn void sim_exit(int status)
 {
 	kernel_publish_counters();

@@ -88,7 +88,10 @@ static FILE *sim_fopen(const char *path, const char *mode)
 	if (fd < 0)
 		return NULL;
 
-	/* stdio reads by a way that cannot be interposed. */
+	/*
+	 * stdio's reads cannot be interposed, so return a stream whose reads
+	 * fail.
+	 */
 	if (is_unreadable(fd)) {
 		close(fd);
 		return fopencookie(

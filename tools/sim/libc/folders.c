@@ -7,7 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* glibc's DIR begins with its descriptor, which is never negative. */
+/*
+ * This tells our listings from glibc's DIR, which begins with a descriptor and
+ * so is never negative.
+ */
 #define LISTING_MARK (-0x4b46)
 
 struct listing {

@@ -39,7 +39,10 @@ static void pass_on(int number, siginfo_t *info, void *context)
 	if (action.sa_handler == SIG_IGN && sent)
 		return;
 	if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
-		/* A fault comes again on return, with its own address. */
+		/*
+		 * Restore the default action. A fault then recurs on return,
+		 * with its own address.
+		 */
 		REAL(sigaction)(number, &(struct sigaction){ 0 }, NULL);
 		if (sent || number == SIGTRAP)
 			raise(number);

@@ -5,10 +5,13 @@
 #ifndef KFDSIM_LIBC_SIGNALS_H
 #define KFDSIM_LIBC_SIGNALS_H
 
-/** Calls after the first do nothing. */
+/** Install the handlers. Calls after the first do nothing. */
 void signals_install(void);
 
-/** From now on keep threads from blocking them, which would kill at a trap. */
+/**
+ * From now on, keep threads from blocking these signals. Linux kills a process
+ * whose thread faults with the signal blocked.
+ */
 void signals_keep_deliverable(void);
 
 #endif

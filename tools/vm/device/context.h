@@ -9,8 +9,8 @@
 struct process_context {
 	uint16_t pasid;
 	uint8_t vmid;
-	unsigned xcc; /* The partition's first. */
-	bool retry; /* XNACK. */
+	unsigned xcc; /* The first XCC of the partition. */
+	bool retry; /* Faults are retried: XNACK is on. */
 	uint64_t root; /* The page directory entry of the top level. */
 	uint64_t trap_memory;
 };

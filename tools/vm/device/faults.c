@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* In the vector's second data word. */
+/* These are bits of the interrupt vector's second data word. */
 #define DATA_EXECUTE 0x10
 #define DATA_WRITE 0x20
 #define DATA_READ 0x40

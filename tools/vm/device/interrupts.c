@@ -76,7 +76,10 @@ static void post(struct package *package, const struct interrupt *vector)
 	memcpy(slot, words, sizeof(words));
 	if (write & WPTR_OVERFLOW || next == registers[IH_RB_RPTR]) {
 		next |= WPTR_OVERFLOW;
-		/* Retry faults may be among those lost, and must come again. */
+		/*
+		 * The lost entries may include retry faults, so allow all of
+		 * those to be sent again.
+		 */
 		memset(package->ih.retry_cam, 0, sizeof(package->ih.retry_cam));
 	}
 	set_write_pointer(package, next);

@@ -43,10 +43,16 @@ static inline uint8_t ih_node_of_xcc(unsigned xcc)
 	return ih_node_of_die(xcc / 2) + 1 + xcc % 2;
 }
 
-/** Any thread may post. A full ring loses its oldest entries, and says so. */
+/**
+ * Any thread may post. A full ring loses its oldest entries, and sets its
+ * overflow bit.
+ */
 void ih_post(struct package *package, struct interrupt vector);
 
-/** Post a retry fault, unless the driver has yet to answer one of its page. */
+/**
+ * Post a retry fault, unless the driver has yet to answer one for the same
+ * page.
+ */
 void ih_post_retry(struct package *package, struct interrupt vector,
 		   uint64_t address);
 

@@ -35,7 +35,7 @@ int memory_add_guest_ram(uint64_t address, uint64_t size, int file,
 	return error;
 }
 
-/* The mapping stays, as a TLB may still point into it. */
+/* Keep the host's mapping, because a TLB may still point into it. */
 void memory_remove_guest_ram(uint64_t address, uint64_t size)
 {
 	pthread_mutex_lock(&ram_lock);
@@ -165,7 +165,10 @@ void memory_store32(struct package *package, uint64_t address, uint32_t value)
 		__atomic_store_n(host, value, __ATOMIC_RELEASE);
 }
 
-/* An aligned store is whole, since it may be a PTE that is being walked. */
+/*
+ * An aligned store must be atomic, since the GPU's thread may be reading it as
+ * a page-table entry.
+ */
 void memory_store64(struct package *package, uint64_t address, uint64_t value)
 {
 	if (address % sizeof(value)) {
@@ -208,7 +211,10 @@ void memory_copy(struct package *package, uint64_t to, uint64_t from,
 	}
 }
 
-/* The driver clears all the VRAM that is freed, which must stay sparse. */
+/*
+ * The driver clears all VRAM that is freed. Punch a hole instead, so that the
+ * file stays sparse.
+ */
 static bool punch_hole(const struct package *package, uint8_t *host,
 		       uint64_t size)
 {

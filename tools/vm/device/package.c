@@ -81,7 +81,10 @@ void package_complain(struct package *package, const char *format, ...)
 {
 	va_list arguments;
 
-	/* What follows the first is mostly its consequence. */
+	/*
+	 * Report only the first complaint, since later ones mostly follow from
+	 * it.
+	 */
 	if (atomic_exchange(&package->complained, true) &&
 	    !package->options->trace)
 		return;

@@ -13,12 +13,13 @@
 #include <stdatomic.h>
 
 #define PCI_CONFIG_BYTES 4096u
-/* All that PCIE_INDEX2 can reach. Only the pages in use cost memory. */
+/* This is all that PCIE_INDEX2 can reach. Only the pages in use cost memory. */
 #define REGISTER_SPACE (4 * GIB)
 #define DOORBELL_BAR_SIZE (8 * MIB)
 #define MAX_RINGS 128u
 #define RETRY_CAM_ENTRIES 256u
-#define CUS_PER_SHADER_ENGINE 10u /* As built; some are fused off. */
+#define CUS_PER_SHADER_ENGINE 10u /* This includes those that are fused off. \
+				   */
 #define SDMA_ENGINES_PER_XCC 2u
 #define SDMA_ENGINES_PER_DIE 4u
 
@@ -44,7 +45,8 @@ struct ring {
 };
 
 struct interrupt_handler {
-	pthread_mutex_t lock; /* It covers this, and the IH_RB registers. */
+	/* It guards this struct and the IH_RB registers. */
+	pthread_mutex_t lock;
 	int msi; /* An eventfd, or -1. */
 	/* Retry faults that the driver has yet to answer; 0 for a free entry.
 	 */
@@ -58,7 +60,7 @@ struct package {
 	int socket;
 	uint8_t config[PCI_CONFIG_BYTES];
 	_Atomic uint64_t vram_bar; /* Where the guest has put BAR 0. */
-	_Atomic uint64_t doorbell_bar; /* And BAR 2. */
+	_Atomic uint64_t doorbell_bar; /* Where the guest has put BAR 2. */
 	/* Addresses that stand for that BAR in the model's page tables. */
 	uint8_t *doorbells;
 	int vram_file;

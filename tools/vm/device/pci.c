@@ -48,7 +48,10 @@ static const struct field {
 	{ EXPRESS + PCI_EXP_LNKSTA, 2, LINK_32GT_X16, 0 },
 	{ EXPRESS + PCI_EXP_DEVCAP2, 4,
 	  PCI_EXP_DEVCAP2_ATOMIC_COMP32 | PCI_EXP_DEVCAP2_ATOMIC_COMP64, 0 },
-	/* With no root port above, Linux grants atomics that it finds on. */
+	/*
+	 * With no root port above the device, Linux allows atomics if it finds
+	 * them enabled here.
+	 */
 	{ EXPRESS + PCI_EXP_DEVCTL2, 2, PCI_EXP_DEVCTL2_ATOMIC_REQ, 0xff },
 	{ EXPRESS + PCI_EXP_LNKCAP2, 4, LINK_SPEEDS_TO_32GT, 0 },
 

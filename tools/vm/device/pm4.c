@@ -71,7 +71,10 @@ static bool wait_reg_mem(const struct ring *ring)
 		value = memory_load32(ring->package, ring_pair(ring, 2));
 	} else if (FIELD(control, 6, 2) == WAIT_AFTER_WRITING) {
 		write_register(ring, ring_word(ring, 2), reference);
-		/* What such a write starts is over when it returns. */
+		/*
+		 * Whatever such a write starts has finished when it returns, so
+		 * there is nothing to wait for.
+		 */
 		return true;
 	} else {
 		value = read_register(ring, ring_word(ring, 2));

@@ -28,7 +28,10 @@ enum register_base {
 	THM_BASE = 0x16600,
 	SMUIO_BASE0 = 0x16800,
 	SMUIO_BASE1 = 0x16a00,
-	/* Its low 16 bits must not look like GC's: packets lose the rest. */
+	/*
+	 * Packets drop all but the low 16 bits of a register's number, so those
+	 * must differ from GC's.
+	 */
 	MMHUB_BASE = 0x18000,
 	SDMA_BASE = MAX_DIES * DIE_STRIDE,
 	VCN_BASE = 0x300000,

@@ -87,7 +87,10 @@ static struct process_context take_context(struct list *list, unsigned xcc,
 	};
 }
 
-/* PASIDs are reused, so only a queue that it left here identifies a process. */
+/*
+ * PASIDs are reused, so a process is recognized only by a queue that it has
+ * left in the model.
+ */
 static struct process *find_process(struct list queues,
 				    const struct process_context *context)
 {

@@ -14,15 +14,23 @@ struct user_queue {
 	struct process *process;
 	struct gpu_queue *model;
 	struct queue_mapping mapping;
-	/* It is in the MQD too, which the kernel zeroes for a new queue. */
+	/*
+	 * The MQD holds this tag too. The kernel zeroes an MQD for a new queue,
+	 * so a match shows that it is the same queue.
+	 */
 	uint32_t tag;
 	bool mapped;
 	uint64_t read; /* As of the last preemption. */
-	/* Doorbells below this were on their way when the queue was mapped. */
+	/*
+	 * A doorbell with a lower value was rung before the queue was mapped.
+	 */
 	uint64_t first_doorbell;
 };
 
-/* Two fields of the MQD that belong to the firmware. */
+/*
+ * The tag and the position are kept in two fields of the MQD that belong to the
+ * firmware.
+ */
 static uint64_t tag_address(const struct queue_mapping *mapping)
 {
 	return mapping->mqd + (mapping->sdma ? (int)SDMA_RLC_CONTEXT_STATUS
@@ -108,7 +116,10 @@ static struct gpu_queue_config read_mqd(struct package *package,
 	return config;
 }
 
-/* Those that were preempted with work, and whose process has since died. */
+/*
+ * Destroy the queues that were preempted with work, and whose process has since
+ * died.
+ */
 static void destroy_orphans(struct package *package, uint32_t reused_doorbell)
 {
 	for (struct user_queue **link = &package->queues; *link;)

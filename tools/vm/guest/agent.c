@@ -55,7 +55,9 @@ static int open_channel(void)
 		if (!glob("/dev/vport*", 0, NULL, &ports))
 			fd = open(ports.gl_pathv[0], O_RDWR | O_CLOEXEC);
 		globfree(&ports);
-		/* It hangs up until QEMU has said that the launcher is there.
+		/*
+		 * The port reads as hung up until QEMU has said that the
+		 * launcher is connected.
 		 */
 		while (fd >= 0 && poll(&(struct pollfd){ .fd = fd }, 1, 0))
 			usleep(NAP_MS * 1000);
@@ -147,7 +149,10 @@ static void take_message(struct agent *agent)
 		close_stream(agent, message->value);
 		break;
 	case MESSAGE_SIGNAL:
-		/* At its very start, the command has no group yet. */
+		/*
+		 * A command that has only just started has no process group
+		 * yet.
+		 */
 		if (kill(-agent->command, message->value))
 			kill(agent->command, message->value);
 		break;
@@ -206,7 +211,7 @@ static void await_release(void)
 	}
 }
 
-/* This holds even if the command has silenced the console. */
+/* The taint shows a fault even if the command has silenced the console. */
 static bool is_tainted(void)
 {
 	bool tainted;

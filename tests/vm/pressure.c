@@ -53,6 +53,17 @@ static void overfill_vram(void)
 	ck_assert_uint_gt(evictions(device), before);
 }
 
+static void overfill_vram_in_child(void)
+{
+	pid_t child = fork();
+
+	if (!child) {
+		overfill_vram();
+		_exit(EXIT_SUCCESS);
+	}
+	guest_expect_success(child);
+}
+
 static uint64_t milliseconds_evicted(void)
 {
 	char path[96];
@@ -68,7 +79,6 @@ START_TEST(evicted_vram_comes_back_for_pending_work)
 	uint8_t *device, *back, *expected;
 	uint64_t before;
 	uint32_t *flag;
-	pid_t child;
 
 	need_small_vram();
 	device = rig_alloc(DEVICE, SIZE, 1);
@@ -80,12 +90,7 @@ START_TEST(evicted_vram_comes_back_for_pending_work)
 	OK(kfdrt_copy(stream, back, device, SIZE, KFDRT_COPY_SDMA));
 	before = milliseconds_evicted();
 
-	child = fork();
-	if (!child) {
-		overfill_vram();
-		_exit(EXIT_SUCCESS);
-	}
-	guest_expect_success(child);
+	overfill_vram_in_child();
 	PENDING(stream);
 	rig_release(flag);
 	rig_sync(stream);
@@ -100,7 +105,6 @@ START_TEST(evicted_backings_come_back_to_their_mappings)
 	uint8_t *source, *start;
 	kfdrt_backing backing;
 	uint64_t before;
-	pid_t child;
 
 	need_small_vram();
 	source = rig_alloc(PINNED, MIB, 1);
@@ -113,12 +117,7 @@ START_TEST(evicted_backings_come_back_to_their_mappings)
 	rig_sync(stream);
 	before = milliseconds_evicted();
 
-	child = fork();
-	if (!child) {
-		overfill_vram();
-		_exit(EXIT_SUCCESS);
-	}
-	guest_expect_success(child);
+	overfill_vram_in_child();
 	SAME(start, source, MIB);
 	ck_assert_uint_gt(milliseconds_evicted(), before);
 	OK(kfdrt_copy(stream, start + PAGE, source, PAGE, 0));

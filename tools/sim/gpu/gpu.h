@@ -216,9 +216,6 @@ int gpu_map(struct gpu *gpu, const struct gpu_range *range);
  */
 void gpu_unmap(struct gpu *gpu, uint64_t address, uint64_t size);
 
-/** Return: whether @address is mapped, and if so the mapping in @range. */
-bool gpu_lookup(struct gpu *gpu, uint64_t address, struct gpu_range *range);
-
 /* ---- The host data path of a GPU behind PCIe ---- */
 
 /**

@@ -120,18 +120,6 @@ void gpu_unmap(struct gpu *gpu, uint64_t address, uint64_t size)
 	hw_unlock();
 }
 
-bool gpu_lookup(struct gpu *gpu, uint64_t address, struct gpu_range *range)
-{
-	hw_lock();
-
-	const struct gpu_range *found = search(gpu, address, 1);
-
-	if (found)
-		*range = *found;
-	hw_unlock();
-	return found;
-}
-
 static bool holds(const struct gpu_range *range, uint64_t address)
 {
 	return range && address - range->address < range->size;

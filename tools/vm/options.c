@@ -132,9 +132,10 @@ static void check_texts(const struct vm_options *options)
 			   MAX_OPTIONS_LENGTH);
 	if (!matches(options->module_options,
 		     "^ *([a-zA-Z0-9_]+=[^[:space:]\"]+( +|$))*$"))
-		cli_misuse("--module-options is \"%s\"; use NAME=VALUE, with "
-			   "spaces between several",
-			   options->module_options);
+		cli_misuse(
+			"--module-options is \"%s\"; use NAME=VALUE, with "
+			"spaces between several and no space or quote in a value",
+			options->module_options);
 	if (!matches(options->mirror, "^([a-z+]+:[^[:space:]]+)?$"))
 		cli_misuse("--mirror is \"%s\", which is no URL",
 			   options->mirror);
@@ -171,7 +172,8 @@ void options_parse(struct vm_options *options, int argc, char **argv)
 		  .flag = &device->hive },
 		{ "no-hive", NULL, "leave them apart", .flag = &no_hive },
 		{ "vram", "SIZE", "of each package; 16G by default",
-		  .number = &device->vram_size, .min = GIB },
+		  .number = &device->vram_size, .min = DEVICE_MIN_VRAM,
+		  .max = DEVICE_MAX_VRAM },
 		{ "memory", "SIZE",
 		  "of the guest; by default 4G, for each package of an MI300A, "
 		  "and a 64th of the VRAM",
@@ -240,7 +242,9 @@ void options_parse(struct vm_options *options, int argc, char **argv)
 	options->command = argv + cli_parse(&command, argc, argv);
 	device->hostile = seed;
 	if (seed && !cli_number(seed, &device->seed))
-		cli_misuse("--hostile is \"%s\"; use a whole number", seed);
+		cli_misuse(
+			"--hostile is \"%s\"; use a whole number from 0 to 2^64 - 1",
+			seed);
 	device->trace = options->trace;
 	device->sdma_delay_ms = sdma_delay;
 	choose_board(device, board, gpus);

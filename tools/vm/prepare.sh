@@ -33,7 +33,8 @@ die() {
 case ${XDG_CACHE_HOME-} in
 /*) cache=$XDG_CACHE_HOME ;;
 *)
-	[ -n "${HOME-}" ] || die "set HOME or XDG_CACHE_HOME, for the cache"
+	[ -n "${HOME-}" ] ||
+		die "the cache needs HOME, or an absolute path in XDG_CACHE_HOME"
 	cache=$HOME/.cache
 	;;
 esac
@@ -44,7 +45,7 @@ work=$cache/partial-$$
 lock() {
 	[ ! -d "$work" ] || return 0
 	if ! mkdir -p "$cache" || [ ! -w "$cache" ]; then
-		die "cannot write to $cache; set XDG_CACHE_HOME"
+		die "cannot write to $cache; point XDG_CACHE_HOME at a writable folder"
 	fi
 	exec 9>"$cache/lock"
 	if ! flock -n 9; then
@@ -142,7 +143,8 @@ start_apt() {
 	{ [ -n "$security" ] && read_lists "$security $release-security"; } ||
 		read_lists ||
 		die "cannot read the package lists of Debian $release." \
-			"A first run needs the network, and Debian's keyring."
+			"A first run needs the network, Debian's keyring, and" \
+			"a Debian archive in apt's sources or in --mirror."
 }
 
 # unpack PACKAGE...: into an empty $root.

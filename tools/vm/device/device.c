@@ -15,7 +15,6 @@
 #include <sys/socket.h>
 
 #define GFX942 90402
-#define MIN_VRAM (512 * MIB)
 #define VRAM_GRANULE (16 * MIB)
 #define RETRY_MILLISECONDS 1
 
@@ -35,9 +34,9 @@ const char *device_refusal(const struct device_options *options)
 		return "a hive needs two packages or more";
 	if (vram && board->apu)
 		return "an APU has no VRAM: it shares the machine's memory";
-	if (vram &&
-	    (vram < MIN_VRAM || vram > HIVE_SEGMENT || vram % VRAM_GRANULE))
-		return "VRAM must be a multiple of 16 MiB, from 512 MiB to 512 GiB";
+	if (vram && (vram < DEVICE_MIN_VRAM || vram > DEVICE_MAX_VRAM ||
+		     vram % VRAM_GRANULE))
+		return "VRAM must be a multiple of 16 MiB, from 1 GiB to 512 GiB";
 	return NULL;
 }
 

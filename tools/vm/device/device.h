@@ -10,6 +10,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define DEVICE_MIN_VRAM GIB
+#define DEVICE_MAX_VRAM (512 * GIB)
 #define DEVICE_MAX_PACKAGES 8
 
 /* The IP discovery table begins this far below the end of its memory. */

@@ -8,7 +8,7 @@
 /* Where VRAM appears in the kernel's own GPU addresses, those of VMID 0. */
 #define FRAME_BUFFER_BASE (2048 * GIB)
 /* In a hive, each package's VRAM begins this far above the one before. */
-#define HIVE_SEGMENT (512 * GIB)
+#define HIVE_SEGMENT DEVICE_MAX_VRAM
 
 #define PTE_VALID (1ull << 0)
 #define PTE_SYSTEM (1ull << 1)

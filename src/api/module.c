@@ -13,7 +13,8 @@ struct kfdrt_module {
 	struct kfdrt_kernel kernels[];
 };
 
-/* The image goes with the rest of the memory at a close. */
+/* This leaves the image in GPU memory: an unload frees it first, and the last
+ * close frees it with all other memory. */
 static void release(struct kfdrt_object *object)
 {
 	struct kfdrt_module *module = (struct kfdrt_module *)object;
@@ -41,7 +42,8 @@ static int place(struct kfdrt_device *device, struct kfdrt_module *module)
 {
 	size_t size = kfdrt_co_image_size(module->code);
 	void *image;
-	/* Its image also holds the packet that drops stale instructions. */
+	/* This also loads the built-in code, which holds the packet that
+	 * invalidates the instruction caches. */
 	int error = kfdrt_device_need_trap_handler(device);
 
 	if (!error)
@@ -94,8 +96,8 @@ static int parse(const struct kfdrt_device *device, const void *image,
 		     : 0;
 }
 
-int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
-		      kfdrt_module **module)
+static int load(kfdrt_device *device, const void *image, size_t size,
+		kfdrt_module **module)
 {
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
@@ -123,6 +125,24 @@ int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 	kfdrt_object_add(&loaded->object, release);
 	*module = loaded;
 	return 0;
+}
+
+int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
+		      kfdrt_module **module)
+{
+	/* This also keeps a size of -1 from passing for an unknown size. */
+	if (size > KFDRT_CO_MAX_INPUT)
+		return kfdrt_fail(
+			-E2BIG,
+			"the image's size of %zu bytes is past the limit of 4 GiB",
+			size);
+	return load(device, image, size, module);
+}
+
+int kfdrt_module_load_unsized(kfdrt_device *device, const void *image,
+			      kfdrt_module **module)
+{
+	return load(device, image, KFDRT_CO_UNKNOWN_SIZE, module);
 }
 
 void kfdrt_module_unload(kfdrt_module *module)

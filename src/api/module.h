@@ -16,8 +16,8 @@ struct kfdrt_kernel {
 	uint64_t descriptor;
 };
 
-/* Of a work-item. That includes the option stack_bytes if the kernel recurses.
- */
+/* Return the scratch bytes of one work-item. If the kernel's stack has no fixed
+ * size, that includes the option stack_bytes. */
 static inline uint32_t kfdrt_kernel_scratch(const struct kfdrt_kernel *kernel)
 {
 	uint64_t fixed = kernel->code->private_size;

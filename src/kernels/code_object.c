@@ -1,10 +1,11 @@
-/* A code object's life, and look-ups in it. */
+/* Parsing and freeing a code object, and look-ups in it. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernels/bundle.h"
 #include "kernels/parser.h"
 
 int kfdrt_co_fail(struct kfdrt_co_parser *parser, int error, const char *format,
@@ -46,9 +47,6 @@ static int check_file(struct kfdrt_co_parser *parser, const void *file,
 		return kfdrt_co_fail(parser, -E2BIG,
 				     "the code object is larger than %llu GiB",
 				     KFDRT_CO_MAX_FILE >> 30);
-	if (size < sizeof(Elf64_Ehdr) || memcmp(file, ELFMAG, SELFMAG) != 0)
-		return kfdrt_co_fail(parser, -ENOEXEC,
-				     "the code object is not an ELF file");
 	if (!headers_are_aligned(file))
 		return kfdrt_co_fail(
 			parser, -ENOEXEC,
@@ -81,19 +79,46 @@ static int run_stages(struct kfdrt_co_parser *parser, const void *file,
 	return kfdrt_co_read_metadata(parser);
 }
 
-int kfdrt_co_parse(const void *file, size_t size, struct kfdrt_co_target target,
-		   struct kfdrt_co **object, char *why, size_t why_size)
+static int parse_file(struct kfdrt_co_parser *parser, const char *name,
+		      const void *file, size_t size,
+		      struct kfdrt_co_target target)
 {
-	struct kfdrt_co_parser parser = { .why = why, .why_size = why_size };
-	int error = check_file(&parser, file, size);
+	int error = kfdrt_co_check_file_type(parser, name, file, size);
 
+	if (!error && size == KFDRT_CO_UNKNOWN_SIZE)
+		error = kfdrt_co_measure(parser, file, &size);
+	if (error || (error = check_file(parser, file, size)))
+		return error;
 	errno = 0;
-	if (!error)
-		error = run_stages(&parser, file, size, target);
+	error = run_stages(parser, file, size, target);
 
 	/* Only errno tells whether libelf met damage or ran out of memory. */
-	if (error && errno == ENOMEM)
-		error = -ENOMEM;
+	return error && errno == ENOMEM ? -ENOMEM : error;
+}
+
+static int parse_bundle(struct kfdrt_co_parser *parser, const void *image,
+			size_t size, struct kfdrt_co_target target)
+{
+	struct kfdrt_bundle_entry entry;
+	int error = kfdrt_bundle_find(parser, image, size, target, &entry);
+
+	if (!error)
+		error = parse_file(parser, "the code in the bundle",
+				   entry.start, entry.size, target);
+	free(entry.buffer);
+	return error;
+}
+
+int kfdrt_co_parse(const void *image, size_t size,
+		   struct kfdrt_co_target target, struct kfdrt_co **object,
+		   char *why, size_t why_size)
+{
+	struct kfdrt_co_parser parser = { .why = why, .why_size = why_size };
+	int error =
+		kfdrt_is_bundle(image, size)
+			? parse_bundle(&parser, image, size, target)
+			: parse_file(&parser, "the image", image, size, target);
+
 	if (error == -ENOMEM)
 		kfdrt_co_fail(&parser, error,
 			      "no memory to parse the code object");

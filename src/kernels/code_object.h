@@ -17,6 +17,12 @@
 #define KFDRT_CO_MAX_KERNELS (1u << 20)
 #define KFDRT_CO_MAX_KERNARG (1u << 20)
 
+/* The limit on a decompressed bundle, and on an image of unknown size. */
+#define KFDRT_CO_MAX_INPUT (4ull << 30)
+
+/* With this size, the sizes in the image's own headers are believed. */
+#define KFDRT_CO_UNKNOWN_SIZE SIZE_MAX
+
 struct kfdrt_co;
 
 /* The modes of the process and GPU that will run the object. */
@@ -65,13 +71,17 @@ struct kfdrt_co_variable {
 };
 
 /**
- * Parse the @size bytes at @file, which are copied.
+ * Parse the code object at @image, or the one for @target if @image is an
+ * offload bundle. The code object is copied.
  *
  * Return: 0, or -errno with the cause in @why. -ENOEXEC: malformed. -ENOTSUP:
- * for another GPU, mode or version, or in need of linking. -E2BIG. -ENOMEM.
+ * for another GPU, mode or version, or in need of linking. -ENODATA: the bundle
+ * has no entry for @target. -ELIBACC, -ELIBBAD: the library that decompresses
+ * it is missing, or lacks a function. -E2BIG. -ENOMEM.
  */
-int kfdrt_co_parse(const void *file, size_t size, struct kfdrt_co_target target,
-		   struct kfdrt_co **object, char *why, size_t why_size);
+int kfdrt_co_parse(const void *image, size_t size,
+		   struct kfdrt_co_target target, struct kfdrt_co **object,
+		   char *why, size_t why_size);
 
 /** Free @object, if not NULL, with its kernels, variables and names. */
 void kfdrt_co_free(struct kfdrt_co *object);

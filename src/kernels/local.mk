@@ -4,9 +4,13 @@ src_kernels_libkernels_la_SOURCES = \
 	src/kernels/blocks.c src/kernels/blocks.h \
 	src/kernels/builtin.c src/kernels/builtin.h \
 	src/kernels/builtin_image.c \
+	src/kernels/bundle.c src/kernels/bundle.h \
 	src/kernels/code_object.c src/kernels/code_object.h \
 	src/kernels/copy.h \
+	src/kernels/decompress.c src/kernels/decompress.h \
 	src/kernels/descriptor.c \
+	src/kernels/elf_size.c \
+	src/kernels/file_type.c \
 	src/kernels/fill.h \
 	src/kernels/kernargs.c src/kernels/kernargs.h \
 	src/kernels/layout.c src/kernels/layout.h \

@@ -75,6 +75,25 @@ struct kfdrt_co_parser {
 int kfdrt_co_fail(struct kfdrt_co_parser *parser, int error, const char *format,
 		  ...) __attribute__((format(printf, 3, 4)));
 
+/** Compare byte by byte, as a file of unknown size may be shorter than @magic.
+ */
+bool kfdrt_co_starts_with(const void *file, size_t size, const char *magic);
+
+/**
+ * Return: 0 if @file starts with the whole header of an ELF file for an AMD
+ * GPU. Otherwise the cause calls it @name, and says what it is and how to
+ * compile.
+ */
+int kfdrt_co_check_file_type(struct kfdrt_co_parser *parser, const char *name,
+			     const void *file, size_t size);
+
+/** Find the size of such a file from its headers, which are believed. */
+int kfdrt_co_measure(struct kfdrt_co_parser *parser, const void *file,
+		     size_t *size);
+
+/** The end of a message about code that needs the other XNACK mode. */
+const char *kfdrt_co_xnack_advice(struct kfdrt_co_target target);
+
 /* The stages, in order. Each returns 0 or what kfdrt_co_fail() does. */
 int kfdrt_co_check_target(struct kfdrt_co_parser *parser,
 			  struct kfdrt_co_target target);

@@ -5,7 +5,6 @@
 #include "kernels/parser.h"
 #include "kfd/arch.h"
 
-#define MACHINE_AMDGPU 224
 #define OSABI_AMDHSA 64
 
 /* The ELF ABI version is the code object version less 2. */
@@ -43,6 +42,9 @@ static const struct {
 	{ 0x59, "gfx12-generic" },
 };
 
+static const char choose_gpu[] =
+	"compile with --offload-arch=gfx942 (HIP) or -mcpu=gfx942";
+
 static int check_gpu(struct kfdrt_co_parser *parser, uint32_t flags)
 {
 	const struct kfdrt_arch *arch = &kfdrt_archs[0];
@@ -62,21 +64,30 @@ static int check_gpu(struct kfdrt_co_parser *parser, uint32_t flags)
 		if (others[i].mach == mach)
 			return kfdrt_co_fail(
 				parser, -ENOTSUP,
-				"the code object is for %s, not %s",
-				others[i].name, arch->name);
-	return kfdrt_co_fail(parser, -ENOTSUP,
-			     "the code object is for AMD GPU type %#x, not %s",
-			     mach, arch->name);
+				"the code object is for %s, not %s; %s",
+				others[i].name, arch->name, choose_gpu);
+	return kfdrt_co_fail(
+		parser, -ENOTSUP,
+		"the code object is for AMD GPU type %#x, not %s; %s", mach,
+		arch->name, choose_gpu);
+}
+
+const char *kfdrt_co_xnack_advice(struct kfdrt_co_target target)
+{
+	return target.xnack ? ", or run with HSA_XNACK=0"
+			    : ", or run with HSA_XNACK=1";
 }
 
 static int check_feature(struct kfdrt_co_parser *parser, const char *name,
-			 uint32_t field, bool on)
+			 uint32_t field, bool on, const char *more_advice)
 {
 	if ((field & FEATURE_MASK) != (on ? FEATURE_OFF : FEATURE_ON))
 		return 0;
-	return kfdrt_co_fail(parser, -ENOTSUP,
-			     "the code object is for %s%c, but %s is %s", name,
-			     on ? '-' : '+', name, on ? "on" : "off");
+	return kfdrt_co_fail(
+		parser, -ENOTSUP,
+		"the code object is for %s%c, but %s is %s; compile for a target without :%s%s",
+		name, on ? '-' : '+', name, on ? "on" : "off", name,
+		more_advice);
 }
 
 int kfdrt_co_check_target(struct kfdrt_co_parser *parser,
@@ -87,27 +98,26 @@ int kfdrt_co_check_target(struct kfdrt_co_parser *parser,
 
 	if (!gelf_getehdr(parser->elf, &header))
 		return kfdrt_co_fail(parser, -ENOEXEC,
-				     "the code object is not an ELF file");
-	if (header.e_machine != MACHINE_AMDGPU ||
-	    header.e_ident[EI_CLASS] != ELFCLASS64 ||
+				     "the code object's ELF header is damaged");
+	if (header.e_ident[EI_CLASS] != ELFCLASS64 ||
 	    header.e_ident[EI_DATA] != ELFDATA2LSB ||
 	    header.e_ident[EI_OSABI] != OSABI_AMDHSA)
 		return kfdrt_co_fail(
 			parser, -ENOEXEC,
-			"the ELF file is not for amdgcn-amd-amdhsa");
+			"the ELF file is not for AMD's HSA ABI; compile with --target=amdgcn-amd-amdhsa");
 	version = header.e_ident[EI_ABIVERSION] + VERSION_BIAS;
 	if (version < OLDEST_VERSION || version > NEWEST_VERSION)
 		return kfdrt_co_fail(
 			parser, -ENOTSUP,
-			"code object version %d is not among %d to %d", version,
-			OLDEST_VERSION, NEWEST_VERSION);
+			"code object version %d is not among %d to %d; compile with -mcode-object-version=5",
+			version, OLDEST_VERSION, NEWEST_VERSION);
 	if ((error = check_gpu(parser, header.e_flags)) ||
 	    (error = check_feature(parser, "xnack",
-				   header.e_flags >> XNACK_SHIFT,
-				   target.xnack)) ||
+				   header.e_flags >> XNACK_SHIFT, target.xnack,
+				   kfdrt_co_xnack_advice(target))) ||
 	    (error = check_feature(parser, "sramecc",
 				   header.e_flags >> SRAMECC_SHIFT,
-				   target.sramecc)))
+				   target.sramecc, "")))
 		return error;
 	if (header.e_type != ET_DYN)
 		return kfdrt_co_fail(

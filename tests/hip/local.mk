@@ -1,8 +1,8 @@
 hip_suite_cppflags = $(suite_cppflags) -I$(srcdir)/src -I$(srcdir)/src/api \
 	$(hip_include)
 
-check_PROGRAMS += tests/hip/abi tests/hip/fatbin
-TESTS += tests/hip/abi tests/hip/fatbin
+check_PROGRAMS += tests/hip/abi
+TESTS += tests/hip/abi
 
 tests_hip_abi_SOURCES = \
 	tests/hip/advice.c \
@@ -35,11 +35,6 @@ tests_hip_contexts_SOURCES = tests/hip/contexts.c tests/hip/support.c
 tests_hip_contexts_CPPFLAGS = $(hip_suite_cppflags)
 tests_hip_contexts_LDADD = $(tests_hip_abi_LDADD)
 tests_hip_contexts_LDFLAGS = $(suite_ldflags)
-
-tests_hip_fatbin_SOURCES = tests/hip/fatbin.c $(hip_parser)
-tests_hip_fatbin_CPPFLAGS = $(hip_suite_cppflags)
-tests_hip_fatbin_LDADD = $(suite_libs)
-tests_hip_fatbin_LDFLAGS = $(suite_ldflags)
 
 if HAVE_GPU_CC
 check_PROGRAMS += tests/hip/heap
@@ -88,20 +83,5 @@ tests_hip_abi_CPPFLAGS += -DHAVE_HIP_COMPRESSION
 check_DATA += tests/hip/compressed
 endif
 
-# Fuzz the parser for FUZZ_SECONDS, starting from what the compiler writes.
-.PHONY: fuzz-fatbin
-fuzz-fatbin: $(hip_images)
-	$(GPU_CC) -g -O1 -fsanitize=fuzzer,address,undefined \
-		-fno-sanitize-recover=all -I$(srcdir)/src/api $(hip_include) \
-		$(srcdir)/tests/hip/fuzz_fatbin.c $(hip_parser:%=$(srcdir)/%) \
-		-o tests/hip/fuzz_fatbin
-	$(MKDIR_P) tests/hip/corpus
-	cp $(hip_images) tests/hip/corpus
-	$(GPU_CC) $(HIP_FLAGS) --cuda-device-only --offload-compress \
-		$(hip_include) $(hip_source) -o tests/hip/corpus/compressed
-	tests/hip/fuzz_fatbin -max_len=16384 \
-		-max_total_time=$${FUZZ_SECONDS:-60} tests/hip/corpus
-
-EXTRA_DIST += tests/hip/program.hip tests/hip/fuzz_fatbin.c
-CLEANFILES += $(hip_programs) $(hip_objects) $(hip_images) \
-	tests/hip/fuzz_fatbin tests/hip/corpus/*
+EXTRA_DIST += tests/hip/program.hip
+CLEANFILES += $(hip_programs) $(hip_objects) $(hip_images)

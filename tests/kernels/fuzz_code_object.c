@@ -1,4 +1,5 @@
-/* The code object parser under libFuzzer: `make fuzz-code-object`. */
+/* The parsers of code objects and bundles under libFuzzer: `make
+ * fuzz-code-object` and `make fuzz-fatbin`. */
 #include "fuzz_code_object.h"
 
 #include <errno.h>
@@ -48,7 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (error) {
 		require(why[0] && !object);
 		require(error == -ENOEXEC || error == -ENOTSUP ||
-			error == -E2BIG);
+			error == -E2BIG || error == -ENODATA);
 		return 0;
 	}
 

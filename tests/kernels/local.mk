@@ -2,6 +2,7 @@ check_PROGRAMS += tests/kernels/suite
 TESTS += tests/kernels/suite tests/kernels/code.sh
 tests_kernels_suite_SOURCES = \
 	tests/kernels/blit_tests.c \
+	tests/kernels/bundle_tests.c \
 	tests/kernels/fuzz_code_object.c \
 	tests/kernels/fuzz_code_object.h \
 	tests/kernels/huge_tests.c \
@@ -14,13 +15,13 @@ tests_kernels_suite_SOURCES = \
 	tests/kernels/suite.c \
 	tests/kernels/suite.h
 tests_kernels_suite_CPPFLAGS = $(suite_cppflags) -I$(srcdir)/src \
-	-I$(srcdir)/tools
+	-I$(srcdir)/tools $(ELF_CFLAGS)
 tests_kernels_suite_LDFLAGS = $(suite_ldflags)
 tests_kernels_suite_LDADD = src/kernels/libkernels.la tools/sim/isa/libisa.la \
 	$(suite_libs)
 
 EXTRA_DIST += tests/kernels/code.sh tests/kernels/sample_kernels.c
-.PHONY: fuzz-code-object
+.PHONY: fuzz-code-object fuzz-fatbin
 
 if HAVE_GPU_CC
 tests_kernels_suite_CPPFLAGS += -DHAVE_GPU_CC
@@ -41,9 +42,14 @@ tests/kernels/fuzz_code_object: tests/kernels/fuzz_code_object.c \
 		$(src_kernels_libkernels_la_CPPFLAGS) $(filter %.c,$^) \
 		$(ELF_LIBS) -o $@
 
+# The two targets run one fuzzer, and differ in the files that it starts from.
 fuzz-code-object: tests/kernels/fuzz_code_object $(sample_objects)
-	corpus=$$(mktemp -d) && cp $(sample_objects) "$$corpus" && \
-	$< -max_total_time=$(FUZZ_SECONDS) -timeout=5 "$$corpus"; \
+fuzz-fatbin: tests/kernels/fuzz_code_object \
+	tests/kernels/answer-bundle.image tests/kernels/answer-compressed.image
+fuzz-code-object fuzz-fatbin:
+	corpus=$$(mktemp -d) && cp $(filter %.hsaco %.image,$^) "$$corpus" && \
+	tests/kernels/fuzz_code_object -max_total_time=$(FUZZ_SECONDS) \
+		-timeout=5 "$$corpus"; \
 	status=$$?; rm -rf "$$corpus"; exit $$status
 endif
 
@@ -87,3 +93,45 @@ check-device-libs: kfdrt tools/sim/libkfdsim.la tests/kernels/guests \
 
 EXTRA_DIST += $(guest_sources)
 CLEANFILES += $(guest_images) $(ockl_images)
+
+# One kernel, in each kind of file that a user may pass to kfdrt_module_load().
+answer_kinds = assembly bare bitcode bitcode-bundle bundle gfx90a \
+	gfx90a-bundle host ir targets unlinked xnack
+answer_bundle = --offload-arch=gfx942 --cuda-device-only
+answer_bare = $(answer_bundle) --no-gpu-bundle-output
+answer_targets = --cuda-device-only --offload-arch=gfx90a \
+	$(foreach sramecc,+ -,$(foreach xnack,+ -, \
+		--offload-arch=gfx942:sramecc$(sramecc):xnack$(xnack)))
+answer_compressed = $(answer_targets) --offload-compress
+answer_xnack = --offload-arch=gfx942:xnack+ --cuda-device-only
+answer_gfx90a_bundle = --offload-arch=gfx90a --cuda-device-only
+answer_gfx90a = $(answer_gfx90a_bundle) --no-gpu-bundle-output
+answer_host = --offload-arch=gfx942 -c -include kfdrt/hip.h $(hip_include)
+answer_bitcode = $(answer_bare) -c -fgpu-rdc
+answer_bitcode_bundle = $(answer_bundle) -c -fgpu-rdc --gpu-bundle-output
+answer_ir = $(answer_bare) -S -emit-llvm
+answer_assembly = $(answer_bare) -S
+answer_unlinked = $(answer_bare) -c -fhip-emit-relocatable
+
+tests/kernels/answer-%.image: tests/kernels/answer.hip
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(GPU_CC) -O2 \
+		$(filter-out --offload-arch=%,$(HIP_FLAGS)) \
+		$(answer_$(subst -,_,$*)) $< -o $@
+
+tests_kernels_images_SOURCES = tests/hip/support.c tests/kernels/images.c
+tests_kernels_images_CPPFLAGS = $(hip_suite_cppflags)
+tests_kernels_images_LDADD = $(tests_hip_abi_LDADD)
+tests_kernels_images_LDFLAGS = $(suite_ldflags)
+
+if HAVE_HIP_CC
+check_PROGRAMS += tests/kernels/images
+TESTS += tests/kernels/images
+check_DATA += $(answer_kinds:%=tests/kernels/answer-%.image)
+endif
+if HAVE_HIP_COMPRESSION
+tests_kernels_images_CPPFLAGS += -DHAVE_HIP_COMPRESSION
+check_DATA += tests/kernels/answer-compressed.image
+endif
+
+EXTRA_DIST += tests/kernels/answer.hip
+CLEANFILES += tests/kernels/answer-*.image

@@ -32,7 +32,7 @@ static void tear_down(void)
 static void expect(int error, const char *words)
 {
 	struct kfdrt_co *object;
-	char why[200] = "";
+	char why[400] = "";
 
 	ck_assert_int_eq(
 		kfdrt_co_parse(file, size,
@@ -51,6 +51,8 @@ static const struct {
 } headers[] = {
 	{ 0, 1, '#', -ENOEXEC, "not an ELF file" },
 	{ HEADER(e_machine), 2, EM_X86_64, -ENOEXEC, "amdgcn" },
+	{ HEADER(e_machine), 2, EM_CUDA, -ENOEXEC, "NVIDIA" },
+	{ EI_OSABI, 1, 0, -ENOEXEC, "--target=amdgcn-amd-amdhsa" },
 	{ HEADER(e_type), 2, ET_REL, -ENOTSUP, "not linked" },
 	{ EI_ABIVERSION, 1, 1, -ENOTSUP, "version 3" },
 	{ EI_ABIVERSION, 1, 4, 0, "" },
@@ -73,6 +75,38 @@ START_TEST(headers_are_judged_by_name)
 {
 	memcpy(file + headers[_i].offset, &headers[_i].value, headers[_i].size);
 	expect(headers[_i].error, headers[_i].words);
+}
+END_TEST
+
+/* images.c has the kinds of file that every HIP compiler can make. */
+static const struct {
+	const char *start, *words;
+} other_files[] = {
+	{ "", "is empty" },
+	{ ELFMAG, "cut short" },
+	{ "!<arch>\n", "static library" },
+	{ "\x50\xed\x55\xba\1", "NVIDIA" },
+	{ "//\n.version 8.5\n.target sm_52\n", "NVIDIA" },
+	{ "\3\2\x23\7", "SPIR-V" },
+	{ "kernels.hsaco", "is text" },
+};
+
+START_TEST(other_files_are_named)
+{
+	size = strlen(other_files[_i].start);
+	memcpy(file, other_files[_i].start, size);
+	expect(-ENOEXEC, other_files[_i].words);
+	expect(-ENOEXEC, "--cuda-device-only");
+}
+END_TEST
+
+/* The file's buffer is exact, so a sanitizer sees any read past its end. */
+START_TEST(a_file_of_unknown_size_ends_with_its_last_part)
+{
+	size = KFDRT_CO_UNKNOWN_SIZE;
+	expect(0, "");
+	((Elf64_Ehdr *)file)->e_shoff = UINT64_MAX;
+	expect(-ENOEXEC, "outside");
 }
 END_TEST
 
@@ -180,6 +214,9 @@ TCase *refusal_tests(void)
 	tcase_add_loop_test(tests, headers_are_judged_by_name, 0,
 			    COUNT(headers));
 	tcase_add_loop_test(tests, bad_metadata_is_explained, 0, COUNT(edits));
+	tcase_add_loop_test(tests, other_files_are_named, 0,
+			    COUNT(other_files));
+	tcase_add_test(tests, a_file_of_unknown_size_ends_with_its_last_part);
 	tcase_add_test(tests, limits_are_refused_at_once);
 	tcase_add_test(tests, no_part_of_a_file_loads);
 	tcase_add_test(tests, damage_breaks_no_promise);

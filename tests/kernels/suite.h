@@ -4,6 +4,7 @@
 #include "harness/harness.h"
 
 TCase *blit_tests(void);
+TCase *bundle_tests(void);
 TCase *huge_tests(void);
 TCase *property_tests(void);
 TCase *loader_tests(void);

@@ -1,7 +1,7 @@
 # With this, <kfdrt/hip.h> is found in the tree as it is once installed.
 hip_include = -I$(srcdir)/src/api/hip/include
 
-# `kfdrt doctor` and the tests use this part of the library alone.
+# `kfdrt doctor` compiles these.
 hip_parser = src/api/hip/module/decompress.c src/api/hip/module/fatbin.c
 
 pkginclude_HEADERS = \
@@ -99,9 +99,6 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/module/attribute.c \
 	src/api/hip/module/attribute.h \
 	src/api/hip/module/configure.c \
-	src/api/hip/module/decompress.c \
-	src/api/hip/module/fatbin.c \
-	src/api/hip/module/fatbin.h \
 	src/api/hip/module/function.c \
 	src/api/hip/module/function.h \
 	src/api/hip/module/half.c \

@@ -4,7 +4,6 @@
 #include "hip/common/error.h"
 #include "hip/common/handle.h"
 #include "hip/common/thread.h"
-#include "hip/module/fatbin.h"
 #include "hip/module/function.h"
 #include "hip/stream/capture.h"
 
@@ -18,26 +17,24 @@
 hipError_t hip_module_load(const struct hip_device *device, const void *image,
 			   size_t size, kfdrt_module **module)
 {
-	struct kfdrt_device_info info;
-	struct fatbin_code code;
-	hipError_t error = hip_device_describe(device->index, &info);
+	int result = size == HIP_UNKNOWN_SIZE
+			     ? kfdrt_module_load_unsized(device->native, image,
+							 module)
+			     : kfdrt_module_load(device->native, image, size,
+						 module);
 
-	if (error)
-		return error;
-
-	struct fatbin_target target = {
-		.processor = info.arch,
-		.sramecc = info.flags & KFDRT_DEVICE_SRAMECC,
-		.xnack = info.flags & KFDRT_DEVICE_XNACK,
-	};
-
-	error = fatbin_find(image, size, &target, &code);
-	if (error)
-		return hip_fail(error, "%s", code.cause);
-	error = hip_result(kfdrt_module_load(device->native, code.start,
-					     code.size, module));
-	free(code.buffer);
-	return error;
+	switch (-result) {
+	case E2BIG:
+		return hip_fail_as(hipErrorInvalidImage);
+	case ENODATA:
+		return hip_fail_as(hipErrorNoBinaryForGpu);
+	case ELIBACC:
+		return hip_fail_as(hipErrorSharedObjectInitFailed);
+	case ELIBBAD:
+		return hip_fail_as(hipErrorSharedObjectSymbolNotFound);
+	default:
+		return hip_result(result);
+	}
 }
 
 static hipError_t unload(void *object)
@@ -86,7 +83,7 @@ hipError_t hipModuleLoadData(hipModule_t *handle, const void *image)
 		return hip_invalid("handle or image is null");
 
 	int state = hip_cancel_disable();
-	hipError_t error = load(handle, image, FATBIN_UNKNOWN_SIZE);
+	hipError_t error = load(handle, image, HIP_UNKNOWN_SIZE);
 
 	hip_cancel_restore(state);
 	return error;

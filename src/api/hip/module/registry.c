@@ -4,7 +4,6 @@
 #include "hip/common/error.h"
 #include "hip/common/handle.h"
 #include "hip/common/thread.h"
-#include "hip/module/fatbin.h"
 #include "hip/module/function.h"
 #include "hip/module/hooks.h"
 #include "hip/module/managed.h"
@@ -255,7 +254,7 @@ static hipError_t load(const struct hip_device *device,
 			wrapper->magic, wrapper->version);
 
 	hipError_t error = hip_module_load(device, wrapper->image,
-					   FATBIN_UNKNOWN_SIZE, module);
+					   HIP_UNKNOWN_SIZE, module);
 
 	for (const struct symbol *each = symbols; each && !error;
 	     each = each->next)

@@ -1,9 +1,10 @@
-/* The fat-binary parser, on images built here byte by byte. It needs no GPU. */
-#include "hip/module/fatbin.h"
-#include "harness/harness.h"
+/* The bundle parser, on images that are built here byte by byte. */
+#include "kernels/bundle.h"
+#include "kernels/decompress.h"
+#include "suite.h"
 
 #include <dlfcn.h>
-#include <elf.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,7 +24,8 @@ struct image {
 	size_t size;
 };
 
-static const struct fatbin_target target = { "gfx942", true, false };
+static const struct kfdrt_co_target target = { .sramecc = true };
+static char cause[512];
 
 static void append(struct image *image, const void *bytes, size_t size)
 {
@@ -70,12 +72,13 @@ static struct image simple_bundle(void)
 }
 
 /* Both formats can hold bytes as they are, which needs no compressor. */
-static struct image stored(const struct image *raw, enum fatbin_method method)
+static struct image stored(const struct image *raw,
+			   enum kfdrt_compression method)
 {
 	struct image image = { .size = 0 };
 	uint32_t low = 1, high = 0;
 
-	if (method == FATBIN_ZSTD) {
+	if (method == KFDRT_ZSTD) {
 		append_number(&image, 0xfd2fb528, 4);
 		append_number(&image, 0xa0,
 			      1); /* one segment, sized by 4 bytes */
@@ -97,7 +100,7 @@ static struct image stored(const struct image *raw, enum fatbin_method method)
 }
 
 static struct image compressed(struct image raw, int version,
-			       enum fatbin_method method)
+			       enum kfdrt_compression method)
 {
 	struct image image = { .size = 0 }, packed = stored(&raw, method);
 	size_t width = version == 3 ? 8 : 4;
@@ -114,47 +117,45 @@ static struct image compressed(struct image raw, int version,
 }
 
 /* The copy is exact in size, so that a sanitizer sees any read past its end. */
-static hipError_t parse(struct image image, size_t claimed,
-			struct fatbin_code *code, int *first)
+static int parse(struct image image, size_t claimed, int *first)
 {
+	struct kfdrt_co_parser parser = { .why = cause,
+					  .why_size = sizeof(cause) };
 	char *copy = malloc(image.size ? image.size : 1);
+	struct kfdrt_bundle_entry entry;
 
 	ck_assert_ptr_nonnull(copy);
 	memcpy(copy, image.bytes, image.size);
+	*cause = '\0';
 
-	hipError_t error = fatbin_find(copy, claimed, &target, code);
+	int error = kfdrt_bundle_find(&parser, copy, claimed, target, &entry);
 
-	*first = error ? 0 : *(const char *)code->start;
-	ck_assert(error ? *code->cause && !code->buffer : code->size > 0);
-	free(code->buffer);
+	*first = error ? 0 : *(const char *)entry.start;
+	ck_assert(error ? *cause : entry.size > 0);
+	free(entry.buffer);
 	free(copy);
 	return error;
 }
 
 static void expect_choice(struct image image, int choice)
 {
-	const size_t sizes[] = { image.size, FATBIN_UNKNOWN_SIZE };
-	struct fatbin_code code;
+	const size_t sizes[] = { image.size, KFDRT_CO_UNKNOWN_SIZE };
 	int first;
 
 	for (size_t i = 0; i < COUNT(sizes); i++) {
-		hipError_t error = parse(image, sizes[i], &code, &first);
+		int error = parse(image, sizes[i], &first);
 
-		ck_assert_msg(
-			error == (choice ? hipSuccess : hipErrorNoBinaryForGpu),
-			"%s", code.cause);
+		ck_assert_msg(error == (choice ? 0 : -ENODATA), "%s", cause);
 		ck_assert_int_eq(first, choice);
 	}
 }
 
 static void expect_damage(struct image image, const char *words)
 {
-	struct fatbin_code code;
 	int first;
 
-	ck_assert_int_eq(parse(image, image.size, &code, &first),
-			 hipErrorInvalidImage);
-	ck_assert_msg(strstr(code.cause, words), "%s", code.cause);
+	ck_assert_int_eq(parse(image, image.size, &first), -ENOEXEC);
+	ck_assert_msg(strstr(cause, words), "%s", cause);
 }
 
 START_TEST(the_closest_target_is_chosen)
@@ -192,16 +193,13 @@ END_TEST
 
 START_TEST(a_mismatch_lists_both_sides_as_plain_text)
 {
-	struct image image = bundle(
-		(const char *[]){ PREFIX "gfx90a", PREFIX "gfx\033[2J", NULL });
-	struct fatbin_code code;
-	int first;
-
-	ck_assert_int_eq(parse(image, image.size, &code, &first),
-			 hipErrorNoBinaryForGpu);
+	expect_choice(bundle((const char *[]){
+			      PREFIX "gfx90a", PREFIX "gfx\033[2J",
+			      "hip-spirv64-amd-amdhsa--amdgcnspirv", NULL }),
+		      0);
 	ck_assert_str_eq(
-		code.cause,
-		"the GPU is gfx942:sramecc+:xnack-, but the bundle has code for gfx90a, gfx?[2J");
+		cause,
+		"the GPU is gfx942:sramecc+:xnack-, but the bundle has code for gfx90a, gfx?[2J, hip-spirv64-amd-amdhsa--amdgcnspirv; compile with --offload-arch=gfx942");
 }
 END_TEST
 
@@ -209,22 +207,31 @@ START_TEST(a_damaged_table_is_refused)
 {
 	struct image good = simple_bundle();
 
-	expect_damage(patched(good, AT_COUNT, FATBIN_MAX_ENTRIES + 1, 8),
+	expect_damage(patched(good, AT_COUNT, KFDRT_BUNDLE_MAX_ENTRIES + 1, 8),
 		      "limit");
 	expect_damage(patched(good, AT_COUNT, 2, 8), "table");
 	expect_damage(patched(good, AT_OFFSET, UINT64_MAX, 8), "outside");
 	expect_damage(patched(good, AT_SIZE, 2, 8), "outside");
 	expect_damage(patched(good, AT_SIZE, UINT64_MAX, 8), "outside");
-	expect_damage(patched(good, AT_ID_LENGTH, FATBIN_MAX_ID_BYTES + 1, 8),
-		      "limit");
+	expect_damage(
+		patched(good, AT_ID_LENGTH, KFDRT_BUNDLE_MAX_ID_BYTES + 1, 8),
+		"limit");
 	expect_choice(patched(good, AT_SIZE, 0, 8), 0);
 	while (good.size--)
 		expect_damage(good, "");
 }
 END_TEST
 
+static void need_library(enum kfdrt_compression method)
+{
+	if (!dlopen(method == KFDRT_ZSTD ? "libzstd.so.1" : "libz.so.1",
+		    RTLD_LAZY))
+		harness_skip("%s", dlerror());
+}
+
 START_TEST(every_version_is_decompressed)
 {
+	need_library(_i);
 	for (int version = 1; version <= 3; version++) {
 		struct image image = compressed(simple_bundle(), version, _i);
 
@@ -239,46 +246,16 @@ START_TEST(damaged_compression_is_refused)
 {
 	struct image raw = simple_bundle(), good = compressed(raw, 3, _i);
 
+	need_library(_i);
 	expect_damage(patched(good, 4, 4, 2), "version 4");
 	expect_damage(patched(good, 6, 2, 2), "method 2");
 	expect_damage(patched(good, 8, 31, 8), "short");
 	expect_damage(patched(good, 16, 0, 8), "empty");
 	expect_damage(patched(good, 16, raw.size - 1, 8), "decompress");
 	expect_damage(patched(good, 16, raw.size + 1, 8), "stated");
-	expect_damage(patched(good, 16, FATBIN_MAX_BYTES, 8), "cannot hold");
-	expect_damage(patched(good, 16, FATBIN_MAX_BYTES + 1, 8), "limit");
+	expect_damage(patched(good, 16, KFDRT_CO_MAX_INPUT, 8), "cannot hold");
+	expect_damage(patched(good, 16, KFDRT_CO_MAX_INPUT + 1, 8), "limit");
 	expect_damage(compressed(good, 3, _i), "not a bundle");
-}
-END_TEST
-
-START_TEST(an_elf_file_ends_with_its_last_part)
-{
-	Elf64_Ehdr header = { .e_ident = ELFMAG "\2",
-			      .e_machine = EM_AMDGPU,
-			      .e_shoff = sizeof(header),
-			      .e_shnum = 2 };
-	Elf64_Shdr sections[] = {
-		{ .sh_type = SHT_PROGBITS, .sh_offset = 300, .sh_size = 20 },
-		{ .sh_type = SHT_NOBITS, .sh_offset = 320, .sh_size = 1 << 20 },
-	};
-	struct image image = { .size = 0 };
-	struct fatbin_code code;
-	int first;
-
-	append(&image, &header, sizeof(header));
-	append(&image, sections, sizeof(sections));
-	image.size = 320;
-	ck_assert_int_eq(parse(image, FATBIN_UNKNOWN_SIZE, &code, &first),
-			 hipSuccess);
-	ck_assert_uint_eq(code.size, 320);
-	expect_damage(
-		patched(image, offsetof(Elf64_Ehdr, e_machine), EM_X86_64, 2),
-		"AMD GPU");
-	expect_damage(
-		patched(image, offsetof(Elf64_Ehdr, e_shoff), UINT64_MAX, 8),
-		"outside");
-	while (image.size--)
-		expect_damage(image, "");
 }
 END_TEST
 
@@ -286,43 +263,33 @@ START_TEST(random_damage_gives_code_or_a_cause)
 {
 	uint64_t seed = 1;
 
+	need_library(_i);
 	for (int round = 0; round < 2000; round++) {
 		struct image image = round % 2 ? compressed(simple_bundle(),
 							    1 + round % 3, _i)
 					       : simple_bundle();
-		struct fatbin_code code;
 		int first;
 
 		for (int i = 0; i < 2; i++)
 			image.bytes[harness_random(&seed) % image.size] =
 				harness_random(&seed);
-		parse(image, image.size, &code, &first);
+		parse(image, image.size, &first);
 	}
 }
 END_TEST
 
-int main(void)
+TCase *bundle_tests(void)
 {
-	static const char *const libraries[] = {
-		[FATBIN_ZLIB] = "libz.so.1", [FATBIN_ZSTD] = "libzstd.so.1"
-	};
-	Suite *suite = suite_create("fatbin");
-	TCase *group = tcase_create("fatbin");
+	TCase *group = tcase_create("bundles");
 
 	tcase_add_test(group, the_closest_target_is_chosen);
 	tcase_add_test(group, a_mismatch_lists_both_sides_as_plain_text);
 	tcase_add_test(group, a_damaged_table_is_refused);
-	tcase_add_test(group, an_elf_file_ends_with_its_last_part);
-	for (int i = FATBIN_ZLIB; i <= FATBIN_ZSTD; i++) {
-		if (!dlopen(libraries[i], RTLD_LAZY))
-			continue;
-		tcase_add_loop_test(group, every_version_is_decompressed, i,
-				    i + 1);
-		tcase_add_loop_test(group, damaged_compression_is_refused, i,
-				    i + 1);
-		tcase_add_loop_test(group, random_damage_gives_code_or_a_cause,
-				    i, i + 1);
-	}
-	suite_add_tcase(suite, group);
-	return harness_run(suite);
+	tcase_add_loop_test(group, every_version_is_decompressed, KFDRT_ZLIB,
+			    KFDRT_ZSTD + 1);
+	tcase_add_loop_test(group, damaged_compression_is_refused, KFDRT_ZLIB,
+			    KFDRT_ZSTD + 1);
+	tcase_add_loop_test(group, random_damage_gives_code_or_a_cause,
+			    KFDRT_ZLIB, KFDRT_ZSTD + 1);
+	return group;
 }

@@ -10,12 +10,15 @@ tests_hip_abi_SOURCES = \
 	tests/hip/batch3d.c \
 	tests/hip/capture.c \
 	tests/hip/copy.c \
+	tests/hip/copy_order.c \
 	tests/hip/device.c \
 	tests/hip/faults.c \
+	tests/hip/fill.c \
 	tests/hip/kernel.c \
 	tests/hip/main.c \
 	tests/hip/memory.c \
 	tests/hip/prefetch.c \
+	tests/hip/ranges.c \
 	tests/hip/stream.c \
 	tests/hip/support.c tests/hip/support.h
 tests_hip_abi_CPPFLAGS = $(hip_suite_cppflags)
@@ -24,7 +27,13 @@ tests_hip_abi_LDFLAGS = $(suite_ldflags)
 
 check_PROGRAMS += tests/hip/graph
 TESTS += tests/hip/graph
-tests_hip_graph_SOURCES = tests/hip/graph.c tests/hip/support.c
+tests_hip_graph_SOURCES = \
+	tests/hip/graphs/capture.c \
+	tests/hip/graphs/launches.c \
+	tests/hip/graphs/memory.c \
+	tests/hip/graphs/shapes.c \
+	tests/hip/graphs/suite.c tests/hip/graphs/suite.h \
+	tests/hip/support.c
 tests_hip_graph_CPPFLAGS = $(tests_hip_abi_CPPFLAGS)
 tests_hip_graph_LDADD = $(tests_hip_abi_LDADD)
 tests_hip_graph_LDFLAGS = $(suite_ldflags)

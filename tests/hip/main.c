@@ -8,6 +8,9 @@ static Suite *make_suite(void)
 	add_memory_tests(suite);
 	add_stream_tests(suite);
 	add_copy_tests(suite);
+	add_copy_order_tests(suite);
+	add_fill_tests(suite);
+	add_range_tests(suite);
 	add_batch_tests(suite);
 	add_batch3d_tests(suite);
 	add_prefetch_tests(suite);

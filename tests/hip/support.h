@@ -78,11 +78,14 @@ void add_batch_tests(Suite *suite);
 void add_batch3d_tests(Suite *suite);
 void add_capture_tests(Suite *suite);
 void add_copy_tests(Suite *suite);
+void add_copy_order_tests(Suite *suite);
 void add_device_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
+void add_fill_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_prefetch_tests(Suite *suite);
+void add_range_tests(Suite *suite);
 void add_stream_tests(Suite *suite);
 
 #endif

@@ -54,6 +54,8 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/dag/list.h \
 	src/api/hip/dag/memory.c \
 	src/api/hip/dag/memory.h \
+	src/api/hip/dag/memory_block.h \
+	src/api/hip/dag/memory_launch.c \
 	src/api/hip/dag/user_object.c \
 	src/api/hip/dag/user_object.h \
 	src/api/hip/device/choose.c \
@@ -67,8 +69,11 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/graph/dot.c \
 	src/api/hip/graph/exec.c \
 	src/api/hip/graph/exec.h \
+	src/api/hip/graph/exec_build.c \
+	src/api/hip/graph/exec_launch.c \
 	src/api/hip/graph/graph.c \
 	src/api/hip/graph/kernel_nodes.c \
+	src/api/hip/graph/memory_usage.c \
 	src/api/hip/graph/nodes.c \
 	src/api/hip/graph/place.c \
 	src/api/hip/graph/place.h \
@@ -123,11 +128,13 @@ src_api_hip_libamdhip64_la_SOURCES = \
 	src/api/hip/stream/callback.c \
 	src/api/hip/stream/capture.c \
 	src/api/hip/stream/capture.h \
+	src/api/hip/stream/capture_rules.c \
 	src/api/hip/stream/config.c \
 	src/api/hip/stream/event.c \
 	src/api/hip/stream/event.h \
 	src/api/hip/stream/record.c \
 	src/api/hip/stream/record.h \
+	src/api/hip/stream/session.h \
 	src/api/hip/stream/stream.c \
 	src/api/hip/stream/stream.h
 # Of libkfdrt, the public header is all that this library can see.

@@ -1,53 +1,27 @@
+/* Giving the allocations of graphs addresses, and blocks of device memory. */
 #include "hip/dag/memory.h"
 
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
+#include "hip/dag/memory_block.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/queue.h>
-
-struct block {
-	kfdrt_backing backing;
-	size_t size;
-	kfdrt_event *last_use;
-	bool used; /* by a launch */
-	/* The allocation that is live in it, and one that has no node to free
-	 * it and so will need it to itself. With neither, it is idle. */
-	struct hip_graph_memory *holder, *heir;
-	/* The launch that last freed it, and the chain of that node. */
-	uint64_t launch;
-	size_t chain;
-	LIST_HEAD(, hip_graph_memory) mappings, unnamed;
-	LIST_ENTRY(block) among_all, among_idle;
-};
-
-struct hip_graph_memory {
-	char *start;
-	size_t size;
-	int device;
-	uint64_t access; /* by device */
-	size_t nodes; /* that name it */
-	bool claimed;
-	uint64_t launch; /* the last that has allocated it, or tried to */
-	struct block *block; /* that it is mapped to, or NULL */
-	LIST_ENTRY(hip_graph_memory) link;
-};
 
 /* It guards all of this file, and is held while a launch is queued. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *tree; /* of allocations, by address */
 static _Atomic bool in_use;
-static uint64_t launches;
 static struct pool {
 	LIST_HEAD(, block) all, idle;
 	uint64_t live_bytes;
 	uint64_t bytes[hipGraphMemAttrReservedMemHigh + 1];
 } pools[KFDRT_MAX_DEVICES];
 
-/* Unmapping waits, and a wait can be cancelled. */
-static int enter(void)
+uint64_t hip_graph_launches;
+
+int hip_graph_memory_lock(void)
 {
 	int state = hip_cancel_disable();
 
@@ -55,7 +29,7 @@ static int enter(void)
 	return state;
 }
 
-static hipError_t leave(int state, hipError_t error)
+hipError_t hip_graph_memory_unlock(int state, hipError_t error)
 {
 	pthread_mutex_unlock(&lock);
 	hip_cancel_restore(state);
@@ -79,11 +53,6 @@ static struct hip_graph_memory *find(const void *pointer)
 	return found ? *found : NULL;
 }
 
-static bool is_live(const struct hip_graph_memory *memory)
-{
-	return memory->block && memory->block->holder == memory;
-}
-
 static void raise_to(uint64_t *high, uint64_t bytes)
 {
 	if (*high < bytes)
@@ -92,23 +61,23 @@ static void raise_to(uint64_t *high, uint64_t bytes)
 
 static void set_users(struct pool *pool, struct block *block,
 		      struct hip_graph_memory *holder,
-		      struct hip_graph_memory *heir)
+		      struct hip_graph_memory *reserved_for)
 {
-	if (!block->holder && !block->heir)
+	if (!block->holder && !block->reserved_for)
 		LIST_REMOVE(block, among_idle);
-	if (!holder && !heir)
+	if (!holder && !reserved_for)
 		LIST_INSERT_HEAD(&pool->idle, block, among_idle);
 	pool->live_bytes +=
 		(holder ? block->size : 0) - (block->holder ? block->size : 0);
 	block->holder = holder;
-	block->heir = heir;
+	block->reserved_for = reserved_for;
 }
 
-static void give_up_inheritance(struct hip_graph_memory *memory)
+static void cancel_reservation(struct hip_graph_memory *memory)
 {
 	struct block *block = memory->block;
 
-	if (block && block->heir == memory)
+	if (block && block->reserved_for == memory)
 		set_users(&pools[memory->device], block, block->holder, NULL);
 }
 
@@ -118,10 +87,10 @@ static void give_up_inheritance(struct hip_graph_memory *memory)
  */
 static void collect(struct hip_graph_memory *memory)
 {
-	if (memory->nodes || is_live(memory))
+	if (memory->nodes || hip_graph_memory_is_live(memory))
 		return;
 	if (memory->block) {
-		give_up_inheritance(memory);
+		cancel_reservation(memory);
 		LIST_REMOVE(memory, link);
 		LIST_INSERT_HEAD(&memory->block->unnamed, memory, link);
 		return;
@@ -131,10 +100,10 @@ static void collect(struct hip_graph_memory *memory)
 	free(memory);
 }
 
-static void end_life(struct hip_graph_memory *memory)
+void hip_graph_memory_end_life(struct hip_graph_memory *memory)
 {
 	set_users(&pools[memory->device], memory->block, NULL,
-		  memory->block->heir);
+		  memory->block->reserved_for);
 	collect(memory);
 }
 
@@ -144,7 +113,7 @@ static hipError_t unmap(struct hip_graph_memory *memory)
 
 	if (error)
 		return error;
-	give_up_inheritance(memory);
+	cancel_reservation(memory);
 	LIST_REMOVE(memory, link);
 	memory->block = NULL;
 	return hipSuccess;
@@ -235,8 +204,9 @@ static hipError_t add_block(const struct hip_graph_memory *memory,
 static bool is_vacant(const struct block *block,
 		      const struct hip_memory_step *step)
 {
-	return !block->holder && (!step || block->launch != launches ||
-				  block->chain == step->chain);
+	return !block->holder &&
+	       (!step || block->launch != hip_graph_launches ||
+		block->chain == step->chain);
 }
 
 static struct block *find_idle(int device, size_t size,
@@ -279,7 +249,7 @@ static hipError_t map(struct hip_graph_memory *memory,
 	return hipSuccess;
 }
 
-/* Take over an allocation that no node names, with its mapping. */
+/* Reuse an allocation that no node names any more, with its mapping. */
 static struct hip_graph_memory *revive(const struct hip_graph_memory *wanted)
 {
 	struct block *block = find_idle(wanted->device, wanted->size, NULL);
@@ -297,7 +267,7 @@ static struct hip_graph_memory *revive(const struct hip_graph_memory *wanted)
 static hipError_t reserve(const struct hip_graph_memory *wanted,
 			  struct hip_graph_memory **reserved)
 {
-	/* So that the GPU can map a large block with large pages. */
+	/* This alignment lets the GPU map a large block with large pages. */
 	const size_t large = (size_t)2 << 20;
 	struct hip_graph_memory *memory = malloc(sizeof(*memory));
 	void *start;
@@ -346,7 +316,7 @@ hipError_t hip_graph_memory_create(int device, uint64_t peers, size_t size,
 	if (error)
 		return error;
 
-	int state = enter();
+	int state = hip_graph_memory_lock();
 
 	in_use = true;
 	*memory = revive(&wanted);
@@ -356,28 +326,28 @@ hipError_t hip_graph_memory_create(int device, uint64_t peers, size_t size,
 		(*memory)->nodes = 1;
 		*pointer = (*memory)->start;
 	}
-	return leave(state, error);
+	return hip_graph_memory_unlock(state, error);
 }
 
 hipError_t hip_graph_memory_claim(void *pointer,
 				  struct hip_graph_memory **claimed)
 {
-	int state = enter();
+	int state = hip_graph_memory_lock();
 	struct hip_graph_memory *memory = find(pointer);
 
 	if (!memory || memory->start != pointer ||
-	    (!memory->nodes && !is_live(memory)))
-		return leave(state,
-			     hip_invalid("no node of a graph allocates %p",
-					 pointer));
+	    (!memory->nodes && !hip_graph_memory_is_live(memory)))
+		return hip_graph_memory_unlock(
+			state, hip_invalid("no node of a graph allocates %p",
+					   pointer));
 	if (memory->claimed)
-		return leave(state,
-			     hip_invalid("another node frees %p", pointer));
+		return hip_graph_memory_unlock(
+			state, hip_invalid("another node frees %p", pointer));
 	memory->claimed = true;
 	memory->nodes++;
-	give_up_inheritance(memory);
+	cancel_reservation(memory);
 	*claimed = memory;
-	return leave(state, hipSuccess);
+	return hip_graph_memory_unlock(state, hipSuccess);
 }
 
 void hip_graph_memory_put(struct hip_graph_memory *memory, bool claimed)
@@ -385,12 +355,12 @@ void hip_graph_memory_put(struct hip_graph_memory *memory, bool claimed)
 	if (!memory)
 		return;
 
-	int state = enter();
+	int state = hip_graph_memory_lock();
 
 	memory->claimed &= !claimed;
 	memory->nodes--;
 	collect(memory);
-	(void)leave(state, hipSuccess);
+	(void)hip_graph_memory_unlock(state, hipSuccess);
 }
 
 hipError_t hip_graph_memory_touch(const void *pointer)
@@ -398,46 +368,22 @@ hipError_t hip_graph_memory_touch(const void *pointer)
 	if (!in_use)
 		return hipSuccess;
 
-	int state = enter();
+	int state = hip_graph_memory_lock();
 	struct hip_graph_memory *memory = find(pointer);
 
-	return leave(state,
-		     memory && !memory->block ? map(memory, NULL) : hipSuccess);
+	return hip_graph_memory_unlock(state, memory && !memory->block
+						      ? map(memory, NULL)
+						      : hipSuccess);
 }
 
-static hipError_t check_steps(const struct hip_memory_steps *steps)
-{
-	for (size_t i = 0; i < steps->count; i++) {
-		struct hip_graph_memory *memory = steps->at[i].memory;
-
-		if (steps->at[i].frees) {
-			if (!is_live(memory) && memory->launch != launches)
-				return hip_invalid(
-					"the graph frees %p, which is not allocated",
-					(void *)memory->start);
-		} else if (memory->launch == launches) {
-			return hip_fail(hipErrorNotSupported,
-					"two child graphs allocate %p",
-					(void *)memory->start);
-		} else if (is_live(memory) && !steps->auto_free) {
-			return hip_invalid(
-				"%p has not been freed since the graph's last launch",
-				(void *)memory->start);
-		} else {
-			memory->launch = launches;
-		}
-	}
-	return hipSuccess;
-}
-
-static hipError_t allocate(const struct hip_memory_step *step,
-			   kfdrt_stream *stream)
+hipError_t hip_graph_memory_begin_life(const struct hip_memory_step *step,
+				       kfdrt_stream *stream)
 {
 	struct hip_graph_memory *memory = step->memory;
 	struct pool *pool = &pools[memory->device];
 	hipError_t error = hipSuccess;
 
-	if (!is_live(memory) &&
+	if (!hip_graph_memory_is_live(memory) &&
 	    !(memory->block && is_vacant(memory->block, step)))
 		error = map(memory, step);
 	if (error)
@@ -445,58 +391,12 @@ static hipError_t allocate(const struct hip_memory_step *step,
 
 	struct block *block = memory->block;
 
-	set_users(pool, block, memory, block->heir);
+	set_users(pool, block, memory, block->reserved_for);
 	if (!block->used)
 		pool->bytes[hipGraphMemAttrUsedMemCurrent] += block->size;
 	block->used = true;
 	raise_to(&pool->bytes[hipGraphMemAttrUsedMemHigh], pool->live_bytes);
 	return hip_result(kfdrt_stream_wait_event(stream, block->last_use));
-}
-
-static void take_free(const struct hip_memory_step *step)
-{
-	step->memory->block->launch = launches;
-	step->memory->block->chain = step->chain;
-	end_life(step->memory);
-}
-
-hipError_t hip_graph_memory_launch(const struct hip_memory_steps *steps,
-				   kfdrt_stream *stream,
-				   hipError_t (*launch)(void *context,
-							kfdrt_stream *stream),
-				   void *context)
-{
-	const struct hip_memory_step *end = steps->at + steps->count, *step;
-	int state = enter();
-
-	launches++;
-
-	hipError_t error = check_steps(steps);
-
-	if (error)
-		return leave(state, error);
-	/* Another graph's allocation stays live until the launch has worked. */
-	for (step = steps->at; step < end && !error; step++) {
-		if (!step->frees)
-			error = allocate(step, stream);
-		else if (step->memory->launch == launches &&
-			 is_live(step->memory))
-			take_free(step);
-	}
-	if (!error)
-		error = launch(context, stream);
-	for (step = steps->at; step < end; step++) {
-		struct hip_graph_memory *memory = step->memory;
-
-		/* A launch that fails may still have queued a part. */
-		if (memory->block &&
-		    (!error || memory->block->holder == memory ||
-		     memory->block->launch == launches))
-			kfdrt_event_record(memory->block->last_use, stream);
-		if (is_live(memory) && (error ? !step->frees : step->frees))
-			end_life(memory);
-	}
-	return leave(state, error);
 }
 
 bool hip_graph_memory_release(void *pointer, kfdrt_stream *stream,
@@ -517,25 +417,26 @@ bool hip_graph_memory_release(void *pointer, kfdrt_stream *stream,
 	if (*error)
 		return true;
 
-	int state = enter();
+	int state = hip_graph_memory_lock();
 	struct hip_graph_memory *memory = find(pointer);
 	bool found = memory;
 
-	if (found && (memory->start != pointer || !is_live(memory)))
+	if (found &&
+	    (memory->start != pointer || !hip_graph_memory_is_live(memory)))
 		*error = hip_invalid("%p is no live allocation of a graph",
 				     pointer);
 	else if (found && stream)
 		*error = hip_result(
 			kfdrt_event_record(memory->block->last_use, stream));
 	if (found && !*error)
-		end_life(memory);
-	(void)leave(state, hipSuccess);
+		hip_graph_memory_end_life(memory);
+	(void)hip_graph_memory_unlock(state, hipSuccess);
 	return found;
 }
 
 static hipError_t trim(struct pool *pool, bool live_too)
 {
-	int state = enter();
+	int state = hip_graph_memory_lock();
 	hipError_t error = hipSuccess;
 	struct block *next;
 
@@ -543,11 +444,11 @@ static hipError_t trim(struct pool *pool, bool live_too)
 	     block = next) {
 		next = LIST_NEXT(block, among_all);
 		if (block->holder && live_too)
-			end_life(block->holder);
+			hip_graph_memory_end_life(block->holder);
 		if (!block->holder)
 			error = remove_block(pool, block);
 	}
-	return leave(state, error);
+	return hip_graph_memory_unlock(state, error);
 }
 
 hipError_t hip_graph_memory_reset(int device)
@@ -565,57 +466,24 @@ void hip_graph_memory_forget(void)
 	memset(pools, 0, sizeof(pools));
 }
 
-hipError_t hipDeviceGraphMemTrim(int index)
+hipError_t hip_graph_memory_trim(int device)
 {
-	hipError_t error = hip_device_check(index);
-
-	return error ? error : trim(&pools[index], false);
+	return trim(&pools[device], false);
 }
 
-static hipError_t check_attribute(int index, hipGraphMemAttributeType attribute,
-				  const void *value)
+uint64_t hip_graph_memory_usage(int device, hipGraphMemAttributeType attribute)
 {
-	hipError_t error = hip_device_check(index);
+	int state = hip_graph_memory_lock();
+	uint64_t bytes = pools[device].bytes[attribute];
 
-	if (error)
-		return error;
-	if ((unsigned int)attribute > hipGraphMemAttrReservedMemHigh)
-		return hip_invalid("%d is no attribute of graph memory",
-				   attribute);
-	return value ? hipSuccess : hip_fail_null(value);
+	(void)hip_graph_memory_unlock(state, hipSuccess);
+	return bytes;
 }
 
-hipError_t hipDeviceGetGraphMemAttribute(int index,
-					 hipGraphMemAttributeType attribute,
-					 void *value)
+void hip_graph_memory_clear_peak(int device, hipGraphMemAttributeType attribute)
 {
-	hipError_t error = check_attribute(index, attribute, value);
+	int state = hip_graph_memory_lock();
 
-	if (error)
-		return error;
-
-	int state = enter();
-
-	*(uint64_t *)value = pools[index].bytes[attribute];
-	return leave(state, hipSuccess);
-}
-
-hipError_t hipDeviceSetGraphMemAttribute(int index,
-					 hipGraphMemAttributeType attribute,
-					 void *value)
-{
-	hipError_t error = check_attribute(index, attribute, value);
-
-	if (error)
-		return error;
-	if ((attribute != hipGraphMemAttrUsedMemHigh &&
-	     attribute != hipGraphMemAttrReservedMemHigh) ||
-	    *(const uint64_t *)value)
-		return hip_invalid(
-			"only a high mark can be set, and only to 0");
-
-	int state = enter();
-
-	pools[index].bytes[attribute] = 0;
-	return leave(state, hipSuccess);
+	pools[device].bytes[attribute] = 0;
+	(void)hip_graph_memory_unlock(state, hipSuccess);
 }

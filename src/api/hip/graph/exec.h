@@ -1,7 +1,7 @@
 /*
  * An executable graph: a clone of a graph, and the native graph that a launch
- * replays. A change to the clone drops the native graph. Making it again costs
- * time by the node, but plans no work anew.
+ * replays. A change to the clone drops the native graph. Building it again
+ * takes time in proportion to the nodes, but reuses the work planned for each.
  */
 #ifndef KFDRT_HIP_EXEC_H
 #define KFDRT_HIP_EXEC_H
@@ -20,12 +20,13 @@ struct hip_exec {
 	kfdrt_graph *native;
 	struct hip_memory_steps memory;
 	struct hip_list events; /* the actions that record or wait */
-	/* Only for a graph that holds user objects, which must outlast it. */
+	/* This exists only if the graph holds user objects, which must be kept
+	 * until its last launch has ended. */
 	kfdrt_event *last_launch;
 	struct hip_holdings replaced; /* by an update, and yet to be dropped */
 };
 
-/* Find it and lock it. The unlock returns @error. */
+/* Find an executable graph and lock it. hip_exec_unlock() returns @error. */
 hipError_t hip_exec_lock(hipGraphExec_t handle, struct hip_exec **exec);
 hipError_t hip_exec_unlock(struct hip_exec *exec, hipError_t error);
 
@@ -33,7 +34,17 @@ hipError_t hip_exec_unlock(struct hip_exec *exec, hipError_t error);
 hipError_t hip_exec_lock_node(hipGraphExec_t handle, hipGraphNode_t original,
 			      struct hip_exec **exec, struct hip_node **node);
 
+/* Call this after a change to its nodes, so that it is prepared again. */
 void hip_exec_changed(struct hip_exec *exec);
+
+/*
+ * Build the native graph. A node is stale if memory that it uses has been freed
+ * or remapped. When @launching, such a node is planned again. Otherwise the
+ * call succeeds and leaves no native graph, so that the launch builds it.
+ */
+hipError_t hip_exec_build(struct hip_exec *exec, bool launching);
+
+void hip_exec_drop_native(struct hip_exec *exec);
 
 /* Make the native graph now, if it can be, so that no launch has to. */
 hipError_t hip_exec_prepare(struct hip_exec *exec);

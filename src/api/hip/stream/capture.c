@@ -1,12 +1,13 @@
+/* Beginning and ending captures, and adding nodes and streams to them. */
 #include "hip/stream/capture.h"
 
 #include "hip/common/error.h"
-#include "hip/common/thread.h"
+#include "hip/stream/session.h"
 
 #include <search.h>
 #include <stdlib.h>
 
-/* Where an event stands in a capture. */
+/* The nodes that an event follows, since it was recorded in a capture. */
 struct mark {
 	hipEvent_t event;
 	struct hip_session *session;
@@ -14,39 +15,21 @@ struct mark {
 	LIST_ENTRY(mark) link;
 };
 
-/* One capture, which any number of streams can join. */
-struct hip_session {
-	struct hip_capture *origin;
-	hipStreamCaptureMode mode;
-	pthread_t thread;
-	unsigned long long id;
-	hipGraph_t graph;
-	bool owned, failed;
-	LIST_HEAD(, hip_capture) members;
-	LIST_HEAD(, mark) marks;
-	LIST_ENTRY(hip_session) link;
-};
-
 _Atomic unsigned int hip_capture_count;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static LIST_HEAD(, hip_session) sessions;
+pthread_mutex_t hip_capture_lock = PTHREAD_MUTEX_INITIALIZER;
+struct hip_session_list hip_sessions;
+
 static void *marks; /* a tree, by event */
 static unsigned long long last_id;
 
-static hipError_t unlock(hipError_t error)
-{
-	pthread_mutex_unlock(&lock);
-	return error;
-}
-
-static hipError_t fail_invalidated(void)
+hipError_t hip_fail_invalidated(void)
 {
 	return hip_fail(hipErrorStreamCaptureInvalidated,
 			"a call was refused during the capture");
 }
 
-static void invalidate(struct hip_session *session)
+void hip_session_invalidate(struct hip_session *session)
 {
 	struct hip_capture *each;
 
@@ -64,8 +47,8 @@ static hipError_t find_graph(const struct hip_capture *capture,
 				"the stream is not capturing");
 	*graph = hip_graph_if_live(capture->session->graph);
 	if (!*graph)
-		invalidate(capture->session);
-	return !*graph || capture->session->failed ? fail_invalidated()
+		hip_session_invalidate(capture->session);
+	return !*graph || capture->session->failed ? hip_fail_invalidated()
 						   : hipSuccess;
 }
 
@@ -112,25 +95,26 @@ hipError_t hip_capture_begin(struct hip_capture *capture,
 			     hipStreamCaptureMode mode, hipGraph_t graph,
 			     bool owned)
 {
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 	if (capture->session)
-		return unlock(hip_fail(hipErrorIllegalState,
-				       "the stream is capturing already"));
+		return hip_capture_unlock(
+			hip_fail(hipErrorIllegalState,
+				 "the stream is capturing already"));
 
 	struct hip_session *session = malloc(sizeof(*session));
 
 	if (!session)
-		return unlock(hip_fail_memory());
+		return hip_capture_unlock(hip_fail_memory());
 	*session = (struct hip_session){ .origin = capture,
 					 .mode = mode,
 					 .thread = pthread_self(),
 					 .id = ++last_id,
 					 .graph = graph,
 					 .owned = owned };
-	LIST_INSERT_HEAD(&sessions, session, link);
+	LIST_INSERT_HEAD(&hip_sessions, session, link);
 	enter(capture, session);
 	hip_capture_count++;
-	return unlock(hipSuccess);
+	return hip_capture_unlock(hipSuccess);
 }
 
 /* End @session and unlock. Its own graph goes too, unless it is @wanted. */
@@ -147,13 +131,13 @@ static void end(struct hip_session *session, bool wanted)
 	}
 	LIST_REMOVE(session, link);
 	hip_capture_count--;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&hip_capture_lock);
 	if (!wanted && session->owned)
 		hip_graph_destroy(hip_graph_if_live(session->graph));
 	free(session);
 }
 
-/* The capture no longer has to join the nodes that the stream stands at. */
+/* Exempt the stream's tips from the check that every branch was joined. */
 static void let_go(const struct hip_capture *capture)
 {
 	for (size_t i = 0; i < capture->tips.count; i++) {
@@ -180,20 +164,21 @@ hipError_t hip_capture_end(struct hip_capture *capture, hipGraph_t *handle)
 {
 	struct hip_graph *graph;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	struct hip_session *session = capture->session;
 
 	if (!session)
-		return unlock(find_graph(capture, &graph));
+		return hip_capture_unlock(find_graph(capture, &graph));
 	if (session->origin != capture)
-		return unlock(
+		return hip_capture_unlock(
 			hip_fail(hipErrorStreamCaptureUnmatched,
 				 "the capture was begun on another stream"));
 	if (session->mode != hipStreamCaptureModeRelaxed &&
 	    !pthread_equal(session->thread, pthread_self()))
-		return unlock(hip_fail(hipErrorStreamCaptureWrongThread,
-				       "another thread began this capture"));
+		return hip_capture_unlock(
+			hip_fail(hipErrorStreamCaptureWrongThread,
+				 "another thread began this capture"));
 
 	hipError_t error = find_graph(capture, &graph);
 
@@ -209,14 +194,14 @@ void hip_capture_abandon(struct hip_capture *capture)
 {
 	if (!capture->status)
 		return;
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 	if (capture->session && capture->session->origin == capture) {
 		end(capture->session, false);
 		return;
 	}
 	if (capture->session)
 		leave(capture);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&hip_capture_lock);
 }
 
 /* Drop the tips that have been destroyed, and those that are there twice. */
@@ -253,14 +238,14 @@ hipError_t hip_capture_add(struct hip_capture *capture,
 	struct hip_graph *graph;
 	struct hip_node *node;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	hipError_t error = find_graph(capture, &graph);
 
 	if (!error)
 		error = hip_list_reserve(tips, 1);
 	if (error)
-		return unlock(error);
+		return hip_capture_unlock(error);
 	tidy(tips, graph);
 	error = hip_node_add(graph, action, child, (hipGraphNode_t *)tips->at,
 			     tips->count, &node);
@@ -269,7 +254,7 @@ hipError_t hip_capture_add(struct hip_capture *capture,
 		tips->count = 0;
 		hip_list_push(tips, node->handle);
 	}
-	return unlock(error);
+	return hip_capture_unlock(error);
 }
 
 hipError_t hip_capture_follow(struct hip_capture *capture,
@@ -280,7 +265,7 @@ hipError_t hip_capture_follow(struct hip_capture *capture,
 	struct hip_graph *graph;
 	struct hip_node *node;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	hipError_t error = find_graph(capture, &graph);
 
@@ -299,14 +284,14 @@ hipError_t hip_capture_follow(struct hip_capture *capture,
 		error = add_tips(&tips, (void *const *)nodes, count);
 	if (error) {
 		hip_list_free(&tips);
-		return unlock(error);
+		return hip_capture_unlock(error);
 	}
 	if (instead)
 		let_go(capture);
 	tidy(&tips, graph);
 	hip_list_free(&capture->tips);
 	capture->tips = tips;
-	return unlock(hipSuccess);
+	return hip_capture_unlock(hipSuccess);
 }
 
 hipStreamCaptureStatus
@@ -315,7 +300,7 @@ hip_capture_info(struct hip_capture *capture, unsigned long long *id,
 {
 	if (!capture->status)
 		return hipStreamCaptureStatusNone;
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	hipStreamCaptureStatus status = capture->status;
 	bool active = status == hipStreamCaptureStatusActive;
@@ -328,23 +313,23 @@ hip_capture_info(struct hip_capture *capture, unsigned long long *id,
 		*nodes = (hipGraphNode_t *)capture->tips.at;
 	if (active && count)
 		*count = capture->tips.count;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&hip_capture_lock);
 	return status;
 }
 
 hipError_t hip_capture_mark(struct hip_capture *capture, hipEvent_t event)
 {
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	struct mark *mark = find_mark(event);
 
 	if (mark)
 		remove_mark(mark);
 	if (!capture->session)
-		return unlock(hipSuccess);
+		return hip_capture_unlock(hipSuccess);
 	mark = malloc(sizeof(*mark));
 	if (!mark)
-		return unlock(hip_fail_memory());
+		return hip_capture_unlock(hip_fail_memory());
 	*mark = (struct mark){ .event = event, .session = capture->session };
 	LIST_INSERT_HEAD(&capture->session->marks, mark, link);
 
@@ -355,7 +340,7 @@ hipError_t hip_capture_mark(struct hip_capture *capture, hipEvent_t event)
 
 	if (error)
 		remove_mark(mark);
-	return unlock(error);
+	return hip_capture_unlock(error);
 }
 
 static hipError_t join(struct hip_capture *capture, const struct mark *mark)
@@ -363,13 +348,13 @@ static hipError_t join(struct hip_capture *capture, const struct mark *mark)
 	struct hip_graph *graph;
 
 	if (!capture) {
-		invalidate(mark->session);
+		hip_session_invalidate(mark->session);
 		return hip_fail(hipErrorCapturedEvent,
 				"the event was last recorded in a capture");
 	}
 	if (capture->session && capture->session != mark->session) {
-		invalidate(capture->session);
-		invalidate(mark->session);
+		hip_session_invalidate(capture->session);
+		hip_session_invalidate(mark->session);
 		return hip_fail(
 			hipErrorStreamCaptureMerge,
 			"the event and the stream are in different captures");
@@ -391,13 +376,13 @@ static hipError_t join(struct hip_capture *capture, const struct mark *mark)
 bool hip_capture_join(struct hip_capture *capture, hipEvent_t event,
 		      hipError_t *error)
 {
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&hip_capture_lock);
 
 	const struct mark *mark = find_mark(event);
 
 	if (mark)
 		*error = join(capture, mark);
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&hip_capture_lock);
 	return mark;
 }
 
@@ -407,121 +392,20 @@ bool hip_capture_is_member(const struct hip_capture *capture)
 	const struct hip_capture *each;
 	bool found = false;
 
-	pthread_mutex_lock(&lock);
-	LIST_FOREACH(session, &sessions, link)
+	pthread_mutex_lock(&hip_capture_lock);
+	LIST_FOREACH(session, &hip_sessions, link)
 		LIST_FOREACH(each, &session->members, link)
 			found |= each == capture;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&hip_capture_lock);
 	return found;
-}
-
-hipError_t hip_capture_refuse(struct hip_capture *capture)
-{
-	pthread_mutex_lock(&lock);
-	if (capture->session && capture->session->failed)
-		return unlock(fail_invalidated());
-	if (capture->session)
-		invalidate(capture->session);
-	return unlock(hip_fail(
-		hipErrorStreamCaptureUnsupported,
-		"the stream is capturing, and this call cannot be captured"));
-}
-
-static bool binds_this_thread(const struct hip_session *session)
-{
-	if (session->mode == hipStreamCaptureModeRelaxed)
-		return false;
-	return pthread_equal(session->thread, pthread_self()) ||
-	       (session->mode == hipStreamCaptureModeGlobal &&
-		hip_thread.capture_mode == hipStreamCaptureModeGlobal);
-}
-
-static bool blocks(const struct hip_session *session,
-		   const struct hip_device *device)
-{
-	const struct hip_capture *each;
-
-	LIST_FOREACH(each, &session->members, link)
-		if (each->blocks == device)
-			return true;
-	return false;
-}
-
-/*
- * Find the captures that @device's null stream would wait for or, with no
- * @device, those that bind this thread, and @fail them. Return: whether there
- * were any.
- */
-static bool find_conflicts(const struct hip_device *device, bool fail)
-{
-	struct hip_session *each;
-	bool any = false;
-
-	if (!hip_capture_count)
-		return false;
-	pthread_mutex_lock(&lock);
-	LIST_FOREACH(each, &sessions, link) {
-		if (!(device ? blocks(each, device) : binds_this_thread(each)))
-			continue;
-		if (fail)
-			invalidate(each);
-		any = true;
-	}
-	pthread_mutex_unlock(&lock);
-	return any;
-}
-
-static hipError_t fail_forbidden(const char *what)
-{
-	return hip_fail(hipErrorStreamCaptureUnsupported,
-			"%s is not allowed while a stream is capturing", what);
-}
-
-hipError_t hip_capture_forbid(const char *what)
-{
-	if (hip_thread.capture_mode == hipStreamCaptureModeRelaxed ||
-	    !find_conflicts(NULL, true))
-		return hipSuccess;
-	return fail_forbidden(what);
-}
-
-hipError_t hip_capture_forbid_any(const char *what)
-{
-	struct hip_session *each;
-
-	if (!hip_capture_count)
-		return hipSuccess;
-	pthread_mutex_lock(&lock);
-	LIST_FOREACH(each, &sessions, link)
-		invalidate(each);
-	return unlock(LIST_EMPTY(&sessions) ? hipSuccess
-					    : fail_forbidden(what));
-}
-
-static hipError_t check_null(const struct hip_device *device, bool fail)
-{
-	if (!find_conflicts(device, fail))
-		return hipSuccess;
-	return hip_fail(hipErrorStreamCaptureImplicit,
-			"the null stream would wait for a capturing stream");
-}
-
-hipError_t hip_capture_forbid_null(const struct hip_device *device)
-{
-	return check_null(device, true);
-}
-
-hipError_t hip_capture_check_null(const struct hip_device *device)
-{
-	return check_null(device, false);
 }
 
 void hip_captures_forget(void)
 {
-	LIST_INIT(&sessions);
+	LIST_INIT(&hip_sessions);
 	marks = NULL;
 	hip_capture_count = 0;
-	pthread_mutex_init(&lock, NULL);
+	pthread_mutex_init(&hip_capture_lock, NULL);
 	hip_graph_memory_forget();
 	hip_user_objects_forget();
 }

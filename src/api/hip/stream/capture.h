@@ -7,14 +7,14 @@
 #include <pthread.h>
 #include <sys/queue.h>
 
-/* A part of each stream. It changes under the lock of capture.c. */
+/* Each stream has one of these. It changes under hip_capture_lock. */
 struct hip_capture {
 	_Atomic hipStreamCaptureStatus status;
 	/* The device whose null stream waits for this stream, or NULL. */
 	const struct hip_device *blocks;
 	struct hip_session *session; /* the capture that it is in, or NULL */
-	struct hip_list
-		tips; /* the handles of the nodes that the next follows */
+	/* The handles of the nodes that the next captured node will follow. */
+	struct hip_list tips;
 	LIST_ENTRY(hip_capture) link;
 };
 
@@ -37,7 +37,7 @@ void hip_capture_abandon(struct hip_capture *capture);
 hipError_t hip_capture_add(struct hip_capture *capture,
 			   struct hip_action *action, struct hip_graph *child);
 
-/* Make the stream's next node follow @nodes, too or @instead. */
+/* Add @nodes to the stream's tips or, with @instead, replace the tips. */
 hipError_t hip_capture_follow(struct hip_capture *capture,
 			      const hipGraphNode_t *nodes, size_t count,
 			      bool instead);

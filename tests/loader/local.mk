@@ -1,7 +1,13 @@
-check_PROGRAMS += tests/loader/names tests/loader/releases
-TESTS += tests/loader/names tests/loader/programs.sh
+check_PROGRAMS += tests/loader/calls tests/loader/names tests/loader/releases
+TESTS += tests/loader/calls tests/loader/names tests/loader/programs.sh
 EXTRA_DIST += tests/loader/decoy.c tests/loader/programs.sh \
 	tests/loader/rocm6.expected tests/loader/version.c
+
+tests_loader_calls_SOURCES = tests/loader/calls.c
+tests_loader_calls_CPPFLAGS = $(hip_suite_cppflags) $(ELF_CFLAGS) \
+	-DCALLS_PAGE='"$(abs_srcdir)/docs/hip-calls.md"'
+tests_loader_calls_LDADD = $(tests_loader_names_LDADD) $(ELF_LIBS)
+tests_loader_calls_LDFLAGS = $(suite_ldflags)
 
 tests_loader_names_SOURCES = tests/loader/names.c
 tests_loader_names_CPPFLAGS = $(hip_suite_cppflags)

@@ -14,6 +14,7 @@ tests_hip_abi_SOURCES = \
 	tests/hip/device.c \
 	tests/hip/faults.c \
 	tests/hip/fill.c \
+	tests/hip/imports.c \
 	tests/hip/kernel.c \
 	tests/hip/main.c \
 	tests/hip/memory.c \

@@ -6,6 +6,7 @@ static Suite *make_suite(void)
 
 	add_device_tests(suite);
 	add_memory_tests(suite);
+	add_import_tests(suite);
 	add_stream_tests(suite);
 	add_copy_tests(suite);
 	add_copy_order_tests(suite);

@@ -82,6 +82,7 @@ void add_copy_order_tests(Suite *suite);
 void add_device_tests(Suite *suite);
 void add_fault_tests(Suite *suite);
 void add_fill_tests(Suite *suite);
+void add_import_tests(Suite *suite);
 void add_kernel_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_prefetch_tests(Suite *suite);

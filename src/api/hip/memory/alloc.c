@@ -31,6 +31,19 @@ hipError_t hip_hand_over(void *memory, uint64_t tag, void **pointer)
 	return error;
 }
 
+hipError_t hip_tag_import(const void *pointer)
+{
+	struct kfdrt_pointer_info info;
+	uint64_t tag;
+	int device;
+
+	hip_pointer_describe(pointer, &info);
+	if (hip_tag_find(info.base, &tag, &device))
+		return hipSuccess;
+	return hip_result(
+		kfdrt_pointer_set_tag(info.base, hip_tag(info.device, 0)));
+}
+
 static hipError_t allocate(allocator *native, uint32_t native_flags,
 			   void **pointer, size_t size, uint64_t tag_bits)
 {

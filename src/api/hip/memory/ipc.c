@@ -1,6 +1,6 @@
 /* Memory and events that processes share. */
+#include "hip/memory/alloc.h"
 #include "hip/memory/pointer.h"
-#include "hip/memory/tag.h"
 #include "hip/stream/event.h"
 
 _Static_assert(sizeof(hipIpcMemHandle_t) == sizeof(struct kfdrt_ipc_handle) &&
@@ -27,7 +27,6 @@ hipError_t hipIpcGetMemHandle(hipIpcMemHandle_t *handle, void *pointer)
 hipError_t hipIpcOpenMemHandle(void **pointer, hipIpcMemHandle_t handle,
 			       unsigned int flags)
 {
-	struct kfdrt_pointer_info info;
 	struct hip_device *device;
 	hipError_t error;
 
@@ -41,12 +40,7 @@ hipError_t hipIpcOpenMemHandle(void **pointer, hipIpcMemHandle_t handle,
 				       (struct kfdrt_ipc_handle *)&handle, 0,
 				       pointer),
 			hipErrorInvalidDevicePointer);
-	if (error)
-		return error;
-	/* With a tag, hipDeviceReset() closes it. */
-	hip_pointer_describe(*pointer, &info);
-	return hip_result(
-		kfdrt_pointer_set_tag(info.base, hip_tag(info.device, 0)));
+	return error ? error : hip_tag_import(*pointer);
 }
 
 hipError_t hipIpcCloseMemHandle(void *pointer)

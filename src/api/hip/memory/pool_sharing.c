@@ -4,9 +4,8 @@
  */
 #include "hip/common/error.h"
 #include "hip/common/thread.h"
-#include "hip/memory/pointer.h"
+#include "hip/memory/alloc.h"
 #include "hip/memory/pool.h"
-#include "hip/memory/tag.h"
 
 #include <assert.h>
 #include <fcntl.h>
@@ -160,7 +159,10 @@ hipError_t hipMemPoolExportPointer(hipMemPoolPtrExportData *data, void *pointer)
 		kfdrt_ipc_export(pointer, (struct kfdrt_ipc_handle *)data));
 }
 
-/* An open for one more device maps the memory there, and needs no free. */
+/*
+ * Map the memory on each peer that has access. Opening it for the peer does so,
+ * and the mapping outlasts the free that balances the open.
+ */
 static int open_for_peers(const struct hip_pool *pool,
 			  const struct kfdrt_ipc_handle *shared)
 {
@@ -183,7 +185,6 @@ hipError_t hipMemPoolImportPointer(void **pointer, hipMemPool_t handle,
 				   hipMemPoolPtrExportData *data)
 {
 	const struct kfdrt_ipc_handle *shared = (void *)data;
-	struct kfdrt_pointer_info info;
 	struct hip_pool *pool;
 	void *memory;
 	hipError_t error = pointer && data
@@ -195,11 +196,9 @@ hipError_t hipMemPoolImportPointer(void **pointer, hipMemPool_t handle,
 	if (kfdrt_ipc_open(pool->device->native, shared, KFDRT_IPC_OWN,
 			   &memory))
 		return hip_fail_as(hipErrorInvalidValue);
-	hip_pointer_describe(memory, &info);
 	error = hip_result(open_for_peers(pool, shared));
 	if (!error)
-		error = hip_result(kfdrt_pointer_set_tag(
-			info.base, hip_tag(pool->device->index, 0)));
+		error = hip_tag_import(memory);
 	if (error)
 		kfdrt_free(memory);
 	else

@@ -194,7 +194,7 @@ struct kfdrt_blit_write_args {
 	uint32_t adds; /* 1: add the value atomically instead of storing it */
 };
 
-/* With m = *address & mask, in the width of the word: */
+/* In these conditions, m is *address & mask, in the width of the word. */
 enum kfdrt_blit_condition {
 	KFDRT_BLIT_EQ, /* m == value */
 	KFDRT_BLIT_NE, /* m != value */

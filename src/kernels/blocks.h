@@ -1,4 +1,7 @@
-/* The table and dispatch of a block copy; see kernels/abi.h. It is pure. */
+/*
+ * The table and dispatch of a block copy; see kernels/abi.h. These functions do
+ * not touch the GPU.
+ */
 #ifndef KFDRT_KERNELS_BLOCKS_H
 #define KFDRT_KERNELS_BLOCKS_H
 

@@ -70,7 +70,9 @@ struct kfdrt_blit {
 	} args;
 };
 
-/** A pitched box. No extent is 0; pitches that an extent of 1 idles are free.
+/**
+ * A pitched box. No extent is 0. The pitch of a dimension whose extent is 1 may
+ * have any value.
  */
 struct kfdrt_blit_box {
 	uint64_t dst, dst_pitch, dst_slice; /* bytes between rows, slices */

@@ -1,6 +1,7 @@
 /*
- * The compiled shaders, embedded. The build made them and the tests check them,
- * so start-up reads their headers in place and spares the general loader.
+ * The compiled shaders are embedded here. The build made them and the tests
+ * check them, so start-up reads their headers in place, without the general
+ * parser.
  */
 #include <elf.h>
 #include <string.h>

@@ -57,7 +57,10 @@ kfdrt_layout_shape(const struct kfdrt_blit_box *box)
 			   (box->depth > 1 ? box->dst_slice : 0);
 	uint64_t grain = strides & -strides;
 
-	/* Rows start a multiple of the grain apart, so none is further in. */
+	/*
+	 * Rows start a multiple of the grain apart, so this bounds every row's
+	 * lead.
+	 */
 	uint64_t lead = (box->dst & (grain - 1)) + KFDRT_UNIT - grain;
 	uint64_t row_units = (lead + box->width + KFDRT_UNIT - 1) / KFDRT_UNIT;
 
@@ -77,7 +80,9 @@ kfdrt_layout_table(struct kfdrt_blit *blit, uint64_t address, uint64_t length,
 	return (struct kfdrt_blit_table_args){
 		.table = address,
 		.length = length,
-		/* It only guides a guess, which the shader checks. */
+		/*
+		 * The shader uses this only for a first guess, which it checks.
+		 */
 		.density = (uint64_t)(int64_t)(0x1p64 * count /
 					       (double)(int64_t)length),
 		.count = count,

@@ -54,7 +54,10 @@ static const struct {
 	{ ".sgpr_count", FIELD(sgprs) },
 };
 
-/* What a kernel's map holds that is dealt with once it has all been read. */
+/*
+ * The values in a kernel's map that can be handled only after the whole map has
+ * been read.
+ */
 struct deferred {
 	struct kfdrt_msgpack_text name, symbol, kind;
 	struct kfdrt_msgpack args;

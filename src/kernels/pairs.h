@@ -41,7 +41,7 @@ void kfdrt_pairs_begin(struct kfdrt_pairs *pairs, void *memory, size_t capacity,
 		       uint64_t dst, uint64_t src, uint64_t size,
 		       uint64_t spread);
 
-/* For kfdrt_pairs_add(). */
+/* This is the slow path of kfdrt_pairs_add(), for a copy that is not a pair. */
 void kfdrt_pairs_add_other(struct kfdrt_pairs *pairs, uint64_t dst,
 			   uint64_t src, uint64_t size);
 

@@ -75,7 +75,10 @@ bool kfdrt_resident_post(struct kfdrt_resident_ring *ring,
 	kfdrt_store_fence();
 	for (int i = 0; i < KFDRT_RESIDENT_FIELDS; i++)
 		kfdrt_mmio_write(&slot[i], number | fields[i]);
-	/* The request is out before the look at the departures. */
+	/*
+	 * The request must be visible to the GPU before the count of departures
+	 * is read.
+	 */
 	kfdrt_full_fence();
 	if (kfdrt_mmio_read(&ring->departures) != ring->launches)
 		return false;

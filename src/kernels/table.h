@@ -16,7 +16,6 @@
 #include "kernels/builtin.h"
 
 #define KFDRT_TABLE_MAX_RECORDS (1u << 24)
-#define KFDRT_TABLE_ALIGN 8
 
 struct kfdrt_table {
 	uint64_t *base;
@@ -27,7 +26,7 @@ struct kfdrt_table {
 	enum kfdrt_blit_kernel kernel;
 };
 
-/* For the inline functions below. */
+/* Only the inline functions below call this. */
 void kfdrt_table_index(uint64_t *base, uint32_t capacity, uint32_t count,
 		       uint64_t end);
 uint64_t kfdrt_table_write_box(uint64_t *record, uint64_t start,

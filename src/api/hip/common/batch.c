@@ -19,7 +19,10 @@ hipError_t hip_entries(size_t count, size_t entry_size, void **entries)
 		return hip_fail_memory();
 
 	if (workspace->entry_bytes < count * entry_size) {
-		/* Slack, so that batches that grow slowly seldom allocate. */
+		/*
+		 * Leave slack, so that batches that grow slowly seldom
+		 * allocate.
+		 */
 		size_t bytes = (count + count / 2) * entry_size;
 		void *larger = malloc(bytes);
 

@@ -4,10 +4,13 @@
 
 #include <kfdrt/hip.h>
 
-/* Room for a batch in its native form, until hip_entries_release(). */
+/*
+ * Get the thread's buffer for a batch in its native form. It is valid until
+ * hip_entries_release().
+ */
 hipError_t hip_entries(size_t count, size_t entry_size, void **entries);
 
-/* The thread keeps the room for its next batch, unless it is large. */
+/* The thread keeps the buffer for its next batch, unless it is large. */
 void hip_entries_release(void);
 
 /* Check @starts, the index of the first of @count entries in each run. */

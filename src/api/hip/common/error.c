@@ -96,7 +96,7 @@ static hipError_t translate(int number)
 
 hipError_t hip_from_errno(int result)
 {
-	/* An answer to a query, not a failure. */
+	/* A timeout answers a query, so it is not recorded as a failure. */
 	if (result == -ETIMEDOUT)
 		return hipErrorNotReady;
 

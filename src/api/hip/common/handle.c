@@ -142,7 +142,10 @@ void hip_handle_each(struct hip_table *table, int owner,
 	pthread_mutex_unlock(&table->lock);
 }
 
-/* Another thread may have held the lock, so trust nothing but the array. */
+/*
+ * Another thread may have been changing the table at the fork, so this does not
+ * follow the free list.
+ */
 static void forget(struct hip_table *table)
 {
 	for (uint32_t i = 0; i < table->used; i++)

@@ -9,7 +9,7 @@
 #define LEVEL_INFO 3
 
 static _Atomic int chosen_level;
-/* It is this file that has sent libkfdrt's log to standard error. */
+/* Whether this file, and not the program, has set libkfdrt's option "log". */
 static atomic_bool owns_log;
 
 /* The log has no parts to mask and no size, but a mask of 0 turns it off. */

@@ -54,7 +54,7 @@ extern _Thread_local struct hip_thread hip_thread
 
 struct hip_workspace *hip_workspace_create(void);
 
-/* NULL if memory is short. */
+/* Return the thread's workspace, or NULL if it cannot be allocated. */
 static inline struct hip_workspace *hip_workspace(void)
 {
 	struct hip_workspace *workspace = hip_thread.workspace;

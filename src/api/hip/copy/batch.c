@@ -16,7 +16,7 @@ struct batch {
 	const hipMemcpyAttributes *attributes;
 	const size_t *starts;
 	size_t runs;
-	/* The native flags that all entries have, and that any has. */
+	/* The native flags of all entries, ANDed and ORed together. */
 	uint32_t all_flags, any_flags;
 };
 
@@ -234,7 +234,10 @@ hipError_t hipMemcpyBatchAsync(void **dsts, void **srcs, size_t *sizes,
 			       size_t *starts, size_t attribute_count,
 			       size_t *failed, hipStream_t handle)
 {
-	/* With no attributes, HIP is done with a pageable source on return. */
+	/*
+	 * With no attributes, HIP has read a pageable source by the time that
+	 * it returns.
+	 */
 	const uint32_t plain = KFDRT_COPY_READ_PAGEABLE_IN_CALL;
 	struct batch batch = { dsts,	   srcs,   sizes,	    count,
 			       attributes, starts, attribute_count, plain,

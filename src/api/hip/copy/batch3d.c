@@ -5,7 +5,7 @@
 #include "hip/copy/owners.h"
 #include "hip/stream/record.h"
 
-/* Give NULL for a pointer operand. */
+/* Find the operand's array, or set NULL if the operand is a pointer. */
 static hipError_t find_array(const hipMemcpy3DOperand *operand,
 			     const struct hip_array **array)
 {
@@ -88,7 +88,10 @@ static inline bool find_pointer_side(const hipMemcpy3DOperand *operand,
 	       rows <= UINT32_MAX;
 }
 
-/* A short cut for the usual op. It declines all that convert() might refuse. */
+/*
+ * This is the fast path for an op between two pointers. It returns false for
+ * any op that convert() might refuse.
+ */
 static inline bool convert_pointers(const hipMemcpy3DBatchOp *op,
 				    struct kfdrt_box *native)
 {

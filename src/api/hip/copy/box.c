@@ -45,7 +45,10 @@ hipError_t hip_side_in_array(const struct hip_array *array, hipPos at,
 	return place(array->memory, pitch, array->size.height, at, side);
 }
 
-/* Else the corner could land in a neighbour, where the box might well fit. */
+/*
+ * Check that the corner is still in the base's memory. Otherwise it could land
+ * in a neighbouring allocation, where the box might fit.
+ */
 static hipError_t check_offset(const void *base, const void *corner)
 {
 	struct kfdrt_pointer_info info;
@@ -120,7 +123,9 @@ hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
 		error = find_side(from, box, &src);
 	if (error)
 		return error;
-	/* Field by field: clearing the whole would take longer than the rest.
+	/*
+	 * Set the fields one by one: clearing the whole struct would take
+	 * longer than the rest of the call.
 	 */
 	hip_box_between(&dst, &src, box, 0, &transfer.box);
 	transfer.pattern = transfer.pattern_size = 0;
@@ -133,7 +138,7 @@ hipError_t hip_box_copy(const struct hip_end *to, const struct hip_end *from,
 	return hip_transfer_submit(&transfer, handle);
 }
 
-/* Once it is inline, most of the general case folds away. */
+/* Inlining everything lets the compiler drop most of the general case. */
 __attribute__((flatten)) hipError_t hip_rows_copy(
 	void *dst, size_t dst_pitch, const void *src, size_t src_pitch,
 	size_t width, size_t height, hipMemcpyKind kind, hipStream_t handle)

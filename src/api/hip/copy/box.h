@@ -1,17 +1,23 @@
-/* HIP's ways to name one end of a pitched copy, reduced to one. */
+/*
+ * HIP has several ways to describe the source or destination of a pitched copy.
+ * These functions convert each to one form.
+ */
 #ifndef KFDRT_HIP_BOX_H
 #define KFDRT_HIP_BOX_H
 
 #include "hip/memory/array.h"
 #include "kfdrt.h"
 
-/* As in struct kfdrt_box. */
+/* One end of a box. The pitches mean what they do in struct kfdrt_box. */
 struct hip_side {
 	void *corner;
 	size_t row_pitch, slice_pitch;
 };
 
-/* In both, @at.x and @box.width count bytes, and no extent is 0. */
+/*
+ * In the next two functions, @at.x and @box.width count bytes, and no extent
+ * may be 0.
+ */
 hipError_t hip_side_in_array(const struct hip_array *array, hipPos at,
 			     hipExtent box, struct hip_side *side);
 
@@ -46,7 +52,10 @@ static inline struct hip_end hip_rows_at(const void *pointer, size_t pitch)
 					     .pitch = pitch } };
 }
 
-/* Elements as bytes. An overflow gives SIZE_MAX, which fits nowhere. */
+/*
+ * Convert a count of elements to bytes. An overflow gives SIZE_MAX, which every
+ * range check refuses.
+ */
 static inline size_t hip_box_bytes(size_t elements, size_t element)
 {
 	size_t bytes;
@@ -55,7 +64,10 @@ static inline size_t hip_box_bytes(size_t elements, size_t element)
 								 : bytes;
 }
 
-/* Field by field: copying a temporary would stall on its narrower stores. */
+/*
+ * This sets the fields one by one, because copying a temporary struct would
+ * stall on the narrower stores that built it.
+ */
 static inline void hip_box_between(const struct hip_side *dst,
 				   const struct hip_side *src, hipExtent box,
 				   uint32_t flags, struct kfdrt_box *native)

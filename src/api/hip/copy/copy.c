@@ -30,7 +30,7 @@ static __attribute__((noinline)) hipError_t submit(void *dst, const void *src,
 	return error ? error : hip_transfer_submit(&transfer, handle);
 }
 
-/* The usual copy needs no transfer, and goes straight to libkfdrt. */
+/* The common case skips struct hip_transfer and calls libkfdrt directly. */
 hipError_t hipMemcpyAsync(void *dst, const void *src, size_t size,
 			  hipMemcpyKind kind, hipStream_t handle)
 {

@@ -44,7 +44,7 @@ static inline uint32_t hip_batch_flags(void)
 	return kfdrt_returns_early() ? KFDRT_COPY_PAGEABLE_SYNC : 0;
 }
 
-/* Return: whether @order is one of the three that there are. */
+/* Return: whether @order is a valid access order. */
 static inline bool hip_copy_order(hipMemcpySrcAccessOrder order,
 				  uint32_t *flags)
 {

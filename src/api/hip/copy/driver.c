@@ -8,7 +8,10 @@
 static_assert(sizeof(hip_Memcpy2D) == 128 && sizeof(HIP_MEMCPY3D) == 184,
 	      "HIP's layouts");
 
-/* An end as the program gave it. Its type says which address counts. */
+/*
+ * The source or destination as the program gave it. Its type says which of the
+ * addresses is used.
+ */
 struct given_end {
 	hipMemoryType type;
 	const void *host, *device;

@@ -3,7 +3,10 @@
 #include "hip/copy/transfer.h"
 #include "hip/memory/pointer.h"
 
-/* HIP refuses pageable memory. Where a kernel could fill it, so can we. */
+/*
+ * HIP refuses to fill pageable memory. kfdrt accepts it if the GPU can access
+ * it, as it can with XNACK.
+ */
 static hipError_t check_memory(const void *dst)
 {
 	struct kfdrt_pointer_info info;
@@ -44,8 +47,10 @@ static __attribute__((noinline)) hipError_t submit_row(void *dst,
 	return submit(&box, value, value_size, handle);
 }
 
-/* The usual fill needs no transfer, and goes straight to libkfdrt. One that is
- * refused there takes the long way, which knows HIP's rules for it. */
+/*
+ * The common case skips struct hip_transfer and calls libkfdrt directly. If
+ * libkfdrt refuses, the general path applies HIP's rules.
+ */
 static inline hipError_t fill(void *dst, uint32_t value, size_t value_size,
 			      size_t count, hipStream_t handle)
 {

@@ -48,8 +48,11 @@ hipError_t hip_owners_precede(const struct hip_stream *stream, uint64_t *owners)
 			*owners ^= left & -left;
 			continue;
 		}
-		/* Like any call on the null stream, its wait for itself puts it
-		 * behind its device's blocking streams. */
+		/*
+		 * Any call on the null stream first orders it after its
+		 * device's blocking streams. Making it wait for itself does
+		 * just that.
+		 */
 		int result =
 			kfdrt_stream_wait_stream(null->native, null->native);
 

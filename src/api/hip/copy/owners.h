@@ -8,7 +8,10 @@
 
 #include "hip/stream/stream.h"
 
-/* The bit of the device that memory was allocated on, or 0. */
+/*
+ * Return a mask with the bit of the device that the memory was allocated on, or
+ * 0.
+ */
 static inline uint64_t hip_owner_of(const struct kfdrt_pointer_info *info)
 {
 	return info->kind == KFDRT_MEMORY_PAGEABLE || info->device < 0
@@ -23,7 +26,10 @@ hip_device_owner_of(const struct kfdrt_pointer_info *info)
 	return info->kind == KFDRT_MEMORY_DEVICE ? hip_owner_of(info) : 0;
 }
 
-/* The bit of the one device whose memory a copy names; 0 for none or two. */
+/*
+ * Return the bit of the one device whose memory a copy uses, or 0 if it uses
+ * that of no device or of two.
+ */
 uint64_t hip_copy_owner(const void *dst, const void *src);
 
 /*

@@ -8,8 +8,8 @@
 #include "hip/stream/stream.h"
 
 /*
- * A blocking call is its Async form with one of these for the stream: the null
- * stream, or the per-thread one. No real handle is this small.
+ * A blocking call is implemented as its Async form, with one of these handles
+ * for the null stream or the per-thread stream. No real handle is this small.
  */
 #define HIP_BLOCKING_NULL ((hipStream_t)0xffffe)
 #define HIP_BLOCKING_PER_THREAD ((hipStream_t)0xfffff)
@@ -31,8 +31,10 @@ enum hip_early_return {
 };
 
 struct hip_transfer {
-	/* It has no width if there is nothing to do, and no pitches if the call
-	 * is a linear one. */
+	/*
+	 * The width is 0 if there is nothing to do, and the pitches are 0 in a
+	 * linear call.
+	 */
 	struct kfdrt_box box;
 	uint32_t flags; /* of the native call */
 	uint32_t pattern, pattern_size; /* of a fill; the size is 0 in a copy */
@@ -43,11 +45,11 @@ struct hip_transfer {
 hipError_t hip_transfer_submit(const struct hip_transfer *transfer,
 			       hipStream_t handle);
 
-/* Run it as a blocking call does, but on any stream. */
+/* Run a transfer as a blocking call does, but on any stream. */
 hipError_t hip_transfer_block(const struct hip_transfer *transfer,
 			      hipStream_t handle);
 
-/* hipMemcpyFromArray(), on a stream of choice. */
+/* Do what hipMemcpyFromArray() does, on the stream @handle. */
 hipError_t hip_copy_from_array(void *dst, hipArray_const_t src, size_t x,
 			       size_t y, size_t size, hipMemcpyKind kind,
 			       hipStream_t handle);

@@ -94,7 +94,9 @@ static hipError_t save(struct hip_action *action, const struct kfdrt_work *work)
 	if (!action->work)
 		return hip_fail_memory();
 	memcpy(action->work, work, bytes);
-	/* Every kind has its list in the same place. */
+	/*
+	 * Every kind of work keeps the pointer to its list at the same offset.
+	 */
 	if (list_bytes)
 		action->work->copies.list =
 			memcpy(action->work + action->steps, work->copies.list,

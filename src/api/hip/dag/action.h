@@ -19,14 +19,20 @@ struct hip_action {
 	_Atomic size_t references;
 	hipGraphNodeType type;
 
-	/* The work, as the nodes of a native graph that is never replayed. */
+	/*
+	 * The planned work is kept as the @steps nodes of a native graph. That
+	 * graph is never replayed; executable graphs share its nodes.
+	 */
 	kfdrt_graph *recorded;
 	size_t steps;
-	/* A copy of work that names memory, in one allocation with its list. */
+	/*
+	 * Work that uses memory is also copied here, in one allocation with its
+	 * list, so that it can be planned again.
+	 */
 	struct kfdrt_work *work;
 	size_t known_operands;
 
-	/* What the calls that get a node's parameters give. */
+	/* The parameters that the GetParams calls return. */
 	union {
 		struct {
 			hipKernelNodeParams params; /* with no arguments */
@@ -48,7 +54,7 @@ struct hip_action {
 	struct hip_graph_memory *memory;
 };
 
-/* Make one that does nothing, with one reference. */
+/* Create an empty action, which has one reference. */
 hipError_t hip_action_create(struct hip_action **action);
 
 /* Drop a reference. NULL is ignored. */
@@ -75,7 +81,7 @@ hipError_t hip_action_renew(struct hip_action *action, size_t step);
 /* Whether a copy's node is a batch or a prefetch, and so has no parameters. */
 bool hip_action_is_batch(const struct hip_action *action);
 
-/* Its one copy, between plain pointers. */
+/* Describe an action's single copy as one between plain pointers. */
 hipMemcpy3DParms hip_action_plain_copy(const struct hip_action *action);
 
 /* Return: a copy to free(), or NULL. */

@@ -12,7 +12,10 @@
 /* Graphs are walked by recursion, so their nesting has a bound. */
 #define HIP_MAX_NESTING 1024
 
-/* What a kernel's node was told. Only being cooperative has an effect. */
+/*
+ * The attributes that were set on a kernel node. Only the cooperative one has
+ * an effect.
+ */
 struct hip_kernel_attributes {
 	hipAccessPolicyWindow window;
 	int cooperative, priority;
@@ -27,7 +30,10 @@ struct hip_node {
 	struct hip_list before, after; /* of nodes */
 	bool disabled;
 	uint64_t stamp; /* for finding it twice in a list */
-	/* The capture that made it, and must join it to its first stream. */
+	/*
+	 * The id of the capture that added the node, which must join it to its
+	 * first stream before it ends.
+	 */
 	unsigned long long capture;
 	struct hip_kernel_attributes attributes;
 	struct hip_arguments *lent; /* to the program, which may change them */
@@ -71,7 +77,10 @@ struct hip_node *hip_node_if_live(hipGraphNode_t handle);
 hipError_t hip_graph_create(struct hip_device *device,
 			    struct hip_graph **graph);
 
-/* Copy @graph to lie @depth graphs deep, with or without @handles. */
+/*
+ * Clone @graph for use at nesting level @depth. The clone and its nodes get
+ * handles only if @handles is set.
+ */
 hipError_t hip_graph_clone(const struct hip_graph *graph, unsigned int depth,
 			   bool handles, struct hip_graph **clone);
 

@@ -1,4 +1,4 @@
-/* A growing array of pointers or handles. All zeroes is an empty one. */
+/* A growable array of pointers or handles. A zeroed struct is an empty list. */
 #ifndef KFDRT_HIP_LIST_H
 #define KFDRT_HIP_LIST_H
 

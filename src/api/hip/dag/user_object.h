@@ -1,4 +1,7 @@
-/* User objects: a program's destructor, and the references that put it off. */
+/*
+ * A user object is a program's destructor, which runs when the last reference
+ * to it is dropped.
+ */
 #ifndef KFDRT_HIP_USER_OBJECT_H
 #define KFDRT_HIP_USER_OBJECT_H
 
@@ -28,7 +31,7 @@ hipError_t hip_holdings_copy(struct hip_holdings *to,
 hipError_t hip_holdings_move(struct hip_holdings *to,
 			     struct hip_holdings *from);
 
-/* Drop them all. It may run destructors, so hold no lock. */
+/* Drop all of the references. This may run destructors, so hold no lock. */
 void hip_holdings_free(struct hip_holdings *holdings);
 
 void hip_user_objects_forget(void);

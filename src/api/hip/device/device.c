@@ -111,7 +111,7 @@ bool hip_device_is_active(int index)
 	return chosen[index] || hip_device_if_open(index);
 }
 
-/* A fault of any device is the last error for good. */
+/* Once any device has faulted, that fault stays the last error. */
 hipError_t hipPeekAtLastError(void)
 {
 	hipError_t fault = hip_devices_fault();
@@ -204,7 +204,10 @@ hipError_t hipSetDevice(int index)
 	return hip_devices_fault();
 }
 
-/* The first of them becomes this thread's device, unless it has set one. */
+/*
+ * The first device in the list becomes this thread's, unless the thread has
+ * called hipSetDevice().
+ */
 hipError_t hipSetValidDevices(int *indices, int count)
 {
 	int devices;
@@ -330,7 +333,10 @@ hipError_t hipDeviceEnablePeerAccess(int peer, unsigned int flags)
 	return hipSuccess;
 }
 
-/* The mappings stay, so a kernel that still touches the peer is not caught. */
+/*
+ * The peer's memory stays mapped, so a kernel that still accesses it does not
+ * fault.
+ */
 hipError_t hipDeviceDisablePeerAccess(int peer)
 {
 	struct hip_device *device;

@@ -1,4 +1,7 @@
-/* What joins two devices. None of these calls opens one. */
+/*
+ * The calls that describe the link between two devices. None of them opens a
+ * device.
+ */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
 
@@ -6,7 +9,7 @@
 #define LINK_PCIE 2
 #define LINK_XGMI 4
 
-/* What AMD's HIP takes one hop to weigh. */
+/* The link weight that AMD's HIP counts as one hop. */
 #define PCIE_HOP 20
 #define XGMI_HOP 13
 

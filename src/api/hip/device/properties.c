@@ -1,4 +1,6 @@
-/* A device's facts in HIP's terms. None of these calls opens the device. */
+/*
+ * A device's properties and attributes. None of these calls opens the device.
+ */
 #include "hip/common/error.h"
 #include "hip/device/device.h"
 
@@ -10,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The same on every gfx942. */
+/* These are the same on every gfx942. */
 #define WAVE 64
 #define MAX_BLOCK 1024
 #define REGISTERS_PER_UNIT (4 * 512 * WAVE)
@@ -107,14 +109,17 @@ static void fill_memory(hipDeviceProp_t *p,
 	p->asyncEngineCount = ASYNC_ENGINES;
 	p->deviceOverlap = 1;
 	p->integrated = p->directManagedMemAccessFromHost = integrated;
-	/* That is HIP's meaning of this field. Its attribute is always 1. */
+	/*
+	 * HIP sets this field only for an integrated GPU, although the
+	 * attribute of the same name is always 1.
+	 */
 	p->unifiedAddressing = integrated;
 	p->isLargeBar = has(info, KFDRT_DEVICE_LARGE_BAR);
 	p->hostNativeAtomicSupported = has(info, KFDRT_DEVICE_HOST_ATOMICS);
 	p->managedMemory = has(info, KFDRT_DEVICE_MANAGED);
 	p->concurrentManagedAccess = p->managedMemory;
 	p->pageableMemoryAccess = has(info, KFDRT_DEVICE_XNACK);
-	/* Unlike in HIP, that holds on a discrete GPU too. */
+	/* Unlike in HIP, this is true on a discrete GPU too. */
 	p->canUseHostPointerForRegisteredMem = 1;
 	p->canMapHostMemory = p->hostRegisterSupported = 1;
 	p->memoryPoolsSupported = p->ipcEventSupported = 1;

@@ -35,7 +35,10 @@ hipError_t hipStreamBeginCapture(hipStream_t handle, hipStreamCaptureMode mode)
 	return error;
 }
 
-/* The calls that are captured will look the memory up. */
+/*
+ * Map the graph's allocations, because the calls that are captured next will
+ * look their addresses up.
+ */
 static hipError_t touch_allocations(const struct hip_graph *graph)
 {
 	hipError_t error = hipSuccess;

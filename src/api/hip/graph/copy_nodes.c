@@ -20,7 +20,10 @@ static hipError_t describe_3d(const struct hip_description *to,
 
 	if (!error)
 		error = hipMemcpy3DAsync(copy, to->handle);
-	/* HIP has one error for whatever is wrong with such a change. */
+	/*
+	 * HIP returns the same error for any bad change to an executable
+	 * graph's node.
+	 */
 	if (error && to->instantiated && error != hipErrorOutOfMemory)
 		error = hip_invalid("%s", kfdrt_hip_last_error());
 	to->action->copy = *copy;
@@ -87,7 +90,7 @@ struct linear {
 	hipMemcpyKind kind;
 };
 
-/* HIP asks more of a change to such a copy than of a new one. */
+/* HIP checks a change to a variable's copy more strictly than a new node. */
 static hipError_t check_variable_change(const struct hip_description *to,
 					const struct linear *copy)
 {

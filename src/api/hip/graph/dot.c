@@ -31,7 +31,7 @@ static const struct {
 	[hipGraphNodeTypeBatchMemOp] = { "BATCH_MEM_OP", 0 },
 };
 
-/* No two handles, of any kind, have the same. */
+/* This id is unique among handles of all kinds. */
 static size_t id_of(const void *handle)
 {
 	return (uintptr_t)handle >> HIP_HANDLE_INDEX_BITS;

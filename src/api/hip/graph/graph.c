@@ -121,7 +121,10 @@ static hipError_t change_edge(const struct hip_graph *graph,
 	return hipSuccess;
 }
 
-/* A failure undoes the changes before it, for which there is still room. */
+/*
+ * After a failure, this undoes the earlier changes. That cannot fail, as the
+ * lists still have room for them.
+ */
 static hipError_t change_edges(hipGraph_t handle, const hipGraphNode_t *from,
 			       const hipGraphNode_t *to, size_t count, bool add)
 {

@@ -49,7 +49,10 @@ static hipError_t add(const struct hip_place *place, hipGraphNodeType type,
 	return error;
 }
 
-/* On success *@exec is locked, or NULL if the node is a graph's. */
+/*
+ * On success, *@exec is the locked executable graph, or NULL if the node
+ * belongs to a plain graph.
+ */
 static hipError_t find(const struct hip_place *place, hipGraphNodeType type,
 		       struct hip_exec **exec, struct hip_node **node)
 {

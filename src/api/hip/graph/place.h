@@ -30,7 +30,10 @@ struct hip_place {
 #define HIP_EXEC_NODE(in, handle) \
 	(&(struct hip_place){ HIP_PLACE_EXEC, .node = (handle), .exec = (in) })
 
-/* What a describer has to go by. */
+/*
+ * The context in which a hip_describer turns a node's parameters into an
+ * action.
+ */
 struct hip_description {
 	struct hip_action *action; /* to be filled in */
 	hipStream_t handle; /* a stand-in, of the current device */

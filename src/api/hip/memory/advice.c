@@ -7,7 +7,7 @@
 #include <assert.h>
 #include <stdbool.h>
 
-/* Locations pass unchanged. */
+/* HIP and libkfdrt number locations alike, so they need no conversion. */
 /* NOLINTBEGIN(misc-redundant-expression) */
 static_assert(KFDRT_HOST == hipCpuDeviceId, "the host");
 static_assert(KFDRT_NOWHERE == hipInvalidDeviceId, "nowhere");
@@ -159,7 +159,10 @@ hipError_t hipMemRangeGetAttributes(void **values, size_t *value_sizes,
 			return hip_invalid(
 				"%p is device or pinned memory, which has only a coherency mode",
 				pointer);
-		/* HIP counts a prefetch from when it is asked for. */
+		/*
+		 * HIP reports a prefetch's target as soon as the prefetch is
+		 * queued.
+		 */
 		if (attributes[i] == hipMemRangeAttributeLastPrefetchLocation &&
 		    kfdrt_prefetch_target(pointer, size, &info.last_prefetch))
 			return hip_fail_as(hipErrorInvalidValue);
@@ -177,8 +180,10 @@ hipError_t hipMemRangeGetAttribute(void *value, size_t value_size,
 					pointer, size);
 }
 
-/* The CPU and every stream can touch managed memory at all times, so as in HIP
- * there is only the call to check. */
+/*
+ * The CPU and every stream can access managed memory at all times, so as in HIP
+ * this only checks its arguments.
+ */
 hipError_t hipStreamAttachMemAsync(hipStream_t handle, void *pointer,
 				   size_t size, unsigned int flags)
 {

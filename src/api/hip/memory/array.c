@@ -1,4 +1,7 @@
-/* Arrays. gfx942 has no texture hardware, so they serve copies alone. */
+/*
+ * Arrays. gfx942 has no texture hardware, so they can only be copied to and
+ * from.
+ */
 #include "hip/memory/array.h"
 
 #include "hip/common/error.h"

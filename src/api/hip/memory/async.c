@@ -47,7 +47,10 @@ static hipError_t allocate(struct hip_stream *stream,
 	int result =
 		kfdrt_alloc_async(stream->native, pool->native, size, &memory);
 
-	/* That call has trimmed the pools, but has waited for no free. */
+	/*
+	 * kfdrt_alloc_async() has trimmed the pools, but has not waited for
+	 * pending frees.
+	 */
 	if (result == -ENOMEM && freeing_devices &&
 	    hip_async_make_room(&result))
 		result = kfdrt_alloc_async(stream->native, pool->native, size,
@@ -58,7 +61,10 @@ static hipError_t allocate(struct hip_stream *stream,
 				     pointer);
 }
 
-/* Another stream's capture may rule the call out, but its own records it. */
+/*
+ * A capture on this stream records the call. A capture on another stream may
+ * forbid it.
+ */
 static inline hipError_t find_stream(hipStream_t handle,
 				     struct hip_stream **stream)
 {
@@ -100,8 +106,11 @@ hipError_t hipMallocFromPoolAsync(void **pointer, size_t size,
 	return error ? error : allocate(stream, pool, size, pointer);
 }
 
-/* Memory that is imported more than once is refused in stream order, as another
- * stream's free could then unmap it early. So that alone waits. */
+/*
+ * kfdrt_free_async() refuses memory that is imported more than once, as another
+ * stream's free could then unmap it early. Only in that case does this wait for
+ * the stream.
+ */
 static int free_in_order(const struct hip_stream *stream, void *pointer)
 {
 	int result = kfdrt_free_async(stream->native, pointer);

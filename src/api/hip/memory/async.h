@@ -5,9 +5,9 @@
 #include <stdbool.h>
 
 /*
- * When memory is short, get back what pools can spare. First wait for the frees
- * that HIP would have waited for in hipFreeAsync(): those of other memory.
- * Return: whether to try again. If a wait fails, *@result is its error.
+ * When memory is short, wait for the pending hipFreeAsync() calls on memory
+ * that is not from a pool, which HIP would have done at once, and then trim the
+ * pools. Return: whether to try again. If a wait fails, *@result is its error.
  */
 bool hip_async_make_room(int *result);
 

@@ -18,8 +18,9 @@ static_assert(hipMemPoolAttrReleaseThreshold ==
 static struct hip_table pools = HIP_TABLE("memory pool", 16);
 
 /*
- * By device, for pinned and for managed allocation. A handle goes stale at a
- * destroy, a reset or a fork, and then counts as none.
+ * A device's default and current pools, kept separately for pinned and managed
+ * memory. A handle that a destroy, a reset or a fork has made stale counts as
+ * no pool.
  */
 static struct choice {
 	_Atomic(hipMemPool_t) by_default, chosen;
@@ -115,7 +116,10 @@ hipError_t hip_pool_current(struct hip_device *device, struct hip_pool **pool)
 	return error ? error : hip_pool_find(handle, pool);
 }
 
-/* Most of these calls take a device that does not exist for a bad value. */
+/*
+ * Most of these calls report a device that does not exist as
+ * hipErrorInvalidValue.
+ */
 static hipError_t check_location(const hipMemLocation *location)
 {
 	if (!location || location->type != hipMemLocationTypeDevice)

@@ -13,7 +13,7 @@ struct hip_pool {
 	_Atomic uint8_t access[KFDRT_MAX_DEVICES]; /* hipMemAccessFlags */
 };
 
-/* hipErrorInvalidValue unless @handle is a live pool. */
+/* Fail with hipErrorInvalidValue unless @handle is a live pool. */
 hipError_t hip_pool_find(hipMemPool_t handle, struct hip_pool **pool);
 
 /* The pool that hipMallocAsync() takes @device's memory from. */

@@ -58,7 +58,7 @@ static hipError_t check_support(const struct request *request,
 			"the kernel driver offers no managed memory (HMM)");
 }
 
-/* Give @moves false for memory that a discard accepts and leaves alone. */
+/* Set *@moves to false for memory that a discard accepts but leaves alone. */
 static hipError_t check_entry(const struct request *request, size_t i,
 			      bool xnack, bool *moves)
 {
@@ -105,7 +105,10 @@ static hipError_t convert(const struct request *request, bool xnack,
 	return hipSuccess;
 }
 
-/* Another stream's capture may rule the call out, but its own records it. */
+/*
+ * A capture on this stream records the call. A capture on another stream may
+ * forbid it.
+ */
 static hipError_t find_stream(hipStream_t handle, struct hip_stream **stream)
 {
 	hipError_t error = hip_stream_or_capture(handle, stream);

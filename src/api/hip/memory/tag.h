@@ -1,7 +1,8 @@
 /*
- * What libkfdrt cannot tell of the memory that a program has got through HIP.
- * It is kept in the tag of each allocation and registration. Arrays, variables
- * and memory from the native API have no such tag, so hipFree() refuses them.
+ * The tag of each allocation and registration records what HIP knows of it and
+ * libkfdrt does not. Arrays, variables and memory from the native API have no
+ * such tag, so hipFree() refuses them. A tag is not an identifier: allocations
+ * of one device with the same flags have the same tag.
  */
 #ifndef KFDRT_HIP_TAG_H
 #define KFDRT_HIP_TAG_H

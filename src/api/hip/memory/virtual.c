@@ -349,7 +349,10 @@ hipError_t hipMemGetHandleForAddressRange(void *descriptor,
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
 	close(fd);
 	pthread_setcancelstate(state, NULL);
-	/* The caller cannot learn the offset, and would touch other bytes. */
+	/*
+	 * The caller cannot learn the range's offset in the dma-buf, and so
+	 * would access the wrong bytes.
+	 */
 	return hip_fail(
 		hipErrorNotSupported,
 		"%p is %zu bytes into its dma-buf; name the start of an allocation of more than 512 KiB, or of a mapping",

@@ -28,7 +28,10 @@ hipError_t hip_function_of_stub(const void *stub,
 					function);
 }
 
-/* The scratch is asked for anew, as it follows the limit on the stack. */
+/*
+ * The scratch size is read each time, because it depends on the current stack
+ * limit.
+ */
 static hipFuncAttributes describe(const struct hip_function *function)
 {
 	struct kfdrt_kernel_info info = function->info;
@@ -84,7 +87,10 @@ hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute,
 
 	if ((unsigned int)attribute >= sizeof(values) / sizeof(*values))
 		return hip_invalid("a function has no attribute %d", attribute);
-	/* Only this call gives the most that a launch can have, set or not. */
+	/*
+	 * This call alone returns the most that a launch can have, whatever the
+	 * program has set.
+	 */
 	*value = attribute == HIP_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
 			 ? function->shared_room
 			 : values[attribute];
@@ -117,8 +123,10 @@ hipError_t hipFuncSetAttribute(const void *stub, hipFuncAttribute attribute,
 	return hipSuccess;
 }
 
-/* gfx942's LDS and its L1 cache are apart, and its banks are fixed, so these
- * two hints are only checked. */
+/*
+ * gfx942's LDS is separate from its L1 cache and has fixed banks, so these two
+ * hints are checked and then ignored.
+ */
 hipError_t hipFuncSetCacheConfig(const void *stub, hipFuncCache_t config)
 {
 	static const uint8_t carveouts[] = { [hipFuncCachePreferShared] = 100,

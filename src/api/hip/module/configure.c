@@ -57,7 +57,10 @@ static __attribute__((cold, noinline)) hipError_t refuse_pop(void)
 			"a kernel was called without <<<...>>>");
 }
 
-/* The stub launches whatever this returns, so a failure gives an empty grid. */
+/*
+ * The compiler's stub ignores the result and launches, so a failure sets an
+ * empty grid, which the launch refuses.
+ */
 hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block,
 				     size_t *shared_bytes, hipStream_t *handle)
 {

@@ -23,7 +23,7 @@ struct hip_binary *
 __hipRegisterFatBinary(const struct hip_fat_wrapper *wrapper);
 void __hipUnregisterFatBinary(struct hip_binary *binary);
 
-/* The compiler passes further arguments, which say nothing on this GPU. */
+/* The compiler passes further arguments, which mean nothing on this GPU. */
 void __hipRegisterFunction(struct hip_binary *binary, const void *stub,
 			   const char *host_name, const char *name);
 void __hipRegisterVar(struct hip_binary *binary, const void *shadow,
@@ -35,7 +35,10 @@ void __hipRegisterManagedVar(struct hip_binary *binary, void **slot,
 			     const void *initial, const char *name, size_t size,
 			     unsigned int alignment);
 
-/* Without texture hardware these give a shadow that no call accepts. */
+/*
+ * gfx942 has no texture hardware, so these register nothing, and no call
+ * accepts the host variable.
+ */
 void __hipRegisterSurface(void);
 void __hipRegisterTexture(void);
 

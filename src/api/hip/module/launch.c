@@ -76,7 +76,9 @@ static hipError_t read_extra(void **extra, struct kfdrt_launch *launch)
 	return hipSuccess;
 }
 
-/* HIP has errors of their own for two mistakes. Otherwise @error stands. */
+/*
+ * Return HIP's specific error for either of two mistakes, and otherwise @error.
+ */
 static hipError_t name_mistake(hipError_t error,
 			       const struct hip_stream *stream,
 			       const struct kfdrt_grid *grid)
@@ -187,8 +189,10 @@ static INLINE bool is_plain(const struct hip_launch *call)
 	       call->grid.y && call->grid.z && call->block.y && call->block.z;
 }
 
-/* The usual launch goes straight to libkfdrt. One that is refused there takes
- * the long way, which knows HIP's error for it. */
+/*
+ * The common case calls libkfdrt directly. If libkfdrt refuses, the general
+ * path finds HIP's error for the launch.
+ */
 static INLINE hipError_t submit(struct hip_launch call)
 {
 	struct hip_stream *stream = hip_stream_if_plain(call.handle);
@@ -208,7 +212,7 @@ static INLINE hipError_t submit(struct hip_launch call)
 			return hip_result(result);
 	}
 
-	/* Only the long way needs the call in memory. */
+	/* Copy it here, so that the fast path can keep @call in registers. */
 	struct hip_launch copy = call;
 
 	return launch(&copy);

@@ -16,7 +16,10 @@ struct hip_launch {
 	hipStream_t handle;
 	uint32_t flags; /* KFDRT_LAUNCH_* */
 	hipEvent_t start, stop; /* or null */
-	/* HIP's calls differ in these errors. 0 leaves a stream's as it is. */
+	/*
+	 * The errors for a bad grid or block, and for a bad stream, differ
+	 * among HIP's calls. A @bad_stream of 0 keeps the usual error.
+	 */
 	hipError_t bad_shape, bad_stream;
 };
 
@@ -31,7 +34,10 @@ hipError_t hip_launch_result(int result, const struct hip_stream *stream,
 
 hipError_t hip_launch(const struct hip_launch *call);
 
-/* As a graph's kernel node launches. @function is of either kind. */
+/*
+ * Launch as a graph's kernel node does. @function is a host stub or a
+ * hipFunction_t.
+ */
 hipError_t hip_launch_any(const void *function, dim3 grid, dim3 block,
 			  size_t shared_bytes, void **arguments, void **extra,
 			  uint32_t flags, hipStream_t handle);

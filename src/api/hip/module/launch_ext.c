@@ -5,7 +5,10 @@ _Static_assert(sizeof(hipLaunchAttribute) == 72, "HIP's layout");
 _Static_assert(sizeof(hipLaunchConfig_t) == 56, "HIP's layout");
 _Static_assert(sizeof(HIP_LAUNCH_CONFIG) == 56, "HIP's layout");
 
-/* The one flag allows any order, and the stream's is one. */
+/*
+ * The only flag lets the kernel run out of order. Running it in order is also
+ * correct, so the flag is ignored.
+ */
 hipError_t hipExtLaunchKernel(const void *stub, dim3 grid, dim3 block,
 			      void **arguments, size_t shared_bytes,
 			      hipStream_t handle, hipEvent_t start,

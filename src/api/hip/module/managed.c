@@ -60,7 +60,10 @@ static hipError_t copy_now(const struct hip_device *device, void *dst,
 	return error;
 }
 
-/* A variable is pageable if heap memory stands in, and after a fork. */
+/*
+ * A variable is in pageable memory if it was allocated from the heap, or after
+ * a fork.
+ */
 static int register_if_pageable(void *memory, size_t size)
 {
 	struct kfdrt_pointer_info info;

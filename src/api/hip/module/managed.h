@@ -7,7 +7,7 @@
 
 #include "hip/device/device.h"
 
-/* A variable of a module that the program loaded by hand. */
+/* A variable of a module that the program loaded with a hipModule call. */
 struct hip_managed {
 	struct hip_managed *next;
 	void *memory;
@@ -15,7 +15,10 @@ struct hip_managed {
 	char name[];
 };
 
-/* Memory for a registered variable, which is never freed; or NULL. */
+/*
+ * Allocate memory for a registered variable. It is never freed. Return: NULL on
+ * failure.
+ */
 void *hip_managed_allocate(size_t size, size_t alignment);
 
 /* Point @module's kernels at @memory, unless it has no variable @name. */

@@ -90,7 +90,10 @@ struct hip_binary *__hipRegisterFatBinary(const struct hip_fat_wrapper *wrapper)
 	return binary;
 }
 
-/* Several units register an inline kernel under one stub. The first serves. */
+/*
+ * Several translation units may register an inline kernel under one stub. The
+ * first registration is used.
+ */
 static void add_symbol(struct hip_binary *binary, struct symbol model)
 {
 	struct symbol *symbol = binary ? malloc(sizeof(*symbol)) : NULL;
@@ -345,7 +348,10 @@ static hipError_t resolve(const struct hip_device *device, const void *key,
 static hipError_t find_kernel(const struct hip_device *device, const void *stub,
 			      struct hip_cached_kernel *cached)
 {
-	/* Read first, so that a reset during the search voids its result. */
+	/*
+	 * Read the generation first, so that a reset during the search
+	 * invalidates the cached result.
+	 */
 	uint64_t current = hip_registry_generation;
 	struct symbol symbol;
 	kfdrt_module *module;

@@ -9,7 +9,10 @@
 #include "hip/common/thread.h"
 #include "hip/device/device.h"
 
-/* Grows when a kernel may have gone, which voids every thread's cache. */
+/*
+ * This grows whenever a kernel may have been unloaded, which invalidates every
+ * thread's cache.
+ */
 extern _Atomic uint64_t hip_registry_generation
 	__attribute__((visibility("hidden")));
 
@@ -39,7 +42,10 @@ static inline bool hip_registry_cached(const struct hip_device *device,
 	       cached->generation == hip_registry_generation;
 }
 
-/* Look there first. As in HIP, a hipFunction_t may stand for a @stub. */
+/*
+ * Find @stub's kernel, in the thread's cache if possible. As in HIP, @stub may
+ * also be a hipFunction_t.
+ */
 hipError_t hip_registry_kernel(struct hip_device *device, const void *stub,
 			       const kfdrt_kernel **kernel);
 

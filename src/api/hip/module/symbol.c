@@ -1,4 +1,7 @@
-/* Device variables, named by their shadows on the host. */
+/*
+ * Device variables. A program names each by its shadow, the host variable that
+ * the compiler emits for it.
+ */
 #include "hip/copy/transfer.h"
 #include "hip/module/registry.h"
 #include "hip/stream/stream.h"
@@ -26,7 +29,9 @@ hipError_t hipGetSymbolSize(size_t *size, const void *symbol)
 	return size ? find(symbol, &pointer, size) : hip_fail_null(size);
 }
 
-/* @sensible is the one direction that the call allows with the host. */
+/*
+ * @sensible is the only direction between host and device that the call allows.
+ */
 static hipError_t find_part(const void *symbol, size_t offset, size_t size,
 			    hipMemcpyKind kind, hipMemcpyKind sensible,
 			    char **part)

@@ -89,7 +89,10 @@ hipError_t hipEventDestroy(hipEvent_t handle)
 				  hipErrorInvalidHandle);
 }
 
-/* The one flag of this call and of hipStreamWaitEvent() is only for graphs. */
+/*
+ * The only flag of this call, and of hipStreamWaitEvent(), matters only in a
+ * capture.
+ */
 hipError_t hipEventRecordWithFlags(hipEvent_t handle, hipStream_t on,
 				   unsigned int flags)
 {

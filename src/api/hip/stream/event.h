@@ -7,8 +7,10 @@
 struct hip_event {
 	kfdrt_event *native;
 	bool timed;
-	/* That it was last recorded on, or NULL. It may have been destroyed, so
-	 * only compare it. */
+	/*
+	 * The stream that it was last recorded on, or NULL. That may have been
+	 * destroyed, so only compare the pointer.
+	 */
 	const struct hip_stream *_Atomic stream;
 };
 

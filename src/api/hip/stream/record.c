@@ -4,7 +4,7 @@
 
 static _Thread_local struct hip_stand_in *current;
 
-/* No real handle is this small, and none of HIP's special ones this large. */
+/* This is below every real handle and above HIP's special ones. */
 #define STAND_IN ((hipStream_t)0xffff0)
 
 hipStream_t hip_stand_in_begin(struct hip_stand_in *stand_in,
@@ -117,7 +117,10 @@ hipError_t hip_capture_alloc(struct hip_stream *stream, int device, size_t size,
 					    hipMemAccessFlagsProtReadWrite };
 	if (!error)
 		error = hip_action_alloc(action, &params);
-	/* The calls that follow will look the memory up. */
+	/*
+	 * Map the allocation, because the calls that are captured next will
+	 * look its address up.
+	 */
 	if (!error)
 		error = hip_graph_memory_touch(allocated = action->alloc.dptr);
 	error = end_node(stream, action, error);

@@ -79,8 +79,9 @@ hipError_t hip_capture_event(struct hip_stream *stream, hipEvent_t handle,
 			     hipGraphNodeType type);
 
 /*
- * Until the end, this thread's calls on the handle that the begin returns give
- * their work to @action. The stand-in is a stream of @device.
+ * Between the begin and the end, this thread's calls on the handle that the
+ * begin returns record their work in @action. The stand-in acts as a stream of
+ * @device.
  */
 struct hip_stand_in {
 	struct hip_stream stream;

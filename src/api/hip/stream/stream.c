@@ -7,7 +7,10 @@ struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES];
 
 static _Atomic uint64_t last_id;
 
-/* A device has room for one default stream, so its creators take turns. */
+/*
+ * A device can have only one default stream, so this lock serializes its
+ * creation.
+ */
 static pthread_mutex_t null_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static hipError_t destroy(void *object)
@@ -207,7 +210,10 @@ hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
 	return hipSuccess;
 }
 
-/* As in HIP, a mask that allows none of the device's units stands for all. */
+/*
+ * As in HIP, a mask that selects none of the device's compute units means all
+ * of them.
+ */
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *handle, uint32_t words,
 					const uint32_t *mask)
 {

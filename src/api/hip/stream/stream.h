@@ -22,7 +22,10 @@ struct hip_stream {
 	struct hip_capture capture;
 };
 
-/* By device. Each is created on first use, and outlasts a reset. */
+/*
+ * The null stream of each device. It is created on first use, and survives a
+ * reset.
+ */
 extern struct hip_stream *_Atomic hip_null_streams[KFDRT_MAX_DEVICES]
 	__attribute__((visibility("hidden")));
 
@@ -54,7 +57,7 @@ static inline struct hip_stream *hip_stream_if_plain(hipStream_t handle)
 		      : hip_null_streams[hip_thread.device];
 }
 
-/* As hip_stream_find_runnable(), with that short cut. */
+/* As hip_stream_find_runnable(), but this tries hip_stream_if_plain() first. */
 static inline hipError_t hip_stream_for_work(hipStream_t handle,
 					     struct hip_stream **stream)
 {

@@ -1,6 +1,6 @@
 # Reduce a `kfdrt sim --trace` file to the fields in which AMD's runtime and
 # kfdrt must agree: those that hold no address and do not depend on timing.
-# docs/verification.md explains the fields in which they differ.
+# docs/rocr-differences.md explains the fields in which they differ.
 
 function dwords(wanted,    count, at, i, line) {
 	count = split(wanted, at, " ")

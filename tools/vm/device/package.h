@@ -18,8 +18,8 @@
 #define DOORBELL_BAR_SIZE (8 * MIB)
 #define MAX_RINGS 128u
 #define RETRY_CAM_ENTRIES 256u
-#define CUS_PER_SHADER_ENGINE 10u /* This includes those that are fused off. \
-				   */
+/* This includes the CUs that are fused off. */
+#define CUS_PER_SHADER_ENGINE 10u
 #define SDMA_ENGINES_PER_XCC 2u
 #define SDMA_ENGINES_PER_DIE 4u
 

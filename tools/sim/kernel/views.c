@@ -12,6 +12,8 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define READ_WRITE (PROT_READ | PROT_WRITE)
 
@@ -284,6 +286,19 @@ void views_begin_move(const struct buffer *buffer)
 	}
 }
 
+/*
+ * This bypasses libc, because ThreadSanitizer takes an mmap() for a write,
+ * which would race with the threads that are using the view.
+ */
+static void map_again(const struct view *view)
+{
+	syscall(SYS_mmap, start_of(view), size_of(view), view->protection,
+		MAP_SHARED | MAP_FIXED, view->buffer->fd,
+		view->buffer->file_offset + (view->span.start - view->base));
+	if (view->stays_in_parent)
+		madvise(start_of(view), size_of(view), MADV_DONTFORK);
+}
+
 void views_end_move(const struct buffer *buffer)
 {
 	struct view *view;
@@ -291,8 +306,7 @@ void views_end_move(const struct buffer *buffer)
 	SPANS_EACH(view, &process->views, 0, UINT64_MAX) {
 		if (view->buffer != buffer)
 			continue;
-		map_bytes(view, start_of(view), size_of(view), MAP_FIXED,
-			  view->span.start - view->base);
+		map_again(view);
 		attach(view);
 	}
 	move_sequence++;

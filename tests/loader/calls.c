@@ -74,7 +74,7 @@ static void add_names(char *line, enum list list)
 
 static void read_page(void)
 {
-	FILE *page = fopen(CALLS_PAGE, "r");
+	FILE *page = fopen(TOP_SRCDIR "/docs/hip-calls.md", "r");
 	enum list list = LISTS;
 	char line[512];
 

@@ -4,8 +4,7 @@ EXTRA_DIST += tests/loader/decoy.c tests/loader/programs.sh \
 	tests/loader/rocm6.expected tests/loader/version.c
 
 tests_loader_calls_SOURCES = tests/loader/calls.c
-tests_loader_calls_CPPFLAGS = $(hip_suite_cppflags) $(ELF_CFLAGS) \
-	-DCALLS_PAGE='"$(abs_srcdir)/docs/hip-calls.md"'
+tests_loader_calls_CPPFLAGS = $(hip_suite_cppflags) $(ELF_CFLAGS)
 tests_loader_calls_LDADD = $(tests_loader_names_LDADD) $(ELF_LIBS)
 tests_loader_calls_LDFLAGS = $(suite_ldflags)
 

@@ -50,6 +50,17 @@ START_TEST(a_full_disk_is_reported_once_and_work_goes_on)
 	HOLDS(bytes + 4 * SIZE, 1, SIZE);
 }
 
+/* Without CPU access the library uploads a module on a stream of its own. */
+START_TEST(loading_a_module_leaves_the_report_to_a_wait)
+{
+	rig_open();
+	OK(kfdrt_set_option("no_cpu_access", "on"));
+	OK(kfdrt_set_option("log", "/dev/full"));
+	rig_module(gpu);
+	REFUSED(kfdrt_stream_wait(stream, KFDRT_FOREVER));
+	CAUSE_HAS("/dev/full");
+}
+
 START_TEST(any_wait_reports_a_log_that_was_set_later)
 {
 	kfdrt_event *event;
@@ -84,4 +95,5 @@ void add_unwritable_tests(Suite *suite)
 	tcase_add_loop_test(tests, any_wait_reports_a_log_that_was_set_later, 0,
 			    3);
 	suite_add_tcase(suite, tests);
+	tcase_add_test(tests, loading_a_module_leaves_the_report_to_a_wait);
 }

@@ -1,4 +1,5 @@
 #include "api/services/upload.h"
+#include "api/stream/stream.h"
 
 int kfdrt_upload(struct kfdrt_device *device, void *dst, const void *src,
 		 size_t size)
@@ -17,7 +18,7 @@ int kfdrt_upload(struct kfdrt_device *device, void *dst, const void *src,
 		error = kfdrt_copy(side, dst, src, size,
 				   KFDRT_COPY_READ_IN_CALL);
 	if (!error)
-		error = kfdrt_stream_wait(side, KFDRT_FOREVER);
+		error = kfdrt_stream_wait_internal(side);
 	kfdrt_stream_destroy(side);
 	return error;
 }

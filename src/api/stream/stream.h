@@ -76,6 +76,10 @@ uint64_t kfdrt_stream_target(kfdrt_stream *stream, struct kfdrt_target *target);
  */
 int kfdrt_wait_for_users(const struct kfdrt_resource *resource, bool untracked);
 
+/* Wait for a stream that the library uses for itself. This reports only that
+ * stream's errors, and leaves deferred errors for the user's next wait. */
+int kfdrt_stream_wait_internal(kfdrt_stream *stream);
+
 /* Have @device run an empty packet, behind no stream's work, and wait for it.
  */
 int kfdrt_round_trip(struct kfdrt_device *device);

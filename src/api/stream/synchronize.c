@@ -78,6 +78,18 @@ int kfdrt_stream_wait(kfdrt_stream *stream, uint64_t timeout_ns)
 	return finish_wait(error ? error : report(end), timeout_ns);
 }
 
+int kfdrt_stream_wait_internal(kfdrt_stream *stream)
+{
+	struct kfdrt_point end = kfdrt_stream_tail(stream);
+	int error = kfdrt_wait(end, KFDRT_FOREVER);
+
+	if (!error)
+		error = kfdrt_stream_failure(stream, 0);
+	if (!error && stream->has_late)
+		error = kfdrt_late_error_take(stream, end.tick);
+	return error;
+}
+
 /* One stream's failure is no reason not to wait for the others. Once there is
  * an error to return, their late ones are left for the next wait. */
 static int wait_for_tails(struct kfdrt_points *tails, uint64_t timeout_ns)

@@ -76,7 +76,11 @@ int kfdrt_xnack_predict(bool *on)
 	struct choice choice = { .on = kfdrt_kfd_xnack() };
 	int error = kfdrt_open_gpus() ? 0 : choose(&choice);
 
-	*on = choice.on;
+	/* A kernel without SVM refuses even to be asked for the mode. */
+	*on = choice.on &&
+	      (kfdrt_open_gpus() ||
+	       kfdrt_ioctl(KFD_SET_XNACK_MODE,
+			   &(struct kfd_xnack_mode){ -1 }) != -EPERM);
 	return error;
 }
 

@@ -360,12 +360,18 @@ END_TEST
 
 START_TEST(works_without_svm)
 {
+	bool predicted;
+
 	harness_inject("no-svm");
 	ck_ok(kfdrt_options_set("xnack", "on"));
 	expect_refusal(-ENOTSUP);
 	ck_cause("XNACK");
 	ck_ok(kfdrt_options_set("xnack", "keep"));
+	setenv("HSA_XNACK", "1", 1);
+	ck_ok(kfdrt_xnack_predict(&predicted));
+	ck_assert(!predicted);
 	use_a_buffer(open_gpu(0));
+	ck_assert(!kfdrt_kfd_xnack());
 }
 END_TEST
 

@@ -119,19 +119,6 @@ static int open_with_profile(bool tiny, kfdrt_device **devices)
 	return count;
 }
 
-/* The first export of a process exports all of its buffers. The simulator then
- * moves their pages, and would lose what another thread writes meanwhile. */
-static void export_before_threads_start(void)
-{
-	void *memory;
-	int fd;
-
-	OK(kfdrt_alloc_device(gpu, 1, KFDRT_ALLOC_SHAREABLE, &memory));
-	OK(kfdrt_export(memory, &fd));
-	close(fd);
-	OK(kfdrt_free(memory));
-}
-
 /* TEST_SEED picks one program; the index is the seed otherwise. */
 START_TEST(random_programs_match_memcpy)
 {
@@ -154,8 +141,6 @@ START_TEST(random_programs_match_memcpy)
 						devices, count, .batons = 0 };
 		set_up(&programs[i], default_stream);
 	}
-	if (harness_simulated())
-		export_before_threads_start();
 	rig_count();
 	for (int i = 0; i < THREADS; i++)
 		OK(pthread_create(&threads[i], NULL, run_program,

@@ -2,7 +2,6 @@
 #include "api/launch.h"
 
 /* What gfx942's compute unit shares among its waves, and in which steps. */
-#define WAVE_LANES 64
 #define UNIT_SIMDS 4
 #define SIMD_WAVES 8
 #define SIMD_VGPRS 512
@@ -21,7 +20,7 @@ uint32_t kfdrt_groups_per_unit(const struct kfdrt_kernel *kernel,
 	uint64_t waves = min_u64(
 		SIMD_WAVES, min_u64(SIMD_VGPRS / vgprs, SIMD_SGPRS / sgprs));
 	uint64_t groups =
-		waves * UNIT_SIMDS / divide_up(group_size, WAVE_LANES);
+		waves * UNIT_SIMDS / divide_up(group_size, KFDRT_WAVE);
 	uint64_t lds = align_up(code->lds_size + dynamic_lds, LDS_STEP);
 
 	if (group_size > KFDRT_MAX_GROUP_SIZE || dynamic_lds > room)

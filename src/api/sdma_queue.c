@@ -6,9 +6,7 @@
 
 #include <stdlib.h>
 
-#define WAVE_LANES 64
-
-static_assert((KFDRT_SDMA_DEPTH + 1) * (WAVE_LANES * KFDRT_SDMA_COPY_BYTES +
+static_assert((KFDRT_SDMA_DEPTH + 1) * (KFDRT_WAVE * KFDRT_SDMA_COPY_BYTES +
 					KFDRT_SDMA_ADD_BYTES) <
 		      KFDRT_SDMA_RING_SIZE,
 	      "the unfinished submissions and one padding never fill the ring");

@@ -434,7 +434,7 @@ int kfdrt_set_access(void *pointer, size_t size, int location,
 		     enum kfdrt_access access)
 {
 	KFDRT_KEEP_OPEN;
-	bool rough = false;
+	bool unmaps = false;
 	struct run run;
 	int error = check_location(location);
 
@@ -444,20 +444,20 @@ int kfdrt_set_access(void *pointer, size_t size, int location,
 	if (error || (error = enter_run(pointer, size, &run)))
 		return error;
 	for (size_t i = 0; i < run.count; i++)
-		rough |= kfdrt_mapping_change_is_rough(run.at[i], location,
-						       access);
-	if (rough)
+		unmaps |= kfdrt_mapping_change_unmaps(run.at[i], location,
+						      access);
+	if (unmaps)
 		error = quiesce(&run);
 	for (size_t i = 0; i < run.count; i++) {
 		struct kfdrt_allocation *allocation = run.at[i]->allocation;
 
 		/* Graphs that were checked with more access stay stale. */
-		if (rough && !error && access != KFDRT_ACCESS_READ_WRITE)
+		if (unmaps && !error && access != KFDRT_ACCESS_READ_WRITE)
 			kfdrt_resource_detach(&allocation->region.resource);
 		if (!error)
 			error = kfdrt_mapping_set_access(run.at[i], location,
 							 access);
-		if (rough)
+		if (unmaps)
 			kfdrt_allocation_restore(allocation);
 	}
 	free(run.at);

@@ -17,12 +17,12 @@
 #define FIRST_PATH OPTION_LOG
 
 struct option {
-	const char *name;
+	char name[20];
 	const char *help;
 	const char *words; /* the choices, the default first */
 	uint64_t initial, min, max; /* for a number */
 	/* A valid value that shows a notation other than plain decimal. */
-	const char *example;
+	char example[4];
 	bool safe; /* a switch that safe mode turns on */
 };
 
@@ -197,8 +197,8 @@ static int choose(size_t index, const char *label, const char *text)
 			"%s is \"%s\"; use a whole number from %" PRIu64
 			" to %" PRIu64 "%s%s",
 			label, text, option->min, option->max,
-			option->example ? ", such as " : "",
-			option->example ? option->example : "");
+			option->example[0] ? ", such as " : "",
+			option->example);
 	}
 	chosen[index] = value;
 	return 0;

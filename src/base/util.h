@@ -10,6 +10,7 @@
 #define MIB ((uint64_t)1 << 20)
 #define GIB ((uint64_t)1 << 30)
 #define KFDRT_PAGE (4 * KIB)
+#define CPU_CACHE_LINE 64
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define likely(condition) __builtin_expect(!!(condition), 1)

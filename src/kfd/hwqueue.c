@@ -104,8 +104,8 @@ static void choose_sdma_engine(const struct kfdrt_hwqueue *queue,
 	}
 }
 
-static int refuse(const struct kfdrt_hwqueue *queue,
-		  const struct kfd_create_queue *args, int error)
+static int fail_to_create(const struct kfdrt_hwqueue *queue,
+			  const struct kfd_create_queue *args, int error)
 {
 	struct kfd_version version = kfdrt_kfd_version();
 	char kind[160];
@@ -211,7 +211,7 @@ static int create_locked(struct kfdrt_hwqueue *queue,
 	int error = kfdrt_ioctl(KFD_CREATE_QUEUE, args);
 
 	if (error)
-		return refuse(queue, args, error);
+		return fail_to_create(queue, args, error);
 	queue->id = args->queue_id;
 	if (queue->queue_class && queue->queue_class->mask_words)
 		error = set_cu_mask(queue);

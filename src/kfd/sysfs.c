@@ -85,7 +85,7 @@ __attribute__((format(printf, 2, 3))) static int load(struct file *file,
 			: "");
 }
 
-static int blame(const struct file *file, int error)
+static int name_file(const struct file *file, int error)
 {
 	if (!error)
 		return 0;
@@ -101,7 +101,7 @@ int kfdrt_read_node(uint32_t number, struct kfdrt_node *node)
 		return error;
 	error = kfdrt_parse_node(file.text, file.length, node);
 	node->number = number;
-	return blame(&file, error);
+	return name_file(&file, error);
 }
 
 int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id)
@@ -111,7 +111,8 @@ int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id)
 
 	if (error)
 		return error;
-	return blame(&file, kfdrt_parse_number(file.text, file.length, gpu_id));
+	return name_file(&file,
+			 kfdrt_parse_number(file.text, file.length, gpu_id));
 }
 
 int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
@@ -125,7 +126,7 @@ int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
 
 	if (error)
 		return error;
-	return blame(&file, kfdrt_parse_link(file.text, file.length, link));
+	return name_file(&file, kfdrt_parse_link(file.text, file.length, link));
 }
 
 static int read_memory(struct kfdrt_node *node)
@@ -137,9 +138,9 @@ static int read_memory(struct kfdrt_node *node)
 				 node->number, i);
 
 		if (!error)
-			error = blame(&file,
-				      kfdrt_parse_bank(file.text, file.length,
-						       &node->memory));
+			error = name_file(
+				&file, kfdrt_parse_bank(file.text, file.length,
+							&node->memory));
 		if (error || node->memory.heap_type == KFD_HEAP_PUBLIC ||
 		    node->memory.heap_type == KFD_HEAP_PRIVATE)
 			return error;
@@ -188,9 +189,9 @@ int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes)
 			load(&file, "%u/caches/%u/properties", node->number, i);
 
 		if (!error)
-			error = blame(&file,
-				      kfdrt_parse_cache(file.text, file.length,
-							&cache));
+			error = name_file(&file, kfdrt_parse_cache(file.text,
+								   file.length,
+								   &cache));
 		if (error || cache.level < 2)
 			return error == -ENOENT ? 0 : error;
 		if (cache.level == 2)

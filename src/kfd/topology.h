@@ -17,7 +17,6 @@
 #define KFD_HEAP_PUBLIC 1 /* the CPU can address all of it */
 #define KFD_HEAP_PRIVATE 2
 
-#define KFD_LINK_PCIE 2
 #define KFD_LINK_XGMI 11
 #define KFD_LINK_NO_ATOMICS 0xc
 

@@ -13,7 +13,7 @@
 /* How well a queue suits a timeline, from worst to best. */
 enum fit {
 	FIT_NONE, /* another timeline blocks it, or has claimed it */
-	FIT_DOOMED, /* behind work that a faulted GPU will never finish */
+	FIT_FAULTED, /* behind work that a faulted GPU will never finish */
 	FIT_BUSY,
 	FIT_IDLE,
 	FIT_UNUSED,
@@ -21,7 +21,7 @@ enum fit {
 };
 
 /* What a look at all queues finds. The counts leave out the best one. */
-struct census {
+struct survey {
 	struct kfdrt_queue *best;
 	enum fit fit;
 	uint32_t unblocked, waiting;
@@ -92,16 +92,16 @@ static enum fit fit(const struct kfdrt_queue *queue,
 	if (kfdrt_point_reached(queue->last))
 		return FIT_IDLE;
 	if (queue->last.timeline->gpus & kfdrt_faulted_gpus())
-		return FIT_DOOMED;
+		return FIT_FAULTED;
 	return kfdrt_point_reached(queue->blocking) ? FIT_BUSY : FIT_NONE;
 }
 
-static struct census take_census(struct kfdrt_pool *pool,
-				 const struct kfdrt_timeline *user)
+static struct survey survey_queues(struct kfdrt_pool *pool,
+				   const struct kfdrt_timeline *user)
 {
-	uint32_t count = pool->count, first = pool->turn++, doomed = 0;
+	uint32_t count = pool->count, first = pool->turn++, faulted = 0;
 	bool best_is_unblocked = false, best_is_waiting = false;
-	struct census census = { 0 };
+	struct survey survey = { 0 };
 
 	for (uint32_t i = 0; i < count; i++) {
 		struct kfdrt_queue *queue = pool->queues[(first + i) % count];
@@ -112,28 +112,28 @@ static struct census take_census(struct kfdrt_pool *pool,
 		bool waiting = !kfdrt_point_reached(queue->waiting);
 
 		kfdrt_unlock(&queue->lock);
-		census.unblocked += unblocked;
-		census.waiting += waiting;
-		doomed += found == FIT_DOOMED;
+		survey.unblocked += unblocked;
+		survey.waiting += waiting;
+		faulted += found == FIT_FAULTED;
 		/* Of two queues of its own, a timeline keeps to the one that it
 		 * blocks already. */
-		if (found > census.fit || (found == FIT_OWN && !unblocked)) {
-			census.best = queue;
-			census.fit = found;
+		if (found > survey.fit || (found == FIT_OWN && !unblocked)) {
+			survey.best = queue;
+			survey.fit = found;
 			best_is_unblocked = unblocked;
 			best_is_waiting = waiting;
 		}
 	}
-	census.unblocked -= best_is_unblocked;
-	census.waiting -= best_is_waiting;
+	survey.unblocked -= best_is_unblocked;
+	survey.waiting -= best_is_waiting;
 	/* Doomed queues are lost until the last close, so they get successors.
 	 * KFD would grant none to a cooperative queue. */
 	if (is_cooperative(pool))
-		doomed = 0;
-	census.can_grow =
-		count < min_u64(limit(pool) + doomed, KFDRT_POOL_QUEUES) &&
+		faulted = 0;
+	survey.can_grow =
+		count < min_u64(limit(pool) + faulted, KFDRT_POOL_QUEUES) &&
 		!kfdrt_pool_is_refused(pool);
-	return census;
+	return survey;
 }
 
 /*
@@ -143,19 +143,19 @@ static struct census take_census(struct kfdrt_pool *pool,
  * refuse.
  */
 static bool can_spare(const struct kfdrt_pool *pool,
-		      const struct census *census, enum kfdrt_tenancy tenancy,
+		      const struct survey *survey, enum kfdrt_tenancy tenancy,
 		      bool *grow)
 {
 	uint32_t reserved = pool->engine == KFDRT_AQL_ENGINE ? 2 : 1;
 
 	if (pool->exclusive)
 		return true;
-	if (census->waiting + reserved >= limit(pool))
+	if (survey->waiting + reserved >= limit(pool))
 		return false;
-	if (census->unblocked)
+	if (survey->unblocked)
 		return true;
-	*grow = census->can_grow && tenancy == TENANCY_GATE;
-	return census->can_grow && !*grow;
+	*grow = survey->can_grow && tenancy == TENANCY_GATE;
+	return survey->can_grow && !*grow;
 }
 
 /*
@@ -186,18 +186,18 @@ struct kfdrt_queue *kfdrt_pool_borrow(struct kfdrt_pool *pool,
 
 	kfdrt_lock(&pool->lock, LOCK_QUEUE_POOL);
 	while (!queue) {
-		struct census census = take_census(pool, user);
+		struct survey survey = survey_queues(pool, user);
 
-		if (census.fit < FIT_IDLE)
-			close_ticks(pool, census.can_grow);
-		*grow = census.fit < FIT_IDLE && census.can_grow;
-		if (*grow || !census.best ||
+		if (survey.fit < FIT_IDLE)
+			close_ticks(pool, survey.can_grow);
+		*grow = survey.fit < FIT_IDLE && survey.can_grow;
+		if (*grow || !survey.best ||
 		    (tenancy >= TENANCY_WAIT &&
-		     !can_spare(pool, &census, tenancy, grow)))
+		     !can_spare(pool, &survey, tenancy, grow)))
 			break;
-		queue = census.best;
+		queue = survey.best;
 		kfdrt_lock(&queue->lock, LOCK_QUEUE);
-		/* Its last user may have blocked it since the census. */
+		/* Its last user may have blocked it since the survey. */
 		if (fit(queue, user) == FIT_NONE) {
 			kfdrt_unlock(&queue->lock);
 			queue = NULL;
@@ -215,11 +215,11 @@ int kfdrt_pool_warm(struct kfdrt_pool *pool, struct kfdrt_timeline *user)
 	int error = 0;
 
 	kfdrt_lock(&pool->lock, LOCK_QUEUE_POOL);
-	struct census census = take_census(pool, user);
+	struct survey survey = survey_queues(pool, user);
 
 	kfdrt_unlock(&pool->lock);
-	queue = census.best;
-	if (!count || (census.fit < FIT_UNUSED && census.can_grow)) {
+	queue = survey.best;
+	if (!count || (survey.fit < FIT_UNUSED && survey.can_grow)) {
 		error = kfdrt_pool_grow(pool, count);
 		queue = error ? queue : pool->queues[count];
 	}

@@ -17,7 +17,6 @@
 
 #include <inttypes.h>
 
-#define CPU_CACHE_LINE 64
 #define KFDRT_AQL_PACKETS 4096
 #define KFDRT_SDMA_RING_BYTES (8 * MIB)
 #define KFDRT_QUEUE_HISTORY 64

@@ -12,7 +12,7 @@ _Atomic uint32_t kfdrt_generation;
 static struct {
 	/* The calls under way. Threads seldom count in the same cache line. */
 	struct {
-		_Alignas(64) _Atomic uint32_t count;
+		_Alignas(CPU_CACHE_LINE) _Atomic uint32_t count;
 	} calls[1 << SHARD_BITS];
 	pthread_mutex_t lock;
 	LIST_HEAD(, kfdrt_object) objects;

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define MAGIC 0x3164666b /* "kfd1" */
-#define PATIENCE_SECONDS 30
+#define TIMEOUT_SECONDS 30
 
 /* What a handle holds, and what an importer sends. */
 struct ticket {
@@ -33,7 +33,7 @@ struct answer {
 };
 
 /* One datagram, with its sender and the descriptor that came with it, or -1. */
-struct letter {
+struct datagram {
 	struct sockaddr_un from;
 	socklen_t from_size;
 	bool same_user;
@@ -63,7 +63,7 @@ static int fail_system(const char *what)
 			  kfdrt_errno_text(error).text);
 }
 
-static int draw(uint64_t *number)
+static int get_random(uint64_t *number)
 {
 	KFDRT_NO_CANCEL;
 
@@ -117,45 +117,46 @@ bool kfdrt_channel_is_gone(uint64_t name)
 }
 
 /* Return: whether a datagram of just @size bytes has come. */
-static bool receive(int from, void *body, size_t size, struct letter *letter)
+static bool receive(int from, void *body, size_t size,
+		    struct datagram *datagram)
 {
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(struct ucred)) +
 					      CMSG_LEN(sizeof(int))];
-	struct msghdr message = { .msg_name = &letter->from,
-				  .msg_namelen = sizeof(letter->from),
+	struct msghdr message = { .msg_name = &datagram->from,
+				  .msg_namelen = sizeof(datagram->from),
 				  .msg_iov = &(struct iovec){ body, size },
 				  .msg_iovlen = 1,
 				  .msg_control = control,
 				  .msg_controllen = sizeof(control) };
 	ssize_t got = recvmsg(from, &message, MSG_CMSG_CLOEXEC | MSG_TRUNC);
 
-	letter->from_size = message.msg_namelen;
-	letter->same_user = false;
-	letter->fd = -1;
+	datagram->from_size = message.msg_namelen;
+	datagram->same_user = false;
+	datagram->fd = -1;
 	for (struct cmsghdr *part = got < 0 ? NULL : CMSG_FIRSTHDR(&message);
 	     part; part = CMSG_NXTHDR(&message, part)) {
 		struct ucred sender;
 
 		if (part->cmsg_type == SCM_RIGHTS)
-			memcpy(&letter->fd, CMSG_DATA(part), sizeof(int));
+			memcpy(&datagram->fd, CMSG_DATA(part), sizeof(int));
 		if (part->cmsg_type != SCM_CREDENTIALS)
 			continue;
 		memcpy(&sender, CMSG_DATA(part), sizeof(sender));
-		letter->same_user = sender.uid == getuid();
+		datagram->same_user = sender.uid == getuid();
 	}
 	if (got == (ssize_t)size)
 		return true;
-	kfdrt_close_fd(letter->fd);
+	kfdrt_close_fd(datagram->fd);
 	return false;
 }
 
 /* An importer that does not listen loses its answer, and holds nobody up. */
-static void reply(struct letter *letter, struct answer *answer, int fd)
+static void reply(struct datagram *datagram, struct answer *answer, int fd)
 {
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(fd))] = { 0 };
 	struct msghdr message = {
-		.msg_name = &letter->from,
-		.msg_namelen = letter->from_size,
+		.msg_name = &datagram->from,
+		.msg_namelen = datagram->from_size,
 		.msg_iov = &(struct iovec){ answer, sizeof(*answer) },
 		.msg_iovlen = 1,
 		.msg_control = control,
@@ -203,13 +204,13 @@ static void answer_one(void)
 	struct answer answer = { .error = -ESRCH };
 	struct kfdrt_bo object = { 0 };
 	struct ticket ticket;
-	struct letter letter;
+	struct datagram datagram;
 	int fd = -1;
 
-	if (!receive(listener, &ticket, sizeof(ticket), &letter))
+	if (!receive(listener, &ticket, sizeof(ticket), &datagram))
 		return;
-	kfdrt_close_fd(letter.fd);
-	if (!letter.same_user) {
+	kfdrt_close_fd(datagram.fd);
+	if (!datagram.same_user) {
 		answer.error = -EACCES;
 	} else if (look_up(&ticket, &answer, &object)) {
 		answer.error = kfdrt_bo_export(&object, &fd);
@@ -217,7 +218,7 @@ static void answer_one(void)
 		if (!look_up(&ticket, &answer, &object))
 			answer.error = -ESRCH;
 	}
-	reply(&letter, &answer, fd);
+	reply(&datagram, &answer, fd);
 	kfdrt_close_fd(fd);
 }
 
@@ -264,7 +265,7 @@ int kfdrt_channel_name(uint64_t *name)
 	int error = 0;
 
 	kfdrt_lock(&lock, LOCK_IPC);
-	if (!server.name && !(error = draw(&server.name)))
+	if (!server.name && !(error = get_random(&server.name)))
 		kfdrt_object_add(&server.object, stop);
 	*name = server.name;
 	kfdrt_unlock(&lock);
@@ -332,7 +333,8 @@ int kfdrt_channel_offer(const void *pointer, enum kfdrt_memory_kind kind,
 {
 	struct ticket ticket = { .magic = MAGIC, .kind = kind };
 	struct kfdrt_bo *object = NULL;
-	int error = handle ? draw(&ticket.key) : kfdrt_fail_null("handle");
+	int error =
+		handle ? get_random(&ticket.key) : kfdrt_fail_null("handle");
 	int fd = -1;
 
 	if (error)
@@ -369,10 +371,10 @@ static int fail_gone(void)
 
 /* The exporter's queue may be full, and it may stop or end at any time. */
 static int exchange(int fd, const struct ticket *ticket, struct answer *answer,
-		    struct letter *letter)
+		    struct datagram *datagram)
 {
 	KFDRT_NO_CANCEL;
-	uint64_t deadline = kfdrt_now() + PATIENCE_SECONDS * SECOND;
+	uint64_t deadline = kfdrt_now() + TIMEOUT_SECONDS * SECOND;
 	bool sent = false;
 
 	do {
@@ -386,7 +388,7 @@ static int exchange(int fd, const struct ticket *ticket, struct answer *answer,
 				       ? fail_gone()
 				       : fail_system("send a request");
 		poll(&waiting, 1, CHANNEL_LOOK_NS / MILLISECOND);
-		if (receive(fd, answer, sizeof(*answer), letter))
+		if (receive(fd, answer, sizeof(*answer), datagram))
 			return 0;
 		if (kfdrt_is_shut())
 			return kfdrt_fail_shut();
@@ -396,14 +398,14 @@ static int exchange(int fd, const struct ticket *ticket, struct answer *answer,
 	return kfdrt_fail(
 		-ESRCH,
 		"the process that made the handle has not answered in %d s; it may be stopped",
-		PATIENCE_SECONDS);
+		TIMEOUT_SECONDS);
 }
 
 static int check_answer(const struct ticket *ticket,
 			const struct answer *answer,
-			const struct letter *letter)
+			const struct datagram *datagram)
 {
-	if (!letter->same_user || answer->error == -EACCES)
+	if (!datagram->same_user || answer->error == -EACCES)
 		return kfdrt_fail(-EACCES, "the handle is another user's");
 	if (answer->error == -ESRCH)
 		return kfdrt_fail(
@@ -414,7 +416,7 @@ static int check_answer(const struct ticket *ticket,
 			-ENOMEM,
 			"the process that made the handle cannot export it: %s",
 			kfdrt_errno_text((int)answer->error).text);
-	if (letter->fd < 0)
+	if (datagram->fd < 0)
 		return kfdrt_fail(
 			-EMFILE,
 			"no descriptor is left for the handle's memory; see ulimit -n");
@@ -430,7 +432,7 @@ int kfdrt_channel_ask(const struct kfdrt_ipc_handle *handle,
 {
 	struct ticket ticket;
 	struct answer answer;
-	struct letter letter;
+	struct datagram datagram;
 	uint64_t name;
 	int error =
 		handle ? kfdrt_channel_name(&name) : kfdrt_fail_null("handle");
@@ -454,14 +456,15 @@ int kfdrt_channel_ask(const struct kfdrt_ipc_handle *handle,
 	if (fd < 0)
 		return errno == ECONNREFUSED ? fail_gone()
 					     : fail_system("open a socket");
-	error = exchange(fd, &ticket, &answer, &letter);
+	error = exchange(fd, &ticket, &answer, &datagram);
 	kfdrt_close_fd(fd);
 	if (error)
 		return error;
-	*grant = (struct kfdrt_grant){ ticket.origin, answer.offset,
-				       answer.size, ticket.inside, letter.fd };
-	error = check_answer(&ticket, &answer, &letter);
+	*grant =
+		(struct kfdrt_grant){ ticket.origin, answer.offset, answer.size,
+				      ticket.inside, datagram.fd };
+	error = check_answer(&ticket, &answer, &datagram);
 	if (error)
-		kfdrt_close_fd(letter.fd);
+		kfdrt_close_fd(datagram.fd);
 	return error;
 }

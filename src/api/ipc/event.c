@@ -18,7 +18,7 @@
 
 /* A record whose process has gone is ended at the third look. By then every
  * process that waits for it has had a look of its own, and knows why. */
-#define STRIKES 3
+#define LOOKS_TO_END 3
 
 struct slot {
 	/* The slot is pending while this is above done. It is odd while a
@@ -45,7 +45,7 @@ struct shared_event {
 	/* Whether anything here has waited for another's record, and whether a
 	 * stream has. */
 	atomic_bool awaited, gates;
-	unsigned int strikes;
+	unsigned int looks_gone;
 	TAILQ_ENTRY(shared_event) among;
 };
 
@@ -68,7 +68,7 @@ static int fail_abandoned(void)
 
 static void look_at(struct shared_event *event)
 {
-	bool struck = false;
+	bool found_gone = false;
 
 	for (struct slot *slot = event->page->slots;
 	     event->awaited && slot < event->page->slots + SLOTS; slot++) {
@@ -78,14 +78,14 @@ static void look_at(struct shared_event *event)
 		    !kfdrt_channel_is_gone(slot->process) ||
 		    slot->done >= count)
 			continue;
-		struck = true;
+		found_gone = true;
 		slot->failed = count;
-		if (event->strikes >= STRIKES - 1)
+		if (event->looks_gone >= LOOKS_TO_END - 1)
 			slot->done = count;
 	}
-	if (struck && !event->strikes && event->gates)
+	if (found_gone && !event->looks_gone && event->gates)
 		kfdrt_defer_error(fail_abandoned(), "%s", kfdrt_error_text());
-	event->strikes = struck ? event->strikes + 1 : 0;
+	event->looks_gone = found_gone ? event->looks_gone + 1 : 0;
 }
 
 static void look(void)

@@ -13,7 +13,6 @@
 #include <search.h>
 #include <stdlib.h>
 
-#define CACHE_LINE 64
 #define FREED_KEPT 256
 
 /* Changing the list of entered allocations also takes a share of the GPUs'
@@ -63,7 +62,7 @@ void kfdrt_allocations_unlock(void)
 static struct kfdrt_allocation *take_storage(uint64_t *id)
 {
 	const size_t size =
-		align_up(sizeof(struct kfdrt_allocation), CACHE_LINE);
+		align_up(sizeof(struct kfdrt_allocation), CPU_CACHE_LINE);
 	struct kfdrt_allocation *allocation;
 
 	kfdrt_lock(&lock, LOCK_ALLOCATIONS);
@@ -74,7 +73,7 @@ static struct kfdrt_allocation *take_storage(uint64_t *id)
 	kfdrt_unlock(&lock);
 	if (allocation)
 		return allocation;
-	allocation = aligned_alloc(CACHE_LINE, size);
+	allocation = aligned_alloc(CPU_CACHE_LINE, size);
 	if (!allocation)
 		return NULL;
 	memset(allocation, 0, size);

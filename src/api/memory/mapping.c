@@ -242,8 +242,8 @@ enum kfdrt_access kfdrt_mapping_access(const struct kfdrt_mapping *mapping,
 						      : KFDRT_ACCESS_NONE;
 }
 
-bool kfdrt_mapping_change_is_rough(const struct kfdrt_mapping *mapping,
-				   int location, enum kfdrt_access access)
+bool kfdrt_mapping_change_unmaps(const struct kfdrt_mapping *mapping,
+				 int location, enum kfdrt_access access)
 {
 	enum kfdrt_access had = kfdrt_mapping_access(mapping, location);
 

@@ -40,8 +40,8 @@ enum kfdrt_access kfdrt_mapping_access(const struct kfdrt_mapping *mapping,
 
 /* Whether the change takes a mapping away, if only for a moment. No work may
  * touch it during such a change. */
-bool kfdrt_mapping_change_is_rough(const struct kfdrt_mapping *mapping,
-				   int location, enum kfdrt_access access);
+bool kfdrt_mapping_change_unmaps(const struct kfdrt_mapping *mapping,
+				 int location, enum kfdrt_access access);
 int kfdrt_mapping_set_access(struct kfdrt_mapping *mapping, int location,
 			     enum kfdrt_access access);
 

@@ -1,12 +1,11 @@
 #include "api/services/grid.h"
 
+#include "api/cmdbuf/dispatch.h"
 #include "api/services/upload.h"
 #include "kfd/buffer.h"
 
 #include <stdlib.h>
 
-/* Nothing else may share a line of the L2 with what the kernel writes. */
-#define GPU_CACHE_LINE 128
 #define COUNTER_BYTES 8
 
 struct grid_sync {
@@ -100,9 +99,11 @@ int kfdrt_grid_record(struct kfdrt_cmdbuf *cmdbuf, uint32_t groups,
 		arena = kfdrt_cmdbuf_device_arena(cmdbuf, device->gpu);
 		cmdbuf->written_gpus |= bit_u64(device->gpu->index);
 	}
-	memory =
-		arena ? kfdrt_arena_alloc(arena, GPU_CACHE_LINE, GPU_CACHE_LINE)
-		      : NULL;
+	/* Nothing else may share a line of the L2 with what the kernel writes.
+	 */
+	memory = arena ? kfdrt_arena_alloc(arena, KFDRT_GPU_CACHE_LINE,
+					   KFDRT_GPU_CACHE_LINE)
+		       : NULL;
 	if (!memory)
 		return -ENOMEM;
 	memcpy(memory, &sync, sizeof(sync));

@@ -14,7 +14,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define WAVE_LANES 64
 #define SERVICE_PRINTF 2
 #define SERVICE_MEMORY 3
 #define CONTROL_READY 1
@@ -39,7 +38,7 @@ struct header {
 	_Atomic uint32_t control;
 };
 
-typedef uint64_t payload[WAVE_LANES][KFDRT_SLOT_WORDS];
+typedef uint64_t payload[KFDRT_WAVE][KFDRT_SLOT_WORDS];
 
 struct shared {
 	struct header *headers;

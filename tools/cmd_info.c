@@ -24,6 +24,7 @@ static const struct feature {
 	{ KFDRT_DEVICE_MANAGED, "managed" },
 	{ KFDRT_DEVICE_XNACK, "xnack" },
 	{ KFDRT_DEVICE_SRAMECC, "sramecc" },
+	{ KFDRT_DEVICE_COOPERATIVE, "cooperative" },
 };
 
 _Static_assert(KFDRT_MAX_DEVICES <= MAX_PACKAGES, "each GPU gets its package");
@@ -33,7 +34,7 @@ struct inventory {
 	const struct package *packages[KFDRT_MAX_DEVICES];
 	struct health health;
 	int count;
-	const char *error; /* why there are no more, or NULL */
+	const char *error; /* why the list is cut short, or NULL */
 };
 
 static void take_inventory(struct inventory *inventory)
@@ -64,7 +65,7 @@ static struct short_text pci_address(const struct kfdrt_device_info *gpu)
 	return address;
 }
 
-/* As "0-2,5". */
+/* Print the numbers of the set bits as ranges, such as "0-2,5". */
 static void print_set(uint64_t set)
 {
 	if (!set)
@@ -256,8 +257,10 @@ int cmd_info(int argc, char **argv)
 	};
 	const struct cli_command command = {
 		.usage = "[OPTION]...",
-		.about = "List the GPUs that this process can use.",
-		.notes = "Exit status: 0, or 1 if there is none.",
+		.about =
+			"List the GPUs that this process can use, with what the kernel publishes of their health: error counts, retired pages, temperatures, clocks, and the state of the PCIe and xGMI links.",
+		.notes =
+			"`kfdrt doctor` says what to do about a WARNING.\nExit status: 0, or 1 if no GPU can be used.",
 		.options = options,
 	};
 

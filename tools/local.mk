@@ -31,7 +31,6 @@ tools_decode_libdecode_la_LIBADD = -lz
 bin_PROGRAMS += kfdrt
 kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/cmd_info.c \
-	tools/cmd_report.c \
 	tools/cmd_sim.c \
 	tools/commands.h \
 	tools/common/files.c tools/common/files.h \
@@ -60,6 +59,8 @@ kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
 	tools/health/topics.h \
 	tools/health/xgmi.c \
 	tools/main.c \
+	tools/report/command.c \
+	tools/report/topology.c tools/report/topology.h \
 	tools/run/command.c \
 	tools/selftest/climb.c tools/selftest/climb.h \
 	tools/selftest/command.c \

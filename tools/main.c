@@ -12,10 +12,10 @@ static const struct command {
 	const char *summary;
 	int (*run)(int argc, char **argv);
 } commands[] = {
-	{ "info", "list the GPUs", cmd_info },
-	{ "doctor", "check the machine or a program; say what to fix",
+	{ "info", "list the GPUs and their health", cmd_info },
+	{ "doctor", "check the machine or a program, and say what to fix",
 	  cmd_doctor },
-	{ "selftest", "test each GPU from the bottom up", cmd_selftest },
+	{ "selftest", "test each part of each GPU", cmd_selftest },
 	{ "bench", "measure copies, host costs or a board's crossovers",
 	  cmd_bench },
 	{ "explain", "show how a batch would run, and why", cmd_explain },

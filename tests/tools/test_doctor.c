@@ -72,6 +72,16 @@ static const struct example copied_machines[] = {
 	  "root$nodes/1/properties; put "
 	  "/sys/kernel/iommu_groups/0/type DMA-FQ'",
 	  0, .json = "problems == 'iommu:warning'", .says = "iommu=pt" },
+	{ "doctor_after 'unload_driver; put /proc/cmdline \"modprobe.blacklist=nouveau amdgpu.dpm=1\"'",
+	  1, .json = ".findings[1].advice == 'Run `sudo modprobe amdgpu`.'" },
+	{ "doctor_after 'unload_driver; put /proc/cmdline module_blacklist=amdgpu'",
+	  1, .says = "out of module_blacklist" },
+	{ "doctor_after 'gpu 2 136 177; sed -i s/29856/29857/ root$nodes/2/properties'",
+	  0, .json = "levels('firmware') == 'ok ok'" },
+	{ "doctor_after 'sed -i s/29856/29877/ root$nodes/1/properties; put $partition CPX; put /proc/sys/vm/compaction_proactiveness 0; "
+	  "put /sys/kernel/mm/transparent_hugepage/enabled [never]'",
+	  0, .json = "problems == 'partition:note'",
+	  .says = "The host chooses the mode" },
 	{ "kfdrt doctor --root nowhere", 2, .says = "nowhere: No such file" },
 };
 
@@ -115,6 +125,12 @@ static const struct example simulated_machines[] = {
 	{ "export CUDA_VISIBLE_DEVICES= GPU_DEVICE_ORDINAL=0; on '' doctor", 1,
 	  .says = "CUDA_VISIBLE_DEVICES= is empty|ask the scheduler for a GPU|"
 		  "GPU_DEVICE_ORDINAL=0 is for OpenCL" },
+	{ "export KFDRT_PROFILE=absent; on '' doctor", 1,
+	  .says = "unset KFDRT_PROFILE" },
+	{ "export KFDRT_XNACK=on; on '--inject no-svm' doctor", 1,
+	  .says = "Unset KFDRT_XNACK" },
+	{ "export HIP_VISIBLE_DEVICES=9; on '' doctor --json", 1,
+	  .json = "any(.findings[]; .advice == 'Correct that variable, or unset it.')" },
 	{ "export CUDA_VISIBLE_DEVICES= HIP_VISIBLE_DEVICES=0; on '' doctor", 0,
 	  .says = "yields to HIP_VISIBLE_DEVICES|sees 1 GPU" },
 };

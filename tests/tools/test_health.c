@@ -63,7 +63,8 @@ static const struct example simulated_packages[] = {
 	  .says = "Operation not permitted|is being reset" },
 	{ "kfdrt sim --inject xgmi-down -- true", 2,
 	  .says = "a third package" },
-	{ "kfdrt sim --inject pcie-link:gen=6 -- true", 2, .says = "gen" },
+	{ "kfdrt sim --inject pcie-link:gen=6 -- true", 2,
+	  .says = "from 1 to 5" },
 };
 
 EXAMPLE_TEST(simulated_package)

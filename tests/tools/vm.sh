@@ -69,6 +69,9 @@ expect 2 'mi300a takes 1 to 4 GPUs' --gpus 5 -- true
 expect 2 '--gpus is "0"' --gpus 0 -- true
 expect 2 '--hostile is "x"' --hostile x -- true
 expect 2 'no VRAM of its own' --vram 8G -- true
+expect 2 'from 1 GiB to 512 GiB' --board mi300x --vram 1025M -- true
+expect 2 '"512M".* to \(549755813888\|512G\)' --board mi300x --vram 512M -- true
+expect 2 'no space or quote in a value' --module-options 'a="b"' -- true
 expect 2 '--memory is "4096"' --memory 4096 -- true
 expect 2 'need --cpus 2' --gpus 2 --cpus 1 -- true
 expect 2 'needs --memory 2G' --gpus 2 --memory 1G -- true

@@ -18,18 +18,18 @@ struct child {
 
 	int status; /* -1 unless it exited */
 	bool timed_out;
-	char fate[96]; /* in words, as in "it ..." */
+	char fate[96]; /* how it ended, to follow the word "it" */
 	double seconds;
 	char *output, *errors; /* if captured; the caller frees them */
 };
 
-/* Returns shortly after the timeout, even if the kernel will not let go. */
+/* Run the child and wait. This returns even if a timed-out child cannot die. */
 void child_run(struct child *child);
 
 /* Zeroed memory that children share with their parent, until it exits. */
 void *child_shared(size_t size);
 
-/* CLOCK_MONOTONIC */
+/* Both read CLOCK_MONOTONIC. */
 uint64_t clock_ns(void);
 double clock_seconds(void);
 

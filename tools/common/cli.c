@@ -78,8 +78,8 @@ static _Noreturn void print_help(const struct cli_command *command)
 	putchar('\n');
 	for (const struct cli_option *o = command->options; o->name; o++)
 		print_option(o);
-	print_option(
-		&(struct cli_option){ .name = "help", .help = "this text" });
+	print_option(&(struct cli_option){ .name = "help",
+					   .help = "print this text" });
 	if (command->notes) {
 		putchar('\n');
 		text_wrap(stdout, 0, command->notes);
@@ -91,11 +91,16 @@ static void store_number(const struct cli_option *option, const char *text)
 {
 	uint64_t max = option->max ? option->max : UINT64_MAX;
 
-	if (!cli_number(text, option->number) ||
-	    *option->number < option->min || *option->number > max)
+	if (cli_number(text, option->number) &&
+	    *option->number >= option->min && *option->number <= max)
+		return;
+	if (option->max)
 		cli_misuse("--%s is \"%s\"; use a whole number from %" PRIu64
 			   " to %" PRIu64,
 			   option->name, text, option->min, max);
+	cli_misuse("--%s is \"%s\"; use a whole number from %" PRIu64
+		   " up, below 2^64",
+		   option->name, text, option->min);
 }
 
 static void store_words(const struct cli_option *option, char *text)

@@ -46,14 +46,14 @@ int cli_parse(const struct cli_command *command, int argc, char **argv);
 /* Parse "4096", "0x1000", "4K" or "4 KiB". K, M, G and T are powers of 1024. */
 bool cli_number(const char *text, uint64_t *value);
 
-/* Both print "kfdrt COMMAND: message". This one returns EXIT_FAILURE. */
+/* Print "kfdrt COMMAND: message" on stderr. Return: EXIT_FAILURE. */
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* This one points to --help, and exits with EXIT_USAGE. */
+/* Print such a message, point to --help, and exit with EXIT_USAGE. */
 _Noreturn void cli_misuse(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 
-/* Pass on a new allocation; if it is NULL, say so and exit. */
+/* Return @allocation. If it is NULL, report the lack of memory and exit. */
 void *cli_need(void *allocation) __attribute__((returns_nonnull));
 
 #endif

@@ -88,3 +88,29 @@ const char *next_entry(DIR *folder)
 	closedir(folder);
 	return NULL;
 }
+
+int try_node(const char *root, const char *path)
+{
+	int fd = open(rooted(root, path).text, O_RDWR | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	close(fd);
+	return 0;
+}
+
+struct path render_node(unsigned int minor)
+{
+	return path_of("/dev/dri/renderD%u", minor);
+}
+
+const char *ttm_module(const char *root)
+{
+	return exists(root, "/sys/module/amdttm") ? "amdttm" : "ttm";
+}
+
+struct path ttm_limit_path(const char *root)
+{
+	return path_of("/sys/module/%s/parameters/pages_limit",
+		       ttm_module(root));
+}

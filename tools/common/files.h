@@ -46,4 +46,13 @@ uint64_t property(const char *text, const char *key);
  */
 const char *next_entry(DIR *folder);
 
+/* Return: 0 if a device node opens for reading and writing, or -errno. */
+int try_node(const char *root, const char *path);
+
+struct path render_node(unsigned int minor);
+
+/* AMD's packaged driver has a TTM module of its own, called amdttm. */
+const char *ttm_module(const char *root);
+struct path ttm_limit_path(const char *root);
+
 #endif

@@ -22,8 +22,7 @@ void json_object(struct json *json, const char *key);
 void json_array(struct json *json, const char *key);
 void json_end(struct json *json);
 
-/* Open a command's output: an object that starts with its format and version.
- */
+/* Open a command's output, an object that starts with a format and version. */
 void json_document(struct json *json, const char *format, unsigned int version);
 
 /*
@@ -36,10 +35,10 @@ void json_uint(struct json *json, const char *key, uint64_t value);
 void json_int(struct json *json, const char *key, int64_t value);
 void json_bool(struct json *json, const char *key, bool value);
 
-/* Nine significant digits. Infinities and NaN are null. */
+/* Write nine significant digits. Infinities and NaN become null. */
 void json_double(struct json *json, const char *key, double value);
 
-/* A string such as "0x1f": most readers round numbers past 2^53. */
+/* Write a string such as "0x1f", as most readers round numbers past 2^53. */
 void json_hex(struct json *json, const char *key, uint64_t value);
 
 /* Insert @text, which is one JSON value already. */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-/* The second way serves where /proc is not mounted. */
+/* AT_EXECFN gives the path of the program where /proc is not mounted. */
 static bool find_own_folder(char *folder)
 {
 	const char *program = (const char *)getauxval(AT_EXECFN);
@@ -26,7 +26,10 @@ static bool find_in(const char *folder, const char *below, const char *name,
 	return realpath(path, found) != NULL;
 }
 
-/* Goes from @folder as one goes from BINDIR to PKGLIBDIR: trees get moved. */
+/*
+ * An installation may have been moved, so follow the relative path from BINDIR
+ * to PKGLIBDIR, starting at the folder that the program is really in.
+ */
 static bool find_installed(char *folder, const char *name, char *found)
 {
 	const char *from = BINDIR "/", *to = PKGLIBDIR "/";

@@ -75,7 +75,8 @@ static void wrap(FILE *out, const char *label, int indent, const char *text)
 	for (; *text; label = "") {
 		size_t length = line_length(text, TEXT_COLUMNS - indent);
 
-		fprintf(out, "%-*s%.*s\n", indent, label, (int)length, text);
+		fprintf(out, "%-*s%.*s\n", length ? indent : 0, label,
+			(int)length, text);
 		text += length + (text[length] != '\0');
 	}
 }

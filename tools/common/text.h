@@ -13,8 +13,7 @@
 /* The length of the UTF-8 character that @text starts with; 0 if it is none. */
 size_t text_utf8_length(const char *text);
 
-/* Put '?' for control characters and stray bytes, which can steer a terminal.
- */
+/* Replace control characters and stray bytes, which steer terminals, by '?'. */
 void text_make_printable(char *text);
 
 /* Add to the string in @text, cutting it short at @size. */
@@ -24,8 +23,7 @@ void text_append(char *text, size_t size, const char *format, ...)
 /* Print @text as lines of at most 80 columns, each after @indent spaces. */
 void text_wrap(FILE *out, int indent, const char *text);
 
-/* Likewise, with @label in the first line's indent, and @text made printable.
- */
+/* As text_wrap(), with @label in the first indent and @text made printable. */
 void text_print_labelled(FILE *out, const char *label, int indent,
 			 const char *text);
 
@@ -34,8 +32,7 @@ static inline const char *text_plural(uint64_t count)
 	return count == 1 ? "" : "s";
 }
 
-/* Returned by value, so that text_bytes(n).text can be an argument of printf.
- */
+/* This is returned by value, so text_bytes(n).text can be passed to printf. */
 struct short_text {
 	char text[24];
 };

@@ -45,7 +45,7 @@ static void decode_dispatch(struct packet *packet)
 		packet_address(packet, "kernargs", packet_u64(packet, 10), 0);
 }
 
-/* One signal ends an OR, so no single one is said to hold it up. */
+/* Any one signal ends a barrier-OR, so none is reported as blocking it. */
 static void decode_barrier(const struct dump *dump, struct packet *packet,
 			   bool all)
 {

@@ -68,7 +68,8 @@ int cmd_decode(int argc, char **argv)
 {
 	struct request request = { .context = 32 };
 	const struct cli_option options[] = {
-		{ "context", "N", "packets to show on each side of a stop (32)",
+		{ "context", "N",
+		  "show this many packets on each side of a stop (32)",
 		  .number = &request.context },
 		{ "all", NULL, "show every packet and the whole address map",
 		  .flag = &request.all },
@@ -81,7 +82,7 @@ int cmd_decode(int argc, char **argv)
 	const struct cli_command command = {
 		.usage = "[OPTION]... FILE",
 		.about =
-			"Print a dump packet by packet, with where each queue stopped and what it waits for. FILE may be - for standard input, or a mail or report that holds a dump.",
+			"Print a dump packet by packet, with where each queue stopped and what it waits for. FILE may also be a mail or a report that holds a dump, or - for standard input.",
 		.notes =
 			"A program writes a dump at a hang or fault if KFDRT_DUMP names a file.\nExit status: 0, or 1 if the dump is damaged or cannot be read.",
 		.options = options,

@@ -1,4 +1,4 @@
-/* A dump, as kfdrt_dump() wrote it. docs/bring-up.md gives the format. */
+/* A dump, as kfdrt_dump() wrote it. docs/dumps.md gives the format. */
 #ifndef KFDRT_TOOLS_DECODE_DUMP_H
 #define KFDRT_TOOLS_DECODE_DUMP_H
 

@@ -85,7 +85,7 @@ struct wait {
 	uint64_t value, mask;
 };
 
-/* Of a packet's several waits, the one furthest from its end is kept. */
+/* Record a wait. Of several in a packet, the least satisfied one is kept. */
 void packet_wait(const struct dump *dump, struct packet *packet,
 		 struct wait wait);
 

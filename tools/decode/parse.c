@@ -260,7 +260,8 @@ static bool parse_data(struct parser *parser, char *text)
 	queue = (struct dump_queue *)dump->queues.items + dump->queues.count -
 		1;
 	if (data.at % 4 || data.at > MAX_POSITION)
-		return fail(parser, "at=%" PRIu64 " is no place in a ring",
+		return fail(parser,
+			    "at=%" PRIu64 " is not a position in a ring",
 			    data.at);
 	if (!queue->words) {
 		queue->at = data.at;

@@ -18,8 +18,7 @@ struct verdict {
 struct verdict judge_queue(const struct dump *dump,
 			   const struct dump_queue *queue);
 
-/* print.c shows @context packets on each side of the stop, and as many ranges.
- */
+/* Print @context packets on each side of each stop, and as many ranges. */
 void dump_print(const struct dump *dump, size_t context, FILE *out);
 
 /* write.c writes everything, as JSON. */

@@ -89,6 +89,7 @@ static void print_findings(struct doctor *doctor)
 	       warnings, text_plural(warnings),
 	       errors		 ? "Start with the first error."
 	       : doctor->program ? "Next: kfdrt run -- PROGRAM"
+	       : doctor->root[0] ? "Next: kfdrt selftest, on that machine"
 				 : "Next: kfdrt selftest");
 }
 
@@ -106,8 +107,9 @@ int cmd_doctor(int argc, char **argv)
 	const struct cli_command command = {
 		.usage = "[OPTION]... [PROGRAM]",
 		.about =
-			"Check this machine or container, and say what to do about each problem. It needs no GPU and no root, and changes nothing. Given a PROGRAM, a library or a code object, check that instead, without running it: which of its HIP calls and code objects, and those of the libraries that it links, kfdrt cannot serve.",
-		.notes = "Exit status: 0, or 1 if a finding is an error.",
+			"Check this machine or container, and say what to do about each problem. The checks cover the driver, the device nodes, each GPU's health, the environment and the host's settings. They need no GPU and no root, and change no setting.\n\nGiven a PROGRAM, a library or a code object, examine that instead, without running it. The findings then name the HIP calls and code objects that kfdrt cannot serve, in the file and in the libraries that it links.",
+		.notes =
+			"A warning, such as a degraded link, does not change the exit status.\nExit status: 0, or 1 if a finding is an error.",
 		.options = options,
 		.max_operands = 1,
 	};

@@ -63,10 +63,7 @@ void check_program(struct doctor *doctor);
 
 /* ---- nodes.c ---- */
 
-/* Return: 0 if a device node can be opened, or -errno. */
-int try_node(const struct doctor *doctor, const char *path);
-
-/* Report why it cannot, given that @error. */
+/* Report why a device node cannot be opened, given the @error of open(). */
 void report_node(struct doctor *doctor, const char *check, enum level level,
 		 const char *path, int error);
 

@@ -1,4 +1,4 @@
-/* Whether there is a GPU at all, and whether amdgpu has taken it. */
+/* Checks that there is a GPU at all, and that amdgpu has taken it. */
 #include "doctor/doctor.h"
 
 #include "common/text.h"
@@ -35,6 +35,19 @@ static bool is_gpu(const struct doctor *doctor, const char *slot)
 		class >> 16 == PCI_CLASS_ACCELERATOR);
 }
 
+/* Whether a parameter whose name ends in @key lists amdgpu. */
+static bool names_amdgpu(const char *line, const char *key)
+{
+	while ((line = strstr(line, key))) {
+		size_t length = strcspn(line, " ");
+
+		if (memmem(line, length, "amdgpu", strlen("amdgpu")))
+			return true;
+		line += length;
+	}
+	return false;
+}
+
 static const char *unbound_advice(const struct doctor *doctor)
 {
 	char line[4096];
@@ -44,7 +57,9 @@ static const char *unbound_advice(const struct doctor *doctor)
 		return "amdgpu is loaded but did not take it, most often for want of firmware files or of a newer kernel. " READ_DMESG;
 	if (strstr(line, "nomodeset"))
 		return "Take nomodeset off the kernel command line: it keeps amdgpu from loading.";
-	if (strstr(line, "blacklist") && strstr(line, "amdgpu"))
+	if (names_amdgpu(line, "module_blacklist="))
+		return "Take amdgpu out of module_blacklist on the kernel command line, and reboot.";
+	if (names_amdgpu(line, "blacklist="))
 		return "The kernel command line blacklists amdgpu. Run `sudo modprobe amdgpu` after each boot, or take that off.";
 	return "Run `sudo modprobe amdgpu`.";
 }

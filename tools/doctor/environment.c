@@ -59,7 +59,20 @@ static void check_setting(struct doctor *doctor, const char *setting)
 			(int)strcspn(setting, "="), setting);
 }
 
-/* Whatever the checks have missed shows here. */
+static const char *start_advice(const char *cause)
+{
+	if (!strncmp(cause, "profile ", strlen("profile ")))
+		return "Correct the profile, write a new one with `kfdrt bench --tune`, or unset KFDRT_PROFILE.";
+	if (strstr(cause, "_VISIBLE_DEVICES is empty"))
+		return "Unset that variable. If a job scheduler has emptied it, ask the scheduler for a GPU.";
+	if (strstr(cause, "_VISIBLE_DEVICES"))
+		return "Correct that variable, or unset it.";
+	if (strstr(cause, "XNACK") && getenv("KFDRT_XNACK"))
+		return "Unset KFDRT_XNACK to run in the mode that this machine allows.";
+	return "Set KFDRT_LOG=- to see each ioctl. " READ_DMESG;
+}
+
+/* Starting the library shows whatever the other checks have missed. */
 static void check_library(struct doctor *doctor)
 {
 	kfdrt_device *device;
@@ -67,9 +80,7 @@ static void check_library(struct doctor *doctor)
 
 	if (kfdrt_device_count(&count) || kfdrt_open(0, &device)) {
 		finding(doctor, "library", LEVEL_ERROR,
-			strstr(kfdrt_last_error(), "_VISIBLE_DEVICES")
-				? "Correct that variable, or unset it. If a job scheduler has emptied it, ask the scheduler for a GPU."
-				: "Set KFDRT_LOG=- to see each ioctl, and read `sudo dmesg | grep -E 'amdgpu|kfd'`.",
+			start_advice(kfdrt_last_error()),
 			"the library does not start: %s", kfdrt_last_error());
 		return;
 	}

@@ -25,11 +25,6 @@ struct topology {
 	unsigned int count;
 };
 
-static struct path render_path(const struct node *node)
-{
-	return path_of("/dev/dri/renderD%u", node->render_minor);
-}
-
 static bool is_usable(const struct node *node)
 {
 	return node->gpu && node->target == GFX942 && !node->open_error;
@@ -73,7 +68,8 @@ static void read_node(struct doctor *doctor, unsigned int number,
 	node->sdma_firmware = property(text, "sdma_fw_version");
 	node->host_engines = property(text, "num_sdma_engines");
 	node->peer_engines = property(text, "num_sdma_xgmi_engines");
-	node->open_error = try_node(doctor, render_path(node).text);
+	node->open_error =
+		try_node(doctor->root, render_node(node->render_minor).text);
 	read_mode(doctor, node);
 	doctor->usable_gpus += is_usable(node);
 	doctor->mi300a |= is_mi300a(node->device_id);
@@ -106,10 +102,12 @@ static void check_node(struct doctor *doctor, unsigned int number,
 	else if (!node->open_error)
 		finding(doctor, "gpu", LEVEL_OK, NULL,
 			"KFD node %u is a gfx942 (PCI id 0x%04x); %s opens",
-			number, node->device_id, render_path(node).text);
+			number, node->device_id,
+			render_node(node->render_minor).text);
 	else
 		report_node(doctor, "render-node", loss_level(doctor),
-			    render_path(node).text, node->open_error);
+			    render_node(node->render_minor).text,
+			    node->open_error);
 }
 
 static void check_hidden(struct doctor *doctor, const struct topology *topology)
@@ -130,21 +128,21 @@ static void check_hidden(struct doctor *doctor, const struct topology *topology)
 			hidden, text_plural(hidden));
 	else if (!others)
 		finding(doctor, "gpu", LEVEL_ERROR,
-			"amdgpu found no GPU that KFD supports, or failed to start it. Read `sudo dmesg | grep -E 'amdgpu|kfd'`.",
+			"amdgpu found no GPU that KFD supports, or failed to start it. " READ_DMESG,
 			"KFD's topology lists no GPU");
 }
 
 static void check_firmware(struct doctor *doctor, const struct node *node,
 			   const struct node *previous)
 {
-	if (!previous)
+	if (!previous || node->device_id != previous->device_id)
 		finding(doctor, "firmware", LEVEL_OK, NULL,
 			"compute firmware %u, SDMA firmware %u", node->firmware,
 			node->sdma_firmware);
 	else if (node->firmware != previous->firmware ||
 		 node->sdma_firmware != previous->sdma_firmware)
 		finding(doctor, "firmware", LEVEL_WARNING,
-			"Unless they are different models, reinstall the amdgpu firmware files, rebuild the initramfs and reboot.",
+			"Reinstall the amdgpu firmware files, rebuild the initramfs and reboot.",
 			"firmware differs between GPUs: renderD%u has %u and SDMA %u, renderD%u has %u and SDMA %u",
 			previous->render_minor, previous->firmware,
 			previous->sdma_firmware, node->render_minor,
@@ -163,7 +161,9 @@ static void check_partition(struct doctor *doctor, const struct node *node,
 		return;
 	finding(doctor, "partition", whole ? LEVEL_OK : LEVEL_NOTE,
 		whole ? NULL
-		      : "Each partition counts as a GPU. For whole GPUs, stop their users and run `sudo amd-smi set --compute-partition SPX`.",
+		: is_virtual_function(node->device_id)
+			? "Each partition counts as a GPU. The host chooses the mode of a virtual function."
+			: "Each partition counts as a GPU. For whole GPUs, stop their users and run `sudo amd-smi set --compute-partition SPX`.",
 		"partition mode %s: a GPU has %u XCC%s and %u + %u SDMA engines",
 		node->mode[0] ? node->mode : "not shown", node->xccs,
 		text_plural(node->xccs), node->host_engines,

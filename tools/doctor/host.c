@@ -6,7 +6,12 @@
 #define HUGE_PAGES "/sys/kernel/mm/transparent_hugepage/enabled"
 #define IOMMU_GROUPS "/sys/kernel/iommu_groups"
 
-/* Elsewhere these settings matter less, or only once an MI300A shows up. */
+/* A machine that shows no GPU yet may turn out to have an MI300A. */
+static bool may_be_mi300a(const struct doctor *doctor)
+{
+	return doctor->mi300a || !doctor->gfx942_count;
+}
+
 static enum level mi300a_level(const struct doctor *doctor)
 {
 	return doctor->mi300a ? LEVEL_WARNING : LEVEL_NOTE;
@@ -26,6 +31,9 @@ static void check_huge_pages(struct doctor *doctor)
 	if (!strcmp(mode, "always"))
 		finding(doctor, "huge-pages", LEVEL_OK, NULL,
 			"transparent huge pages are always on");
+	else if (!may_be_mi300a(doctor))
+		finding(doctor, "huge-pages", LEVEL_OK, NULL,
+			"transparent huge pages are set to \"%s\"", mode);
 	else
 		finding(doctor, "huge-pages", mi300a_level(doctor),
 			"AMD advises \"always\" for MI300A. As root, run `echo always >" HUGE_PAGES
@@ -46,6 +54,8 @@ static void check_numa_balancing(struct doctor *doctor)
 
 static void check_compaction(struct doctor *doctor)
 {
+	if (!may_be_mi300a(doctor))
+		return;
 	if (!read_number(doctor->root, "/proc/sys/vm/compaction_proactiveness",
 			 1) ||
 	    !read_number(doctor->root,
@@ -87,7 +97,9 @@ static void check_iommu(struct doctor *doctor)
 	else if (translating)
 		finding(doctor, "iommu",
 			doctor->usable_gpus ? LEVEL_WARNING : LEVEL_NOTE,
-			"Boot with iommu=pt, or on MI300A with amd_iommu=off.",
+			may_be_mi300a(doctor)
+				? "Boot with iommu=pt, or on MI300A with amd_iommu=off."
+				: "Boot with iommu=pt.",
 			"the IOMMU translates DMA addresses");
 	else if (exists(doctor->root, "/sys/kernel"))
 		finding(doctor, "iommu", LEVEL_OK, NULL, "the IOMMU %s",

@@ -83,13 +83,10 @@ static uint64_t machine_memory(const struct doctor *doctor)
 	return (nodes > total ? nodes : total) * 1024;
 }
 
-/* AMD's packaged driver has a TTM module of its own. */
 static void check_ttm(struct doctor *doctor)
 {
-	const char *module =
-		exists(doctor->root, "/sys/module/amdttm") ? "amdttm" : "ttm";
-	struct path path =
-		path_of("/sys/module/%s/parameters/pages_limit", module);
+	const char *module = ttm_module(doctor->root);
+	struct path path = ttm_limit_path(doctor->root);
 	uint64_t pages = read_number(doctor->root, path.text, 0);
 	uint64_t total = machine_memory(doctor);
 	char advice[256];

@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* What an owner looks like from a user namespace that has no id for it. */
+/* A user namespace shows this id for an owner that it does not map. */
 #define OVERFLOW_ID 65534
 
 #define PASS_DEVICES                                                           \
@@ -52,7 +52,7 @@ static void explain_mode(const struct doctor *doctor, const char *path,
 	const size_t size = sizeof(denial->advice);
 	const struct group *group;
 	struct stat node;
-	bool member;
+	bool member, open_to_all;
 
 	if (stat(rooted(doctor->root, path).text, &node)) {
 		text_append(denial->advice, size,
@@ -65,19 +65,20 @@ static void explain_mode(const struct doctor *doctor, const char *path,
 		denial->text, sizeof(denial->text),
 		"; it has mode %04o and group %s (%u), and this process is %s",
 		node.st_mode & 07777, group ? group->gr_name : "unnamed",
-		node.st_gid, member ? "a member" : "no member");
-	if ((node.st_mode & 0060) != 0060)
+		node.st_gid, member ? "a member" : "not a member");
+	open_to_all = (node.st_mode & 0006) == 0006;
+	if ((node.st_mode & 0060) != 0060 && !open_to_all)
 		text_append(
 			denial->advice, size,
 			"Give the node to the group render with mode 0660, by a udev rule on the host.");
-	else if (node.st_gid == OVERFLOW_ID)
+	else if (node.st_gid == OVERFLOW_ID && !open_to_all)
 		text_append(
 			denial->advice, size,
 			"The group has no id in this user namespace. Join it on the host, and give Podman --group-add keep-groups.");
-	else if (member)
+	else if (member || open_to_all)
 		text_append(
 			denial->advice, size,
-			"The mode allows it, so SELinux or AppArmor refuses. See the audit log; for containers, setsebool -P container_use_devices on.");
+			"The mode allows it, so the file system is mounted nodev, or SELinux or AppArmor refuses. See the audit log; for containers, run `sudo setsebool -P container_use_devices on`.");
 	else if (in_container(doctor) || !group)
 		text_append(
 			denial->advice, size,
@@ -88,16 +89,6 @@ static void explain_mode(const struct doctor *doctor, const char *path,
 			denial->advice, size,
 			"Run `sudo usermod -aG %s $USER` and log in again. In a container: --group-add %u.",
 			group->gr_name, node.st_gid);
-}
-
-int try_node(const struct doctor *doctor, const char *path)
-{
-	int fd = open(rooted(doctor->root, path).text, O_RDWR | O_CLOEXEC);
-
-	if (fd < 0)
-		return -errno;
-	close(fd);
-	return 0;
 }
 
 void report_node(struct doctor *doctor, const char *check, enum level level,
@@ -117,7 +108,7 @@ void report_node(struct doctor *doctor, const char *check, enum level level,
 	else
 		text_append(
 			denial.advice, sizeof(denial.advice),
-			"The driver did not start, or the GPU is being reset. Read `sudo dmesg | grep -E 'amdgpu|kfd'`.");
+			"The driver did not start, or the GPU is being reset. " READ_DMESG);
 	finding(doctor, check, level, denial.advice, "cannot open %s: %s%s",
 		path, strerror(-error), denial.text);
 }

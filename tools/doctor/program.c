@@ -116,7 +116,7 @@ static const char *missing_feature(const char *name)
 	return NULL;
 }
 
-/* Return: whether kfdrt serves the call. A version is a symbol too. */
+/* Return: whether kfdrt serves the call. ELF lists a version as a symbol. */
 static bool check_call(struct survey *survey, const char *path,
 		       const char *name, const char *version)
 {
@@ -125,7 +125,7 @@ static bool check_call(struct survey *survey, const char *path,
 	if (!defines(survey->hip, name) ||
 	    (version && !defines(survey->hip, version)))
 		finding(survey->doctor, "imports", LEVEL_ERROR,
-			"Build it against HIP 7.15 or earlier.",
+			"kfdrt has the calls of HIP 7.15 and earlier. Build against such a release, or avoid the call.",
 			"%s imports %s of %s, which kfdrt lacks", path, name,
 			version ? version : "HIP");
 	else if (feature)
@@ -259,10 +259,11 @@ static void check_host_code(struct doctor *doctor, struct object *program)
 	objects_close(survey.hip);
 }
 
-/* As a shell would, but a file in the current folder comes first. */
+/* Search the PATH as a shell would, after trying the current folder. */
 static struct object *open_program(const char *name)
 {
 	struct object *program = object_open(name);
+	int error = errno;
 	const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
 
 	while (!program && folders && *folders) {
@@ -271,7 +272,10 @@ static struct object *open_program(const char *name)
 		program = object_open(
 			path_of("%.*s/%s", length, folders, name).text);
 		folders += length + !!folders[length];
+		if (error == ENOENT)
+			error = errno;
 	}
+	errno = error;
 	return program;
 }
 
@@ -282,8 +286,10 @@ void check_program(struct doctor *doctor)
 
 	if (!program) {
 		finding(doctor, "program", LEVEL_ERROR,
-			"Name a program, a library or a code object.", "%s: %s",
-			doctor->program,
+			errno == EACCES
+				? "The file is examined, not run, so this user must be able to read it."
+				: "Name a program, a library or a code object.",
+			"%s: %s", doctor->program,
 			errno == ENOEXEC ? "not a plain file that can be read"
 					 : strerror(errno));
 		return;

@@ -8,8 +8,7 @@
 
 /* ---- libraries.c ---- */
 
-/* A file of the program. Those that are found form a list, the program first.
- */
+/* The program or one of its libraries. They form a list, the program first. */
 struct object {
 	char *path;
 	const char *needed_as; /* NULL for the program */
@@ -25,8 +24,7 @@ void objects_close(struct object *first);
 /* Whether it is a program or library for this CPU. */
 bool object_is_host_code(const struct object *object);
 
-/* The contents of the first section of @type, and of @name unless that is NULL.
- */
+/* Return: the first section that has @type and, unless it is NULL, @name. */
 Elf_Data *object_section(const struct object *object, Elf64_Word type,
 			 const char *name, GElf_Shdr *header);
 

@@ -8,20 +8,19 @@
 #include <string.h>
 
 #define DEVICE_MI300A 0x74a0
-
-/* The virtual functions of the MI300 series are 0x74b4 to 0x74bd. */
 #define DEVICE_MI300A_VIRTUAL 0x74b4
-#define DEVICE_LAST_VIRTUAL 0x74bd
+
+/* The virtual functions of the MI300 series have ids from 0x74b0 to 0x74bf. */
+#define DEVICE_FIRST_VIRTUAL 0x74b0
 
 bool is_mi300a(uint32_t device_id)
 {
 	return device_id == DEVICE_MI300A || device_id == DEVICE_MI300A_VIRTUAL;
 }
 
-bool is_virtual_function(const struct package *package)
+bool is_virtual_function(uint32_t device_id)
 {
-	return package->device_id >= DEVICE_MI300A_VIRTUAL &&
-	       package->device_id <= DEVICE_LAST_VIRTUAL;
+	return (device_id & ~0xfu) == DEVICE_FIRST_VIRTUAL;
 }
 
 struct path package_file(const struct package *package, const char *name)
@@ -112,7 +111,7 @@ void set_unpublished(const struct package *package, struct assessment *topic,
 	topic->advice = advice;
 	add_summary(topic, "; ", "%snot published by the kernel",
 		    topic->summary[0] ? "the state is " : "");
-	if (!is_virtual_function(package))
+	if (!is_virtual_function(package->device_id))
 		return;
 	add_summary(topic, " ", "for this virtual function");
 	topic->advice = "Look on the host, whose driver has the physical GPU.";

@@ -132,5 +132,6 @@ void health_write(struct json *json, const char *key,
 		  const struct package *package);
 
 bool is_mi300a(uint32_t device_id);
+bool is_virtual_function(uint32_t device_id);
 
 #endif

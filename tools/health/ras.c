@@ -249,7 +249,8 @@ void read_pages(struct package *package)
 
 	/* The file is also empty if the driver does not watch the memory. */
 	if (!error && empty &&
-	    (is_virtual_function(package) || !counts_memory_errors(package)))
+	    (is_virtual_function(package->device_id) ||
+	     !counts_memory_errors(package)))
 		error = -ENOENT;
 	package->reserved_pages = error ? UNKNOWN : counts[0];
 	package->pending_pages = error ? UNKNOWN : counts[1];

@@ -7,8 +7,6 @@
 
 /* ---- assess.c ---- */
 
-bool is_virtual_function(const struct package *package);
-
 /* Return: the path of the file @name in the package's PCI folder. */
 struct path package_file(const struct package *package, const char *name);
 

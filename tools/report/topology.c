@@ -1,6 +1,7 @@
 #include "report/topology.h"
 
 #include "common/cli.h"
+#include "common/files.h"
 #include "common/system.h"
 #include "kfd/abi.h"
 
@@ -20,30 +21,17 @@
 #define FIRST_RECORD "kfdrt-capture=version "
 #define LAST_RECORD "kfdrt-capture-end"
 #define FORMAT_VERSION 1
-#define MAX_FILE 65536
 #define MAX_PATH 64
 #define PATH_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_-/"
-
-/* Return: the text, empty if it cannot be read, or NULL if there is no file. */
-static char *read_text(const char *folder, const char *name)
-{
-	char path[128], *text;
-	size_t size;
-	int error;
-
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	error = system_read_file(path, MAX_FILE, &text, &size);
-	if (error)
-		return error == -ENOENT ? NULL : cli_need(strdup(""));
-	return text;
-}
 
 /* Return: whether the file exists. */
 static bool print_record(const char *path)
 {
-	char *text = read_text(TOPOLOGY, path);
+	char text[8192] = "";
 
-	if (!text)
+	/* A file that cannot be read is recorded as empty. */
+	if (read_bytes("", path_of(TOPOLOGY "/%s", path).text, text,
+		       sizeof(text) - 1) == -ENOENT)
 		return false;
 	/* A GPU lists hundreds of L1 caches, which the simulator makes up. */
 	if (!strstr(text, "\nlevel 1\n")) {
@@ -56,7 +44,6 @@ static bool print_record(const char *path)
 					: '?');
 		putchar('\n');
 	}
-	free(text);
 	return true;
 }
 
@@ -96,48 +83,38 @@ static void print_kfd(void)
 	close(fd);
 }
 
-/* AMD's packaged driver has a TTM module of its own. */
 static void print_ttm_limit(void)
 {
-	char *text = read_text("/sys/module/amdttm", "parameters/pages_limit");
+	int64_t pages = read_number("", ttm_limit_path("").text, -1);
 
-	if (!text)
-		text = read_text("/sys/module/ttm", "parameters/pages_limit");
-	if (text)
-		printf("ttm_pages_limit %llu;", strtoull(text, NULL, 10));
-	free(text);
+	if (pages >= 0)
+		printf("ttm_pages_limit %" PRId64 ";", pages);
 }
 
 /* Bit N stands for the Nth GPU node, counting those that a cgroup hides. */
 static void print_denied_render_nodes(void)
 {
-	static const char key[] = "\ndrm_render_minor ";
 	uint64_t denied = 0, bit = 1;
+	char text[8192];
 	int error = 0;
 
-	for (unsigned int node = 0;; node++) {
-		char path[MAX_PATH], *text, *minor;
+	for (unsigned int node = 0;
+	     read_text("", path_of(TOPOLOGY_NODES "/%u/properties", node).text,
+		       text, sizeof(text)) != -ENOENT;
+	     node++) {
+		bool gpu = property(text, "simd_count") != 0;
+		int result =
+			gpu ? try_node("",
+				       render_node(property(text,
+							    "drm_render_minor"))
+					       .text)
+			    : 0;
 
-		snprintf(path, sizeof(path), "nodes/%u/properties", node);
-		text = read_text(TOPOLOGY, path);
-		if (!text)
-			break;
-		minor = strstr(text, key);
-		if (minor && !strstr(text, "\nsimd_count 0\n")) {
-			snprintf(path, sizeof(path), "/dev/dri/renderD%lu",
-				 strtoul(minor + strlen(key), NULL, 10));
-
-			int fd = open(path, O_RDWR | O_CLOEXEC);
-
-			if (fd < 0) {
-				error = errno;
-				denied |= bit;
-			} else {
-				close(fd);
-			}
+		if (result) {
+			error = -result;
+			denied |= bit;
 		}
-		bit <<= !strstr(text, "\nsimd_count 0\n");
-		free(text);
+		bit <<= gpu || !text[0];
 	}
 	if (denied)
 		printf("render_errno %d;denied_render_nodes %" PRIu64 ";",
@@ -259,7 +236,7 @@ int topology_unpack(char *text, const char *source, const char *folder)
 
 	if (!first)
 		return cli_fail(
-			"%s holds no topology: it is no report, an unfinished or older one, or of a machine without KFD",
+			"%s holds no topology: either it is not a report, or the report is unfinished, too old, or from a machine without KFD",
 			source);
 	version = strtoul(first + strlen(FIRST_RECORD), NULL, 10);
 	if (version != FORMAT_VERSION)
@@ -273,6 +250,9 @@ int topology_unpack(char *text, const char *source, const char *folder)
 		return error;
 	error = make_empty_folder(folder);
 	if (error)
-		return cli_fail("%s: %s", folder, strerror(error));
+		return cli_fail("%s: %s%s", folder, strerror(error),
+				error == ENOTEMPTY
+					? "; name a new or empty folder"
+					: "");
 	return take_records(first, source, folder);
 }

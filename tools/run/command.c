@@ -1,5 +1,4 @@
-/* kfdrt run: starts a ROCm program with kfdrt's HIP library in place of AMD's.
- */
+/* kfdrt run: starts a ROCm program on kfdrt's HIP library instead of AMD's. */
 #include "commands.h"
 
 #include "common/locate.h"
@@ -37,7 +36,7 @@ int cmd_run(int argc, char **argv)
 	const struct cli_command command = {
 		.usage = "-- PROGRAM [ARGUMENT]...",
 		.about =
-			"Run PROGRAM, which was built for ROCm 6 or 7, on kfdrt, and exit as it does. It and its children get kfdrt's libamdhip64 whatever their rpath, and whatever path they give to dlopen().",
+			"Run PROGRAM, which was built for ROCm 6 or 7, on kfdrt, and exit with its status. The program and its children load kfdrt's libamdhip64 in place of AMD's, whatever their rpath says and whatever path they give to dlopen().",
 		.notes =
 			"As in HIP, hipMemset and copies between device buffers may return before they are done, unless KFDRT_EARLY_RETURN is off.",
 		.options = options,
@@ -55,8 +54,7 @@ int cmd_run(int argc, char **argv)
 	prepend("LD_AUDIT", path);
 	prepend("GLIBC_TUNABLES", STATIC_TLS);
 
-	/* Some programs search this path themselves, and want a file to exist.
-	 */
+	/* Some programs search this path for the library themselves. */
 	*strrchr(path, '/') = '\0';
 	prepend("LD_LIBRARY_PATH", path);
 	setenv("KFDRT_EARLY_RETURN", "on", 0);

@@ -13,7 +13,8 @@
 struct ascent {
 	struct climb *climb;
 	struct trial trial;
-	const struct rung *failed[ABILITIES]; /* the rung that denies each */
+	const struct rung
+		*failed[ABILITIES]; /* by ability, the rung that failed */
 };
 
 static int take_survey(void *context)
@@ -85,7 +86,7 @@ bool pattern_is_known(const char *pattern)
 	return false;
 }
 
-/* Bit n: the rung runs with the number n. */
+/* Return: a mask of the engines or peers for which the rung runs. */
 static uint64_t numbers_of(const struct ascent *ascent)
 {
 	int gpu = ascent->trial.gpu;
@@ -194,8 +195,7 @@ void climb_gpu(struct climb *climb, int gpu, uint64_t seed)
 	};
 
 	output_gpu(&climb->output, gpu, climb->machine->gpus[gpu].name);
-	/* If the GPU does not open, a list of all the rest would only bury
-	 * that. */
+	/* Stop if the GPU does not open: a list of skips would hide that. */
 	for (size_t i = 0; i < ladder_length && !ascent.failed[0]; i++) {
 		ascent.trial.rung = &ladder[i];
 		climb_rung(&ascent);

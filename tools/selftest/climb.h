@@ -1,11 +1,11 @@
-/* Climbing the ladder on each GPU. This process never opens one itself. */
+/* Runs the rungs on each GPU. Only child processes ever open a GPU. */
 #ifndef KFDRT_TOOLS_SELFTEST_CLIMB_H
 #define KFDRT_TOOLS_SELFTEST_CLIMB_H
 
 #include "common/cli.h"
 #include "selftest/output.h"
 
-/* With a count of 0 the open rung finds out why. */
+/* If the count is 0, the open rung still runs, and reports the cause. */
 struct machine {
 	int count;
 	struct kfdrt_device_info gpus[KFDRT_MAX_DEVICES];

@@ -25,7 +25,7 @@ struct request {
 static volatile sig_atomic_t interrupted;
 static pid_t climber;
 
-/* The run ends with its summary. A rung's process dies as usual. */
+/* The parent goes on to print its summary. A rung's process dies at once. */
 static void stop_climbing(int number)
 {
 	interrupted = 1;
@@ -93,7 +93,7 @@ static int run_rounds(struct climb *climb, const struct request *request)
 
 	climb->machine = survey_machine(&climb->settings);
 	gpus = choose_gpus(&request->gpus, climb->machine->count);
-	/* Whatever was chosen, this is the rung that can say what is wrong. */
+	/* With no GPU, run the open rung whatever was chosen: it says why. */
 	if (!climb->machine->count)
 		climb->only.count = climb->skip.count = 0;
 	climber = getpid();
@@ -120,7 +120,9 @@ static int run_rounds(struct climb *climb, const struct request *request)
 		return cli_fail("interrupted");
 	if (!output->counts[STATUS_PASS])
 		return cli_fail(
-			"none of the chosen rungs can run on this machine");
+			climb->skip.count
+				? "none of the chosen rungs ran: --skip left them out, or they cannot run on this machine"
+				: "none of the chosen rungs can run on this machine");
 	return EXIT_SUCCESS;
 }
 
@@ -131,28 +133,30 @@ int cmd_selftest(int argc, char **argv)
 	const struct cli_option options[] = {
 		{ "list", NULL, "list the rungs", .flag = &request.list },
 		{ "only", "RUNG,...",
-		  "run only these; * and ? match as in a shell",
+		  "run only these rungs; * and ? match as in a shell",
 		  .list = &climb.only },
-		{ "skip", "RUNG,...", "leave these out", .list = &climb.skip },
-		{ "gpu", "N,...", "test these GPUs (all)",
+		{ "skip", "RUNG,...", "leave these rungs out",
+		  .list = &climb.skip },
+		{ "gpu", "N,...", "test only these GPUs",
 		  .list = &request.gpus },
 		{ "safe", NULL, "run in safe mode",
 		  .flag = &climb.settings.safe },
 		{ "timeout", "SECONDS",
-		  "how long a rung waits for the GPU (10)",
+		  "wait this long for the GPU at a time (10)",
 		  .text = &request.timeout },
 		{ "soak", "SECONDS",
-		  "repeat with new seeds, until then or a failure",
+		  "repeat with new seeds for this long, or until a failure",
 		  .number = &request.soak },
-		{ "seed", "N", "of the data and shapes (1)",
+		{ "seed", "N", "seed the random data and shapes (1)",
 		  .number = &request.seed, .max = UINT32_MAX },
-		{ "blocks", "N", "4 KiB blocks in the KV cache (4096)",
+		{ "blocks", "N",
+		  "move this many 4 KiB blocks in the kv rungs (4096)",
 		  .number = &climb.settings.blocks, .min = 1,
 		  .max = MAX_BLOCKS },
 		{ "small", NULL, "move little data, for slow emulators",
 		  .flag = &climb.settings.small },
 		{ "dumps", "DIR",
-		  "where hangs and faults leave dumps ($TMPDIR)",
+		  "write the dumps of hangs and faults here ($TMPDIR)",
 		  .text = &climb.settings.dumps },
 		{ "tap", NULL, "print TAP", .flag = &request.tap },
 		{ "json", NULL, "print JSON", .flag = &request.json },
@@ -161,7 +165,7 @@ int cmd_selftest(int argc, char **argv)
 	const struct cli_command command = {
 		.usage = "[OPTION]...",
 		.about =
-			"Test each GPU from the bottom up, one process to a rung. A rung that fails is retried in safe mode, to find the switch that cures it.",
+			"Test each GPU with a series of small tests, called rungs, from opening the device to large batches. Each rung runs in its own process. One that fails is retried in safe mode, to find the option that works around the fault.",
 		.notes =
 			"Rungs choose their own engines, whatever KFDRT_ENGINE says.\nExit status: 0, or 1 if a rung failed or none ran.",
 		.options = options,

@@ -33,7 +33,7 @@ double process_timeout(const struct settings *settings)
 	return 4 * settings->timeout + 5;
 }
 
-/* An empty file, for the library to replace at a hang or fault. */
+/* Create an empty file, which the library replaces at a hang or fault. */
 static void reserve_dump(const struct trial *trial, char path[PATH_MAX])
 {
 	int fd;
@@ -74,7 +74,7 @@ void attempt(const struct trial *trial, struct outcome *outcome)
 	*outcome = *shared;
 	drop_empty_dump(outcome->dump);
 	outcome->seconds = child.seconds;
-	/* One that could not be killed may yet write to its outcome. */
+	/* A process that could not be killed may still write there. */
 	if (child.timed_out)
 		shared = NULL;
 	if (outcome->message[0] ||
@@ -107,7 +107,7 @@ static const char *cause_of_error(const struct trial *trial, int error)
 		       ".";
 	case ENOMEM:
 	case ENOSPC:
-		return "KFD is short of memory or of queues, which other processes may hold. `kfdrt doctor` shows limits and users.";
+		return "The host or the GPU is short of memory, or KFD of queues. Other processes may hold them. `kfdrt doctor` shows limits and users.";
 	default:
 		return "The kernel or the library refused a call. KFDRT_LOG=- shows each ioctl with its arguments.";
 	}
@@ -131,7 +131,9 @@ static const char *cause_of(const struct trial *trial,
 	}
 }
 
-/* The switches that a retry can still turn on, and the rung's own among them.
+/*
+ * Return: the safe-mode switches that a retry can still turn on. *@suspect is
+ * set to the rung's own switch, if that is one of them.
  */
 static uint64_t spare_switches(const struct trial *trial, uint64_t *suspect)
 {

@@ -40,7 +40,8 @@ const struct rung ladder[] = {
 	  "The built-in shaders misread their arguments, or their stores are not released to the host.",
 	  .needs = KERNELS, .proves = CAN_SHADER },
 
-	/* Staging and peer copies rest on these. */
+	/* Staging and peer copies depend on the next four, so they come first.
+	 */
 	{ "sdma-order", rung_sdma_order,
 	  "dependent copies on one SDMA engine keep their order",
 	  "An SDMA copy starts before the fence ahead of it has drained the last. KFDRT_ENGINE=shader keeps copies off SDMA.",
@@ -81,7 +82,7 @@ const struct rung ladder[] = {
 	  "device memory exported and imported as a dma-buf", STALE,
 	  .needs = SHADER },
 	{ "peer", rung_peer, "copies to and from a peer, and a kernel on it",
-	  "The link between the GPUs is down, or the IOMMU or PCIe ACS blocks it.",
+	  "The link between the GPUs is down, or the IOMMU or PCIe ACS blocks it. `kfdrt doctor` shows the state of the links.",
 	  .needs = SHADER, .repetition = EACH_PEER },
 
 	{ "sdma-interrupt", rung_interrupt,
@@ -166,10 +167,10 @@ const struct rung ladder[] = {
 	{ "prefetch", rung_prefetch, "a batch of prefetches, there and back",
 	  "KFD loses data or mappings as it migrates pages.", .needs = SHADER },
 	{ "kv-shader", rung_kv_swap, "a KV-cache swap on the shader",
-	  "Smaller batches work, so look at memory errors and at the host link under load.",
+	  "If the smaller batches pass, suspect memory errors or the host link under load. `kfdrt doctor` shows the state of both.",
 	  .needs = SHADER, .variant = ON_SHADER },
 	{ "kv-sdma", rung_kv_swap, "a KV-cache swap on SDMA",
-	  "Smaller batches work, so look at memory errors and at the host link under load.",
+	  "If the smaller batches pass, suspect memory errors or the host link under load. `kfdrt doctor` shows the state of both.",
 	  .needs = SDMA, .variant = ON_SDMA },
 };
 

@@ -1,4 +1,9 @@
-/* The self-test's rungs, and one attempt at one of them. */
+/*
+ * The self-test is a ladder of small tests, called rungs, in which later ones
+ * rely on earlier ones. A trial is one run of a rung on one GPU. A switch is
+ * one of the library's safe-mode options, and a cure is the switches and
+ * excluded engines with which a failed rung passes.
+ */
 #ifndef KFDRT_TOOLS_SELFTEST_LADDER_H
 #define KFDRT_TOOLS_SELFTEST_LADDER_H
 
@@ -9,8 +14,7 @@
 
 struct probe;
 
-/* What lower rungs establish. Without it a higher one would only repeat them.
- */
+/* A rung is skipped if the rung that proves an ability it needs has failed. */
 enum ability {
 	CAN_OPEN = 1 << 0,
 	CAN_MAP = 1 << 1,
@@ -31,7 +35,7 @@ struct rung {
 	const char *name;
 	void (*run)(struct probe *probe);
 	const char *about;
-	const char *cause; /* the likely one, of a hang or of wrong bytes */
+	const char *cause; /* the likely cause of a hang or of wrong bytes */
 	uint32_t needs, proves; /* enum ability */
 	const char *fallback; /* the switch that avoids what it tests */
 	enum repetition repetition;
@@ -52,8 +56,8 @@ struct settings {
 
 /* What is changed for an attempt, beyond the user's environment. */
 struct cure {
-	uint64_t
-		switches; /* bit i: the library's option i has its safe value */
+	/* Bit i is set if the library's option i gets its safe value. */
+	uint64_t switches;
 	uint32_t engines; /* SDMA engines that are left out */
 };
 
@@ -65,7 +69,7 @@ struct trial {
 	int number; /* of the engine or peer */
 	uint64_t seed;
 	struct cure cure;
-	bool dump; /* at a hang or fault */
+	bool dump; /* write a dump at a hang or fault */
 };
 
 enum status {
@@ -126,7 +130,7 @@ struct cure_text {
 	char text[512];
 };
 
-/* As "KFDRT_POLLING=on KFDRT_SDMA_EXCLUDE=0x2". */
+/* Return: variables such as "KFDRT_POLLING=on KFDRT_SDMA_EXCLUDE=0x2". */
 struct cure_text cure_text(struct cure cure);
 
 #endif

@@ -56,8 +56,7 @@ void output_gpu(struct output *output, int gpu, const char *name)
 	printf("GPU %d: %s\n", gpu, name);
 }
 
-/* A line of a failure: in TAP a YAML key, whose value JSON knows how to quote.
- */
+/* Print one line of a failure. In TAP it is YAML, which takes JSON strings. */
 static void note(const struct output *output, const char *key, const char *text)
 {
 	char label[NOTE_COLUMN + 1];
@@ -74,7 +73,7 @@ static void note(const struct output *output, const char *key, const char *text)
 	}
 }
 
-/* Too long for its line, a detail breaks at each semicolon. */
+/* A detail that is too long for its line is broken at each semicolon. */
 static void print_detail(const char *label, const struct outcome *outcome)
 {
 	char detail[sizeof(outcome->detail)];
@@ -146,7 +145,7 @@ void output_outcome(struct output *output, const struct trial *trial,
 	fflush(stdout);
 }
 
-/* A mask is of use only with the engines that were left out before. */
+/* The advised mask must also hold the engines that were excluded earlier. */
 static struct cure_text cure_of(const struct trial *trial,
 				const struct diagnosis *diagnosis)
 {

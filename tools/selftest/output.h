@@ -20,14 +20,17 @@ struct output {
 	unsigned int rounds; /* that have ended */
 
 	struct cure cure; /* of all failures on all GPUs */
-	bool uncured; /* a failure that it does not cover */
-	bool every_engine; /* of a GPU failed */
+	bool uncured; /* some failure has no cure */
+	bool every_engine; /* all SDMA engines of some GPU have failed */
 };
 
 void output_start(struct output *output, const struct settings *settings);
 void output_gpu(struct output *output, int gpu, const char *name);
 
-/* Call both. The first comes before a failure's retries, which take time. */
+/*
+ * Call both for each trial. They are separate so that a failure is printed
+ * before its retries, which take time.
+ */
 void output_outcome(struct output *output, const struct trial *trial,
 		    const struct outcome *outcome);
 void output_diagnosis(struct output *output, const struct trial *trial,

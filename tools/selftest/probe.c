@@ -37,7 +37,7 @@ void probe_fail(struct probe *probe, enum failure failure, const char *format,
 
 	FORMAT_INTO(outcome->message, format);
 	outcome->failure = failure;
-	/* No tidying: on a hung GPU that may hang too. */
+	/* Release nothing, since that may hang on a hung GPU. */
 	_exit(EXIT_SUCCESS);
 }
 
@@ -83,7 +83,10 @@ void probe_enter(struct probe *probe, const char *call)
 		 (int)strcspn(call, "("), call);
 }
 
-/* The dump is named on a line of its own, and a watchdog trip is a timeout. */
+/*
+ * Cut the dump's path from the message, since it is printed separately. A trip
+ * of the watchdog counts as a timeout.
+ */
 static _Noreturn void fail_call(struct probe *probe, int error)
 {
 	const char *text = kfdrt_last_error();
@@ -220,7 +223,7 @@ static void apply_options(struct probe *probe)
 	probe_set_number(probe, "sdma_exclude",
 			 option_value("sdma_exclude") | cure->engines);
 	TRY(probe, kfdrt_set_option("dump", probe->outcome->dump));
-	/* For the calls that wait, but take no timeout. */
+	/* The watchdog ends the calls that wait but take no timeout. */
 	probe_set_number(probe, "watchdog_ms",
 			 (uint64_t)(2000 * probe->trial->settings->timeout) +
 				 1);

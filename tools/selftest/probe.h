@@ -76,8 +76,7 @@ void probe_wait(struct probe *probe);
 struct kfdrt_counters probe_counters(struct probe *probe,
 				     const struct kfdrt_counters *since);
 
-/* Whether the rung's switch is on, so that it tests the fallback. It says so.
- */
+/* Return whether the rung's switch is on, and if so note that in its detail. */
 bool probe_falls_back(struct probe *probe);
 
 /* Launch one of kernels.c, with up to two pointers for arguments. */
@@ -90,7 +89,7 @@ uint32_t probe_engines(const struct probe *probe);
 
 /* ---- gate.c: making the GPU slow, so that a missing wait shows ---- */
 
-/* A word of pinned memory that is 0 now, and 1 after @delay_ms. */
+/* Return: a gate, a pinned word that a thread sets to 1 after @delay_ms. */
 uint32_t *gate_shut(struct probe *probe, unsigned int delay_ms);
 
 /* Wait until the last gate has opened. */

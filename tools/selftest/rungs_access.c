@@ -107,7 +107,7 @@ void rung_trap(struct probe *probe)
 	probe_compare(probe, word, &(uint32_t){ 1 }, sizeof(*word));
 	if (probe_falls_back(probe))
 		return;
-	/* This failure is wanted. */
+	/* The abort is deliberate, so it must not leave a dump. */
 	TRY(probe, kfdrt_set_option("dump", ""));
 	probe_step(probe, "running a kernel that aborts");
 	probe_launch(probe, "abort_wave", 1, NULL, NULL);

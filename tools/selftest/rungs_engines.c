@@ -24,7 +24,7 @@ static void fill_and_check(struct probe *probe, struct mirror *mirror)
 	mirror_check(probe, mirror);
 }
 
-/* With the others left out, the library cannot make do with one of them. */
+/* Exclude the other engines, so that the library cannot fall back on them. */
 static void keep_only(struct probe *probe, int engine)
 {
 
@@ -138,7 +138,7 @@ void rung_xcc(struct probe *probe)
 		     seen);
 }
 
-/* The work must outlast the host's way to sleep, or no interrupt is needed. */
+/* The work must last until the host sleeps, or no interrupt is needed. */
 static void sleep_on_work(struct probe *probe, unsigned int delay_ms)
 {
 	if (probe->trial->rung->variant == ON_SDMA) {

@@ -1,4 +1,4 @@
-/* The main job: a KV cache goes out to pinned memory and back, shuffled. */
+/* Copies a KV cache to pinned memory and back, with its blocks shuffled. */
 #include "selftest/rungs.h"
 
 #include "common/text.h"
@@ -100,8 +100,7 @@ static void move_blocks(struct swap *swap, struct blocks *dst,
 	}
 	probe_step(probe, "swapping %zu blocks %s on %s", swap->count,
 		   direction, engine_name(engine));
-	/* Counted before the wait, which may ring for an interrupt of its own.
-	 */
+	/* Count before the wait, which may ring a doorbell of its own. */
 	used = probe_counters(probe, NULL);
 	/* The shader has two ways to do this, and takes one in each direction.
 	 */

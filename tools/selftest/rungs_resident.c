@@ -76,7 +76,7 @@ void rung_resident(struct probe *probe)
 	TRY(probe, kfdrt_stream_warm(other, 0));
 	doorbells += run_round(probe, &mirror, host);
 	mirror_check(probe, &mirror);
-	/* One is for the kernel's last return. */
+	/* One doorbell is allowed, to launch the kernel again. */
 	if (!probe_falls_back(probe) && doorbells > 1)
 		probe_fail(probe, FAILED_ENGINE,
 			   "the requests went as packets");

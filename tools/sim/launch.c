@@ -1,4 +1,5 @@
 /* `kfdrt sim`: checks its options, puts them in the environment, and runs. */
+#include "exit_status.h"
 #include "kfdsim.h"
 #include "machine/capture.h"
 #include "machine/faults.h"
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,13 +37,14 @@ struct request {
 
 static const char usage[] =
 	"usage: kfdrt sim [OPTION]... -- COMMAND [ARGUMENT]...\n"
-	"Run COMMAND on simulated GPUs, and exit as it does.\n\n"
-	"  --board NAME    mi300a by default; `list` lists the boards\n"
-	"  --gpus N        how many GPUs, or partitions; 1 by default\n"
-	"  --topology DIR  the machine of a captured KFD topology, not a board\n"
+	"Run COMMAND on simulated GPUs, and exit with its status. No GPU, kernel driver\n"
+	"or privilege is needed. COMMAND must be dynamically linked.\n\n"
+	"  --board NAME    simulate this board (mi300a); `list` lists the boards\n"
+	"  --gpus N        simulate this many GPUs, counting each partition (1)\n"
+	"  --topology DIR  reproduce a captured machine instead of a board\n"
 	"  --xnack         start processes with XNACK on\n"
-	"  --hostile SEED  run work as late, reordered and stale as is allowed\n"
-	"  --inject FAULT  may be repeated; `list` lists the faults\n"
+	"  --hostile SEED  delay and reorder work, and keep caches stale if allowed\n"
+	"  --inject FAULT  inject a fault (repeatable); `list` lists the faults\n"
 	"  --stats FILE    write counters as JSON, and count every doorbell\n"
 	"  --trace FILE    write each ioctl and packet as a line of text\n"
 	"  --explain       say on stderr why a call is refused\n";
@@ -137,7 +138,7 @@ static int parse(int argc, char **argv, struct request *request)
 	return status;
 }
 
-/* A topology's path becomes that of its nodes, for every process to read. */
+/* This makes the topology's path absolute, so that every process finds it. */
 static bool choose_machine(struct request *request)
 {
 	machine.xnack = request->xnack;
@@ -161,7 +162,8 @@ static bool is_valid(struct request *request)
 	if (!choose_machine(request))
 		return false;
 	if (request->seed && !parse_number(request->seed, &seed)) {
-		fprintf(stderr, "kfdsim: the seed '%s' is no number\n",
+		fprintf(stderr,
+			"kfdsim: --hostile is '%s'; use a whole number as the seed\n",
 			request->seed);
 		return false;
 	}
@@ -208,12 +210,12 @@ static bool export_request(const struct request *request, const char *preload)
 		if (!prepend(ENV_INJECT, request->faults[i], ' '))
 			return false;
 
-	/* A command built with ASan would object to coming second. */
+	/* ASan otherwise refuses to start behind another preloaded library. */
 	return prepend("ASAN_OPTIONS", "verify_asan_link_order=0", ':') &&
 	       prepend("LD_PRELOAD", preload, ':');
 }
 
-/* Every process appends to it, from whichever directory it is in. */
+/* Every process appends to the trace, so its path has to be absolute. */
 static bool start_trace(const char *name)
 {
 	char path[PATH_MAX];
@@ -238,7 +240,7 @@ static int become(char **command)
 	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* Passes on the signals that another process sends. Return: a wait status. */
+/* Wait for @child, and forward the signals that other processes send us. */
 static int supervise(pid_t child, const sigset_t *signals)
 {
 	siginfo_t info;
@@ -249,21 +251,6 @@ static int supervise(pid_t child, const sigset_t *signals)
 		    info.si_signo != SIGCHLD && info.si_code <= 0)
 			kill(child, info.si_signo);
 	return status;
-}
-
-static int end_like(int status)
-{
-	sigset_t fatal;
-
-	if (WIFEXITED(status))
-		return WEXITSTATUS(status);
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	signal(WTERMSIG(status), SIG_DFL);
-	sigemptyset(&fatal);
-	sigaddset(&fatal, WTERMSIG(status));
-	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-	raise(WTERMSIG(status));
-	return 128 + WTERMSIG(status);
 }
 
 static int fail(const char *what)
@@ -301,7 +288,7 @@ static int run_counted(char **command, int shared_fd, const char *path)
 
 	if (fclose(out) || (errno = -error))
 		return fail(path);
-	return end_like(status);
+	return exit_status_like(status);
 }
 
 int kfdsim_launch(int argc, char **argv, const char *preload)

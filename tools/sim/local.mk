@@ -2,9 +2,6 @@
 sim_launcher_sources =
 sim_launcher_cppflags = -DBINDIR='"$(bindir)"' -DPKGLIBDIR='"$(pkglibdir)"'
 
-# The command captures the topologies that the library replays.
-kfdrt_SOURCES += tools/report/topology.c tools/report/topology.h
-
 EXTRA_DIST += tools/sim/kernel/.clang-format
 
 pkglib_LTLIBRARIES += tools/sim/libkfdsim.la
@@ -14,6 +11,7 @@ tools_sim_libkfdsim_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
 tools_sim_libkfdsim_la_LDFLAGS = -module -shared -avoid-version
 tools_sim_libkfdsim_la_LIBADD = tools/sim/gpu/libgpu.la tools/sim/isa/libisa.la
 tools_sim_libkfdsim_la_SOURCES = \
+	tools/sim/exit_status.h \
 	tools/sim/fs/devices.c \
 	tools/sim/fs/handle.c \
 	tools/sim/fs/handle.h \

@@ -5,6 +5,7 @@
 #include "machine/machine.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 
 #define MAX_RULES 32
@@ -242,7 +243,7 @@ enum setting {
 	CLEAR,
 };
 
-/* A captured topology has its own answer to these. */
+/* These settings change what the files of a captured topology already fix. */
 static bool changes_topology(enum setting setting)
 {
 	return setting == SYSTEM_MEMORY || setting == TTM_LIMIT ||
@@ -416,66 +417,87 @@ void faults_list(FILE *out)
 		fprintf(out, "    %s\n", call_name(call));
 }
 
-static int64_t parse_in_range(const char *text, uint64_t low, uint64_t high)
-{
-	uint64_t value;
+struct range {
+	uint64_t low, high;
+};
 
-	if (!parse_number(text, &value) || value < low || value > high)
-		return UNSET;
-	return (int64_t)value;
-}
-
-static int64_t parse_errno(const char *text)
-{
-	for (int error = 1; error <= EHWPOISON; error++)
-		if (strerrorname_np(error) &&
-		    !strcasecmp(strerrorname_np(error), text))
-			return error;
-	return parse_in_range(text, 1, MAX_ERRNO);
-}
-
-/* Return: UNSET if @text is no value for @key. */
-static int64_t parse_value(enum key key, const char *text)
+/* Return: the numbers that @key takes on this machine. */
+static struct range range_of(enum key key)
 {
 	switch (key) {
-	case KEY_NAME:
-		return call_find(text);
 	case KEY_ERRNO:
-		return parse_errno(text);
-	case KEY_TYPE:
-		if (!strcasecmp(text, "aql"))
-			return QUEUE_AQL;
-		return strcasecmp(text, "sdma") ? UNSET : QUEUE_SDMA;
+		return (struct range){ 1, MAX_ERRNO };
 	case KEY_GPU:
 	case KEY_EXCEPT:
 	case KEY_PEER:
-		return parse_in_range(text, 0, machine.gpus - 1);
+		return (struct range){ 0, machine.gpus - 1 };
 	case KEY_ENGINE:
-		return parse_in_range(text, 0,
-				      HOST_SDMA_ENGINES +
-					      machine.board->xgmi_engines - 1);
+		return (struct range){
+			0, HOST_SDMA_ENGINES + machine.board->xgmi_engines - 1
+		};
 	case KEY_RESERVED:
 	case KEY_PENDING:
 	case KEY_UNRESERVABLE:
-		return parse_in_range(text, 0, MAX_BAD_PAGES);
+		return (struct range){ 0, MAX_BAD_PAGES };
 	case KEY_JUNCTION:
 	case KEY_MEM:
 	case KEY_GBPS:
-		return parse_in_range(text, 1, UINT8_MAX);
+		return (struct range){ 1, UINT8_MAX };
 	case KEY_WIDTH:
-		return parse_in_range(text, 1, 16);
+		return (struct range){ 1, 16 };
 	case KEY_GEN:
-		return parse_in_range(text, 1, 5);
+		return (struct range){ 1, 5 };
 	case KEY_CORRECTABLE:
 	case KEY_UNCORRECTABLE:
 	case KEY_DEFERRED:
 	case KEY_REPLAYS:
 	case KEY_AFTER:
 	case KEY_MINOR:
-		return parse_in_range(text, 0, INT32_MAX);
+		return (struct range){ 0, INT32_MAX };
 	default:
-		return parse_in_range(text, 1, INT32_MAX);
+		return (struct range){ 1, INT32_MAX };
 	}
+}
+
+/* Return: UNSET if @text is not a value that @key takes. */
+static int64_t parse_value(enum key key, const char *text)
+{
+	struct range range = range_of(key);
+	uint64_t value;
+
+	if (key == KEY_NAME)
+		return call_find(text);
+	if (key == KEY_TYPE && !strcasecmp(text, "aql"))
+		return QUEUE_AQL;
+	if (key == KEY_TYPE)
+		return strcasecmp(text, "sdma") ? UNSET : QUEUE_SDMA;
+	for (int error = 1; key == KEY_ERRNO && error <= EHWPOISON; error++)
+		if (strerrorname_np(error) &&
+		    !strcasecmp(strerrorname_np(error), text))
+			return error;
+	if (!parse_number(text, &value) || value < range.low ||
+	    value > range.high)
+		return UNSET;
+	return (int64_t)value;
+}
+
+static void refuse_value(const struct fault *fault, enum key key,
+			 const char *text)
+{
+	struct range range = range_of(key);
+
+	fprintf(stderr, "kfdsim: %s: '%s' is no valid %s here; use ",
+		fault->name, text, key_names[key]);
+	if (key == KEY_NAME)
+		fputs("the name of an ioctl from --inject list\n", stderr);
+	else if (key == KEY_TYPE)
+		fputs("aql or sdma\n", stderr);
+	else if (range.low == range.high)
+		fprintf(stderr, "%" PRIu64 "\n", range.low);
+	else
+		fprintf(stderr, "%sa number from %" PRIu64 " to %" PRIu64 "\n",
+			key == KEY_ERRNO ? "a name such as EINVAL, or " : "",
+			range.low, range.high);
 }
 
 static bool parse_setting(const struct fault *fault, char *setting,
@@ -489,9 +511,7 @@ static bool parse_setting(const struct fault *fault, char *setting,
 			continue;
 		values[key] = setting ? parse_value(key, setting) : UNSET;
 		if (values[key] == UNSET)
-			fprintf(stderr,
-				"kfdsim: %s: '%s' is no valid %s here\n",
-				fault->name, setting ? setting : "", name);
+			refuse_value(fault, key, setting ? setting : "");
 		return values[key] != UNSET;
 	}
 	fprintf(stderr, "kfdsim: %s has no key '%s'; try --inject list\n",

@@ -102,7 +102,7 @@ static bool arm_faults(const char *list)
 	return true;
 }
 
-/* By system call, since the interposed open() would wait for this load. */
+/* Use the system call, as the interposed open() would wait for this load. */
 static bool open_trace(const char *path)
 {
 	int fd = syscall(SYS_openat, AT_FDCWD, path,

@@ -50,7 +50,8 @@ struct machine_gpu {
 };
 
 struct machine {
-	/* For what holds of all GPUs. Each has its own for its shape. */
+	/* This gives what all GPUs share. Each GPU's own board gives its shape.
+	 */
 	const struct board *board;
 	struct machine_gpu gpu[MAX_GPUS];
 	unsigned gpus;

@@ -143,7 +143,7 @@ static void read_shape(const struct captured *file, unsigned node,
 		capture_get(file, "ctl_stack_size", 0, UINT32_MAX);
 }
 
-/* A GPU of another kind shows its own files, and is an MI210 behind them. */
+/* A GPU that is not a gfx942 shows its own files, but acts as an MI210. */
 static void read_gpu(unsigned index)
 {
 	struct machine_gpu *gpu = &machine.gpu[index];
@@ -341,7 +341,7 @@ static void read_system_memory(void)
 						 : HOST_MEMORY / machine.cpus;
 	}
 
-	/* An APU's GPUs share TTM's limit, so their size gives it away. */
+	/* An APU's GPUs share TTM's limit, so it follows from their size. */
 	machine.ttm_limit = board->apu ? machine.cpus * board->package_pool
 				       : machine.system_memory / 2;
 	for (unsigned gpu = 0; gpu < machine.gpus; gpu++)

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Above the descriptors that shell scripts choose for themselves. */
+/* This is above the descriptors that shell scripts choose for themselves. */
 #define FIRST_HIGH_FD 48
 
 /* Sparse, and larger than the counters of any number of processes. */

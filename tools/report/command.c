@@ -54,8 +54,7 @@ static void add_option(struct part *part, const char *name, const char *value)
 	add_word(part, value);
 }
 
-/* Called, not executed: in a container there may be no way to find this file.
- */
+/* Call the subcommand, since exec may not find this program in a container. */
 static int run_part(void *context)
 {
 	struct part part = *(struct part *)context;
@@ -63,7 +62,7 @@ static int run_part(void *context)
 	return run_command(part.count, part.words);
 }
 
-/* A command closes its document, at the left margin, as its last act. */
+/* A command's output is whole if it ends with the brace at the left margin. */
 static bool is_document(const char *text)
 {
 	size_t length = strlen(text);
@@ -100,7 +99,7 @@ static void print_part(FILE *out, const struct part *part,
 		fprintf(out, "\n---- standard error\n%s", child->errors);
 }
 
-/* The summary's, in either format: a rung's is indented further. */
+/* Find the cure in the self-test's summary. A rung's own is indented more. */
 static void note_cure(struct report *report, const char *output)
 {
 	const char *mark = report->json ? "\n  \"cure\": \"" : "\n  export ";
@@ -113,7 +112,7 @@ static void note_cure(struct report *report, const char *output)
 		 (int)strcspn(cure, "\"\n"), cure);
 }
 
-/* Without it, every case on a dead engine would wait for the watchdog. */
+/* Without the cure, each case on a dead engine would wait for the watchdog. */
 static void apply_cure(struct report *report)
 {
 	char *rest = report->cure;
@@ -221,14 +220,14 @@ static void gather_selftest(struct report *report)
 	attach_dumps(report);
 }
 
-/* Of the GPUs that were chosen, the first stands for all. */
+/* Only the first of the chosen GPUs is benchmarked. */
 static void gather_bench(struct report *report)
 {
 	struct part part = start_part("bench", true);
 	char *gpus = cli_need(strdup(report->gpus ? report->gpus : "")), *rest;
 
 	apply_cure(report);
-	/* A hang that is left should fail with a cause, not reach the limit. */
+	/* With a watchdog, a hang fails with its cause before --limit does. */
 	setenv("KFDRT_WATCHDOG_MS", BENCH_WATCHDOG_MS, 0);
 	add_word(&part, "--quick");
 	add_option(&part, "--gpu", strtok_r(gpus, ", ", &rest));
@@ -236,7 +235,7 @@ static void gather_bench(struct report *report)
 	gather(report, &part);
 }
 
-/* Return: its records, none if it failed, which the caller frees. */
+/* Return: the topology's records, or "" on failure. The caller frees them. */
 static char *capture_topology(const struct report *report)
 {
 	struct child child = { .run = topology_capture,
@@ -253,7 +252,7 @@ static char *capture_topology(const struct report *report)
 	return child.output;
 }
 
-/* It comes last because it is long, and is not for people to read. */
+/* The topology comes last, as it is long and is not for people to read. */
 static void attach_topology(struct report *report)
 {
 	char *records = capture_topology(report), *rest;
@@ -272,7 +271,7 @@ static void attach_topology(struct report *report)
 	free(records);
 }
 
-/* Return: the report less any NULs, which undoes UTF-16; or NULL. */
+/* Return: the report, or NULL. Dropping its NULs turns UTF-16 into ASCII. */
 static char *read_report(const char *path)
 {
 	size_t size, length = 0;
@@ -348,23 +347,28 @@ int cmd_report(int argc, char **argv)
 {
 	static struct report report = { .limit = 1800 };
 	const struct cli_option options[] = {
-		{ "output", "FILE", "write a file instead of standard output",
+		{ "output", "FILE",
+		  "write to this file instead of standard output",
 		  .text = &report.path },
 		{ "json", NULL, "write JSON", .flag = &report.json },
-		{ "limit", "SECONDS", "give up on a part after this (1800)",
+		{ "limit", "SECONDS",
+		  "give up on a part after this long (1800)",
 		  .number = &report.limit, .min = 1, .max = 1000000 },
 		{ "gpu", "N,...",
-		  "test these GPUs (all), and benchmark the first",
+		  "test only these GPUs, and benchmark the first",
 		  .text = &report.gpus },
-		{ "skip", "RUNG,...", "as for selftest", .text = &report.skip },
-		{ "timeout", "SECONDS", "as for selftest",
+		{ "skip", "RUNG,...", "leave these rungs out of the self-test",
+		  .text = &report.skip },
+		{ "timeout", "SECONDS",
+		  "let the self-test wait this long for the GPU (10)",
 		  .text = &report.timeout },
-		{ "small", NULL, "as for selftest", .flag = &report.small },
+		{ "small", NULL, "move little data in the self-test",
+		  .flag = &report.small },
 		{ "topology", "DIR",
-		  "only write the KFD topology, as a new folder for sim",
+		  "write only the KFD topology, to a new folder for sim",
 		  .text = &report.topology },
 		{ "unpack", "FILE",
-		  "take that topology from a report, not this machine",
+		  "take that topology from a report, not from this machine",
 		  .text = &report.unpack },
 		{ 0 },
 	};

@@ -29,7 +29,7 @@ tools_decode_libdecode_la_LIBADD = -lz
 # Linked with -static, which to libtool means this package's libraries only:
 # the command in the build tree is then the program itself, not a shell script.
 bin_PROGRAMS += kfdrt
-kfdrt_SOURCES = $(sim_launcher_sources) $(hip_parser) \
+kfdrt_SOURCES = $(sim_launcher_sources) \
 	tools/cmd_info.c \
 	tools/cmd_sim.c \
 	tools/commands.h \

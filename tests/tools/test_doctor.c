@@ -82,6 +82,8 @@ static const struct example copied_machines[] = {
 	  "put /sys/kernel/mm/transparent_hugepage/enabled [never]'",
 	  0, .json = "problems == 'partition:note'",
 	  .says = "The host chooses the mode" },
+	{ "echo some text >f; kfdrt doctor f", 1,
+	  .says = "Check that this is the right file" },
 	{ "kfdrt doctor --root nowhere", 2, .says = "nowhere: No such file" },
 };
 

@@ -2,47 +2,40 @@
 #include "doctor/program.h"
 
 #include "common/text.h"
-#include "hip/module/fatbin.h"
+#include "kernels/bundle.h"
 #include "kernels/code_object.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-/* clang aligns the bundle of each source file so. */
+/* clang aligns the bundle of each source file to this many bytes. */
 #define BUNDLE_ALIGNMENT 4096
+#define CAUSE_BYTES 640
 
 struct tally {
 	size_t bundles, kernels;
 	size_t refused[2]; /* with XNACK off, and on */
 	size_t unusable; /* refused either way */
-	char cause[512]; /* of the first of those */
+	char cause[CAUSE_BYTES]; /* of the first of those */
 };
 
-/* Return: the parsed object, or NULL with the reason in @code. */
+/* Return: the parsed object, or NULL with the reason in @cause. */
 static struct kfdrt_co *parse(const char *bytes, size_t size, bool xnack,
-			      struct fatbin_code *code)
+			      char *cause)
 {
-	const struct fatbin_target target = { "gfx942", .sramecc = true,
-					      .xnack = xnack };
+	const struct kfdrt_co_target target = { .xnack = xnack,
+						.sramecc = true };
 	struct kfdrt_co *object;
 
-	if (fatbin_find(bytes, size, &target, code))
-		return NULL;
-
-	int result = kfdrt_co_parse(
-		code->start, code->size,
-		(struct kfdrt_co_target){ .xnack = xnack, .sramecc = true },
-		&object, code->cause, sizeof(code->cause));
-
-	free(code->buffer);
-	return result ? NULL : object;
+	return kfdrt_co_parse(bytes, size, target, &object, cause, CAUSE_BYTES)
+		       ? NULL
+		       : object;
 }
 
 static void count_bundle(struct tally *tally, const char *bytes, size_t size)
 {
-	struct fatbin_code code;
-	struct kfdrt_co *on = parse(bytes, size, true, &code);
-	struct kfdrt_co *off = parse(bytes, size, false, &code);
+	char cause[CAUSE_BYTES];
+	struct kfdrt_co *on = parse(bytes, size, true, cause);
+	struct kfdrt_co *off = parse(bytes, size, false, cause);
 
 	tally->bundles++;
 	tally->refused[false] += on && !off;
@@ -50,14 +43,17 @@ static void count_bundle(struct tally *tally, const char *bytes, size_t size)
 	if (on || off)
 		tally->kernels += kfdrt_co_kernel_count(off ? off : on);
 	else if (!tally->unusable++)
-		snprintf(tally->cause, sizeof(tally->cause), "%s", code.cause);
+		snprintf(tally->cause, sizeof(tally->cause), "%s", cause);
 	kfdrt_co_free(on);
 	kfdrt_co_free(off);
 }
 
-static bool starts_with(const char *bytes, size_t size, const char *magic)
+/* The parser's cause names a compiler flag whenever one would help. */
+static const char *advice_for(const char *cause)
 {
-	return size >= strlen(magic) && !memcmp(bytes, magic, strlen(magic));
+	if (strstr(cause, "; compile ") || strstr(cause, "; link "))
+		return "Build it again in that way.";
+	return "Check that this is the right file, and that it is whole. kfdrt loads gfx942 code objects of version 4 to 6, alone or in clang's bundles.";
 }
 
 static void report(struct doctor *doctor, const char *path,
@@ -66,15 +62,14 @@ static void report(struct doctor *doctor, const char *path,
 	static const char *const modes[] = { "off", "on" };
 
 	if (tally->unusable)
-		finding(doctor, "code", LEVEL_ERROR,
-			"Build it with --offload-arch=gfx942, as a code object of version 4 to 6.",
+		finding(doctor, "code", LEVEL_ERROR, advice_for(tally->cause),
 			"%s: %zu of %zu code objects cannot be loaded; the first: %s",
 			path, tally->unusable, tally->bundles, tally->cause);
 	for (int xnack = 0; xnack < 2; xnack++)
 		if (tally->refused[xnack])
 			finding(doctor, "code", LEVEL_NOTE,
-				xnack ? "Run it with HSA_XNACK=0."
-				      : "Run it with HSA_XNACK=1.",
+				xnack ? "Run it with KFDRT_XNACK=off or HSA_XNACK=0."
+				      : "Run it with KFDRT_XNACK=on or HSA_XNACK=1.",
 				"%s: %zu of %zu code objects load only with XNACK %s",
 				path, tally->refused[xnack], tally->bundles,
 				modes[!xnack]);
@@ -90,14 +85,8 @@ void check_code(struct doctor *doctor, const char *path, const char *bytes,
 {
 	struct tally tally = { 0 };
 
-	for (size_t at = 0; at < size; at += BUNDLE_ALIGNMENT) {
-		size_t left = size - at;
-
-		if (left > FATBIN_MAX_BYTES)
-			left = FATBIN_MAX_BYTES;
-		if (!at || starts_with(bytes + at, left, "CCOB") ||
-		    starts_with(bytes + at, left, "__CLANG_OFFLOAD_BUNDLE__"))
-			count_bundle(&tally, bytes + at, left);
-	}
+	for (size_t at = 0; at < size; at += BUNDLE_ALIGNMENT)
+		if (!at || kfdrt_is_bundle(bytes + at, size - at))
+			count_bundle(&tally, bytes + at, size - at);
 	report(doctor, path, &tally);
 }

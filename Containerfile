@@ -1,9 +1,13 @@
-# An image that holds kfdrt and the libraries that it loads, and nothing else.
-# docs/install.md has its size, and the device settings that it needs.
+# An image that holds kfdrt and the libraries that a HIP program needs, and
+# nothing else. docs/containers.md describes it.
 
-FROM docker.io/library/debian:12 AS build
+# The image's C and C++ libraries are this system's. They must be at least as
+# new as those that a program was built with.
+ARG BASE=docker.io/library/debian:13
+
+FROM $BASE AS build
 COPY . /source
-RUN BUILD_DIR=/build /source/quickstart --prefix=/usr && \
+RUN BUILD_DIR=/build /source/quickstart --prefix=/usr CFLAGS=-O2 && \
     make -C /build install DESTDIR=/installed && \
     /source/tools/stage-image /installed /image
 

@@ -27,7 +27,9 @@ deb: dist
 check-deb: deb
 	$(srcdir)/tests/packaging/check-debs debs
 
-check-image: check-image-files check-container
+check-image:
+	$(MAKE) check-image-files
+	$(MAKE) check-container
 
 check-container: dist
 	$(srcdir)/tests/packaging/check-container $(distdir).tar.gz

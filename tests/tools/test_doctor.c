@@ -83,6 +83,8 @@ static const struct example copied_machines[] = {
 	  0, .json = "problems == 'partition:note'",
 	  .says = "The host chooses the mode" },
 	{ "echo some text >f; kfdrt doctor f", 1,
+	  .says = "--offload-arch=gfx942|Build it again" },
+	{ "printf CCOB >f; kfdrt doctor f", 1,
 	  .says = "Check that this is the right file" },
 	{ "kfdrt doctor --root nowhere", 2, .says = "nowhere: No such file" },
 };

@@ -163,7 +163,7 @@ static bool is_valid(struct request *request)
 		return false;
 	if (request->seed && !parse_number(request->seed, &seed)) {
 		fprintf(stderr,
-			"kfdsim: --hostile is '%s'; use a whole number as the seed\n",
+			"kfdsim: the seed '%s' is no number; use one such as 1\n",
 			request->seed);
 		return false;
 	}

@@ -10,20 +10,30 @@
  * KFD is the compute interface of Linux's amdgpu driver. A device is one GPU,
  * or one partition of a GPU, and is known by its index, which counts from 0.
  * The host is the CPU with its memory. A location is either a device's index or
- * KFDRT_HOST. A kernel is a function that runs on a GPU.
+ * KFDRT_HOST.
+ *
+ * A kernel is a function that runs on a GPU, and a module is loaded code that
+ * holds kernels. A kernel runs as many work-items (HIP's threads), which are
+ * divided into workgroups (HIP's blocks). Each workgroup runs on one of the
+ * GPU's compute units. Scratch is the device memory that holds work-items'
+ * private data.
  *
  * Work is any copy, fill, kernel launch or other operation that runs in a
  * stream. A stream is a sequence of work that runs in the order of its
  * submission, which is called stream order. Work is pending from its submission
- * until it has finished. An event marks a position in a stream. A graph is
- * recorded work that can be submitted, or replayed, many times. A stream that
- * is capturing adds its work to a graph instead of running it.
+ * until it has finished. A batch is a list of copies or prefetches that one
+ * call submits. A host function is a function of the caller's that runs on the
+ * CPU in stream order. An event marks a position in a stream, and a shared
+ * event is one that several processes use. A graph is recorded work that can be
+ * submitted, or replayed, many times. A stream that is capturing adds its work
+ * to a graph instead of running it.
  *
  * The library gives work to a GPU by writing packets into a hardware queue and
  * then writing to the queue's doorbell register. AQL queues run kernels,
  * including the library's own copy kernels, which are called shaders. SDMA
  * queues feed the GPU's DMA engines. The engine of a copy is what moves its
- * bytes: a shader, SDMA or the CPU.
+ * bytes: a shader, SDMA or the CPU. Raw packets are packets that the caller has
+ * built.
  *
  * A buffer has the same address on the host and on every GPU. Device memory
  * belongs to one GPU. Pinned memory is host memory that the library has
@@ -32,7 +42,8 @@
  * GPUs. All other memory, such as that from malloc(), is pageable. A kernel can
  * access pageable memory only with XNACK, the mode in which a GPU recovers from
  * page faults. The library stages a copy of pageable memory when it passes the
- * data through a pinned buffer of its own.
+ * data through a pinned buffer of its own. A mapping is memory that kfdrt_map()
+ * has placed at addresses which the caller reserved.
  *
  * An option is a named setting of the library; see kfdrt_set_option().
  *
@@ -98,8 +109,9 @@
  * again.
  *   -EFAULT  The GPU accessed an address that it may not access.
  *   -EIO     The GPU was reset, had a hardware memory error or rejected a
- *            packet; a kernel trapped; or a wait saw no progress within the
- *            option "watchdog_ms".
+ *            packet; a kernel trapped, as at a failed assertion; or the
+ *            watchdog ended a wait that saw no progress for the time that the
+ *            option "watchdog_ms" sets.
  *
  * A submission error is an argument error, a system error, a GPU error, or one
  * of the following. The call has then submitted nothing.
@@ -714,7 +726,7 @@ enum kfdrt_memory_kind {
 	KFDRT_MEMORY_PAGEABLE,
 	/* It is device memory, whether allocated, imported or mapped. */
 	KFDRT_MEMORY_DEVICE,
-	/* It comes from kfdrt_alloc_host(), or maps a host backing. */
+	/* It comes from kfdrt_alloc_host(), or is a mapping of host memory. */
 	KFDRT_MEMORY_PINNED,
 	/* It was registered with kfdrt_register(). */
 	KFDRT_MEMORY_REGISTERED,
@@ -1206,10 +1218,10 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 /* ---- Copies ---- */
 
 /*
- * A batch is a list of copies that one call submits, and each copy in it is an
- * entry. An entry's operands are its source and its destination. They may be in
- * any kind of memory, on any open GPU, at any alignment. The library chooses an
- * engine for each entry unless a flag does.
+ * Each copy in a batch is called an entry. An entry's operands are its source
+ * and its destination. They may be in any kind of memory, on any open GPU, at
+ * any alignment. The library chooses an engine for each entry unless a flag
+ * does.
  *
  * The flags up to KFDRT_COPY_CPU may be given to one entry, or to the call,
  * where they apply to every entry. The others may be given only to the call. By
@@ -2288,10 +2300,9 @@ int kfdrt_ipc_event_open(kfdrt_device *device,
 /*
  * A code object is the ELF file that a compiler produces for a GPU, and a
  * module is a code object that has been loaded on one device. A launch runs one
- * of its kernels over a grid of work-items (HIP's threads), which is divided
- * into workgroups (HIP's blocks). The work-items of a workgroup share the fast
- * memory called the local data share (LDS), and each has private memory called
- * scratch.
+ * of its kernels over a grid, which is an array of workgroups in up to three
+ * dimensions. The work-items of a workgroup share a fast memory, called the
+ * local data share (LDS).
  */
 
 /**
@@ -2313,7 +2324,8 @@ int kfdrt_ipc_event_open(kfdrt_device *device,
  *   -ELIBACC  The bundle is compressed, and the library that unpacks it,
  *             libzstd.so.1 or libz.so.1, cannot be loaded.
  *   -ELIBBAD  That library lacks a function that is needed.
- *   -E2BIG    The code object is past a limit, such as 2 GiB for the file.
+ *   -E2BIG    The image has more than 4 GiB, or its code object is past a
+ *             limit, such as a size of 2 GiB.
  */
 int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 		      kfdrt_module **module);

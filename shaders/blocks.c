@@ -110,8 +110,8 @@ GPU_FUNCTION uint64_t offset_in_block(uint64_t dst, uint64_t x, uint64_t size,
 	return min64((piece == 1 ? x : x * KFDRT_UNIT) - lead, size - piece);
 }
 
-/* Return: the place of a bad number that this lane met, or one past the lists.
- */
+/* Return: the place of a bad number that this lane met, or one past the
+ * lists. */
 GPU_FUNCTION uint32_t take_ragged_step(
 	const struct kfdrt_blit_blocks_args *args, const struct step *step)
 {

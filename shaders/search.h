@@ -26,8 +26,8 @@ GPU_FUNCTION uint64_t first_record(const struct kfdrt_blit_table_args *args)
 	return args->table + words * (uint32_t)sizeof(uint64_t);
 }
 
-/* The first of @node's ends that is past @position, read by all lanes at once.
- */
+/* The first of @node's ends that is past @position, read by all lanes at
+ * once. */
 GPU_FUNCTION uint32_t search_node(uint64_t ends, uint32_t stride,
 				  uint32_t count, uint32_t node,
 				  uint64_t position)
@@ -45,8 +45,8 @@ GPU_FUNCTION uint32_t search_node(uint64_t ends, uint32_t stride,
 	return found;
 }
 
-/* Which record covers @position, if each has 2^64 / @density bytes of the line.
- */
+/* Which record covers @position, if each has 2^64 / @density bytes of the
+ * line. */
 GPU_FUNCTION uint32_t record_by_density(uint64_t position, uint64_t density)
 {
 	return (uint32_t)gpu_multiply_high(position + KFDRT_UNIT / 2, density);

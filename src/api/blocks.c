@@ -190,8 +190,8 @@ static int resolve_layer(struct recording *recording, struct kfdrt_move *move,
 		error = kfdrt_resolve_operand(plan->cmdbuf, move, SRC);
 	if (error)
 		return error;
-	/* The profile may prefer SDMA, but that needs a packet for each block.
-	 */
+	/* The profile may prefer SDMA, but that needs a packet for each
+	 * block. */
 	*route = kfdrt_move_route(&plan->policy, move);
 	recording->direct &=
 		route->way == WAY_DIRECT &&

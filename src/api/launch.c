@@ -124,8 +124,8 @@ static ALWAYS_INLINE int check_inline(const struct kfdrt_kernel *kernel,
 			"%s needs %u bytes of scratch a work-item; the most is %u",
 			code->name, code->private_size,
 			KFDRT_SCRATCH_MAX_LANE_BYTES);
-	/* Field by field: clearing the whole would take longer than the rest.
-	 */
+	/* Field by field: clearing the whole would take longer than the
+	 * rest. */
 	shape->dynamic_lds = launch->lds_bytes;
 	shape->lds_aperture = gpu->lds_aperture;
 	shape->scratch_aperture = gpu->scratch_aperture;
@@ -248,8 +248,8 @@ static int add_dispatch(struct kfdrt_cmdbuf *cmdbuf,
 	struct kfdrt_command *command;
 	void *kernargs;
 
-	/* The kernel writes its grid's counter, in memory that the CPU reuses.
-	 */
+	/* The kernel writes its grid's counter, in memory that the CPU
+	 * reuses. */
 	flags |= shape->grid_sync ? COMMAND_COOPERATIVE | COMMAND_FENCED
 				  : COMMAND_LOCAL;
 	kernargs = kfdrt_cmdbuf_kernargs(cmdbuf, kernel->device,

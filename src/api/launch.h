@@ -13,11 +13,11 @@ struct kfdrt_launch_call {
 	const struct kfdrt_grids *grids; /* NULL unless there are several */
 };
 
-/* Its argument is such a call. The dispatch is the first command that it adds.
- */
+/* Record a struct kfdrt_launch_call. The dispatch is the first command that
+ * this adds. */
 kfdrt_recorder kfdrt_record_grid;
 
-/* @group_size is not 0. */
+/* How many such workgroups fit a compute unit at once. @group_size is not 0. */
 uint32_t kfdrt_groups_per_unit(const struct kfdrt_kernel *kernel,
 			       uint64_t group_size, uint64_t dynamic_lds);
 

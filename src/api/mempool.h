@@ -73,7 +73,8 @@ void kfdrt_mempool_shrink(struct kfdrt_mempool *pool, uint64_t keep);
 /* Release what every pool can spare, whatever its threshold. Hold no lock. */
 void kfdrt_mempools_trim(void);
 
-/* Get the pool that holds memory from no pool between kfdrt_free_async() and
+/*
+ * Get the pool that holds memory from no pool between kfdrt_free_async() and
  * the moment when it is safe to release. Return: NULL if host memory is short.
  */
 struct kfdrt_mempool *kfdrt_mempool_for_unpooled(void);

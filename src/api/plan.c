@@ -1,5 +1,5 @@
-/* Showing what a batch would do: it is recorded as ever, and never submitted.
- */
+/* Showing what a batch would do: it is recorded as ever, and never
+ * submitted. */
 #include "api/work.h"
 
 /* It runs a compound command without doing any of its steps. */

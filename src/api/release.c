@@ -1,5 +1,5 @@
-/* Freeing and unregistering memory: hide it, wait for its last uses, let it go.
- */
+/* Freeing and unregistering memory: hide it, wait for its last uses, let it
+ * go. */
 #include "api/release.h"
 
 #include "api/memory/allocation.h"

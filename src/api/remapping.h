@@ -1,5 +1,5 @@
 /*
- * A way round a fault of Linux's. With XNACK off, when managed pages move or
+ * A workaround for a bug in Linux. With XNACK off, when managed pages move or
  * are dropped, KFD marks their range, stops the queues, and maps the range
  * again a moment later. Setting attributes on a part of the range in between
  * splits it and loses the mark, and GPUs then go on using the freed pages.
@@ -9,7 +9,7 @@
 
 #include "api/memory/region.h"
 
-/* Addresses whose ranges a change may split. All zeros is none. */
+/* The addresses whose SVM ranges a change may split. All zeros means none. */
 struct kfdrt_split {
 	uint64_t start, end;
 	/* With XNACK on, this says to call kfdrt_svm_pause() instead. */

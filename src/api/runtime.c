@@ -42,8 +42,7 @@ static void trim_when_idle(void)
 }
 
 /* Calls and threads stop first, then queues, and only then does their memory
- * go.
- */
+ * go. */
 static void close_everything(void)
 {
 	kfdrt_handles_shut(kfdrt_streams_alert);

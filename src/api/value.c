@@ -100,8 +100,8 @@ enum access {
 	ADDS,
 };
 
-/* Make the word reachable for the call's GPU. *@cpu says if the CPU reads it.
- */
+/* Make the word reachable for the call's GPU. *@cpu says if the CPU reads
+ * it. */
 static int resolve_word(struct kfdrt_cmdbuf *cmdbuf, uint64_t address,
 			size_t width, enum access access, bool *cpu)
 {

@@ -11,7 +11,8 @@
 kfdrt_recorder kfdrt_record_launch, kfdrt_record_host_function,
 	kfdrt_record_wait_value, kfdrt_record_write_value;
 
-/* These have to say which range or block number is at fault. */
+/* The two recorders below take this instead, and set @bad to the range or block
+ * number at fault. */
 struct kfdrt_ranges_call {
 	const struct kfdrt_work *work;
 	size_t bad;

@@ -1,4 +1,5 @@
-/* Orderings that C11 atomics do not give: towards devices, and MMIO. */
+/* Memory barriers and register accesses for devices, which C11 atomics do not
+ * provide. */
 #ifndef KFDRT_BASE_BARRIER_H
 #define KFDRT_BASE_BARRIER_H
 
@@ -20,13 +21,15 @@ static inline void kfdrt_full_fence(void)
 	__asm__ volatile("mfence" ::: "memory");
 }
 
-/* Take a line from whoever read it last, ahead of a store. It never faults. */
+/* Fetch a cache line in exclusive state ahead of a store to it. This never
+ * faults. */
 static inline void kfdrt_prefetch_for_write(const void *address)
 {
 	__asm__ volatile("prefetchw (%0)" : : "r"(address));
 }
 
-/* An address that no other living thread has: that of its control block. */
+/* Identify this thread by the address of its thread control block, which no
+ * other living thread has. */
 static inline const void *kfdrt_this_thread(void)
 {
 	const void *self;
@@ -40,7 +43,8 @@ static inline void kfdrt_spin_pause(void)
 	__asm__ volatile("pause");
 }
 
-/* One undivided store, which also releases earlier ordinary ones. */
+/* Write a device's register with a single store, which is ordered after all
+ * earlier ordinary stores. */
 #define kfdrt_mmio_write(reg, value) \
 	__atomic_store_n(reg, value, __ATOMIC_RELEASE)
 #define kfdrt_mmio_read(reg) __atomic_load_n(reg, __ATOMIC_ACQUIRE)

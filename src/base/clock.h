@@ -1,4 +1,4 @@
-/* The host's clock. */
+/* The host's monotonic clock. All times are in nanoseconds. */
 #ifndef KFDRT_BASE_CLOCK_H
 #define KFDRT_BASE_CLOCK_H
 
@@ -24,7 +24,8 @@ static inline uint64_t kfdrt_now(void)
 	return kfdrt_read_clock(CLOCK_MONOTONIC);
 }
 
-/* It is much cheaper, and a few milliseconds behind. */
+/* This is much cheaper than kfdrt_now(), and up to a few milliseconds behind
+ * it. */
 static inline uint64_t kfdrt_roughly_now(void)
 {
 	return kfdrt_read_clock(CLOCK_MONOTONIC_COARSE);

@@ -1,4 +1,5 @@
-/* The cause of this thread's last failure, for kfdrt_last_error(). */
+/* Error messages. A function that fails returns a negative errno and sets the
+ * "cause": the thread's message that kfdrt_last_error() returns. */
 #ifndef KFDRT_BASE_ERROR_H
 #define KFDRT_BASE_ERROR_H
 
@@ -13,15 +14,15 @@ void kfdrt_set_error(const char *format, ...)
 
 const char *kfdrt_error_text(void);
 
-/* Set the cause, and yield @error, a negative errno. */
+/* Set the cause, and evaluate to @error, a negative errno. */
 #define kfdrt_fail(error, ...) (kfdrt_set_error(__VA_ARGS__), (error))
 
 #define kfdrt_fail_memory() kfdrt_fail(-ENOMEM, "out of host memory")
 
 /*
- * Keep @error, a negative errno, and its cause for a later call to return. It
- * is dropped if an earlier one has not been taken yet. This takes no lock, and
- * leaves the thread's last error alone.
+ * Defer @error, a negative errno, and its cause: the user's next wait will
+ * return it. It is dropped if an earlier one has not been taken yet. This takes
+ * no lock, and leaves the thread's cause alone.
  */
 void kfdrt_defer_error(int error, const char *format, ...)
 	__attribute__((cold, format(printf, 2, 3)));
@@ -29,7 +30,8 @@ void kfdrt_defer_error(int error, const char *format, ...)
 extern __attribute__((visibility("hidden"))) atomic_int kfdrt_deferred_error;
 int kfdrt_claim_deferred_error(void) __attribute__((cold));
 
-/* Return: 0, or to one caller the error that was kept, with its cause set. */
+/* Return: the deferred error with its cause set, or 0 if there is none. Only
+ * one caller gets each error. */
 static inline int kfdrt_take_deferred_error(void)
 {
 	if (!atomic_load_explicit(&kfdrt_deferred_error, memory_order_relaxed))

@@ -25,8 +25,11 @@
  */
 int kfdrt_watch_forks(void);
 
-/* Name the one function that closes this process's descriptors in a child,
- * while the variables still say which they are. */
+/*
+ * Register the function that closes this process's descriptors in a child. It
+ * runs before the variables are zeroed, so it can still read them. There is
+ * only one such function.
+ */
 void kfdrt_before_forgetting(void (*close_descriptors)(void));
 
 /* Call that function, and zero the variables. */

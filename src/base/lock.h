@@ -66,8 +66,10 @@ enum kfdrt_lock_rank {
 void kfdrt_lock_taken(const void *lock, enum kfdrt_lock_rank rank);
 void kfdrt_lock_dropped(const void *lock);
 
-/* As kfdrt_lock_taken(), for a share of a read-write lock. A thread that has a
- * share already may take another, whatever else it holds. */
+/*
+ * Like kfdrt_lock_taken(), for a read-write lock that is taken in shared mode.
+ * A thread that holds it so already may take it again, whatever else it holds.
+ */
 void kfdrt_lock_shared(const void *lock, enum kfdrt_lock_rank rank);
 
 /* In the child of a fork, the thread holds no lock. */
@@ -85,8 +87,8 @@ void kfdrt_assert_unlocked(void);
 #endif
 
 /*
- * The lock of what a call takes every time: a stream, a queue, a graph, a pool
- * or the address map. Other locks are pthread's.
+ * A lock for what every call touches: a stream, a queue, a graph, a pool or the
+ * address map. All other locks are pthread mutexes.
  *
  * An atomic instruction takes as long as 50 others, so this is a biased lock.
  * Once one thread has taken it many times in a row, that thread enters and
@@ -98,14 +100,15 @@ void kfdrt_assert_unlocked(void);
 struct kfdrt_inline_lock {
 	const void *_Atomic biased_to; /* a thread, or NULL */
 	_Atomic bool inside;
-	bool by_word; /* how its present holder took it */
+	/* The present holder took @word, and not the biased path. */
+	bool by_word;
 	uint16_t streak; /* how often in a row @last has taken @word */
 	/* 0 if it is free, 1 if it is held, and 2 if threads may be sleeping on
 	 * it too. It guards @streak and @last. */
 	_Atomic uint32_t word;
 	const void *last;
-	/* The one thread that may write @inside. It may not have noticed a
-	 * revocation yet, so only it can give this place up. */
+	/* The only thread that may write @inside. It may not have noticed a
+	 * revocation yet, so only that thread can clear this field. */
 	const void *_Atomic favourite;
 };
 
@@ -151,11 +154,12 @@ static ALWAYS_INLINE void kfdrt_inline_unlock(struct kfdrt_inline_lock *lock)
 				      memory_order_release);
 }
 
-/* The same two out of line, which is smaller. */
+/* The same lock and unlock as function calls, which take less code. */
 void kfdrt_outline_lock(struct kfdrt_inline_lock *lock);
 void kfdrt_outline_unlock(struct kfdrt_inline_lock *lock);
 
-/* These are for direct submission, where even a call counts. */
+/* These inline the lock. They are for direct submission, where even the cost of
+ * a function call matters. */
 #define kfdrt_lock_hot(lock, rank) \
 	(kfdrt_lock_taken(lock, rank), kfdrt_inline_lock(lock))
 #define kfdrt_unlock_hot(lock) \
@@ -185,7 +189,8 @@ static inline void kfdrt_cancel_restore(const int *state)
 	pthread_setcancelstate(*state, NULL);
 }
 
-/* Keep the thread from being cancelled until the end of the block. Every call
+/*
+ * Keep the thread from being cancelled until the end of the block. Every call
  * of a cancellation point needs this, or a lock or a reference would be lost.
  */
 #define KFDRT_NO_CANCEL                                                  \

@@ -19,7 +19,7 @@ int kfdrt_log_prepare(const char *label, const char *path);
 void kfdrt_log(const char *format, ...)
 	__attribute__((cold, format(printf, 1, 2)));
 
-/* Likewise, followed by @count dwords in hex. */
+/* Append a line that holds @label and @count dwords in hex. */
 void kfdrt_log_dwords(const char *label, const uint32_t *dwords, size_t count)
 	__attribute__((cold));
 

@@ -68,17 +68,20 @@ enum {
 extern __attribute__((visibility(
 	"hidden"))) _Atomic uint64_t kfdrt_option_values[OPTION_COUNT];
 
-/* The value in force. For a path, whether there is one. */
+/* Return: the option's current value. For a path, that is whether one is
+ * set. */
 static inline uint64_t kfdrt_option(enum kfdrt_option option)
 {
 	return atomic_load_explicit(&kfdrt_option_values[option],
 				    memory_order_relaxed);
 }
 
-/* Copy out a path option, with %p replaced by the process id. */
+/* Copy out a path option, with %p replaced by the process id. Return: whether
+ * the option is set. */
 bool kfdrt_option_path(enum kfdrt_option option, char path[PATH_MAX]);
 
-/* Read the environment, once. Fails for as long as a variable is wrong. */
+/* Read the options from the environment. After one success this does nothing,
+ * and it fails for as long as a variable is invalid. */
 int kfdrt_options_load(void);
 
 int kfdrt_options_set(const char *name, const char *value);

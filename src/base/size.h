@@ -10,7 +10,8 @@
 #include <string.h>
 #include <strings.h>
 
-/* Parse "4096", "0x1000", "4K" or "4 KiB". */
+/* Parse "4096", "0x1000", "4K" or "4 KiB". Return: false if @text is anything
+ * else, or overflows. */
 static inline bool kfdrt_parse_size(const char *text, uint64_t *value)
 {
 	static const char units[] = "kmgt";

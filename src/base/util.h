@@ -56,7 +56,8 @@ static inline uint64_t kfdrt_hash(uint64_t value)
 	return value * 0x9e3779b97f4a7c15;
 }
 
-/* Fill a caller's struct, which may be older or newer than ours. */
+/* Copy our struct to a caller's, which may be of an older or newer version.
+ * Fields that we lack become 0. */
 static inline void kfdrt_copy_out(void *theirs, size_t their_size,
 				  const void *ours, size_t our_size)
 {
@@ -64,8 +65,8 @@ static inline void kfdrt_copy_out(void *theirs, size_t their_size,
 	memcpy(theirs, ours, min_u64(their_size, our_size));
 }
 
-/* Take the CPU's page faults on a buffer object now. A read maps it for writing
- * too. */
+/* Take the CPU's page faults on a buffer object now, and not at its first use.
+ * A read maps such a page for writing too. */
 static inline void kfdrt_fault_in(const void *start, uint64_t size)
 {
 	for (uint64_t at = 0; at < size; at += KFDRT_PAGE)

@@ -13,9 +13,8 @@
 #define KFD_MAJOR 1
 #define KFD_MINOR_OLDEST 14 /* event ages */
 #define KFD_MINOR_CONTIGUOUS 16
-#define KFD_MINOR_EXT_COHERENT                        \
-	15 /* the first that is sure to know the flag \
-	    */
+/* The first version that is sure to know KFD_MEMORY_EXT_COHERENT. */
+#define KFD_MINOR_EXT_COHERENT 15
 #define KFD_MINOR_SDMA_BY_ENGINE 17
 
 struct kfd_version {
@@ -39,7 +38,7 @@ struct kfd_acquire_vm {
 };
 
 struct kfd_xnack_mode {
-	int32_t xnack_enabled; /* negative: only ask */
+	int32_t xnack_enabled; /* A negative value only queries the mode. */
 };
 
 #define KFD_RUNTIME_ON 1
@@ -101,7 +100,7 @@ struct kfd_alloc_queue_gws {
 	uint32_t queue_id, num_gws, first_gws, pad;
 };
 
-/* One begins each XCC's part of a queue's context-save area. */
+/* The header at the start of each XCC's part of a queue's context-save area. */
 struct kfd_save_header {
 	uint32_t wave_state[4];
 	uint32_t debug_offset, debug_size;
@@ -132,8 +131,9 @@ struct kfd_memory_fault {
 	uint32_t not_present, read_only, no_execute, imprecise;
 	uint64_t va;
 	uint32_t gpu_id;
-	uint32_t
-		error_type; /* non-zero: the hardware failed, not the address */
+	/* This is non-zero if the hardware failed, and the address was not at
+	 * fault. */
+	uint32_t error_type;
 };
 
 struct kfd_reset {
@@ -180,7 +180,8 @@ struct kfd_free {
 	uint64_t handle;
 };
 
-/* For MAP and UNMAP, which resume from n_success. */
+/* The arguments of MAP and UNMAP. A repeated call resumes after the first
+ * n_success GPUs. */
 struct kfd_map {
 	uint64_t handle, device_ids_array_ptr;
 	uint32_t n_devices, n_success;

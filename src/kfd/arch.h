@@ -14,7 +14,7 @@ struct kfdrt_arch {
 	/* The rate of timestamps, for a driver that does not give it. */
 	uint32_t counter_khz;
 
-	/* What a context save holds of a compute unit, besides its LDS. */
+	/* The bytes of a compute unit's registers that a context save holds. */
 	uint32_t saved_register_bytes;
 };
 

@@ -1,5 +1,5 @@
-/* Buffer objects: memory at one address on the CPU and the GPUs. Thread-safe.
- */
+/* The library's own buffers, each at the same address on the CPU and the GPUs.
+ * Thread-safe. */
 #ifndef KFDRT_KFD_BUFFER_H
 #define KFDRT_KFD_BUFFER_H
 
@@ -8,10 +8,12 @@
 #include <stddef.h>
 
 /* The default is pinned host memory, which one GPU can read and write. */
-#define BUFFER_DEVICE 0x01 /* mapped on the CPU too if the BAR allows */
+/* Device memory, which the CPU maps too if the BAR is large. */
+#define BUFFER_DEVICE 0x01
 #define BUFFER_UNCACHED 0x02
 #define BUFFER_EXECUTABLE 0x04
-#define BUFFER_EVERY_GPU 0x08 /* also those that are opened later */
+/* Map it on every GPU, including those that are opened later. */
+#define BUFFER_EVERY_GPU 0x08
 
 struct kfdrt_buffer {
 	void *address;

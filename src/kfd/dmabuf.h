@@ -8,23 +8,28 @@
 struct kfdrt_dmabuf {
 	int fd;
 	uint64_t size;
-	uint32_t gpu_id; /* which the *_VISIBLE_DEVICES variables may hide */
-	bool host; /* it is not device memory */
+	/* The *_VISIBLE_DEVICES variables may hide that GPU. */
+	uint32_t gpu_id;
+	bool host; /* It is host memory, and not VRAM. */
 };
 
+/* Describe the dma-buf @fd for an import by @gpu. The caller still owns @fd. */
 int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
 			 struct kfdrt_dmabuf *dmabuf);
 
-/* Let the CPU touch @size bytes from @offset of a dma-buf, at @address. */
+/* Map @size bytes from @offset of a dma-buf for the CPU, at @address. */
 int kfdrt_dmabuf_map(int fd, uint64_t address, uint64_t size, uint64_t offset,
 		     bool writable);
 
-/* Import a dma-buf at @address, or with 0 at addresses of its own, and map it
- * as kfdrt_bo_create() does. The CPU maps it unless it is BUFFER_DEVICE. */
+/*
+ * Import a dma-buf at @address, or at newly reserved addresses if that is 0,
+ * and map it as kfdrt_bo_create() does. The CPU maps it unless @flags has
+ * BUFFER_DEVICE.
+ */
 int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
 		    uint64_t address, uint32_t flags, struct kfdrt_bo **object);
 
-/* Get a dma-buf, which the caller closes. */
+/* Export the object as a dma-buf, which the caller closes. */
 int kfdrt_bo_export(struct kfdrt_bo *object, int *fd);
 
 #endif

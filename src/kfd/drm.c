@@ -120,8 +120,8 @@ void kfdrt_drm_fence_page_tables(int fd)
 		return;
 	map.handle = create.out.handle;
 	kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_GEM_VA, &map);
-	/* Left open, the buffer costs a page at an address that nothing uses.
-	 */
+	/* Left open, the buffer costs a page at an address that nothing
+	 * uses. */
 	kfdrt_ioctl_on(fd, DRM_IOCTL_GEM_CLOSE,
 		       &(struct drm_gem_close){ .handle = map.handle });
 }

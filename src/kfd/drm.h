@@ -10,11 +10,13 @@ struct kfdrt_drm_facts {
 	char name[64];
 };
 
-/* Ask through @fd, with one ioctl. The name is the library's own. */
+/* Get the facts with one ioctl on the render node @fd. The name comes from the
+ * library's own table. */
 int kfdrt_drm_query(int fd, const struct kfdrt_node *node,
 		    struct kfdrt_drm_facts *facts);
 
-/* Ask libdrm_amdgpu, which knows the product's name but is slower. */
+/* Get the facts from libdrm_amdgpu, which knows the product's name but is
+ * slower. */
 int kfdrt_drm_describe(const struct kfdrt_node *node,
 		       struct kfdrt_drm_facts *facts);
 

@@ -35,8 +35,8 @@ static KFDRT_PER_PROCESS struct {
 	_Atomic uint64_t age; /* the newest that any sleeper has seen */
 
 	/* Written under the lock. */
-	_Atomic uint64_t
-		stopped; /* KFD will never run our queues there again */
+	/* KFD will never run our queues there again. */
+	_Atomic uint64_t stopped;
 	LIST_HEAD(, kfdrt_queue_error) queues;
 } state;
 
@@ -115,8 +115,8 @@ void kfdrt_event_wake(void)
 {
 	struct kfd_set_event args;
 
-	/* The age is 0 until the event exists, and nobody sleeps before then.
-	 */
+	/* The age is 0 until the event exists, and nobody sleeps before
+	 * then. */
 	if (!state.age)
 		return;
 	args = (struct kfd_set_event){ .event_id = state.ids[SIGNAL] };

@@ -1,6 +1,9 @@
 /*
- * Sleeping until the GPU interrupts, and hearing of faults. One signal event
- * serves the process; each sleeper keeps its own age of it. Thread-safe.
+ * Sleeping until the GPU interrupts, and learning of faults. Thread-safe.
+ *
+ * One signal event serves the whole process. KFD counts the event's interrupts
+ * as its "age", and each sleeper passes the last age that it saw, so that it
+ * misses none.
  */
 #ifndef KFDRT_KFD_EVENTS_H
 #define KFDRT_KFD_EVENTS_H
@@ -15,12 +18,14 @@
 uint64_t kfdrt_event_mailbox(void);
 uint32_t kfdrt_event_id(void);
 
-/* An age from which to start: no interrupt after this call can be missed. */
+/* The age at which to start sleeping. No interrupt after this call is
+ * missed. */
 uint64_t kfdrt_event_age(void);
 
 /*
- * Sleep until an interrupt newer than *@age, a new fault or the timeout; 0 only
- * looks. Faults that are found go to kfdrt_gpu_fault().
+ * Sleep until there is an interrupt newer than *@age, a new fault, or the
+ * timeout, and update *@age. A timeout of 0 only polls. Faults are recorded for
+ * kfdrt_gpu_fault().
  *
  * Return: 1 after an interrupt, else 0, or an error.
  */
@@ -38,16 +43,18 @@ struct kfdrt_fault {
 
 extern __attribute__((visibility("hidden"))) _Atomic uint64_t kfdrt_faulted;
 
-/* Bit i: GPU i has faulted. */
+/* Bit i is set if GPU i has faulted. */
 static inline uint64_t kfdrt_faulted_gpus(void)
 {
 	return atomic_load_explicit(&kfdrt_faulted, memory_order_acquire);
 }
 
-/* Those of them that run nothing more. One queue's error leaves the others. */
+/* The faulted GPUs that run none of our queues any more. An error in one queue
+ * does not stop the GPU's other queues. */
 uint64_t kfdrt_stopped_gpus(void);
 
-/* The first fault of such a GPU. A VM fault or a reset outlasts a close. */
+/* The first fault of a faulted GPU. A VM fault or a reset is remembered even
+ * after the last close. */
 const struct kfdrt_fault *kfdrt_gpu_fault(int index);
 
 /* The rest is for this folder. */
@@ -55,10 +62,10 @@ const struct kfdrt_fault *kfdrt_gpu_fault(int index);
 /* Create the event page and the events, which last as long as the process. */
 int kfdrt_events_start(struct kfdrt_gpu *gpu);
 
-/* Forget the faults that ended with their queues. */
+/* At the last close, forget the queues' errors, since those queues are gone. */
 void kfdrt_events_close(void);
 
-/* Have an AQL queue's errors answered and recorded whenever a sleep ends. */
+/* Start or stop checking an AQL queue for errors whenever a sleep ends. */
 void kfdrt_events_watch(struct kfdrt_queue_error *error);
 void kfdrt_events_unwatch(struct kfdrt_queue_error *error);
 

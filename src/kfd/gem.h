@@ -1,7 +1,5 @@
-/*
- * A buffer as a GPU's render node knows it: a GEM handle. That keeps the memory
- * with no address and no descriptor. Thread-safe.
- */
+/* GEM handles, by which a GPU's render node knows a buffer. A handle keeps the
+ * memory alive without an address or a file descriptor. Thread-safe. */
 #ifndef KFDRT_KFD_GEM_H
 #define KFDRT_KFD_GEM_H
 
@@ -16,7 +14,8 @@ struct kfdrt_gem {
 	size_t opens;
 };
 
-/* Open the buffer of a dma-buf. @gpu has to own it, if it is VRAM in a hive. */
+/* Get a handle for the dma-buf @fd. If that is VRAM in an xGMI hive, @gpu has
+ * to be its owner. */
 int kfdrt_gem_open(struct kfdrt_gpu *gpu, int fd, struct kfdrt_gem **gem);
 
 /* NULL is ignored. */
@@ -25,10 +24,10 @@ void kfdrt_gem_close(struct kfdrt_gem *gem);
 /* Get a dma-buf, which the caller closes. */
 int kfdrt_gem_export(const struct kfdrt_gem *gem, int *fd);
 
-/* Where the render node maps it. No other buffer of the GPU has that offset. */
+/* Get the buffer's mmap offset, which no other buffer of the GPU has. */
 int kfdrt_gem_offset(const struct kfdrt_gem *gem, uint64_t *offset);
 
-/* Change its GPU's page tables. Follow either with kfdrt_flush_tlb(). */
+/* Map or unmap the buffer on its own GPU. Call kfdrt_flush_tlb() afterwards. */
 int kfdrt_gem_map(const struct kfdrt_gem *gem, uint64_t address, uint64_t size,
 		  uint64_t offset, bool writable);
 int kfdrt_gem_unmap(const struct kfdrt_gem *gem, uint64_t address,

@@ -1,5 +1,5 @@
-/* The process's KFD connection, and the facts of each GPU that it has opened.
- */
+/* The process's KFD connection, and the facts of each GPU that it has
+ * opened. */
 #ifndef KFDRT_KFD_GPU_H
 #define KFDRT_KFD_GPU_H
 
@@ -15,7 +15,9 @@ struct kfdrt_gpu {
 	uint32_t gpu_id;
 	const char *name;
 	bool integrated; /* MI300A */
-	bool host_coherent; /* APU or xGMI host: there is no HDP to flush */
+	/* The GPU is an APU or has an xGMI link to the host, so the CPU's
+	 * writes to its memory need no HDP flush. */
+	bool host_coherent;
 	bool host_atomics;
 	bool large_bar; /* the CPU can map all device memory */
 	bool sramecc;
@@ -38,22 +40,24 @@ struct kfdrt_gpu {
  */
 int kfdrt_gpu_open(int index, struct kfdrt_gpu **gpu);
 
-/* Release all that may be released. Queues and buffers are gone by now. */
+/* Release what KFD lets a process release. Destroy all queues and buffers
+ * first. */
 void kfdrt_kfd_close(void);
 
-/* These hold once a GPU is open, and cost a load. */
+/* These two are valid once a GPU is open, and cost only a load. */
 bool kfdrt_kfd_xnack(void);
 uint64_t kfdrt_kfd_ioctl_count(void);
 
-/* Bit i: GPU i is open. */
+/* Bit i is set if GPU i is open. */
 uint64_t kfdrt_open_gpus(void);
 
-/* Those that have a VM in KFD, which they keep until the process ends. */
+/* The GPUs that are acquired: KFD has a VM for them, which it keeps until the
+ * process ends. */
 uint64_t kfdrt_acquired_gpus(void);
 struct kfdrt_gpu *kfdrt_gpu_at(int index);
 
-/* As part of an open, give KFD a VM on every GPU, as ROCr does when it starts.
- * No GPU counts as open for it. */
+/* Acquire every GPU, as ROCr does when it starts. This is a part of an open,
+ * but does not make those GPUs open. */
 int kfdrt_acquire_all_gpus(void);
 
 /* If the GPU @gpu_id is in @gpu's xGMI hive, give KFD a VM on it, without
@@ -73,9 +77,9 @@ bool kfdrt_has_other_gpus(uint64_t gpus);
 	     left_ &= left_ - 1)
 
 /*
- * Whoever makes or destroys memory that belongs on a set of GPUs shares this
- * lock, and whoever enlarges such a set takes it alone. Sharers may nest, and
- * never wait for each other.
+ * The "GPUs' lock". Take it shared to create or destroy memory that is mapped
+ * on a set of GPUs, and exclusively (alone) to add a GPU to such a set. Shared
+ * holds may nest, and never wait for each other.
  */
 void kfdrt_gpus_lock_shared(void);
 void kfdrt_gpus_lock_alone(void);

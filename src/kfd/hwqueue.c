@@ -60,8 +60,8 @@ static int create_save_area(struct kfdrt_hwqueue *queue,
 		free(area);
 		return error;
 	}
-	/* The contexts of all XCCs come first, and then all their debug data.
-	 */
+	/* The contexts of all XCCs come first, and then all their debug
+	 * data. */
 	for (uint32_t xcc = 0; xcc < gpu->xccs; xcc++) {
 		struct kfd_save_header header = {
 			.debug_offset = (gpu->xccs - xcc) * sizes.context,

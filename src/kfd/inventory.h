@@ -10,22 +10,23 @@
 
 #define KFD_MAX_GPUS 64
 
-/* With none, it fails and says why. */
+/* Count the usable GPUs. If there are none, this fails and the cause says
+ * why. */
 int kfdrt_inventory_count(int *count);
 
 /* The node of GPU @index, with its details. It lasts as long as the process. */
 int kfdrt_inventory_node(int index, const struct kfdrt_node **node);
 
-/* What describing a GPU needs, and opening it does not. */
+/* The facts that kfdrt_device_info() needs and an open does not. */
 struct kfdrt_description {
 	struct kfdrt_drm_facts drm;
 	uint32_t l2_bytes;
 };
 
-/* For a GPU whose node has been asked for. */
+/* Get those facts. Call kfdrt_inventory_node() for GPU @index first. */
 int kfdrt_inventory_describe(int index, struct kfdrt_description *description);
 
-/* Bit i: GPU i's memory is within the reach of @node. */
+/* Return: a mask in which bit i is set if @node can reach GPU i's memory. */
 uint64_t kfdrt_inventory_peers(const struct kfdrt_node *node);
 
 /* Find any node, visible or not, by the id that an event gives. */
@@ -33,7 +34,7 @@ bool kfdrt_inventory_find(uint32_t gpu_id, struct kfdrt_node *node);
 
 struct kfdrt_svm_gpu {
 	uint32_t gpu_id, render_minor;
-	int open_error; /* of its render node */
+	int open_error; /* from opening its render node, or 0 */
 };
 
 /* All GPUs with SVM that KFD gives the process, visible or not. */
@@ -43,8 +44,8 @@ int kfdrt_inventory_svm_gpus(const struct kfdrt_svm_gpu **gpus, size_t *count);
 struct kfdrt_io_link kfdrt_inventory_link(const struct kfdrt_node *node,
 					  const struct kfdrt_node *peer);
 
-/* The SDMA engines that KFD has dedicated to one or another of @node's links.
- */
+/* The SDMA engines that KFD has dedicated to one or another of @node's
+ * links. */
 uint32_t kfdrt_inventory_dedicated_engines(const struct kfdrt_node *node);
 
 #endif

@@ -34,7 +34,8 @@ bool kfdrt_pages_available(uint64_t bytes)
 	       bytes <= available;
 }
 
-/* By default shared memory ignores MADV_HUGEPAGE. It obeys MADV_COLLAPSE, since
+/*
+ * By default shared memory ignores MADV_HUGEPAGE. It obeys MADV_COLLAPSE, since
  * Linux 6.1, which puts each huge page on the node of a page that it replaces.
  */
 void kfdrt_pages_make_huge(uint64_t start, uint64_t bytes)

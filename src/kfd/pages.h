@@ -1,4 +1,4 @@
-/* What Linux makes of the process's own pages when KFD maps them. */
+/* How Linux backs the process's own pages, which matters when KFD maps them. */
 #ifndef KFDRT_KFD_PAGES_H
 #define KFDRT_KFD_PAGES_H
 
@@ -13,13 +13,13 @@
 /* Read the figure after @key in a meminfo file. It sets no cause. */
 int kfdrt_read_meminfo(const char *path, const char *key, uint64_t *bytes);
 
-/* Whether Linux reckons that it has so many bytes to spare. */
+/* Whether Linux estimates that it has @bytes available. */
 bool kfdrt_pages_available(uint64_t bytes);
 
 /* Fill untouched shared memory with huge pages, as far as Linux has them. */
 void kfdrt_pages_make_huge(uint64_t start, uint64_t bytes);
 
-/* A mapping of the process. Zeros stand for none. */
+/* One of the process's mappings. All zeros means none. */
 struct kfdrt_vma {
 	uint64_t start, end;
 	bool writable, file;

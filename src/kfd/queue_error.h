@@ -1,8 +1,10 @@
 /*
- * Why an AQL queue has halted. Firmware that rejects a packet, or wants scratch
- * for it, says so in the queue's queue_inactive_signal and waits. Once that is
- * cleared it raises an exception, as a trap handler does for a wave, and KFD
- * sets the exception's bit in a word of ours.
+ * Finding out why an AQL queue has halted.
+ *
+ * When firmware rejects a packet, or needs scratch for it, it writes a code to
+ * the queue's queue_inactive_signal and waits. Once the signal is cleared,
+ * firmware raises an exception, as the trap handler does for a wave. KFD then
+ * sets that exception's bit in a word that we gave it.
  */
 #ifndef KFDRT_KFD_QUEUE_ERROR_H
 #define KFDRT_KFD_QUEUE_ERROR_H
@@ -22,17 +24,17 @@ struct kfdrt_queue_error {
 };
 
 struct kfdrt_halt {
-	const char
-		*cause; /* static text, or NULL if the queue has not halted */
+	/* Static text, or NULL if the queue has not halted. */
+	const char *cause;
 	uint64_t inactive; /* what firmware wrote to queue_inactive_signal */
 	uint64_t bits; /* of KFD's exceptions */
 };
 
-/* Look, and change nothing. It takes no lock. */
+/* Read the queue's state. This changes nothing, and takes no lock. */
 struct kfdrt_halt kfdrt_queue_error_read(const struct kfdrt_queue_error *error);
 
-/* Likewise, and let a rejected packet's exception follow. One caller at once.
- */
+/* Read the state, and clear the signal of a rejected packet so that its
+ * exception follows. Callers serialise this. */
 struct kfdrt_halt kfdrt_queue_error_answer(struct kfdrt_queue_error *error);
 
 /* Whether a wave had a page fault, whose address only the memory event has. */

@@ -14,14 +14,14 @@
 #define KFD_ADDRESS_LIMIT ((uint64_t)1 << 47)
 #define KFD_HUGE_PAGE ((uint64_t)2 << 20)
 
-#define SPACE_GUARD 0x1 /* an inaccessible page follows */
-#define SPACE_HUGETLB 0x2 /* from the pool of huge pages */
+#define SPACE_GUARD 0x1 /* An inaccessible page follows. */
+#define SPACE_HUGETLB 0x2 /* Take it from the hugetlb pool. */
 
 /* The purpose of what kfdrt_reserve() gives. */
 #define SPACE_RESERVATION "a reservation"
 
 struct kfdrt_space {
-	uint64_t start, end; /* with the guard */
+	uint64_t start, end; /* The guard page is included. */
 	const char *purpose; /* NULL once released */
 };
 
@@ -29,21 +29,22 @@ struct kfdrt_space {
 int kfdrt_space_reserve(uint64_t size, uint64_t alignment, uint32_t flags,
 			const char *purpose, struct kfdrt_space **space);
 
-/* Likewise, at @hint if that is aligned and free. */
+/* Reserve at @hint if that is aligned and free, and otherwise anywhere. */
 int kfdrt_space_reserve_at(uint64_t hint, uint64_t size, uint64_t alignment,
 			   const char *purpose, struct kfdrt_space **space);
 
 /* Drop what the CPU maps in a part of a range, which stays reserved. */
 bool kfdrt_space_clear(uint64_t start, uint64_t size);
 
-/* For tsearch(). Ranges that overlap compare equal, so a search finds any that
- * is met. */
+/* Compare for tsearch(). Ranges that overlap are equal, so a search finds any
+ * range that overlaps the key. */
 int kfdrt_space_compare(const void *left, const void *right);
 
-/* Drop whatever is mapped there. NULL is ignored. */
+/* Release a range, and drop whatever is mapped there. NULL is ignored. */
 void kfdrt_space_release(struct kfdrt_space *space);
 
-/* Copy out a reserved or lately released range that meets [start, end). */
+/* Find a reserved or recently released range that overlaps [start, end), and
+ * copy it to *@found. */
 bool kfdrt_space_find(uint64_t start, uint64_t end, struct kfdrt_space *found);
 
 /* Give the released ranges back to the system. */

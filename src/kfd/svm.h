@@ -5,7 +5,8 @@
 #include "kfd/abi.h"
 #include "kfd/inventory.h"
 
-/* Start from zeros. There is room for one attribute a GPU and eight more. */
+/* A list of attributes, which starts as all zeros. It has room for one
+ * attribute for each GPU, and eight more. */
 struct kfdrt_svm_request {
 	struct kfd_svm head;
 	struct kfd_svm_attribute attributes[KFD_MAX_GPUS + 8];
@@ -18,8 +19,11 @@ void kfdrt_svm_add(struct kfdrt_svm_request *request, uint32_t type,
 void kfdrt_svm_add_gpus(struct kfdrt_svm_request *request, uint32_t type,
 			uint64_t gpus);
 
-/* With XNACK on, a new range is open to every GPU of the process, and a later
- * call may map it on them all. This shuts out all but @gpus. */
+/*
+ * Add attributes that deny access to every GPU except @gpus. With XNACK on, a
+ * new range is otherwise open to all GPUs of the process, and a later call may
+ * map it on them all.
+ */
 int kfdrt_svm_add_exclusions(struct kfdrt_svm_request *request, uint64_t gpus);
 
 /*
@@ -37,11 +41,11 @@ int kfdrt_svm_set(struct kfdrt_svm_request *request, uint64_t start,
 int kfdrt_svm_get(struct kfdrt_svm_request *request, uint64_t start,
 		  uint64_t end);
 
-/* As kfdrt_svm_set(), for undoing. It leaves the last error alone. */
+/* Like kfdrt_svm_set(), for undoing a change. It sets no cause. */
 void kfdrt_svm_unset(struct kfdrt_svm_request *request, uint64_t start,
 		     uint64_t end);
 
-/* -ENOTSUP unless the kernel offers SVM on all of @gpus. */
+/* Return: -ENOTSUP unless the kernel offers SVM on all of @gpus. */
 int kfdrt_svm_check(uint64_t gpus);
 
 #endif

@@ -177,8 +177,8 @@ int kfdrt_read_node_details(struct kfdrt_node *node)
 	return error;
 }
 
-/* KFD lists hundreds of caches, in order of level, so this reads from the end.
- */
+/* KFD lists hundreds of caches, in order of level, so this reads from the
+ * end. */
 int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes)
 {
 	*bytes = 0;

@@ -1,6 +1,7 @@
 /*
- * Reading the topology and trying device files. Nothing here keeps state or
- * talks to a GPU, so it serves where nothing else works. Failures set a cause.
+ * Reading KFD's topology from sysfs, and opening device files. Nothing here
+ * keeps state or uses a GPU, so it works even when KFD cannot be started.
+ * Failures set a cause.
  */
 #ifndef KFDRT_KFD_SYSFS_H
 #define KFDRT_KFD_SYSFS_H
@@ -23,7 +24,7 @@ ssize_t kfdrt_read_text(const char *path, char *text, size_t size);
  */
 int kfdrt_read_node(uint32_t number, struct kfdrt_node *node);
 
-/* KFD's name for a node in ioctls; 0 for a CPU. */
+/* Read the id by which ioctls name a node. It is 0 for a CPU. */
 int kfdrt_read_gpu_id(uint32_t number, uint32_t *gpu_id);
 
 /* Add a GPU's id, memory, link to the host and NUMA node. */
@@ -32,7 +33,7 @@ int kfdrt_read_node_details(struct kfdrt_node *node);
 /* The sum of the node's L2 caches, as ROCr gives it; 0 if KFD lists none. */
 int kfdrt_read_l2_bytes(const struct kfdrt_node *node, uint32_t *bytes);
 
-/* Link @index, below io_links_count + p2p_links_count. */
+/* Read link @index, which is below io_links_count + p2p_links_count. */
 int kfdrt_read_link(const struct kfdrt_node *node, uint32_t index,
 		    struct kfdrt_io_link *link);
 
@@ -45,7 +46,7 @@ struct kfdrt_errno_text {
 	char text[80];
 };
 
-/* "Permission denied (EACCES)", for a negative errno. */
+/* Describe a negative errno, as in "Permission denied (EACCES)". */
 struct kfdrt_errno_text kfdrt_errno_text(int error);
 
 #endif

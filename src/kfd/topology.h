@@ -35,7 +35,8 @@ struct kfdrt_io_link {
 	uint32_t recommended_sdma_engine_id_mask;
 };
 
-/* A CPU, if it has no SIMDs; else a GPU or one partition of it. */
+/* A node of the topology. It is a CPU if it has no SIMDs, and otherwise a GPU
+ * or one partition of a GPU. */
 struct kfdrt_node {
 	/* From the file "properties", under its names. */
 	uint64_t hive_id, unique_id;
@@ -58,7 +59,8 @@ struct kfdrt_node {
 	struct kfdrt_io_link host_link;
 };
 
-/* The text need not end in NUL. -EINVAL: a known key has a bad value. */
+/* These parse one sysfs file each, whose text need not end in NUL. They return
+ * -EINVAL if a known key has a bad value. */
 int kfdrt_parse_node(const char *text, size_t length, struct kfdrt_node *node);
 int kfdrt_parse_link(const char *text, size_t length,
 		     struct kfdrt_io_link *link);
@@ -66,26 +68,28 @@ int kfdrt_parse_bank(const char *text, size_t length, struct kfdrt_bank *bank);
 int kfdrt_parse_cache(const char *text, size_t length,
 		      struct kfdrt_cache *cache);
 
-/* A file that holds one number. */
+/* Parse a file that holds one number. */
 int kfdrt_parse_number(const char *text, size_t length, uint32_t *value);
 
 /* The SDMA engine that KFD recommends for @link, as a mask, or 0. */
 uint32_t kfdrt_link_dedicated_engine(const struct kfdrt_io_link *link);
 
-/* "gfx942". */
+/* Write the architecture's name, such as "gfx942". */
 void kfdrt_node_arch(const struct kfdrt_node *node, char text[16]);
 
 /* The product's name, or a general one for a PCI id that is not known. */
 const char *kfdrt_node_name(const struct kfdrt_node *node);
 
-/* -ENOTSUP, and a cause that names it, unless @node is a plausible gfx942. */
+/* Return: -ENOTSUP, with a cause that names the node, unless @node is a
+ * plausible gfx942. */
 int kfdrt_node_check(const struct kfdrt_node *node);
 
 /* The rest are for nodes that passed that check. */
 
 uint32_t kfdrt_node_shader_engines(const struct kfdrt_node *node);
 
-/* These need its details, and to know whether it is an APU. */
+/* These two need kfdrt_read_node_details(). @integrated says whether the GPU is
+ * an APU. */
 bool kfdrt_node_large_bar(const struct kfdrt_node *node, bool integrated);
 bool kfdrt_node_host_atomics(const struct kfdrt_node *node, bool integrated);
 
@@ -95,7 +99,7 @@ bool kfdrt_nodes_same_gpu(const struct kfdrt_node *a,
 bool kfdrt_nodes_same_hive(const struct kfdrt_node *a,
 			   const struct kfdrt_node *b);
 
-/* The context-save area of one AQL queue. */
+/* The sizes in the context-save area of one AQL queue. */
 struct kfdrt_save_sizes {
 	uint32_t control_stack, context, debug; /* of one XCC */
 	uint64_t total;

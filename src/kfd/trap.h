@@ -4,7 +4,8 @@
 
 #include "kfd/gpu.h"
 
-/* It holds at once, for waves that are already running too. */
+/* Install the handler at @address. It takes effect at once, even for waves that
+ * are running. */
 int kfdrt_trap_handler_set(const struct kfdrt_gpu *gpu, uint64_t address);
 
 /* KFD keeps the address for the life of the process: call this before the code

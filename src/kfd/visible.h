@@ -9,15 +9,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A repeat ends ROCr's list, and HIP passes over it. HIP is strict about
- * spelling, and ROCr is not. */
+/* Whose rules apply. A repeated GPU ends ROCr's list, while HIP skips it. HIP
+ * is strict about spelling, and ROCr is not. */
 enum kfdrt_list_rules {
 	LIST_ROCR,
 	LIST_HIP,
 };
 
-/* Whether HIP heeds a variable with this value, or NULL. It heeds an empty one,
- * which hides every GPU, but not one that holds only a pair of quotes. */
+/*
+ * Whether HIP obeys a variable whose value is @list, or NULL if it is unset. It
+ * obeys an empty one, which hides every GPU, but not one that holds only a pair
+ * of quotes.
+ */
 bool kfdrt_visible_hip_applies(const char *list);
 
 /*

@@ -64,13 +64,13 @@ static inline union aql_packet kfdrt_aql_call_pm4(uint64_t address,
 				   } };
 }
 
-/* "dispatch", "barrier", ..., from a packet's first dword. */
+/* Name a packet, such as "dispatch" or "barrier", from its first dword. */
 const char *kfdrt_aql_name(uint32_t header);
 
 void kfdrt_aql_log(const struct kfdrt_queue *queue,
 		   const union aql_packet *packet);
 
-/* One slot always stays free. */
+/* Whether the ring can take @packets more. One slot always stays free. */
 static inline bool kfdrt_aql_has_room(struct kfdrt_queue *queue, size_t packets)
 {
 	return kfdrt_queue_has_room(queue, packets * sizeof(union aql_packet));
@@ -82,8 +82,8 @@ static inline union aql_packet *kfdrt_aql_slot(const struct kfdrt_queue *queue)
 	return kfdrt_queue_at(queue, queue->tail);
 }
 
-/* Give @slot, whose body is written, the first dword that makes it valid. The
- * GPU hears of it at kfdrt_queue_ring(). */
+/* Make @slot valid by writing its first dword, after its body. The GPU learns
+ * of it at kfdrt_queue_ring(). */
 static ALWAYS_INLINE void kfdrt_aql_seal(struct kfdrt_queue *queue,
 					 union aql_packet *slot, uint32_t first)
 {
@@ -110,7 +110,7 @@ static inline void kfdrt_aql_push(struct kfdrt_queue *queue,
 	kfdrt_aql_seal(queue, slot, packet->dwords[0]);
 }
 
-/* Likewise for @count packets. */
+/* Write @count packets at the tail, for which the caller has found room. */
 void kfdrt_aql_push_all(struct kfdrt_queue *queue,
 			const union aql_packet *packets, size_t count);
 
@@ -122,8 +122,11 @@ static inline uint32_t kfdrt_aql_narrow_release(uint32_t first)
 	return first - (AQL_NARROWING << AQL_RELEASE_SHIFT);
 }
 
-/* Likewise the acquire. With one XCC, only system scope drops L2's copies of
- * host and peer memory, which the CPU may rewrite between any two launches. */
+/*
+ * Narrow the acquire in the same way, unless the GPU has only one XCC. There,
+ * only system scope drops L2's copies of host and peer memory, which the CPU
+ * may rewrite between any two launches.
+ */
 static inline uint32_t kfdrt_aql_narrow_acquire(uint32_t first,
 						const struct kfdrt_gpu *gpu)
 {
@@ -132,9 +135,12 @@ static inline uint32_t kfdrt_aql_narrow_acquire(uint32_t first,
 }
 
 /*
- * Seal a command's last packet, which completes the queue's last tick in @done
- * or, if that is NULL, leaves it open. If @agent_scope is enough for the
- * packet, it keeps its system-scope fences only where the tick begins and ends.
+ * Seal a command's last packet. It completes the queue's last tick by
+ * decrementing @done; if @done is NULL, the tick stays open (see
+ * api/stream/run.h).
+ *
+ * If @agent_scope is enough for the packet, it keeps a system-scope acquire
+ * only as the tick's first packet, and a system-scope release only as its last.
  */
 static ALWAYS_INLINE void kfdrt_aql_finish(struct kfdrt_queue *queue,
 					   union aql_packet *slot,
@@ -162,11 +168,16 @@ kfdrt_aql_release(const struct kfdrt_queue *queue)
 	};
 }
 
-/* If the queue's last tick is open, complete it with that barrier, and ring.
- * Any queue may be passed. Return: whether it was open. */
+/*
+ * If the locked queue's last tick is open, complete it with that barrier and
+ * ring the doorbell. This is the only place where a barrier is added just to
+ * close a tick. It does nothing on an SDMA queue.
+ *
+ * Return: whether the tick was open.
+ */
 bool kfdrt_aql_close_tick(struct kfdrt_queue *queue);
 
-/* A barrier that wakes sleepers once all before it is done. */
+/* Add a barrier that raises an interrupt once all earlier packets are done. */
 void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue);
 
 /* Fill a new queue's ring and descriptor, before KFD sees them. */

@@ -1,14 +1,15 @@
 /*
- * The queues of one engine, which timelines borrow. An AQL queue costs over
- * 130 MiB and SDMA queues are rationed across processes, so a pool starts
- * empty, grows only for a new stream or when all its queues are busy, and makes
- * do with what KFD grants.
+ * A pool holds the hardware queues of one engine, and streams borrow them. Here
+ * a stream is known by its timeline. An AQL queue costs over 130 MiB and all
+ * processes share a few SDMA queues. So a pool starts empty, grows only for a
+ * new stream or when all its queues are busy, and makes do with what KFD
+ * grants.
  *
  * A queue runs in order, and some work may block it for any length of time: a
  * user's kernel, a wait for a user's value, and a wait for either of those.
- * Until such work is done its queue takes no other timeline's, so nothing is
- * ever stuck behind work that it does not depend on. The host can do the waits
- * instead, so they only get queues that can be spared.
+ * Until such work is done, its queue takes no other stream's work, so nothing
+ * is ever stuck behind work that it does not depend on. The host can do a wait
+ * instead, so a wait gets a queue only if the pool can spare one.
  */
 #ifndef KFDRT_QUEUES_POOL_H
 #define KFDRT_QUEUES_POOL_H
@@ -24,17 +25,20 @@ struct kfdrt_pool {
 	struct kfdrt_gpu *gpu;
 	int engine;
 	const struct kfdrt_queue_class *queue_class; /* NULL for SDMA */
-	bool exclusive; /* one queue, for one stream */
-	/* Timelines are standing in line, so others must let their queues
-	 * drain.
-	 */
+	bool exclusive; /* It has one queue, for one stream. */
+	/* Streams are waiting in line for a queue, so the others must let their
+	 * queues drain. */
 	_Atomic bool contended;
-	/* So many more dispatches are to leave no tick open. */
+	/* This many more dispatches must complete their own ticks, and leave
+	 * none open. */
 	_Atomic uint32_t closing;
+	/* KFD has refused a queue, and is not asked again before this time. */
 	_Atomic uint64_t refused_until;
 	_Atomic uint32_t count;
-	/* The streams that are owed a queue, until their work is done. */
+	/* How many streams should each have a queue. A destroyed stream counts
+	 * until its work is done. */
 	_Atomic uint32_t streams;
+	/* Where the next search starts, so that equal queues take turns. */
 	uint32_t turn;
 	struct kfdrt_queue *queues[KFDRT_POOL_QUEUES];
 };
@@ -49,15 +53,19 @@ struct kfdrt_pool {
 struct kfdrt_pools {
 	struct kfdrt_pool *engines[1 + KFDRT_SDMA_ENGINES];
 	struct kfdrt_pool own[1 + KFDRT_SDMA_ENGINES];
-	/* Of the common set: one queue for all cooperative kernels, so that no
-	 * two of them can each hold a part of the GPU. It spares no wait. */
+	/*
+	 * Only the common set uses this. It has one queue for all cooperative
+	 * kernels, so that two of them can never each hold a part of the GPU.
+	 * No wait is put on it.
+	 */
 	struct kfdrt_pool cooperative;
-	/* One queue, which nobody borrows, for the set's resident kernel. */
+	/* This holds the one queue of the set's resident kernel. No stream
+	 * borrows it. */
 	struct kfdrt_pool resident;
 	struct kfdrt_queue_class queue_class;
 	struct kfdrt_pools *common;
-	/* Under the lock of the common AQL pool. The common set heads a list of
-	 * those of other classes. */
+	/* The common set heads a list of the other classes' sets. The lock of
+	 * the common AQL pool guards these two. */
 	struct kfdrt_pools *next;
 	size_t users;
 };
@@ -87,7 +95,8 @@ static inline struct kfdrt_pool *kfdrt_pool_of(struct kfdrt_pools *pools,
 /* Whether KFD has just turned down a request for a queue. */
 bool kfdrt_pool_is_refused(const struct kfdrt_pool *pool);
 
-/* Add a queue, unless the pool has more than @count by now. Hold no lock. */
+/* Add a queue, unless another thread has changed the number of queues from
+ * @count. Hold no lock. */
 int kfdrt_pool_grow(struct kfdrt_pool *pool, uint32_t count);
 
 /*
@@ -103,15 +112,18 @@ static inline int kfdrt_pool_ensure(struct kfdrt_pool *pool)
 	return likely(pool->count) ? 0 : kfdrt_pool_grow(pool, 0);
 }
 
-/* How long work may keep the queue that it is put on. */
+/* A command's tenancy: how long it may occupy the queue that it is put on. */
 enum kfdrt_tenancy {
-	TENANCY_BOUNDED, /* it finishes by itself */
+	TENANCY_BOUNDED, /* It finishes by itself. */
+	/* A user's kernel, which may run for any time. */
 	TENANCY_KERNEL,
-	TENANCY_WAIT, /* for a kernel, or for work behind a gate */
-	TENANCY_GATE, /* a wait for a user's value */
+	/* A wait for a user's kernel, or for work behind a gate. */
+	TENANCY_WAIT,
+	TENANCY_GATE, /* A gate: a wait for a user's value. */
 };
 
-/* Whether @user may put such work on a locked queue without asking the pool. */
+/* Whether @user may add work of @tenancy to a locked queue without asking the
+ * pool. */
 static inline bool kfdrt_queue_is_kept(const struct kfdrt_queue *queue,
 				       const struct kfdrt_timeline *user,
 				       enum kfdrt_tenancy tenancy)

@@ -25,7 +25,8 @@
 struct kfdrt_aql_page {
 	struct amd_queue descriptor;
 	struct kfdrt_signal inactive;
-	/* Its completions interrupt, which a timeline's must not. */
+	/* A completion on this signal raises an interrupt. Timelines' signals
+	 * raise none. */
 	struct kfdrt_signal waker;
 };
 
@@ -49,11 +50,15 @@ struct kfdrt_queue {
 	struct kfdrt_hwqueue hw;
 	struct kfdrt_queue_counts counts;
 
-	/* The pool goes by the last work, the last that may block (see pool.h),
-	 * and the last of those that blocks by waiting for something else. */
+	/*
+	 * The pool chooses a queue by three points. @last ends the queue's last
+	 * work, @blocking its last work that may take any time (see pool.h),
+	 * and @waiting the last such work that is a wait.
+	 */
 	struct kfdrt_pool *pool;
 	struct kfdrt_point last, blocking, waiting;
-	/* No other timeline may add work while this one waits for room. */
+	/* The stream that is waiting for room or scratch here. No other may add
+	 * work meanwhile. */
 	const struct kfdrt_timeline *_Atomic claimant;
 	const char *last_what;
 
@@ -62,7 +67,9 @@ struct kfdrt_queue {
 	 * share it. The ring has room for the barrier that will. */
 	bool open;
 	bool unreleased; /* Its last dispatch released at agent scope only. */
-	uint64_t code_version; /* that the caches were last dropped for */
+	/* The device's code_version when this queue last invalidated the
+	 * instruction cache. */
+	uint64_t code_version;
 	struct kfdrt_buffer *scratch;
 	uint32_t scratch_lane_bytes;
 
@@ -84,7 +91,7 @@ void kfdrt_queue_destroy(struct kfdrt_queue *queue);
 void kfdrt_each_queue(void (*visit)(void *context, struct kfdrt_queue *queue),
 		      void *context);
 
-/* Totals of all queues, past ones too. */
+/* The totals of all queues, including destroyed ones. */
 struct kfdrt_queue_counts kfdrt_queue_totals(void);
 
 static inline bool kfdrt_queue_is_aql(const struct kfdrt_queue *queue)
@@ -107,7 +114,8 @@ static inline uint64_t kfdrt_queue_read(const struct kfdrt_queue *queue)
 					 : read;
 }
 
-/* A ring is never filled to the brim, which SDMA would take for empty. */
+/* Whether @bytes more fit. A ring is never filled completely, because SDMA
+ * would take it to be empty. */
 static inline bool kfdrt_queue_has_room(struct kfdrt_queue *queue,
 					uint64_t bytes)
 {
@@ -117,7 +125,8 @@ static inline bool kfdrt_queue_has_room(struct kfdrt_queue *queue,
 	return queue->tail + bytes - queue->read < queue->size;
 }
 
-/* kfdrt_queue_ring(), for a caller that has just written a packet. */
+/* An inline kfdrt_queue_ring(), for a caller that has just written a packet and
+ * knows the kind of queue. */
 static ALWAYS_INLINE void kfdrt_queue_ring_as(struct kfdrt_queue *queue,
 					      bool aql)
 {
@@ -131,15 +140,18 @@ static ALWAYS_INLINE void kfdrt_queue_ring_as(struct kfdrt_queue *queue,
 	if (kfdrt_logging())
 		kfdrt_log("queue %u doorbell %" PRIu64, queue->number, bell);
 
-	/* Packets before the write pointer, which the engine may poll. A large
-	 * memcpy() may have used non-temporal stores. */
+	/*
+	 * The packets must be visible before the write pointer, which the
+	 * engine may poll. A large memcpy() may have written them with
+	 * non-temporal stores.
+	 */
 	kfdrt_store_fence();
 	kfdrt_mmio_write(queue->hw.write_pointer, write);
 	/* KFD maps doorbells uncached, so x86 keeps this store in order. */
 	kfdrt_mmio_write(queue->hw.doorbell, bell);
 }
 
-/* Hand the GPU all that has been written, if there is anything. */
+/* Ring the doorbell, if any packet has been written since it was last rung. */
 void kfdrt_queue_ring(struct kfdrt_queue *queue);
 
 #endif

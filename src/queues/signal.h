@@ -12,7 +12,7 @@ struct kfdrt_signal {
 	_Alignas(32) uint64_t sdma_end_ticks;
 };
 
-/* A value that a signal counts down to. */
+/* A mark: a signal, and the value that it will have counted down to. */
 struct kfdrt_mark {
 	struct kfdrt_signal *signal;
 	int64_t value;
@@ -25,11 +25,12 @@ static inline void kfdrt_signal_reset(struct kfdrt_signal *signal,
 					 .amd.value = value };
 }
 
-/* If the pool has to grow, it does so near @gpu. */
+/* Take a signal that holds @value. If the pool has to grow, it uses memory near
+ * @gpu. */
 int kfdrt_signal_take(struct kfdrt_gpu *gpu, int64_t value,
 		      struct kfdrt_signal **signal);
 
-/* No packet may refer to it any more. */
+/* Give a signal back. No packet may refer to it any more. */
 void kfdrt_signal_give(struct kfdrt_signal *signal);
 
 static inline int64_t kfdrt_signal_value(const struct kfdrt_signal *signal)

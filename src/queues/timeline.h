@@ -1,12 +1,17 @@
 /*
- * A 64-bit count of completions, or ticks, kept in signals that count down.
+ * A timeline is a stream's 64-bit count of completions, which are called ticks.
+ * A point is a timeline and one of its ticks, and is reached once that many
+ * completions have happened.
  *
- * A tick names a point in the work only if nothing after it completes before
- * it; the owner sees to that. SDMA polls compare 32 bits, so a signal counts
- * fewer than 2^31 ticks and a fresh one takes over. Old signals stay, at their
- * last value, so that a packet which waits on one can run arbitrarily late.
+ * A tick stands for a place in the stream's work only if no later work
+ * completes before it. The timeline's owner sees to that.
  *
- * One thread at a time extends a timeline; any may read it.
+ * The count is kept in a signal that counts down. SDMA polls compare 32 bits,
+ * so a signal counts fewer than 2^31 ticks and then a fresh one takes over. Old
+ * signals keep their last value, so that a packet which waits on one can run
+ * arbitrarily late.
+ *
+ * One thread at a time may extend a timeline. Any thread may read it.
  */
 #ifndef KFDRT_QUEUES_TIMELINE_H
 #define KFDRT_QUEUES_TIMELINE_H
@@ -16,7 +21,8 @@
 
 #include <stdatomic.h>
 
-/* One signal's share: the ticks after @base, up to @last. */
+/* An era: the ticks that one signal counts, which are those after @base up to
+ * @last. */
 struct kfdrt_era {
 	struct kfdrt_era *older;
 	struct kfdrt_signal *signal;
@@ -27,13 +33,15 @@ struct kfdrt_timeline {
 	struct kfdrt_era *_Atomic era;
 	_Atomic uint64_t tail; /* the last tick that has been handed out */
 	_Atomic uint64_t seen; /* a tick that is known to be reached */
-	/* The GPUs that the pending ticks depend on, be it only by a queue. */
+	/* The GPUs that the pending ticks depend on, even if only by sharing a
+	 * queue with their work. */
 	_Atomic uint64_t gpus;
 	_Atomic uint64_t resident; /* the last tick of a resident kernel */
 };
 
 struct kfdrt_point {
-	struct kfdrt_timeline *timeline; /* NULL: always reached */
+	/* A point with no timeline is always reached. */
+	struct kfdrt_timeline *timeline;
 	uint64_t tick;
 };
 
@@ -42,6 +50,7 @@ static inline uint64_t kfdrt_timeline_tail(struct kfdrt_timeline *timeline)
 	return atomic_load_explicit(&timeline->tail, memory_order_acquire);
 }
 
+/* Start a new era, whose signal can count at least @ticks ticks. */
 int kfdrt_timeline_renew(struct kfdrt_timeline *timeline, struct kfdrt_gpu *gpu,
 			 uint64_t ticks);
 
@@ -55,7 +64,7 @@ static inline bool kfdrt_timeline_has_room(struct kfdrt_timeline *timeline,
 		      kfdrt_timeline_tail(timeline) + ticks <= era->last);
 }
 
-/* Make sure that one signal can. */
+/* Make sure that the current signal can count the next @ticks ticks. */
 static inline int kfdrt_timeline_reserve(struct kfdrt_timeline *timeline,
 					 struct kfdrt_gpu *gpu, uint64_t ticks)
 {
@@ -64,7 +73,8 @@ static inline int kfdrt_timeline_reserve(struct kfdrt_timeline *timeline,
 	return kfdrt_timeline_renew(timeline, gpu, ticks);
 }
 
-/* Where a signal stands when @tick, which has been handed out, is reached. */
+/* The signal and its value at which @tick is reached. The tick has to have been
+ * handed out. */
 static inline struct kfdrt_mark
 kfdrt_timeline_mark(struct kfdrt_timeline *timeline, uint64_t tick)
 {
@@ -106,7 +116,8 @@ static inline bool kfdrt_point_admits_resident(struct kfdrt_point point)
 				  kfdrt_point_reached(point));
 }
 
-/* Complete, from the host, one tick of the run that ends at @tick. */
+/* Count one completion from the host, for a command of the group that ends at
+ * @tick. */
 void kfdrt_timeline_complete(struct kfdrt_timeline *timeline, uint64_t tick);
 
 void kfdrt_timeline_free(struct kfdrt_timeline *timeline);

@@ -26,7 +26,8 @@ static inline unsigned int kfdrt_sdma_lead_engine(const struct kfdrt_gpu *gpu,
 struct kfdrt_sdma_choice {
 	uint8_t engines[KFDRT_SDMA_ENGINES]; /* the best first */
 	unsigned int count;
-	unsigned int suited; /* the rest are only stand-ins for these */
+	/* This many suit the copy. The rest are fallbacks. */
+	unsigned int suited;
 };
 
 /*

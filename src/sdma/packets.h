@@ -29,10 +29,11 @@ enum sdma_op {
 #define SDMA_WINDOW_DWORDS 13
 #define SDMA_FILL_DWORDS 5
 
-/* Below the fields' limits, so that every piece but the last is whole pages. */
+/* These are a little below the fields' limits, so that every piece but the last
+ * is whole pages. */
 #define SDMA_MAX_COPY 0x3ffff000u
 #define SDMA_MAX_FILL 0x3ff000u
-/* What the kernel's own copies keep to. */
+/* The largest copy that Linux's own driver puts in one packet. */
 #define SDMA_CAUTIOUS_COPY 0x400000u
 #define SDMA_SWAP_ALIGN 64
 
@@ -66,7 +67,8 @@ static inline uint32_t *sdma_encode_linear(uint32_t *out, uint32_t header,
 	return sdma_put_u64(sdma_put_u64(out + 3, src), dst);
 }
 
-/* In bytes, each a multiple of the element. An unused slice pitch is 0. */
+/* One side of a sub-window copy. All fields are in bytes, and multiples of the
+ * element size. An unused slice pitch is 0. */
 struct sdma_surface {
 	uint64_t address, pitch, slice;
 };
@@ -123,7 +125,8 @@ static inline uint32_t *sdma_encode_trap(uint32_t *out, uint32_t event_id)
 	return out + 2;
 }
 
-/* Poll a 32-bit word of memory for ever. */
+/* Poll a 32-bit word of memory, with no limit on retries, until it compares as
+ * asked. */
 static inline uint32_t *sdma_encode_poll(uint32_t *out, uint64_t address,
 					 enum sdma_compare compare,
 					 uint32_t value)

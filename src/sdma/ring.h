@@ -8,32 +8,39 @@
 /* The most that one submission's body may hold: an eighth of the ring. */
 #define KFDRT_SDMA_MAX_DWORDS (KFDRT_SDMA_RING_BYTES / 8 / sizeof(uint32_t))
 
-/* Two polls, a flush, two timestamps, an atomic, a fence and a trap. */
+/* The frame is what may surround a body: two polls, a flush, two timestamps, an
+ * atomic, a fence and a trap. */
 #define KFDRT_SDMA_FRAME_DWORDS (6 + 6 + 6 + 3 + 3 + 8 + 4 + 2)
 
-/* In the order in which the engine meets them. Every part is optional. */
+/* The parts of a submission, in the order in which the engine runs them. Every
+ * part is optional. */
 struct kfdrt_sdma_submission {
 	struct kfdrt_mark waits[2];
-	/* Nothing can take waits[0] past its value before this has run. */
+	/* The signal of waits[0] cannot count past its value before this has
+	 * run, so the poll may test for equality. */
 	bool exact;
-	const uint32_t
-		*body; /* NULL: the caller fills it in, before it unlocks */
+	/* If this is NULL, the caller writes the body before it unlocks the
+	 * queue. */
+	const uint32_t *body;
 	size_t dwords;
-	struct kfdrt_signal *stamp; /* takes the times around the body */
-	struct kfdrt_mark done; /* is decremented, by the last one to @value */
+	/* It receives the times before and after the body. */
+	struct kfdrt_signal *stamp;
+	/* Its signal is decremented. The last command of a group brings it to
+	 * the mark's value. */
+	struct kfdrt_mark done;
 	bool interrupt;
 };
 
-/* Return: the body's place in the ring; or NULL, with nothing written, if the
- * ring is too full just now. */
+/* Write a submission to the ring. Return: the body's place there; or NULL, with
+ * nothing written, if the ring is too full just now. */
 uint32_t *kfdrt_sdma_push(struct kfdrt_queue *queue,
 			  const struct kfdrt_sdma_submission *submission);
 
-/* "copy", "poll", ..., from a packet's first dword. */
+/* Name a packet, such as "copy" or "poll", from its first dword. */
 const char *kfdrt_sdma_name(uint32_t header);
 
-/* The rest is kfdrt_sdma_push() in parts, for those who write a body in place.
- */
+/* The rest is kfdrt_sdma_push() in parts, for those who write a body in
+ * place. */
 
 void kfdrt_sdma_pad(struct kfdrt_queue *queue, uint64_t bytes);
 void kfdrt_sdma_log(const struct kfdrt_queue *queue, const uint32_t *start,
@@ -44,8 +51,8 @@ static ALWAYS_INLINE uint64_t kfdrt_sdma_framed_bytes(size_t dwords)
 	return (dwords + KFDRT_SDMA_FRAME_DWORDS) * sizeof(uint32_t);
 }
 
-/* As ROCr does, keep a submission from crossing the ring's end: pad with NOPs.
- */
+/* The bytes of NOPs that keep a submission from crossing the ring's end, as in
+ * ROCr. */
 static ALWAYS_INLINE uint64_t
 kfdrt_sdma_padding(const struct kfdrt_queue *queue, size_t dwords)
 {

@@ -1,4 +1,5 @@
-/* Cutting copies and fills into packets that fit the engine's fields. Pure. */
+/* Cutting copies and fills into packets that fit the engine's fields. These
+ * functions keep no state. */
 #ifndef KFDRT_SDMA_SPLIT_H
 #define KFDRT_SDMA_SPLIT_H
 
@@ -11,7 +12,7 @@ struct kfdrt_sdma_sink {
 	/* Takes one packet, which moves @bytes. An error ends the cutting. */
 	int (*put)(struct kfdrt_sdma_sink *sink, const uint32_t *packet,
 		   size_t dwords, uint64_t bytes);
-	bool cautious; /* no sub-windows, and short copies */
+	bool cautious; /* Use no sub-window packets, and only short copies. */
 };
 
 static inline uint32_t kfdrt_sdma_max_copy(const struct kfdrt_sdma_sink *sink)
@@ -23,7 +24,7 @@ static inline uint32_t kfdrt_sdma_max_copy(const struct kfdrt_sdma_sink *sink)
 int kfdrt_sdma_split_linear(struct kfdrt_sdma_sink *sink, uint32_t header,
 			    uint64_t dst, uint64_t src, uint64_t size);
 
-/* Any box, at any alignment. */
+/* This takes any box, at any alignment. */
 int kfdrt_sdma_split_box(struct kfdrt_sdma_sink *sink,
 			 const struct kfdrt_blit_box *box);
 

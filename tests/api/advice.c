@@ -109,8 +109,8 @@ START_TEST(the_argument_at_fault_is_the_one_named)
 	FAILS(kfdrt_unreserve((char *)reserved + 1, 4 * KIB), -EINVAL);
 	CAUSE_HAS("1 is not a multiple of 4096");
 
-	/* The flag takes pinned memory too, so device memory is not asked for.
-	 */
+	/* The flag takes pinned memory too, so device memory is not asked
+	 * for. */
 	FAILS(kfdrt_copy(stream, pageable, pageable + 8, 8,
 			 KFDRT_COPY_KNOWN_DST),
 	      -EREMOTE);

@@ -25,8 +25,8 @@ bool background_blocks(struct background *background);
 /* Wait until each of the process's other threads has been seen asleep. */
 void background_settle(void);
 
-/* Return: the call's result, or -ECANCELED if the thread was cancelled in it.
- */
+/* Return: the call's result, or -ECANCELED if the thread was cancelled in
+ * it. */
 int background_finish(struct background *background);
 
 /* Free or unregister @memory, as its kind requires. */

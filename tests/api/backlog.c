@@ -44,8 +44,8 @@ START_TEST(tables_are_intact_when_their_batch_runs)
 	struct kfdrt_copy copies[500];
 	uint32_t *flag = NULL;
 
-	/* The first third lets chunks come free, to be reused under the rest.
-	 */
+	/* The first third lets chunks come free, to be reused under the
+	 * rest. */
 	for (size_t batch = 0; batch < batches; batch++) {
 		if (batch == batches / 3)
 			flag = rig_stall(stream);

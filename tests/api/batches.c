@@ -1,5 +1,5 @@
-/* Linear batches: their bytes, and what they cost in packets and system calls.
- */
+/* Linear batches: their bytes, and what they cost in packets and system
+ * calls. */
 #include "api/heap.h"
 #include "api/suites.h"
 
@@ -51,8 +51,8 @@ static void check_batch(const struct batch *batch)
 	SAME(batch->dst, batch->expected, batch->size);
 }
 
-/* The library's counts, checked against the simulator's where those are exact.
- */
+/* The library's counts, checked against the simulator's where those are
+ * exact. */
 static struct kfdrt_counters submit_counted(const struct batch *batch,
 					    uint32_t flags)
 {
@@ -336,8 +336,8 @@ START_TEST(one_bad_entry_among_equal_ones_is_named)
 	HOLDS(dst, 1, size);
 }
 
-/* Without a large BAR the table takes an upload, which more bytes must repay.
- */
+/* Without a large BAR the table takes an upload, which more bytes must
+ * repay. */
 START_TEST(many_waves_do_not_read_a_small_table_over_pcie)
 {
 	if (!harness_simulated() || gpu_info.flags & KFDRT_DEVICE_INTEGRATED)

@@ -58,8 +58,8 @@ static int copy_scene(void *scene)
 				 NULL);
 }
 
-/* The list's first number is bad when the call first reads it, and then good.
- */
+/* The list's first number is bad when the call first reads it, and then
+ * good. */
 START_TEST(a_list_that_changes_in_the_call_is_used_as_it_was_checked)
 {
 	struct form form = { 1, 4096, 16, 4 << _i,
@@ -208,8 +208,8 @@ START_TEST(bad_arguments_copy_nothing)
 	check_scene(&scene);
 }
 
-/* The second layer shares the first one's allocation, and is checked no less.
- */
+/* The second layer shares the first one's allocation, and is checked no
+ * less. */
 START_TEST(a_later_layer_may_reach_the_last_byte_and_no_further)
 {
 	const size_t size = 4 * KIB, half = size / 2;

@@ -34,8 +34,8 @@ static struct kfdrt_counters check_boxes(struct kfdrt_box *boxes, size_t count,
 #define SIDE ((size_t)INNER + 2)
 #define ROW (SIDE * sizeof(double))
 
-/* The 26 ghost regions of a periodic grid, and the inner cells that feed them.
- */
+/* The 26 ghost regions of a periodic grid, and the inner cells that feed
+ * them. */
 static size_t halo(struct kfdrt_box *boxes, bool packed)
 {
 	static const size_t ghost[] = { 0, 1, INNER + 1 },

@@ -264,7 +264,8 @@ START_TEST(a_fault_on_one_gpu_spares_anothers_streams)
 	FAILS(kfdrt_stream_wait(remote, 20 * MILLISECOND), -ETIMEDOUT);
 	fault_gpu(peer, victim);
 
-	/* Nothing is queued behind a wait for a kernel. What was queued behind
+	/*
+	 * Nothing is queued behind a wait for a kernel. What was queued behind
 	 * a wait for a fill says that it has failed, and new work goes round.
 	 */
 	FAILS(kfdrt_stream_wait(stream, KFDRT_FOREVER), -EFAULT);
@@ -329,7 +330,8 @@ START_TEST(a_child_starts_afresh_and_the_parent_goes_on)
 	int status;
 	pid_t child;
 
-	/* A thread that is still starting may hold a lock of AddressSanitizer's
+	/*
+	 * A thread that is still starting may hold a lock of AddressSanitizer's
 	 * allocator, which the child would inherit. So let each come to rest.
 	 */
 	OK(kfdrt_host_function(stream, rig_block, flag));

@@ -1,5 +1,5 @@
-/* The memory that the library holds is bounded, and it goes back after a peak.
- */
+/* The memory that the library holds is bounded, and it goes back after a
+ * peak. */
 #include "api/heap.h"
 #include "api/suites.h"
 #include "api/work.h"
@@ -10,8 +10,8 @@
 
 #define SIZE (64 * KIB)
 #define MANY 1000
-/* The first few let the simulator allocate its caches, which are on the heap.
- */
+/* The first few let the simulator allocate its caches, which are on the
+ * heap. */
 #define UNCOUNTED 100
 #define A_FEW_KIB ((int64_t)(8 * KIB))
 
@@ -37,8 +37,8 @@ static int64_t pinned_bytes(void)
 
 static uint8_t *device, *pinned, *pageable;
 
-/* Queues are large, so all that there can be are made before any measurement.
- */
+/* Queues are large, so all that there can be are made before any
+ * measurement. */
 static void set_up(void)
 {
 	rig_reopen_with_profile("pin_min_bytes = 512K");

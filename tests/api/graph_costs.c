@@ -40,8 +40,8 @@ START_TEST(a_chain_takes_one_doorbell_and_no_allocation)
 	kfdrt_graph *graph = chain(bytes, length, _i % 2);
 
 	OK(kfdrt_stream_warm(stream, 0));
-	/* The second replay finds the first one pending, or at least unwaited.
-	 */
+	/* The second replay finds the first one pending, or at least
+	 * unwaited. */
 	for (int round = 0; round < 2; round++) {
 		struct kfdrt_counters counts;
 		uint64_t calls;

@@ -341,8 +341,8 @@ START_TEST(a_blocked_node_holds_up_none_of_many_siblings)
 	rig_sync(stream);
 }
 
-/* There are more of them than queues, and they can only end in a random order.
- */
+/* There are more of them than queues, and they can only end in a random
+ * order. */
 START_TEST(many_blocked_branches_release_one_another)
 {
 	const uint32_t count = 100, *order = rig_shuffle(count, 1);

@@ -160,8 +160,8 @@ START_TEST(own_packets_run_in_stream_order)
 	OK(kfdrt_module_kernel(rig_module(gpu), "count", &kernel));
 	OK(kfdrt_module_variable(rig_module(gpu), "counter", &counter, NULL));
 	OK(kfdrt_kernel_info(kernel, &info, sizeof(info)));
-	/* A dispatch of one work-item, with the barrier bit and system scope.
-	 */
+	/* A dispatch of one work-item, with the barrier bit and system
+	 * scope. */
 	const uint32_t dispatch[16] = {
 		0x00011502,	 0x00010001,	       1, 1, 1, 1, 0, 0,
 		info.descriptor, info.descriptor >> 32

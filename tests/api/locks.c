@@ -268,8 +268,8 @@ START_TEST(a_wait_that_has_begun_is_not_cancelled)
 	ck_assert(background_blocks(&waiter));
 	rig_release(flag);
 	result = background_finish(&waiter);
-	/* That one makes many calls, and the next may act on the cancellation.
-	 */
+	/* That one makes many calls, and the next may act on the
+	 * cancellation. */
 	if (_i != COPY_AT_CAP || result != -ECANCELED)
 		OK(result);
 	rig_sync(stream);

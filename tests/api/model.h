@@ -112,8 +112,8 @@ static inline kfdrt_device *pick_device(struct program *program)
 	return program->devices[pick(program, program->device_count)];
 }
 
-/* model_actions.c: random actions on cells that are not taken, which they take.
- */
+/* model_actions.c: random actions on cells that are not taken, which they
+ * take. */
 enum {
 	ALLOW_LAZY = 1,
 	ALLOW_SWAP = 2

@@ -1,5 +1,5 @@
-/* The model's random calls, as work for the library and as changes to shadows.
- */
+/* The model's random calls, as work for the library and as changes to
+ * shadows. */
 #include "api/model.h"
 
 #define COMPUTED_BYTES 500

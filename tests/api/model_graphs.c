@@ -11,8 +11,8 @@ static bool are_ordered(const struct model_graph *graph, size_t a, size_t b)
 	       graph->nodes[b].ancestors >> a & 1;
 }
 
-/* Give a node an action that shares no cell with a node that may run beside it.
- */
+/* Give a node an action that shares no cell with a node that may run beside
+ * it. */
 static struct kfdrt_work *pick_work(struct program *program, size_t index,
 				    kfdrt_device *device)
 {
@@ -30,8 +30,8 @@ static struct kfdrt_work *pick_work(struct program *program, size_t index,
 	return action_work(action, device);
 }
 
-/* Add a node after those in the mask @parents. With no @work it gets an action.
- */
+/* Add a node after those in the mask @parents. With no @work it gets an
+ * action. */
 static void add_node(struct program *program, const struct kfdrt_work *work,
 		     uint32_t parents)
 {

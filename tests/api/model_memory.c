@@ -1,5 +1,5 @@
-/* The model's steps that move, advise on and replace memory amid pending work.
- */
+/* The model's steps that move, advise on and replace memory amid pending
+ * work. */
 #include "api/model.h"
 
 #include <unistd.h>

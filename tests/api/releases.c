@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Memory of this size has a mapping of its own, so a late access would fault.
- */
+/* Memory of this size has a mapping of its own, so a late access would
+ * fault. */
 #define LARGE MIB
 #define ENTRIES 1000
 #define SIZE (8UL * ENTRIES)
@@ -260,8 +260,8 @@ START_TEST(a_registration_outlives_a_pageable_copy_around_it)
 	OK(kfdrt_unregister(host + start));
 }
 
-/* With XNACK, a shader's fault on the page would be fatal during an unregister.
- */
+/* With XNACK, a shader's fault on the page would be fatal during an
+ * unregister. */
 START_TEST(no_shader_faults_on_a_page_of_a_registration)
 {
 	const size_t page = 4 * KIB, size = 100;

@@ -1,5 +1,5 @@
-/* The resident kernel: what it takes, its order with other work, and its life.
- */
+/* The resident kernel: what it takes, its order with other work, and its
+ * life. */
 #include "api/suites.h"
 
 #include <pthread.h>
@@ -115,8 +115,8 @@ START_TEST(it_sees_the_cpus_writes_and_the_cpu_sees_its)
 	NO_PACKETS();
 }
 
-/* No AQL packet runs here, whose acquire would drop the kernel's stale lines.
- */
+/* No AQL packet runs here, whose acquire would drop the kernel's stale
+ * lines. */
 START_TEST(it_sees_what_sdma_has_written)
 {
 	start(FOR_GOOD, 0);
@@ -162,8 +162,8 @@ START_TEST(what_it_would_be_slower_at_goes_as_packets)
 	HOLDS(device, 2, SIZE);
 }
 
-/* A program that polls for its own flag never shows the library an idle stream.
- */
+/* A program that polls for its own flag never shows the library an idle
+ * stream. */
 START_TEST(it_takes_over_again_with_no_wait)
 {
 	uint32_t *word = rig_word(), round = 0;
@@ -223,8 +223,8 @@ static void increment(void *bytes)
 		((uint8_t *)bytes)[i]++;
 }
 
-/* Each round adds 1 to every byte, on another engine or stream than the last.
- */
+/* Each round adds 1 to every byte, on another engine or stream than the
+ * last. */
 START_TEST(it_keeps_its_place_among_other_work)
 {
 	uint8_t *model = rig_alloc(PAGEABLE, KIB, 1);

@@ -43,8 +43,8 @@ TCase *rig_case(Suite *suite, const char *name);
 /* It may be called before the tests fork. */
 int rig_gpu_count(void);
 
-/* Whether the open GPU reaches every other's memory; and skip unless it does.
- */
+/* Whether the open GPU reaches every other's memory; and skip unless it
+ * does. */
 bool rig_has_links(void);
 void rig_need_links(void);
 

@@ -70,8 +70,8 @@ static void check_pair(void)
 	rig_sync(stream);
 }
 
-/* Each of these describes work that writes side @to, and does it to the copies.
- */
+/* Each of these describes work that writes side @to, and does it to the
+ * copies. */
 static struct kfdrt_work *linear(int to, uint32_t flags)
 {
 	memcpy(pair.expected[to] + 5, pair.expected[!to] + 16, SIZE - 21);

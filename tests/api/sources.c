@@ -1,5 +1,5 @@
-/* When sources are read, and how pageable and lazily registered memory travels.
- */
+/* When sources are read, and how pageable and lazily registered memory
+ * travels. */
 #include "api/suites.h"
 
 #define SIZE (300 * KIB)

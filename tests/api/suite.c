@@ -48,8 +48,8 @@ static Suite *make_suite(void)
 
 int main(int argc, char **argv)
 {
-	/* With --stats the simulator's count of doorbells checks the library's.
-	 */
+	/* With --stats the simulator's count of doorbells checks the
+	 * library's. */
 	static const char *const machines[] = {
 		"--board mi300a --gpus 4 --xnack --hostile 1",
 		"--board mi300x --gpus 8 --hostile 2",

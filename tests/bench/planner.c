@@ -30,8 +30,8 @@ static void require(bool holds, const char *what)
 	exit(EXIT_FAILURE);
 }
 
-/* From here to planner_open() is what the recording needs of the layers below.
- */
+/* From here to planner_open() is what the recording needs of the layers
+ * below. */
 
 struct kfdrt_device *_Atomic kfdrt_devices[KFDRT_MAX_DEVICES];
 

@@ -31,8 +31,8 @@ static int create(struct rig *rig, int engine)
 				  &rig->queue.ring));
 	ck_ok(kfdrt_buffer_create(gpu, 1, BUFFER_UNCACHED, "pointers",
 				  &rig->pointers));
-	/* Where amd_queue_t has the two pointers, and the second one's offset.
-	 */
+	/* Where amd_queue_t has the two pointers, and the second one's
+	 * offset. */
 	words = rig->pointers->address;
 	rig->queue.write_pointer = &words[7];
 	rig->queue.read_pointer = &words[16];

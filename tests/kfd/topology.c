@@ -113,6 +113,9 @@ END_TEST
 static const struct {
 	const char *list, *rocr, *hip;
 } lists[] = {
+	/* Not unique. */
+	/* What ROCr calls a GPU with no id. */
+	/* 0 is no id. */
 	{ "", "", "" },
 	{ "2,0", "20", "20" },
 	{ "1,3,", "13", "13" },
@@ -131,10 +134,10 @@ static const struct {
 	{ "GPU-abcd000000000001,1", "01", "01" },
 	{ "GPU-abce,GPU-0", "23", "23" },
 	{ "gpu-ABCE", "2", "" },
-	{ "GPU-abc", "", "0" }, /* not unique */
-	{ "GPU-XX", "", "1" }, /* what ROCr calls a GPU with no id */
+	{ "GPU-abc", "", "0" },
+	{ "GPU-XX", "", "1" },
 	{ "GPU-abcd0000000000011", "", "" },
-	{ "GPU-0000000000000000", "", "" }, /* 0 is no id */
+	{ "GPU-0000000000000000", "", "" },
 };
 
 static void expect_choice(const char *list, enum kfdrt_list_rules rules,

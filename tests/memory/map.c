@@ -6,8 +6,8 @@
 
 struct range {
 	uint64_t start, size;
-	struct kfdrt_allocation
-		*allocation; /* NULL while it is out of the map */
+	/* NULL while it is out of the map. */
+	struct kfdrt_allocation *allocation;
 };
 
 static int enter(struct range *range)
@@ -99,8 +99,7 @@ END_TEST
 static atomic_bool stop;
 
 /* One allocation's storage goes back and forth around a byte that is never
- * mapped.
- */
+ * mapped. */
 static void *churn(void *errors)
 {
 	for (uint64_t i = 0; i < 50000; i++) {

@@ -58,8 +58,8 @@ enum use {
 	USE_COUNT
 };
 
-/* @host and @far hold ones and twos. Return: what @host's first byte becomes.
- */
+/* @host and @far hold ones and twos. Return: what @host's first byte
+ * becomes. */
 static char queue_use(enum use use, char *host, char *far)
 {
 	char **slot = (char **)(use == SLOT ? host + 8 : pinned_memory(8, 0));
@@ -464,8 +464,8 @@ START_TEST(a_bad_entry_among_many_pageable_ones_is_named)
 	struct kfdrt_copy copies[ENTRIES];
 	uint64_t seed = 1;
 
-	/* A copy may not run out of a registration, as it could out of a page.
-	 */
+	/* A copy may not run out of a registration, as it could out of a
+	 * page. */
 	ck_ok(register_with(known, 64, (struct kfdrt_register_options){ 0 }));
 	lay_out_uploads(copies, far, pages);
 	ck_ok(kfdrt_copy_batch(stream, copies, ENTRIES, 0, NULL));

@@ -111,8 +111,8 @@ START_TEST(another_process_writes_a_dma_buf)
 }
 END_TEST
 
-/* The importer has not opened the owner, and in the second form cannot see it.
- */
+/* The importer has not opened the owner, and in the second form cannot see
+ * it. */
 START_TEST(another_process_writes_a_peers_dma_buf)
 {
 	char *back = pinned_memory(PAGE, 0);

@@ -14,6 +14,7 @@
 #define FIXTURE_SIZE 2048
 
 static const struct kfdrt_profile version_1 = {
+	/* Which the file does not set. */
 	.sdma_min_bytes = { [LINK_TO_DEVICE] = 128 * KIB,
 			    [LINK_TO_HOST] = 512 * KIB,
 			    [LINK_LOCAL] = PROFILE_NEVER,
@@ -25,7 +26,7 @@ static const struct kfdrt_profile version_1 = {
 	.sdma_share_bytes = 8 * MIB,
 	.cpu_max_bytes = 0,
 	.caller_max_bytes = 64 * KIB,
-	.cpu_threads = 3, /* which the file does not set */
+	.cpu_threads = 3,
 	.pin_min_bytes = GIB,
 	.stage_bytes = MIB,
 	.device_table_bytes = 2 * KIB,

@@ -51,8 +51,8 @@ static void count_once(kfdrt_stream *on)
 	ck_assert_uint_eq(*word, 1);
 }
 
-/* A kernel with a stack has the queue reloaded, which sets its priority anew.
- */
+/* A kernel with a stack has the queue reloaded, which sets its priority
+ * anew. */
 START_TEST(all_work_runs_on_queues_of_its_class)
 {
 	enum sort sort = _i % SORT_COUNT;
@@ -273,8 +273,8 @@ START_TEST(cooperative_kernels_take_turns_on_one_queue)
 	ck_assert_uint_eq(stat("ioctl_alloc_queue_gws"), 1);
 }
 
-/* Were it queued early, it would block the kernel that ends its stream's wait.
- */
+/* Were it queued early, it would block the kernel that ends its stream's
+ * wait. */
 START_TEST(the_cooperative_queue_holds_no_wait)
 {
 	uint32_t *flag = rig_stall_by(stream, _i), *word = rig_word();

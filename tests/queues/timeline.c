@@ -1,5 +1,5 @@
-/* Timelines across the limits of 32 bits, which no test could count its way to.
- */
+/* Timelines across the limits of 32 bits, which no test could count its way
+ * to. */
 #include "api/stream/private.h"
 
 #include "api/rig.h"

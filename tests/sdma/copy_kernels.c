@@ -46,8 +46,8 @@ GPU_KERNEL relay(struct kfdrt_sdma_ring *ring, uint32_t *from, uint32_t *to,
 	sums[i] = sum;
 }
 
-/* Copy byte after byte without a wait, and count the calls that have returned.
- */
+/* Copy byte after byte without a wait, and count the calls that have
+ * returned. */
 GPU_KERNEL flood(struct kfdrt_sdma_ring *ring, uint8_t *to, const uint8_t *from,
 		 uint32_t rounds, GPU_GLOBAL uint32_t *progress)
 {

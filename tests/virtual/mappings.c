@@ -396,8 +396,8 @@ static int use_everything(void)
 	return error;
 }
 
-/* Each allocation of the heap fails in turn, and in the second form each ioctl.
- */
+/* Each allocation of the heap fails in turn, and in the second form each
+ * ioctl. */
 START_TEST(no_failure_leaks)
 {
 	static const char *const live[] = { "live_buffers", "live_mappings",

@@ -13,20 +13,24 @@
 struct kfdrt_arena {
 	uintptr_t cursor, end;
 	struct kfdrt_chunk *chunks; /* the current one first */
-	struct kfdrt_chunk *warm; /* one of them, which is never given back */
-	uint64_t held; /* the size of the others */
-	uint64_t burst; /* what it held at the last reset, if it will keep that
-			 */
+	/* One of those, from kfdrt_stream_warm(). It is never given back. */
+	struct kfdrt_chunk *warm;
+	uint64_t held; /* the total size of the chunks other than @warm */
+	/* How much it held at the last reset, up to the size that a reset
+	 * keeps. The next chunk is at least this large. */
+	uint64_t burst;
 	struct kfdrt_timeline *timeline; /* NULL in a graph */
 	struct kfdrt_gpu *gpu;
 	enum kfdrt_chunk_kind kind;
-	bool turned; /* the open call has moved on to another chunk */
+	/* The call that is being recorded has moved on to another chunk. */
+	bool turned;
 	struct kfdrt_arena *next;
 };
 
-/* What the arenas of all streams hold. */
+/* The bytes that the arenas of all streams hold. */
 extern _Atomic uint64_t kfdrt_pending_bytes;
 
+/* The slow path of kfdrt_arena_alloc(), which moves on to another chunk. */
 void *kfdrt_arena_turn(struct kfdrt_arena *arena, size_t size,
 		       size_t alignment);
 
@@ -47,7 +51,7 @@ static inline void *kfdrt_arena_take(struct kfdrt_arena *arena, size_t size,
 	return (void *)start;
 }
 
-/* Return: NULL, with the cause set, on failure. */
+/* Allocate @size bytes. Return: NULL, with the cause set, on failure. */
 static inline void *kfdrt_arena_alloc(struct kfdrt_arena *arena, size_t size,
 				      size_t alignment)
 {
@@ -56,7 +60,8 @@ static inline void *kfdrt_arena_alloc(struct kfdrt_arena *arena, size_t size,
 		       : kfdrt_arena_turn(arena, size, alignment);
 }
 
-/* A byte that is not handed out. Each allocation leaves one behind it. */
+/* A byte that an HDP flush may overwrite. Every allocation leaves one spare
+ * byte after it. */
 static inline void *kfdrt_arena_spare_byte(const struct kfdrt_arena *arena)
 {
 	return (void *)arena->cursor;
@@ -70,7 +75,8 @@ static inline void kfdrt_arena_shrink(struct kfdrt_arena *arena,
 		arena->cursor = (uintptr_t)from;
 }
 
-/* The open call has ended, and needs the chunks that it left until @tick. */
+/* The call that was being recorded has ended. Keep the chunks that it filled
+ * until @tick. */
 void kfdrt_arena_settle(struct kfdrt_arena *arena, uint64_t tick);
 
 /* Move the full chunks that are free by now to the list *@spare. Lower *@oldest
@@ -78,13 +84,13 @@ void kfdrt_arena_settle(struct kfdrt_arena *arena, uint64_t tick);
 void kfdrt_arena_reclaim(struct kfdrt_arena *arena, struct kfdrt_chunk **spare,
 			 uint64_t *oldest);
 
-/* Nothing is pending: start again in the warm chunk or one small one, if @keep,
- * and move the rest to *@spare. */
+/* Empty an arena that no pending work uses, and move its chunks to *@spare.
+ * With @keep, it keeps its warm chunk or else one small chunk. */
 void kfdrt_arena_reset(struct kfdrt_arena *arena, bool keep,
 		       struct kfdrt_chunk **spare);
 
-/* Give it a warm chunk of at least @size bytes. If that is new, fault its first
- * @resident in. */
+/* Give the arena a warm chunk of at least @size bytes. If the chunk is new,
+ * fault in its first @resident bytes. */
 int kfdrt_arena_warm(struct kfdrt_arena *arena, size_t size, size_t resident);
 
 #endif

@@ -13,23 +13,23 @@
 #include "api/cmdbuf/command.h"
 #include "api/memory/uses.h"
 
-/* The facts that a recording may go by. */
+/* What a recording may assume about where and when its commands will run. */
 struct kfdrt_target {
 	struct kfdrt_device *device;
 	struct kfdrt_pools *pools; /* for that device's own commands */
 	uint32_t stream_flags;
-	/* All earlier work is done by this tick of this timeline. NULL if the
-	 * commands will run at some later time. */
+	/* The end of the stream's earlier work. It has no timeline if that is
+	 * unknown, or if the commands will run at some later time. */
 	struct kfdrt_point after;
 	uint64_t room; /* the bytes that snapshots may take */
-	bool dry; /* the commands will only be shown */
+	bool dry; /* The commands are for a plan, and will never run. */
 };
 
 /* Why a call has to wait for its own commands before it returns. */
 enum kfdrt_sync {
 	SYNC_NONE,
-	SYNC_SOURCES, /* so that they have been read */
-	SYNC_ASKED, /* KFDRT_COPY_HOST_SYNC */
+	SYNC_SOURCES, /* Its sources must have been read by then. */
+	SYNC_ASKED, /* The caller's flags ask for it. */
 };
 
 struct kfdrt_cmdbuf {
@@ -37,21 +37,28 @@ struct kfdrt_cmdbuf {
 	struct kfdrt_commands commands;
 
 	/* What a recording asks of whoever submits it. */
-	const struct kfdrt_command *prologue; /* run this at once */
-	uint64_t room_needed; /* with -ERESTART: record again with this room */
+	/* The submitter runs this at once, ahead of the stream. */
+	const struct kfdrt_command *prologue;
+	/* With -ERESTART, the submitter waits for this many bytes under the cap
+	 * and records again. */
+	uint64_t room_needed;
 	enum kfdrt_sync sync;
-	bool needs_idle; /* it is only right if no other work slips in first */
-	uint64_t written_gpus; /* whose memory the CPU has written */
+	/* The recording assumes an idle stream. If other work is queued first,
+	 * it must be made again. */
+	bool needs_idle;
+	/* GPUs whose memory the CPU has written, and that need an HDP flush. */
+	uint64_t written_gpus;
 
-	struct kfdrt_arena heap,
-		pinned; /* the device arenas follow in a list */
-	/* The one that last served when its own GPU's memory was asked for. */
+	/* The arenas of device memory follow these two, in a list. */
+	struct kfdrt_arena heap, pinned;
+	/* The arena that last served a request for kernargs on the target's
+	 * GPU. Direct submission uses it. */
 	struct kfdrt_arena *kernargs;
 	struct kfdrt_user user;
-	_Atomic uint32_t references; /* to a graph's */
+	_Atomic uint32_t references; /* Only a graph's buffer is counted. */
 
-	/* A graph's has no commands if it records this event, or waits for it.
-	 */
+	/* A graph's event node has no commands. It records @event if @records
+	 * is set, and otherwise waits for it. */
 	bool records;
 	kfdrt_event *event;
 };
@@ -61,7 +68,7 @@ void kfdrt_cmdbuf_init(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_device *device,
 		       struct kfdrt_timeline *timeline,
 		       struct kfdrt_inline_lock *lock);
 
-/* Free all that it holds. No work uses it any more. */
+/* Free all that the buffer holds. No work may use it any more. */
 void kfdrt_cmdbuf_finish(struct kfdrt_cmdbuf *cmdbuf);
 
 /* Start a recording, or start it over. */
@@ -74,14 +81,14 @@ static inline void kfdrt_cmdbuf_begin(struct kfdrt_cmdbuf *cmdbuf)
 	cmdbuf->needs_idle = false;
 }
 
-/* Likewise, and forget the memory that it has named so far. */
+/* Start a recording over, and forget the memory that it has named so far. */
 void kfdrt_cmdbuf_restart(struct kfdrt_cmdbuf *cmdbuf);
 
 /* Let the GPUs see what the recording has written to their memory. */
 void kfdrt_cmdbuf_flush_writes(struct kfdrt_cmdbuf *cmdbuf);
 
-/* Whether the commands would start at once. It reads memory that a GPU writes.
- */
+/* Whether the commands would start at once. It reads memory that a GPU
+ * writes. */
 static inline bool kfdrt_cmdbuf_is_next(const struct kfdrt_cmdbuf *cmdbuf)
 {
 	return cmdbuf->target.after.timeline &&
@@ -93,8 +100,11 @@ static inline bool kfdrt_cmdbuf_is_graph(const struct kfdrt_cmdbuf *cmdbuf)
 	return !cmdbuf->user.timeline && !cmdbuf->target.dry;
 }
 
-/* Memory that lasts as long as the commands. NULL means -ENOMEM, with the cause
- * set; so it does from all below that return a pointer. */
+/*
+ * Allocate host memory that lasts as long as the commands. This and the
+ * functions below that return a pointer give NULL, with the cause set, for
+ * -ENOMEM.
+ */
 static inline void *kfdrt_cmdbuf_alloc(struct kfdrt_cmdbuf *cmdbuf, size_t size)
 {
 	return kfdrt_arena_alloc(&cmdbuf->heap, size, sizeof(uint64_t));
@@ -103,7 +113,8 @@ static inline void *kfdrt_cmdbuf_alloc(struct kfdrt_cmdbuf *cmdbuf, size_t size)
 struct kfdrt_arena *kfdrt_cmdbuf_device_arena(struct kfdrt_cmdbuf *cmdbuf,
 					      struct kfdrt_gpu *gpu);
 
-/* Later commands wait for all that have been added. */
+/* End the current group, so that later commands wait for all that have been
+ * added. */
 static inline void kfdrt_cmdbuf_barrier(struct kfdrt_cmdbuf *cmdbuf)
 {
 	cmdbuf->commands.group = NULL;
@@ -119,7 +130,8 @@ kfdrt_cmdbuf_add(struct kfdrt_cmdbuf *cmdbuf, enum kfdrt_engine kind,
 
 	if (unlikely(!command))
 		return NULL;
-	/* Field by field: clearing the whole costs as much as the rest. */
+	/* Set the fields one by one, since clearing the whole struct would
+	 * double the cost. */
 	command->device = device;
 	command->body_count = command->scratch_bytes = 0;
 	command->flags = flags;

@@ -1,11 +1,12 @@
 /*
- * The form that all work takes. Once it is recorded a command never changes, so
- * any number of streams can be running it.
+ * Commands, the form that all work takes. A command never changes once it is
+ * recorded, so any number of streams can be running it.
  *
- * A command runs on one engine and completes one tick of its stream's timeline,
- * which it may share with the dispatches before it (see stream/run.h).
- * Commands form groups. Those of a group run side by side, after all of the
- * group before, so a group's last tick names a point in the stream.
+ * A command runs on one engine and completes one tick of its stream's timeline.
+ * It may share that tick with the dispatches before it (see stream/run.h).
+ *
+ * Commands form groups. The commands of a group run concurrently, after all of
+ * the group before, so a group's last tick is a point in the stream.
  */
 #ifndef KFDRT_API_CMDBUF_COMMAND_H
 #define KFDRT_API_CMDBUF_COMMAND_H
@@ -14,27 +15,30 @@
 
 /* It may take any time: a user's kernel, packets or function. */
 #define COMMAND_BLOCKING 0x001
-/* It waits for a user's value. If no queue can be spared, the host calls its
- * @run until that no longer gives -EAGAIN. */
+/* It is a gate: a wait for a user's value. If no queue can be spared, the host
+ * calls its @run until that no longer returns -EAGAIN. */
 #define COMMAND_GATE 0x002
-/* That @run only reads memory, and needs no executor. */
+/* The gate's @run only reads memory, and needs no executor. */
 #define COMMAND_PEEKS 0x004
-/* It does no work, and goes to whichever engine the stream is on. */
+/* It is a mark, which does no work but may wait or write a timestamp. It runs
+ * on the engine that the stream used last. */
 #define COMMAND_MARK 0x008
 /* The CPU, SDMA or a peer may act on it at once. So all earlier writes have to
  * be visible to them before it starts, and it has a completion of its own. */
 #define COMMAND_FENCED 0x010
-/* It outlasts a waiter's spin, whatever its label says. */
+/* It takes longer than a waiter spins, whatever its label says. */
 #define COMMAND_LONG 0x020
-/* Its body is so large that a busy stream's caller leaves it to the scheduler.
- */
+/* Its body is so large that a busy stream's caller leaves it to the
+ * scheduler. */
 #define COMMAND_DEFERRED 0x040
 /* Host work that is so short that an idle stream's caller does it. */
 #define COMMAND_QUICK 0x080
-/* Host work that is made of steps, which it runs through its executor. */
+/* It is a compound command: host work that is made of steps, which it runs
+ * through its executor. */
 #define COMMAND_COMPOUND 0x100
 /* It can touch memory that it does not name. */
 #define COMMAND_UNTRACKED 0x200
+/* It writes pageable memory after its call has returned. */
 #define COMMAND_WRITES_PAGEABLE 0x400
 /* A kernel whose workgroups wait for each other. It runs on its GPU's one
  * cooperative queue. */
@@ -45,14 +49,15 @@
 /* Its body is a request by which the resident kernel can do it instead. */
 #define COMMAND_RESIDENT 0x2000
 
-/* What plans, timelines and reports of a hang say of a command. */
+/* How plans, traces and reports of a hang describe a command. */
 struct kfdrt_label {
 	const char *what, *why;
 	uint64_t bytes;
 	uint32_t entries, packets;
 };
 
-/* Such work outlasts a waiter's spin, so it brings its own interrupt. */
+/* Whether the work is likely to take longer than a waiter spins. Such work ends
+ * with an interrupt. */
 static inline bool kfdrt_label_is_long(const struct kfdrt_label *label)
 {
 	return label->bytes >= MIB || label->entries >= 64;
@@ -66,9 +71,10 @@ typedef int kfdrt_recorder(struct kfdrt_cmdbuf *cmdbuf, void *arguments);
 typedef int kfdrt_host_work(const void *body, struct kfdrt_executor *executor);
 
 /*
- * What a compound command runs its steps through. It takes a staging buffer, a
- * pin or lazy pieces only once its stream has come to it, and so never keeps
- * them from others while it is stalled. A plan's executor only shows the steps.
+ * The interface through which a compound command runs its steps. Such a command
+ * takes a staging buffer, a pin or lazy pieces only when its stream reaches it,
+ * so a stalled stream holds none of them. The executor of a plan is @dry, and
+ * only lists the steps.
  */
 struct kfdrt_executor {
 	bool dry;
@@ -88,14 +94,15 @@ struct kfdrt_command {
 	struct kfdrt_command *next;
 	struct kfdrt_device *device;
 	kfdrt_host_work *run;
-	/* Its argument; or SDMA dwords; or AQL packets that precede @packet. */
+	/* The argument of @run, or SDMA dwords, or the AQL packets that precede
+	 * @packet. */
 	void *body;
 	uint32_t body_count;
 	uint32_t scratch_bytes;
 	uint32_t group_size; /* 0 unless it is the first of its group */
 	uint16_t flags;
 	uint8_t kind; /* enum kfdrt_engine */
-	int8_t engine; /* as for a pool */
+	int8_t engine; /* KFDRT_AQL_ENGINE, or an SDMA engine's number */
 	struct kfdrt_label label;
 	union aql_packet packet; /* with no completion signal */
 };
@@ -109,8 +116,10 @@ static inline bool kfdrt_command_is_long(const struct kfdrt_command *command)
 /* A list of commands, which is what a stream takes. */
 struct kfdrt_commands {
 	struct kfdrt_command *first, *last;
-	struct kfdrt_command *group; /* that the next one joins, or NULL */
-	uint64_t gpus; /* that they run on, their steps included */
+	/* The first command of the open group, or NULL if the next command
+	 * starts a group. */
+	struct kfdrt_command *group;
+	uint64_t gpus; /* The GPUs that the commands and their steps run on. */
 	uint32_t count;
 	uint16_t any_flags, all_flags;
 	bool any_on_host;

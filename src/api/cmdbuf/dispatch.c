@@ -107,8 +107,8 @@ int kfdrt_command_join(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_command *run,
 	return 0;
 }
 
-/* Return: a request for the resident kernel, if that is likely to take @blit.
- */
+/* Return: a request for the resident kernel, if that is likely to take
+ * @blit. */
 static struct kfdrt_resident_request *
 resident_request(struct kfdrt_cmdbuf *cmdbuf, const struct kfdrt_device *device,
 		 const struct kfdrt_blit *blit)
@@ -161,8 +161,8 @@ int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,
 	return 0;
 }
 
-/* With a small BAR, a shader moves the table to where many waves read it fast.
- */
+/* With a small BAR, a shader moves the table to where many waves read it
+ * fast. */
 static int upload(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_device *device,
 		  uint64_t *table, size_t size)
 {

@@ -5,11 +5,12 @@
 #include "api/cmdbuf/cmdbuf.h"
 #include "queues/aql.h"
 
-/* Kernargs and tables start on a line of their own, as in CLR: the GPU may be
- * reading the one before. */
+/* Kernargs and tables start on a cache line of their own, as in CLR, because
+ * the GPU may be reading the line before. */
 #define KFDRT_GPU_CACHE_LINE 128
 
-/* Of a built-in shader's dispatch: system fences, and one dimension. */
+/* The first dword of a built-in shader's dispatch, which has system-scope
+ * fences and one dimension. */
 static inline uint32_t kfdrt_blit_first_dword(void)
 {
 	return kfdrt_aql_header(AQL_DISPATCH, AQL_SCOPE_SYSTEM,
@@ -17,8 +18,8 @@ static inline uint32_t kfdrt_blit_first_dword(void)
 	       1 << 16;
 }
 
-/* Write @kernargs, and all of @packet between its first dword and its signal.
- */
+/* Write @kernargs, and all of @packet between its first dword and its
+ * signal. */
 static ALWAYS_INLINE void kfdrt_blit_encode(struct aql_dispatch *packet,
 					    void *kernargs,
 					    const struct kfdrt_device *device,
@@ -55,13 +56,16 @@ static inline bool kfdrt_arena_needs_flush(const struct kfdrt_arena *arena)
 	return arena->kind == CHUNK_DEVICE && !arena->gpu->host_coherent;
 }
 
-/* Memory for kernargs, which may be write-combined: do not read it. */
+/* Allocate memory for kernargs. It may be write-combined, so do not read it. */
 void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
 			    struct kfdrt_device *device, size_t size,
 			    size_t alignment);
 
-/* Likewise for a table that copies about @bytes. One that is large, or that
- * many waves read, goes to the device if the CPU reaches it. */
+/*
+ * Allocate such memory for a table that copies about @bytes. A table that is
+ * large, or that many waves read, goes to device memory if the CPU can write
+ * that.
+ */
 void *kfdrt_cmdbuf_table(struct kfdrt_cmdbuf *cmdbuf,
 			 struct kfdrt_device *device, size_t size,
 			 uint64_t bytes);
@@ -82,7 +86,7 @@ int kfdrt_cmdbuf_add_blit(struct kfdrt_cmdbuf *cmdbuf,
 			  const struct kfdrt_blit *blit,
 			  const struct kfdrt_label *label, uint16_t flags);
 
-/* Likewise for one that reads @size bytes from kfdrt_cmdbuf_table(). */
+/* Add such a dispatch, which reads @size bytes from kfdrt_cmdbuf_table(). */
 int kfdrt_cmdbuf_add_table(struct kfdrt_cmdbuf *cmdbuf,
 			   struct kfdrt_device *device, struct kfdrt_blit *blit,
 			   size_t size, const struct kfdrt_label *label,

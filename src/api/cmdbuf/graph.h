@@ -1,8 +1,8 @@
 /*
  * A graph: command buffers, and which must run after which. A node depends only
- * on earlier ones, so their order is one in which they can run. Nodes' buffers
- * never change and are shared by reference; an update puts another in its
- * place.
+ * on earlier nodes, so they can always run in the order of their numbers. A
+ * node's buffer never changes and is shared by reference. An update replaces it
+ * with another.
  */
 #ifndef KFDRT_API_CMDBUF_GRAPH_H
 #define KFDRT_API_CMDBUF_GRAPH_H
@@ -17,9 +17,11 @@ struct kfdrt_graph {
 	size_t node_capacity, edge_capacity;
 	struct kfdrt_schedule *schedule; /* NULL after a change */
 
-	/* A prepared batch that stages runs after its last replay, wherever
-	 * that was. One replay at a time has the turn, from reading @last_turn
-	 * until it has set it. */
+	/*
+	 * A prepared batch that uses staging @takes_turns: each replay waits
+	 * for the one before, on whichever stream that ran. A replay holds
+	 * @turn_taken from reading @last_turn until it has set it.
+	 */
 	bool takes_turns;
 	_Atomic bool turn_taken;
 	struct kfdrt_point last_turn;
@@ -27,12 +29,13 @@ struct kfdrt_graph {
 
 int kfdrt_graph_new(struct kfdrt_device *device, struct kfdrt_graph **graph);
 
-/* Add a node, which takes over a reference to @cmdbuf unless this fails. That
- * may be NULL, and so may @node. */
+/* Add a node. On success it takes over a reference to @cmdbuf, which is NULL
+ * for an empty node. @node may be NULL. */
 int kfdrt_graph_append(struct kfdrt_graph *graph, struct kfdrt_cmdbuf *cmdbuf,
 		       const size_t *dependencies, size_t count, size_t *node);
 
-/* Likewise put @cmdbuf in the place of a node's. */
+/* Replace a node's buffer with @cmdbuf, and take over the reference in the same
+ * way. */
 int kfdrt_graph_replace(struct kfdrt_graph *graph, size_t node,
 			struct kfdrt_cmdbuf *cmdbuf);
 
@@ -40,13 +43,17 @@ int kfdrt_graph_replace(struct kfdrt_graph *graph, size_t node,
 int kfdrt_graph_share(struct kfdrt_graph *graph, size_t node,
 		      struct kfdrt_cmdbuf **cmdbuf);
 
-/* Add the nodes of @child after *@node, if that is one, and set *@node to one
- * that follows them all. */
+/* Add the nodes of @child after *@node, unless that is KFDRT_NO_NODE. Then set
+ * *@node to a node that follows them all. */
 int kfdrt_graph_embed(struct kfdrt_graph *graph, struct kfdrt_graph *child,
 		      size_t *node);
 
-/* Make the schedule if need be. With a @user, open its use of the schedule,
- * which then stays. -ESTALE: a node uses memory that has been released. */
+/*
+ * Get the graph's schedule, and build it if need be. With a @user, open its use
+ * of the schedule, which keeps that alive.
+ *
+ * Return: -ESTALE if a node uses memory that has been released.
+ */
 int kfdrt_graph_schedule(struct kfdrt_graph *graph, struct kfdrt_user *user,
 			 const struct kfdrt_schedule **schedule);
 

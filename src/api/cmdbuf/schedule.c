@@ -6,8 +6,8 @@
 
 #include <stdlib.h>
 
-/* Half of a ring, so that the GPU can start on one run as the next is written.
- */
+/* Half of a ring, so that the GPU can start on one run as the next is
+ * written. */
 #define MAX_RUN_PACKETS (KFDRT_AQL_PACKETS / 2)
 /* A busy stream's caller leaves more SDMA dwords than this to the scheduler, so
  * that the cost of a replay has a bound. */
@@ -39,8 +39,8 @@ struct builder {
 		struct kfdrt_lane_segment *last;
 		bool open; /* commands may be added to @last */
 		uint64_t ticks;
-		/* The last wait for it: by which lane, and for which segment.
-		 */
+		/* The last wait for it: by which lane, and for which
+		 * segment. */
 		uint32_t waiter, awaited;
 	} *lanes;
 	struct placement *nodes;

@@ -22,20 +22,24 @@ struct kfdrt_dag {
 	size_t node_count, edge_count;
 };
 
-/* A run of one lane. With no commands it is a mark, which takes one tick. */
+/* A stretch of one lane. A segment with no commands is a mark, which takes one
+ * tick. */
 struct kfdrt_lane_segment {
 	struct kfdrt_lane_segment *next; /* in an order in which all can run */
 	struct kfdrt_commands commands;
-	const struct kfdrt_lane_segment
-		*awaited; /* by a mark, in another lane */
-	const struct kfdrt_cmdbuf *event_node; /* that a mark stands for */
+	/* The segment of another lane that this mark waits for. */
+	const struct kfdrt_lane_segment *awaited;
+	/* The event node that this mark stands for. */
+	const struct kfdrt_cmdbuf *event_node;
 	uint32_t number; /* from 1 */
 	uint32_t lane;
-	uint64_t end; /* the lane's ticks, up to its last */
+	uint64_t end; /* how many ticks the lane has up to its end */
 };
 
 struct kfdrt_schedule {
-	struct kfdrt_cmdbuf cmdbuf; /* its memory; it uses the nodes' buffers */
+	/* This holds the schedule's memory, and is a user of the nodes'
+	 * buffers. */
+	struct kfdrt_cmdbuf cmdbuf;
 	struct kfdrt_lane_segment *segments;
 	uint32_t lanes, segment_count;
 	bool has_events;
@@ -53,7 +57,7 @@ int kfdrt_schedule_create(const struct kfdrt_dag *dag,
 			  struct kfdrt_device *device,
 			  struct kfdrt_schedule **schedule);
 
-/* Free it now, or once its replays are done. NULL is ignored. */
+/* Free the schedule now, or once its replays are done. NULL is ignored. */
 void kfdrt_schedule_retire(struct kfdrt_schedule *schedule);
 
 /* Free retired schedules whose replays are done: the oldest few, or @all. */

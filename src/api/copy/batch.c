@@ -130,8 +130,8 @@ static bool runs_in_caller(const struct kfdrt_plan *plan,
 	return true;
 }
 
-/* A source may be read ahead of its stream only if no copy has yet to write it.
- */
+/* A source may be read ahead of its stream only if no copy has yet to write
+ * it. */
 static void sync_with_host(struct kfdrt_cmdbuf *cmdbuf,
 			   const struct kfdrt_resolved *batch)
 {

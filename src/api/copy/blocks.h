@@ -6,17 +6,21 @@
 
 struct kfdrt_block_copy {
 	struct kfdrt_plan plan;
-	/* A layer's box has two rows, which are its first and last blocks. Its
-	 * slice pitches, which it does not need, hold the strides. This is NULL
-	 * if one dispatch on the stream's GPU takes the layers as they are. */
+	/*
+	 * One move for each layer. Its box has two rows, which are the layer's
+	 * first and last blocks, and its unused slice pitches hold the strides.
+	 * This is NULL if one dispatch on the stream's GPU takes the layers as
+	 * they are.
+	 */
 	struct kfdrt_move *layers;
-	/* By side. A list is the source of a linear move to pageable memory. */
+	/* The two lists of numbers, indexed by enum kfdrt_side. Each is
+	 * described as the source of a linear move to pageable memory. */
 	struct kfdrt_move lists[2];
 	uint64_t limits[2];
 	size_t layer_count, count, width;
 };
 
-/* Set the cause, and return -EINVAL. */
+/* Report that entry @place of a list holds the bad @number. Return: -EINVAL. */
 int kfdrt_fail_block_number(enum kfdrt_side side, size_t place,
 			    uint64_t number);
 

@@ -1,4 +1,5 @@
-/* The geometry of boxes. A linear copy is a box of one row. Pure. */
+/* The geometry of boxes. A linear copy is a box of one row. These functions
+ * keep no state. */
 #ifndef KFDRT_API_COPY_BOX_H
 #define KFDRT_API_COPY_BOX_H
 
@@ -46,7 +47,7 @@ kfdrt_box_side(const struct kfdrt_blit_box *box, enum kfdrt_side side)
 void kfdrt_box_set_side(struct kfdrt_blit_box *box, enum kfdrt_side side,
 			struct kfdrt_layout layout);
 
-/* The box's bytes, with no gaps, at @address. */
+/* The layout in which the box's bytes lie at @address with no gaps. */
 static inline struct kfdrt_layout
 kfdrt_box_packed(const struct kfdrt_blit_box *box, uint64_t address)
 {
@@ -73,7 +74,7 @@ static inline bool kfdrt_box_is_empty(const struct kfdrt_box *box)
  */
 int kfdrt_box_import(const struct kfdrt_box *user, struct kfdrt_blit_box *box);
 
-/* How far a box has been cut. Start with zeros. */
+/* How far kfdrt_box_cut() has come through a box. It starts as all zeros. */
 struct kfdrt_box_cursor {
 	uint64_t x, y, z;
 };

@@ -1,28 +1,33 @@
 /*
- * Turning lists of routed moves into commands, with an encoder for each way.
- * Each adds to the open group, and takes over the moves' links.
+ * Turning lists of routed moves into commands. There is an encoder for each
+ * enum kfdrt_way. Each adds to the buffer's open group, and may overwrite the
+ * moves' @next.
  */
 #ifndef KFDRT_API_COPY_ENCODE_H
 #define KFDRT_API_COPY_ENCODE_H
 
 #include "api/copy/move.h"
 
-/* A compound command moves about this much, so that streams take turns at the
- * workers, and what is pinned at once has a bound. */
+/* A compound command moves about this much at most. That lets streams take
+ * turns at the workers, and bounds what is pinned at once. */
 #define KFDRT_COMPOUND_BYTES (64 * MIB)
 
 /* Map the device memory that a resolved move names on @gpu. */
 int kfdrt_move_map(const struct kfdrt_move *move, struct kfdrt_gpu *gpu);
 
-/* Route the list of resolved moves from @move, and encode them as one group. If
- * they are @small, an idle stream's caller does the CPU's part. */
+/*
+ * Route the list of resolved moves that starts at @move, and encode them as one
+ * group. If they are @small and the stream is idle, the caller does the CPU's
+ * part itself.
+ */
 int kfdrt_encode_phase(const struct kfdrt_plan *plan, struct kfdrt_move *move,
 		       bool small);
 
-/* Moves within a GPU's reach: one dispatch for each GPU, and SDMA packets. */
+/* Encode moves whose memory GPUs have mapped, as SDMA packets and one dispatch
+ * for each GPU. */
 int kfdrt_encode_gpu(const struct kfdrt_plan *plan, struct kfdrt_moves moves);
 
-/* One host command with @flags that runs the moves, if there are any. */
+/* Encode the moves, if there are any, as one host command with @flags. */
 int kfdrt_encode_cpu(const struct kfdrt_plan *plan, struct kfdrt_moves moves,
 		     uint16_t flags);
 
@@ -46,7 +51,8 @@ typedef void kfdrt_walker(const void *list, struct kfdrt_slicer *slicer);
 void kfdrt_copy_slices(struct kfdrt_slicer *slicer,
 		       const struct kfdrt_move *move);
 
-/* Copy a list of @bytes on this thread, with others' help if it is large. */
+/* Copy a list of moves that has @bytes in all. This thread does it, helped by
+ * workers if it is large. */
 void kfdrt_walk_on_cpu(const struct kfdrt_profile *profile, uint64_t bytes,
 		       kfdrt_walker *walk, const void *list);
 
@@ -58,7 +64,8 @@ struct kfdrt_cpu_copy {
 
 void kfdrt_run_on_cpu(const struct kfdrt_cpu_copy *copy);
 
-/* For compound commands: do the list from @first, or stage a move, and wait. */
+/* For compound commands: run the list from @first on GPUs, or stage one @move.
+ * Both wait until the copies are done. */
 int kfdrt_run_on_gpu(struct kfdrt_executor *executor,
 		     const struct kfdrt_plan *plan,
 		     const struct kfdrt_move *first);

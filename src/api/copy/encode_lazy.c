@@ -86,8 +86,8 @@ static int cut_at_pieces(const struct kfdrt_plan *plan,
 		if (!part)
 			return -ENOMEM;
 		part->regions[side] = region;
-		/* A seam may lie at any byte, where SDMA cannot start a swap.
-		 */
+		/* A seam may lie at any byte, where SDMA cannot start a
+		 * swap. */
 		if (move->flags & KFDRT_COPY_SWAP)
 			part->route = kfdrt_move_route(&plan->policy, part);
 	}

@@ -23,8 +23,8 @@ struct staged {
 	uint64_t waves;
 };
 
-/* The pieces that fit in one half. They are cut afresh for each pass over them.
- */
+/* The pieces that fit in one half. They are cut afresh for each pass over
+ * them. */
 struct wave {
 	const struct staged *staged;
 	struct position at;

@@ -1,8 +1,10 @@
 /*
- * Mapped linear copies: those whose operands each lie in one region that the
- * stream's GPU has mapped, and that all go to one of its engines. They need no
- * list of moves. For anything else, errors included, the functions here return
- * false, and the general way takes over and gives the cause.
+ * The fast path for a batch of "mapped linear copies". Each operand lies in one
+ * region that the stream's GPU has mapped, and all entries go to the same
+ * engine of that GPU. Such a batch needs no list of moves.
+ *
+ * For any other batch, including an invalid one, the functions here return
+ * false. The general path then takes over, and reports the error.
  */
 #ifndef KFDRT_API_COPY_LINEAR_H
 #define KFDRT_API_COPY_LINEAR_H
@@ -17,24 +19,27 @@
 	 KFDRT_COPY_LOCAL | KFDRT_COPY_PAGEABLE_SYNC | COPY_KNOWN |      \
 	 KFDRT_COPY_SHADER | KFDRT_COPY_SDMA)
 
-/* So many entries of this size stay below the limit on a batch's bytes. */
+/* KFDRT_MAX_ENTRIES entries of this size stay within MAX_BATCH_BYTES. */
 #define LINEAR_MAX_BYTES ((uint64_t)1 << 36)
 
-/* Record a request that is not empty, has no boxes, and has only those flags.
- */
+/* Record a request that is not empty, has no boxes, and has only
+ * LINEAR_CALL_FLAGS. */
 bool kfdrt_encode_linear(struct kfdrt_cmdbuf *cmdbuf,
 			 const struct kfdrt_request *request);
 
 /* What a pass over all entries finds. */
 struct kfdrt_validated {
 	uint64_t bytes;
-	unsigned int links; /* a bit for each that is crossed */
+	unsigned int links; /* a bit for each enum kfdrt_link that occurs */
 	enum kfdrt_link first_link;
 	struct kfdrt_pairs pairs;
 };
 
-/* Check every entry, open the uses of its memory, and add it to @batch. That
- * starts as zeros, but for its pairs if the caller has begun them. */
+/*
+ * Check every entry, open the uses of its memory, and add it to @batch. @batch
+ * starts as all zeros, except that the caller may have begun its table of
+ * pairs.
+ */
 bool kfdrt_validate_linear(struct kfdrt_cmdbuf *cmdbuf,
 			   const struct kfdrt_request *request,
 			   struct kfdrt_validated *batch);
@@ -77,8 +82,8 @@ static ALWAYS_INLINE bool kfdrt_find_mapped(struct kfdrt_mapped *found,
 		      region->visible == found->version);
 }
 
-/* Whether a GPU takes the entry, with no refusal or wait that @flags ask for.
- */
+/* Whether a GPU copies the entry directly, and @flags demand neither a refusal
+ * nor a wait for it. */
 static ALWAYS_INLINE bool
 kfdrt_route_stays_linear(const struct kfdrt_route *route, uint32_t flags)
 {

@@ -1,4 +1,5 @@
-/* An entry of a batch on its way from the user's array to a command. */
+/* A move is an entry of a batch on its way from the user's array to a command.
+ * Its arrays of two are indexed by enum kfdrt_side. */
 #ifndef KFDRT_API_COPY_MOVE_H
 #define KFDRT_API_COPY_MOVE_H
 
@@ -8,12 +9,14 @@
 struct kfdrt_move {
 	struct kfdrt_blit_box box;
 	struct kfdrt_move *next;
-	/* By side: where it starts, or NULL in pageable memory. */
+	/* The region in which each operand starts, or NULL in pageable
+	 * memory. */
 	const struct kfdrt_region *regions[2];
 	struct kfdrt_route route;
 	struct kfdrt_end ends[2];
 	uint16_t flags; /* KFDRT_COPY_ */
-	uint32_t phase; /* in a chain: how many must run before it, in turn */
+	/* In a chained batch, the number of the group that it runs in. */
+	uint32_t phase;
 };
 
 struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
@@ -52,7 +55,7 @@ static inline void kfdrt_moves_add(struct kfdrt_moves *list,
 	list->count++;
 }
 
-/* Add a copy of @model, with another box, in the buffer's memory. */
+/* Add a copy of @model that has another @box. It is allocated in @cmdbuf. */
 static inline struct kfdrt_move *
 kfdrt_moves_add_part(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_moves *list,
 		     const struct kfdrt_move *model, struct kfdrt_blit_box box)
@@ -71,7 +74,7 @@ kfdrt_moves_add_part(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_moves *list,
 struct kfdrt_plan {
 	struct kfdrt_cmdbuf *cmdbuf;
 	struct kfdrt_policy policy;
-	int sdma_engine; /* that the user named, or -1 */
+	int sdma_engine; /* the engine that the user named, or -1 */
 	const char *what;
 	bool may_pin;
 };

@@ -189,8 +189,8 @@ static int resolve_known(struct kfdrt_resolver *resolver,
 	if (traits & REGION_NO_ACCESS)
 		return kfdrt_fail(-EINVAL,
 				  "no access to the mapping has been set");
-	/* A mapping is read-only for some GPUs, and the route says which runs.
-	 */
+	/* A mapping is read-only for some GPUs, and the route says which
+	 * runs. */
 	if ((traits & (REGION_READ_ONLY | REGION_VIRTUAL)) ==
 		    REGION_READ_ONLY &&
 	    is_written(move, side))

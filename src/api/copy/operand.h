@@ -17,18 +17,19 @@ struct kfdrt_resolver {
 	struct kfdrt_cmdbuf *cmdbuf;
 	const struct kfdrt_request *request; /* NULL for a lone operand */
 	bool prepared;
-	/* By side: the last region, which is in use already. */
+	/* The last operand's region, whose use is open already. */
 	const struct kfdrt_region *regions[2];
-	/* By side: pageable pages that were found to exist. */
+	/* The pageable pages that were last found to exist. */
 	struct kfdrt_checked_pages {
 		uint64_t start, end;
 		bool may_fault, in_place;
 	} checked[2];
 	struct kfdrt_vma source_vma;
-	/* By side. They are checked at that side's first pageable operand. */
+	/* Ranges that hold most of the batch's pageable operands. They are
+	 * checked at that side's first such operand. */
 	struct kfdrt_pageable_ranges ranges[2];
-	/* By side: the range around the last operand in which a small, plain
-	 * one with the same flags resolves as that did. It may be empty. */
+	/* The range around the last operand in which a small linear operand
+	 * with the same flags resolves in the same way. It may be empty. */
 	struct kfdrt_span alike[2];
 };
 
@@ -50,7 +51,7 @@ int kfdrt_resolve_operand(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move,
 int kfdrt_check_reach(struct kfdrt_cmdbuf *cmdbuf,
 		      const struct kfdrt_move *move, int gpu);
 
-/* Do both of those for the destination alone: for a fill. */
+/* Resolve and check only the destination of @move. This is for a fill. */
 int kfdrt_resolve_target(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_move *move);
 
 #endif

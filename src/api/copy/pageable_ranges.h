@@ -23,8 +23,9 @@ struct kfdrt_pageable_ranges {
 
 /*
  * Replace a list of operands by sorted ranges of pages that hold most of them.
- * Each range would pass kfdrt_pageable_check(), and no region has a byte of it.
- * A bad operand is in none, and nor is a good one that lies apart.
+ * Each range would pass kfdrt_pageable_check(), and overlaps no region. An
+ * invalid operand is in no range, and neither is a valid one that lies far from
+ * the others.
  */
 void kfdrt_pageable_ranges_check(struct kfdrt_pageable_ranges *ranges);
 

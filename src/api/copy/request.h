@@ -22,7 +22,7 @@ struct kfdrt_request {
 	const void *const *srcs;
 	const size_t *sizes;
 
-	bool prepared; /* it is for kfdrt_prepare_copies() or its like */
+	bool prepared; /* It is being recorded as a prepared batch. */
 
 	size_t bad; /* the entry at fault, once it has been refused */
 };
@@ -59,14 +59,14 @@ kfdrt_request_copy(const struct kfdrt_request *request,
 				    request->sizes[index], 0, 0 };
 }
 
-/* The call's flags and the list itself, but not its entries. */
+/* Check the call's flags and the list itself, but not its entries. */
 int kfdrt_request_check(const struct kfdrt_request *request);
 
-/* Check a request and record it. This is the way in for every copy but those
- * that are written straight to a ring. */
+/* Check a struct kfdrt_request and record it. Every copy comes through here,
+ * except those that are written straight to a ring. */
 kfdrt_recorder kfdrt_record_copies;
 
-/* Likewise a struct kfdrt_work of the kind KFDRT_WORK_FILL. */
+/* Check and record a struct kfdrt_work of the kind KFDRT_WORK_FILL. */
 kfdrt_recorder kfdrt_record_fill;
 
 #endif

@@ -11,13 +11,14 @@ struct kfdrt_resolved {
 	uint32_t count;
 	uint64_t bytes;
 	bool pitched;
-	bool all_cpu; /* the CPU could do every entry */
-	bool all_direct; /* as KFDRT_COPY_DIRECT demands */
-	bool all_uploads; /* from pageable to device memory */
+	bool all_cpu; /* The CPU could copy every entry. */
+	bool all_direct; /* Every entry is as KFDRT_COPY_DIRECT demands. */
+	bool all_uploads; /* Every entry goes from pageable to device memory. */
 	bool reads_pageable, writes_pageable;
 };
 
-/* On failure @request->bad is the entry at fault, if there is one. */
+/* Turn a request's entries into moves, in @cmdbuf's memory. On failure
+ * @request->bad is the entry at fault, if there is one. */
 int kfdrt_resolve(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_request *request,
 		  struct kfdrt_resolved *resolved);
 

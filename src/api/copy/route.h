@@ -1,6 +1,7 @@
 /*
  * The planner's decisions: which GPU and engine take an entry, and how its
- * memory gets within reach. Pure: the same facts give the same route.
+ * memory is brought within their reach. These are pure functions, so the same
+ * facts always give the same route.
  */
 #ifndef KFDRT_API_COPY_ROUTE_H
 #define KFDRT_API_COPY_ROUTE_H
@@ -20,16 +21,17 @@
 /* Where an operand is, as far as a GPU is concerned. */
 enum kfdrt_place {
 	PLACE_DEVICE,
-	PLACE_HOST, /* mapped */
-	PLACE_FAULTING, /* mapped when a shader touches it */
+	PLACE_HOST, /* host memory that GPUs have mapped */
+	PLACE_FAULTING, /* host memory that a shader's faults map */
 	PLACE_PAGEABLE,
 	PLACE_LAZY,
 };
 
+/* One end of a copy, which is its destination or its source. */
 struct kfdrt_end {
 	uint8_t place;
 	int8_t owner; /* of device memory, else KFDRT_HOST */
-	bool cpu; /* the CPU copies it at full speed */
+	bool cpu; /* The CPU copies it at full speed. */
 };
 
 static ALWAYS_INLINE struct kfdrt_end kfdrt_end_of(int owner,
@@ -48,10 +50,13 @@ static ALWAYS_INLINE struct kfdrt_end kfdrt_end_of(int owner,
 				   KFDRT_HOST, true };
 }
 
+/* How an entry's memory is brought within reach of the engine that copies
+ * it. */
 enum kfdrt_way {
 	WAY_DIRECT,
 	WAY_CPU,
-	WAY_PINNED, /* if that works, and otherwise as it would have gone */
+	/* If pinning fails, the entry is staged or copied by the CPU. */
+	WAY_PINNED,
 	WAY_STAGED,
 	WAY_LAZY,
 	WAY_COUNT,
@@ -62,9 +67,9 @@ struct kfdrt_route {
 	uint8_t way;
 	uint8_t engine; /* enum kfdrt_engine */
 	uint8_t link;
-	uint8_t far_side; /* the one that is staged or lazy */
+	uint8_t far_side; /* the side that is staged or lazy */
 	int8_t gpu;
-	int8_t peer; /* on LINK_PEER */
+	int8_t peer; /* the other GPU of a LINK_PEER copy */
 	bool forced;
 };
 
@@ -78,10 +83,13 @@ static inline bool kfdrt_route_is_local(const struct kfdrt_route *route)
 struct kfdrt_policy {
 	const struct kfdrt_profile *profile;
 	int gpu; /* the stream's */
-	uint32_t forced; /* by the option "engine": one of COPY_ENGINES, or 0 */
+	/* The engine that the option "engine" forces: one of COPY_ENGINES, or
+	 * 0. */
+	uint32_t forced;
 	uint64_t mean_bytes;
-	bool pitched; /* some entry has several rows */
-	bool small_and_idle; /* the CPU can do it all now, sooner than a GPU */
+	bool pitched; /* Some entry has several rows. */
+	/* The CPU can copy the whole batch now, sooner than a GPU would. */
+	bool small_and_idle;
 	bool linear_sdma;
 };
 
@@ -115,7 +123,7 @@ static inline uint32_t kfdrt_forced_engine(const struct kfdrt_policy *policy,
 	return policy->forced ? policy->forced : flags & COPY_ENGINES;
 }
 
-/* Of the two engines on a GPU, the one for linear entries over @link. */
+/* Choose between the shader and SDMA for entries over @link. */
 static inline enum kfdrt_engine
 kfdrt_gpu_engine(const struct kfdrt_policy *policy, uint32_t forced,
 		 enum kfdrt_link link)
@@ -131,8 +139,11 @@ kfdrt_gpu_engine(const struct kfdrt_policy *policy, uint32_t forced,
 					   : KFDRT_ENGINE_SHADER;
 }
 
-/* An entry runs on the GPU that owns its memory, a peer copy on the stream's.
- * So does an indirect one, whose memory is unknown. */
+/*
+ * Choose the GPU. An entry runs on the GPU that owns its memory. A peer copy
+ * runs on the stream's GPU, and so does an indirect copy, whose memory is
+ * unknown.
+ */
 static inline int
 kfdrt_route_gpu(int stream_gpu, const struct kfdrt_end ends[2], uint32_t flags)
 {
@@ -182,6 +193,8 @@ route_shader_only_reason(const struct kfdrt_policy *policy,
 	return NULL;
 }
 
+/* Whether @engine cannot touch the operand where it is, so that it has to be
+ * staged or mapped first. */
 static ALWAYS_INLINE bool route_is_far(struct kfdrt_end end,
 				       enum kfdrt_engine engine)
 {
@@ -227,8 +240,11 @@ static ALWAYS_INLINE void route_find_link(struct kfdrt_route *route,
 	}
 }
 
-/* @ends is by enum kfdrt_side. @address_bits is all addresses ORed together. It
- * is inline so that a single copy pays only for the cases that it can meet. */
+/*
+ * Route one entry. @ends is indexed by enum kfdrt_side, and @address_bits is
+ * its addresses ORed together. This is inline so that a single copy pays only
+ * for the cases that it can meet.
+ */
 static ALWAYS_INLINE struct kfdrt_route
 kfdrt_route(const struct kfdrt_policy *policy, const struct kfdrt_end ends[2],
 	    uint32_t flags, uint64_t address_bits)

@@ -10,7 +10,7 @@ struct kfdrt_sdma_writer {
 	struct kfdrt_sdma_sink sink;
 	uint32_t *next, *end; /* room in the open command */
 	struct kfdrt_label label; /* of the open command */
-	uint64_t left; /* of the current engine's share, in bytes */
+	uint64_t left; /* bytes left of the current engine's share */
 	uint64_t share;
 
 	struct kfdrt_cmdbuf *cmdbuf;
@@ -21,7 +21,7 @@ struct kfdrt_sdma_writer {
 	uint8_t engines[KFDRT_SDMA_ENGINES];
 };
 
-/* How many engines so many bytes are worth. */
+/* How many engines it pays to spread @bytes over. */
 static inline uint64_t kfdrt_sdma_spread(const struct kfdrt_profile *profile,
 					 uint64_t bytes)
 {
@@ -46,7 +46,7 @@ int kfdrt_sdma_add_split(struct kfdrt_sdma_writer *writer, uint32_t header,
 
 /*
  * The part of a writer that a loop over copies changes. As a local variable it
- * stays in registers. The writer is out of date until the cursor is put down.
+ * stays in registers. The writer is out of date until kfdrt_sdma_put_cursor().
  */
 struct kfdrt_sdma_cursor {
 	uint32_t *next;

@@ -10,8 +10,8 @@ struct snapshots {
 	struct kfdrt_moves by_cpu, by_gpu;
 };
 
-/* A swap's source is a destination too, and an indirect one is not known yet.
- */
+/* A swap's source is a destination too, and an indirect one is not known
+ * yet. */
 static bool can_snapshot(const struct kfdrt_move *move)
 {
 	return !(move->flags & (KFDRT_COPY_SWAP | KFDRT_COPY_INDIRECT_SRC));
@@ -63,8 +63,8 @@ static int take_snapshots(const void *body, struct kfdrt_executor *executor)
 				snapshots->by_gpu.first);
 }
 
-/* Cut @move in two at @address: the part that reads, and the part that is left.
- */
+/* Cut @move in two at @address: the part that reads, and the part that is
+ * left. */
 static int split(struct snapshots *snapshots, struct kfdrt_move *move,
 		 uint64_t address)
 {

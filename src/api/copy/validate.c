@@ -11,7 +11,8 @@
 #include "api/copy/validate_vector.h"
 
 #define TRAIL_STOPS 256
-/* A scattered batch misses the cache three times in each lookup, one miss after
+/*
+ * A scattered batch misses the cache three times in each lookup, one miss after
  * the other. Looking up this many entries in stages makes the misses overlap.
  */
 #define AHEAD 32

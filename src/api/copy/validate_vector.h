@@ -4,8 +4,8 @@
 
 #include "api/copy/linear.h"
 
-/* A pair of regions whose uses are open. Starts are compared as signed, so that
- * an address plus a size cannot wrap. */
+/* A stop: a destination region and a source region whose uses are open. Starts
+ * are compared as signed, so that an address plus a size cannot wrap. */
 struct kfdrt_stop {
 	int64_t dst_start;
 	uint64_t dst_end;
@@ -14,11 +14,12 @@ struct kfdrt_stop {
 };
 
 /*
- * Add entries from @first on to @batch, while they are like the valid one
- * before them: at @stop, of its size, and pairs if @batch has a table. It may
- * stop early, and takes none on a CPU that lacks the instructions.
+ * Add entries to @batch from number @first on, for as long as they are like the
+ * valid entry before them. They have to lie in the regions of @stop, have the
+ * same size, and fit @batch's table of pairs if it has one. This may stop
+ * early, and takes none on a CPU without AVX2.
  *
- * Return: how many it took.
+ * Return: how many entries it took.
  */
 size_t kfdrt_validate_alike(const struct kfdrt_request *request, size_t first,
 			    const struct kfdrt_stop *stop,

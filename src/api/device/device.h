@@ -16,9 +16,12 @@ struct kfdrt_device {
 	/* The built-in code is loaded on first need, under the lock. */
 	pthread_mutex_t lock;
 	struct kfdrt_buffer *_Atomic code;
-	uint64_t blits[KFDRT_BLIT_KERNELS]; /* descriptors */
-	uint64_t invalidate; /* PM4 that drops the caches */
-	_Atomic uint64_t code_version; /* counts loads of code */
+	/* The addresses of their descriptors. */
+	uint64_t blits[KFDRT_BLIT_KERNELS];
+	/* The address of the PM4 packet that invalidates the instruction
+	 * cache. */
+	uint64_t invalidate;
+	_Atomic uint64_t code_version; /* It goes up whenever code is loaded. */
 	_Atomic bool handles_traps;
 	/* What kernels' printf and malloc need, made on first use. */
 	struct kfdrt_hostcall *_Atomic hostcall;
@@ -31,7 +34,7 @@ struct kfdrt_device {
 	struct kfdrt_pools pools;
 };
 
-/* By index, and NULL where a GPU is not open. */
+/* The devices by index, with NULL where a GPU is not open. */
 extern struct kfdrt_device *_Atomic kfdrt_devices[KFDRT_MAX_DEVICES];
 
 /* The counts of kfdrt_read_counters() that no queue keeps. */
@@ -41,7 +44,7 @@ extern struct kfdrt_host_counts {
 
 int kfdrt_device_load_code(struct kfdrt_device *device);
 
-/* The device's queues are gone by now. */
+/* Free the built-in code. Destroy the device's queues first. */
 void kfdrt_device_unload_code(struct kfdrt_device *device);
 
 /* Load the built-in code, and have waves' traps and exceptions reported. */

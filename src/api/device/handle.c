@@ -70,8 +70,8 @@ int kfdrt_handles_open(void)
 
 	if (error)
 		return error;
-	/* If two threads both install the handler, a child only skips a number.
-	 */
+	/* If two threads both install the handler, a child only skips a
+	 * number. */
 	if (!watching && pthread_atfork(NULL, NULL, start_generation))
 		return kfdrt_fail_memory();
 	watching = true;

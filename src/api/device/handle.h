@@ -1,4 +1,10 @@
-/* What all handles share: how they are checked, and how they outlive calls. */
+/*
+ * What all handles share: how they are checked, and how the last close frees
+ * them safely.
+ *
+ * The "last close" is the kfdrt_close() that leaves no GPU open. It frees
+ * everything that the library holds.
+ */
 #ifndef KFDRT_API_DEVICE_HANDLE_H
 #define KFDRT_API_DEVICE_HANDLE_H
 
@@ -11,9 +17,11 @@
 #include <sys/queue.h>
 
 /*
- * Every handle starts with the generation in which it was made. The child of a
- * fork has a new one. From the start of the last close until a handle is next
- * made, GENERATION_SHUT is added, and no handle is looked at.
+ * Every handle's first field is the generation in which it was made. The child
+ * of a fork starts a new generation, and so can recognise its parent's handles.
+ *
+ * GENERATION_SHUT is set from the start of the last close until a handle is
+ * next made. While it is set, no handle is dereferenced.
  */
 extern __attribute__((visibility("hidden"))) _Atomic uint32_t kfdrt_generation;
 
@@ -63,7 +71,8 @@ static inline void kfdrt_call_leave(_Atomic uint32_t *const *count)
 	atomic_fetch_sub_explicit(*count, 1, memory_order_release);
 }
 
-/* Make the last close wait until the end of the block. Check a handle, or
+/*
+ * Make the last close wait until the end of the block. Check a handle, or
  * kfdrt_is_shut(), after this: if that passes, nothing will be freed meanwhile.
  */
 #define KFDRT_KEEP_OPEN                                              \
@@ -75,24 +84,27 @@ static inline void kfdrt_call_leave(_Atomic uint32_t *const *count)
  * and wait for all that are under way. */
 void kfdrt_handles_shut(void (*alert)(void));
 
-/* End it, once everything has been freed. */
+/* End the last close, once everything has been freed. */
 void kfdrt_handles_closed(void);
 
-/* Call this before making a handle from nothing. It fails during a close. */
+/* Call this before making a handle that derives from no other handle. It fails
+ * during a close. */
 int kfdrt_handles_open(void);
 
-/* The first member of whatever the last close has to free. */
+/* An object that the last close has to free. Make this the first member of its
+ * struct. */
 struct kfdrt_object {
 	uint32_t generation;
 	LIST_ENTRY(kfdrt_object) link;
-	/* Free it without waiting: nothing is running any more. */
+	/* Free the object without waiting. At the last close no work is running
+	 * any more. */
 	void (*release)(struct kfdrt_object *object);
 };
 
 void kfdrt_object_add(struct kfdrt_object *object,
 		      void (*release)(struct kfdrt_object *object));
 
-/* Take it off the list, and release it. */
+/* Take the object off the list, and call its @release. */
 void kfdrt_object_destroy(struct kfdrt_object *object);
 void kfdrt_objects_close(void);
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* None of these has been measured on a board. `kfdrt bench --tune` does that.
- */
+/* None of these has been measured on a board. `kfdrt bench --tune` does
+ * that. */
 static const struct kfdrt_profile mi300x = {
 	.sdma_min_bytes = {
 		/* CLR, too, leaves copies within a GPU to a shader. */
@@ -47,8 +47,8 @@ static const struct kfdrt_profile mi300x = {
 };
 
 static const struct kfdrt_profile mi300a = {
-	/* All memory is the same HBM, which shaders move far faster than SDMA.
-	 */
+	/* All memory is the same HBM, which shaders move far faster than
+	 * SDMA. */
 	.sdma_min_bytes = { [LINK_HOST] = PROFILE_NEVER,
 			    [LINK_TO_HOST] = PROFILE_NEVER,
 			    [LINK_TO_DEVICE] = PROFILE_NEVER,

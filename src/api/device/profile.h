@@ -1,5 +1,5 @@
-/* The crossovers that the planner goes by. docs/tuning.md has the file format.
- */
+/* A tuning profile: the sizes at which the planner changes from one way of
+ * copying to another. docs/tuning.md has the file format. */
 #ifndef KFDRT_API_DEVICE_PROFILE_H
 #define KFDRT_API_DEVICE_PROFILE_H
 
@@ -10,8 +10,8 @@
 #define PROFILE_NEVER UINT64_MAX
 #define PROFILE_MAX_FILE 65536
 
-/* What a copy crosses. The first four are 2 * dst + src, 1 being device memory.
- */
+/* Which kinds of memory a copy connects. The first four are numbered 2 * dst +
+ * src, where device memory is 1 and host memory 0. */
 enum kfdrt_link {
 	LINK_HOST,
 	LINK_TO_HOST,
@@ -31,24 +31,28 @@ struct kfdrt_profile {
 	/* The mean size of a batch's entries from which SDMA takes them. */
 	uint64_t sdma_min_bytes[LINK_COUNT];
 	uint64_t sdma_box_min_bytes;
-	uint64_t sdma_engines; /* the most that one batch spreads over */
-	/* The same for one direction between host and device. */
+	/* The most engines that one batch spreads over. */
+	uint64_t sdma_engines;
+	/* The same limit for one direction between host and device. */
 	uint64_t sdma_direction_engines;
-	uint64_t sdma_share_bytes; /* the least that is worth another engine */
-	uint64_t cpu_max_bytes; /* an idle stream's batch that the CPU does */
-	uint64_t
-		caller_max_bytes; /* host copying that the caller does itself */
-	uint64_t cpu_threads; /* the most that share one copy */
-	uint64_t
-		pin_min_bytes; /* a pageable entry that is pinned, not staged */
-	uint64_t stage_bytes; /* each half of the staging buffer */
-	uint64_t device_table_bytes; /* a table that goes to device memory */
+	/* The fewest bytes that are worth another engine. */
+	uint64_t sdma_share_bytes;
+	/* The largest batch that the CPU copies for an idle stream. */
+	uint64_t cpu_max_bytes;
+	/* The most that the calling thread copies by itself. */
+	uint64_t caller_max_bytes;
+	uint64_t cpu_threads; /* The most threads that share one copy. */
+	/* From this size on, a pageable entry is pinned and not staged. */
+	uint64_t pin_min_bytes;
+	uint64_t stage_bytes; /* The size of each half of the staging buffer. */
+	/* From this size on, a table goes to device memory. */
+	uint64_t device_table_bytes;
 };
 
 const struct kfdrt_profile *kfdrt_profile_builtin(bool integrated);
 
-/* Change what @text sets, for the GPU called @gpu. A failure changes nothing.
- */
+/* Apply the settings in @text to @profile, for the GPU whose name is @gpu. A
+ * failure changes nothing. */
 int kfdrt_profile_parse(const char *text, size_t size, const char *gpu,
 			struct kfdrt_profile *profile);
 
@@ -56,8 +60,8 @@ int kfdrt_profile_parse(const char *text, size_t size, const char *gpu,
 size_t kfdrt_profile_format(const struct kfdrt_profile *profile,
 			    const char *gpu, char *text, size_t size);
 
-/* The built-in profile, with the file that the option "profile" names on top.
- */
+/* Start from the built-in profile, and apply the file that the option "profile"
+ * names. */
 int kfdrt_profile_load(const struct kfdrt_gpu *gpu,
 		       struct kfdrt_profile *profile);
 

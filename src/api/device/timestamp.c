@@ -59,8 +59,8 @@ int kfdrt_timestamp_take(struct kfdrt_device *device,
 	struct kfdrt_timestamp *timestamp = kfdrt_timestamps_pop(&pool.spare);
 
 	if (!timestamp || !kfdrt_point_reached(timestamp->written)) {
-		/* To the back, so that a stalled one does not block the rest.
-		 */
+		/* To the back, so that a stalled one does not block the
+		 * rest. */
 		if (timestamp)
 			kfdrt_timestamps_push(&pool.spare, timestamp);
 		error = make(device->gpu, &timestamp);

@@ -1,5 +1,5 @@
-/* The times of a step or an event: the signal that takes them, and their place
- * on the host's clock. Thread-safe. */
+/* Timestamps for steps and events. The GPU writes its clock to a signal, and
+ * the host converts that to its own clock. Thread-safe. */
 #ifndef KFDRT_API_DEVICE_TIMESTAMP_H
 #define KFDRT_API_DEVICE_TIMESTAMP_H
 
@@ -8,9 +8,10 @@
 struct kfdrt_timestamp {
 	struct kfdrt_signal *signal;
 	struct kfdrt_device *device;
-	struct kfdrt_point written; /* the GPU is done with it by then */
+	/* Once this is reached, the GPU has written the signal. */
+	struct kfdrt_point written;
 	struct kfdrt_step step;
-	struct kfdrt_timestamp *next; /* for its owner */
+	struct kfdrt_timestamp *next; /* for its owner's list */
 	struct kfdrt_timestamp *next_made;
 };
 
@@ -28,7 +29,8 @@ struct kfdrt_timestamp *kfdrt_timestamps_pop(struct kfdrt_timestamps *list);
 int kfdrt_timestamp_take(struct kfdrt_device *device,
 			 struct kfdrt_timestamp **taken);
 
-/* It may be given back before it is written. NULL is ignored. */
+/* Give a timestamp back, even if the GPU has yet to write it. NULL is
+ * ignored. */
 void kfdrt_timestamp_give(struct kfdrt_timestamp *timestamp);
 
 /* When its command ended, on the GPU's clock; 0 if it never ran on a GPU. */
@@ -39,7 +41,7 @@ int kfdrt_timestamp_read(struct kfdrt_timestamp *timestamp);
 
 int64_t kfdrt_ticks_to_ns(const struct kfdrt_device *device, int64_t ticks);
 
-/* Free them all, whoever has them. */
+/* At the last close, free every timestamp, including those that are in use. */
 void kfdrt_timestamps_close(void);
 
 #endif

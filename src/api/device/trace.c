@@ -17,8 +17,8 @@
 	"[\n{\"ph\":\"M\",\"pid\":0,\"name\":\"process_name\",\"args\":{\"name\":\"kfdrt\"}}"
 #define ENDING "\n]\n"
 
-/* Perfetto shows a stream as a process, and each engine as one of its threads.
- */
+/* Perfetto shows a stream as a process, and each engine as one of its
+ * threads. */
 #define TRACKS_PER_GPU 32
 #define HOST_TRACK 1
 

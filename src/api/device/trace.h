@@ -16,11 +16,12 @@ static inline bool kfdrt_tracing(void)
 	return kfdrt_trace_is_open;
 }
 
-/* At the first open and the last close of a GPU. */
+/* Call these at the first open and at the last close. */
 int kfdrt_trace_open(void);
 void kfdrt_trace_close(void);
 
-/* These are thread-safe. The first failure to write reaches the next wait. */
+/* These two are thread-safe. The first failure to write is deferred to the
+ * user's next wait. */
 void kfdrt_trace_step(uint32_t stream, const struct kfdrt_step *step);
 void kfdrt_trace_flush(void);
 

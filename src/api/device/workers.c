@@ -22,8 +22,8 @@ static struct {
 	STAILQ_HEAD(, kfdrt_job) queued[JOB_KINDS];
 	unsigned int waiting[JOB_KINDS], running[JOB_KINDS];
 	unsigned int threads, free_threads;
-	/* Users' functions that started in an earlier epoch count as blocked.
-	 */
+	/* Users' functions that started in an earlier epoch count as
+	 * blocked. */
 	uint64_t epoch, user_progress_at;
 	_Atomic bool short_of_threads;
 	bool closing;
@@ -208,8 +208,8 @@ static bool help(struct kfdrt_job *job)
 	_Atomic uint32_t *unfinished = helper->unfinished;
 
 	helper->part(helper->argument);
-	/* The owner may return now. A wake-up at a stale address is harmless.
-	 */
+	/* The owner may return now. A wake-up at a stale address is
+	 * harmless. */
 	if (!--*unfinished)
 		kfdrt_futex_wake(unfinished, 1);
 	return false;

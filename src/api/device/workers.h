@@ -3,8 +3,9 @@
  * shrinks when it is idle.
  *
  * A fixed number of jobs of each kind run at once, in the order of their
- * arrival. When users' functions have stopped finishing, those that are running
- * are taken to be blocked, and keep their threads without counting any more.
+ * arrival. If no user's function has started for a while, those that are
+ * running are assumed to be blocked. They keep their threads, but no longer
+ * count against that number.
  */
 #ifndef KFDRT_API_DEVICE_WORKERS_H
 #define KFDRT_API_DEVICE_WORKERS_H
@@ -15,7 +16,7 @@
 
 enum kfdrt_job_kind {
 	JOB_SCHEDULER,
-	JOB_LIBRARY, /* it finishes by itself */
+	JOB_LIBRARY, /* the library's work, which finishes by itself */
 	JOB_USER,
 	JOB_KINDS,
 };
@@ -35,21 +36,23 @@ int kfdrt_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 /* If no thread can start, the job stays queued for kfdrt_workers_ensure(). */
 void kfdrt_workers_queue(struct kfdrt_job *job);
 
-/* Start a thread if queued jobs lack one, or if there is none and jobs are
- * @coming. It fails only if there is then no thread at all. */
+/* Start a thread if queued jobs lack one, or if the pool is empty and jobs are
+ * @coming. This fails only if no thread will be there to run them. */
 int kfdrt_workers_ensure(bool coming);
 
 #define KFDRT_MAX_HELPERS 7
 
 /*
- * Run @part on this thread, and on up to @helpers of the pool's beside it.
- * Those may come late or never, so each run takes work until none is left. It
- * returns when every run has ended, and waits for no thread that has not begun.
+ * Run @part on this thread, and on up to @helpers of the pool's threads at the
+ * same time. A helper may start late or never, so @part has to take work until
+ * none is left. This returns when every call of @part has ended, and does not
+ * wait for helpers that have not started.
  */
 void kfdrt_workers_share(void (*part)(void *argument), void *argument,
 			 unsigned int helpers);
 
-/* Have the last thread call @idle, as it leaves for lack of work. */
+/* Prepare the pool. When its last free thread exits for lack of work, that
+ * thread calls @idle. */
 void kfdrt_workers_open(void (*idle)(void));
 
 /* Drop the queued jobs, and wait for those that are running. */

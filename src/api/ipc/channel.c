@@ -50,8 +50,8 @@ static struct {
 	atomic_bool stopping;
 } server KFDRT_PER_PROCESS;
 
-/* The child of a fork closes this, or its parent would seem to outlive itself.
- */
+/* The child of a fork closes this, or its parent would seem to outlive
+ * itself. */
 static _Atomic int listener = -1;
 
 static int fail_system(const char *what)
@@ -83,8 +83,8 @@ static uint64_t checksum(const struct ticket *ticket)
 	return sum;
 }
 
-/* Return: a socket that is bound or connected to @name, or -1 with errno set.
- */
+/* Return: a socket that is bound or connected to @name, or -1 with errno
+ * set. */
 static int open_socket(uint64_t name, bool serving)
 {
 	KFDRT_NO_CANCEL;

@@ -12,15 +12,16 @@
 
 #define CHANNEL_LOOK_NS (250 * MILLISECOND)
 
-/* The answer to a handle: @size bytes from @offset of a dma-buf, of which the
- * exporter named byte number @inside. */
+/* What the exporter grants: the allocation is @size bytes from @offset of the
+ * dma-buf @fd, and the exported pointer lies @inside bytes into it. */
 struct kfdrt_grant {
 	struct kfdrt_origin origin;
 	uint64_t offset, size, inside;
 	int fd;
 };
 
-/* Get the random name of this process, without listening to it yet. */
+/* Get the random name of this process's socket. This does not open the
+ * socket. */
 int kfdrt_channel_name(uint64_t *name);
 
 /* Start the thread if need be. From now on it calls @look, unless that is NULL,
@@ -30,12 +31,13 @@ int kfdrt_channel_listen(void (*look)(void));
 /* Whether the process of that name has ended or closed its last GPU. */
 bool kfdrt_channel_is_gone(uint64_t name);
 
-/* Make a handle for an allocation of @kind, which an open has to name too. */
+/* Make a handle for an allocation of @kind. The importer has to ask for the
+ * same kind. */
 int kfdrt_channel_offer(const void *pointer, enum kfdrt_memory_kind kind,
 			struct kfdrt_ipc_handle *handle);
 
-/* Ask the exporter. The caller closes the descriptor. It fails as
- * kfdrt_ipc_open() does. */
+/* Ask the exporter for the memory of @handle. The caller closes @grant->fd.
+ * This fails as kfdrt_ipc_open() does. */
 int kfdrt_channel_ask(const struct kfdrt_ipc_handle *handle,
 		      enum kfdrt_memory_kind kind, bool accept_own,
 		      struct kfdrt_grant *grant);

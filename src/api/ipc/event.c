@@ -114,8 +114,8 @@ static int pause_since(uint64_t start, uint64_t timeout_ns)
 	return 0;
 }
 
-/* Return: a slot's number, with its count before this in *@count, or an error.
- */
+/* Return: a slot's number, with its count before this in *@count, or an
+ * error. */
 static int take_slot(struct shared_event *event, uint64_t *count)
 {
 	uint64_t start = kfdrt_now();

@@ -169,7 +169,8 @@ static int use_shared_pages(struct kfdrt_alloc_request *request)
 	error = place_pages(request, &interleaved);
 	if (error)
 		return error;
-	/* KFD checks a userptr against its limit before it takes any page, so
+	/*
+	 * KFD checks a userptr against its limit before it takes any page, so
 	 * in one piece too large a request fails without emptying the machine.
 	 */
 	if (!kfdrt_pages_available(bytes))

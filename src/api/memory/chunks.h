@@ -11,7 +11,7 @@
 #include "api/memory/slab.h"
 
 enum kfdrt_chunk_kind {
-	CHUNK_HEAP, /* for the CPU alone */
+	CHUNK_HEAP, /* ordinary memory, which only the CPU reads */
 	CHUNK_DEVICE,
 	CHUNK_KERNARGS, /* pinned for every GPU, and uncached as ROCr's are */
 	CHUNK_STAGING, /* pinned for every GPU */
@@ -19,7 +19,7 @@ enum kfdrt_chunk_kind {
 };
 
 struct kfdrt_chunk {
-	struct kfdrt_object object; /* once it is abandoned */
+	struct kfdrt_object object; /* used only once it is abandoned */
 	uintptr_t base; /* aligned to 256 bytes, or on the heap to 8 */
 	size_t size;
 	/* These are for whoever has taken it. */
@@ -44,7 +44,8 @@ void kfdrt_chunks_give(struct kfdrt_chunk *chunks);
 /* Keep @chunk, which a GPU may still touch, until the last close. */
 void kfdrt_chunk_abandon(struct kfdrt_chunk *chunk);
 
-/* Free what has lain in the cache for a while, but for a few MiB; or @all. */
+/* Free the chunks that have been cached for a while, keeping a few MiB. With
+ * @all, empty the cache. */
 void kfdrt_chunks_trim(bool all);
 
 #endif

@@ -1,11 +1,13 @@
 /*
- * The bookkeeping of a memory pool. The pool holds segments of device memory,
- * and each segment is cut into extents, which are either lent or vacant.
+ * The bookkeeping of a memory pool. The pool holds segments of device memory.
+ * Each segment is cut into extents, which are either lent to the user or
+ * vacant.
  *
- * A vacant extent is in one free list. A stream's list has those that are safe
- * once that stream has passed their ticks, and so are safe for its own later
- * work already. The idle list has those that are safe for anyone. Neighbours
- * merge only within a list, so that a pending free never holds up idle memory.
+ * A vacant extent is in one free list. Each stream has a list of the extents
+ * that were freed on it. That stream may reuse them at once, and others may
+ * once it has reached their ticks. The idle list has those that any stream may
+ * reuse. Neighbours merge only within a list, so that a pending free never
+ * holds up idle memory.
  *
  * An operation on one extent takes time logarithmic in the length of its list.
  * Callers serialise all of these.
@@ -25,8 +27,8 @@ struct kfdrt_extent {
 	struct kfdrt_free_list *list;
 	uint64_t tick;
 	bool vacant;
-	struct kfdrt_timeline
-		*borrower; /* the stream that it was last lent to */
+	/* The stream that it was last lent to. */
+	struct kfdrt_timeline *borrower;
 	/* The allocation at its start, or NULL. A vacant extent keeps the last
 	 * one, hidden, as the next request is likely to be the same. */
 	struct kfdrt_allocation *allocation;
@@ -65,19 +67,19 @@ static inline bool kfdrt_extent_is_whole(const struct kfdrt_extent *extent)
 	return !extent->below && !extent->above;
 }
 
-/* @heap is all zeros. */
+/* Prepare a heap that is all zeros. */
 void kfdrt_heap_init(struct kfdrt_heap *heap);
 
 /* Release every segment, lent or not. No work may be pending. */
 void kfdrt_heap_finish(struct kfdrt_heap *heap);
 
-/* The list for @timeline, which lasts as long as the heap. NULL: host memory is
- * short, and the cause is set. */
+/* Get the free list of @timeline's stream, which lasts as long as the heap.
+ * Return: NULL, with the cause set, if host memory is short. */
 struct kfdrt_free_list *kfdrt_heap_list(struct kfdrt_heap *heap,
 					struct kfdrt_timeline *timeline);
 
-/* Take over @backing as a new segment, and return its one extent, which is
- * lent. NULL: host memory is short, and the cause is set. */
+/* Take over @backing as a new segment. Return: its one extent, which counts as
+ * lent; or NULL, with the cause set, if host memory is short. */
 struct kfdrt_extent *kfdrt_heap_add(struct kfdrt_heap *heap,
 				    struct kfdrt_allocation *backing,
 				    uint64_t start, uint64_t size);

@@ -1,5 +1,5 @@
 /*
- * A way round a fault of Linux's. A fragment is a run of contiguous pages that
+ * A workaround for a bug in Linux. A fragment is a run of contiguous pages that
  * the TLB may cache as one entry. When KFD splits a range inside a fragment, it
  * leaves the fragment in the page table. If one side then moves, GPUs can still
  * reach its old pages through the other side's entries.

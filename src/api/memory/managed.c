@@ -167,8 +167,8 @@ static int ask_kfd(uint64_t start, uint64_t end, struct kfdrt_range_info *info)
 
 	kfdrt_svm_add(&request, KFD_SVM_PREFERRED, 0);
 	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, 0);
-	/* These give the flags that are set throughout, and clear throughout.
-	 */
+	/* These give the flags that are set throughout, and clear
+	 * throughout. */
 	kfdrt_svm_add(&request, KFD_SVM_SET_FLAGS, 0);
 	kfdrt_svm_add(&request, KFD_SVM_CLEAR_FLAGS, 0);
 	kfdrt_svm_add_gpus(&request, KFD_SVM_ACCESS, gpus);

@@ -10,11 +10,14 @@
 int kfdrt_managed_check(const void *pointer, size_t size,
 			const struct kfdrt_region *found);
 
-/* KFD's name for the host or an open GPU. */
+/* Translate KFDRT_HOST or an open GPU's index to KFD's id for it. */
 int kfdrt_managed_location(int location, uint32_t *kfd_location);
 
-/* As kfdrt_svm_set(), but passing over pages that a registration or a pin has
- * mapped, which have to stay as they are. It may add to @request. */
+/*
+ * Like kfdrt_svm_set(), but skip the pages that a registration or a pin has
+ * mapped, since those have to stay as they are. This may add attributes to
+ * @request.
+ */
 int kfdrt_managed_set(struct kfdrt_svm_request *request, uint64_t start,
 		      uint64_t end);
 

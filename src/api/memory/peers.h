@@ -4,8 +4,8 @@
 
 #include "kfd/gpu.h"
 
-/* The GPUs that get all of @owner's device memory, itself included. Hold a
- * share of the GPUs' lock. */
+/* The GPUs that map all of @owner's device memory, including @owner. Hold the
+ * GPUs' lock shared. */
 uint64_t kfdrt_peer_users(const struct kfdrt_gpu *owner);
 
 /* Undo every kfdrt_enable_peer(). */

@@ -325,8 +325,8 @@ static bool is_in_vram(const void *pointer)
 	return resident & 1;
 }
 
-/* A fault takes a page to the preferred GPU, or else to the one that faulted.
- */
+/* A fault takes a page to the preferred GPU, or else to the one that
+ * faulted. */
 static int fault_target(const struct kfdrt_range_info *range)
 {
 	uint64_t gpus = kfdrt_open_gpus();
@@ -336,7 +336,8 @@ static int fault_target(const struct kfdrt_range_info *range)
 	return gpus & (gpus - 1) ? KFDRT_NOWHERE : __builtin_ctzll(gpus);
 }
 
-/* A page that the CPU lacks is untouched, swapped out, or in a discrete GPU's
+/*
+ * A page that the CPU lacks is untouched, swapped out, or in a discrete GPU's
  * memory. KFD tells only where it was last sent, and not where a fault took it.
  */
 static int locate_absent(const void *pointer, int *location)

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* -EINVAL unless every page of a range is in a mapping of the process. */
+/* Return: -EINVAL unless every page of the range is mapped in the process. */
 int kfdrt_check_mapped(uint64_t address, uint64_t size);
 
 #endif

@@ -231,8 +231,8 @@ void kfdrt_radix_clear(void)
 	}
 }
 
-/* The root is too large to be KFDRT_PER_PROCESS, and arrays may be half made.
- */
+/* The root is too large to be KFDRT_PER_PROCESS, and arrays may be half
+ * made. */
 static void forget_parent(void)
 {
 	clear_root();

@@ -4,11 +4,13 @@
 
 #include "api/memory/region.h"
 
-/* Enter a region that overlaps no other. -ENOMEM leaves it out altogether. */
+/* Add a region that overlaps no other. After -ENOMEM, no part of it is in the
+ * tree. */
 int kfdrt_radix_insert(struct kfdrt_region *region);
 void kfdrt_radix_remove(const struct kfdrt_region *region);
 
-/* The lowest region that meets [start, end), visible or not; or NULL. */
+/* The lowest region that overlaps [start, end), even if it is hidden; or
+ * NULL. */
 struct kfdrt_region *kfdrt_radix_first(uint64_t start, uint64_t end);
 
 /* Empty the tree and free its arrays. No lookup may be under way. */

@@ -1,6 +1,7 @@
 /*
- * The address map: what the library knows of each range of memory. Lookups take
- * no lock, and a region's storage outlives it, so a stale one is safe to read.
+ * The address map. A region is one range of memory that the library knows.
+ * Lookups take no lock. A region's struct is reused but never freed, so a stale
+ * pointer to one is safe to read.
  */
 #ifndef KFDRT_API_MEMORY_REGION_H
 #define KFDRT_API_MEMORY_REGION_H
@@ -12,27 +13,33 @@
 
 #include <stdatomic.h>
 
-#define REGION_CPU 0x01 /* the CPU can dereference it */
-#define REGION_READ_ONLY 0x02 /* for the GPU */
-#define REGION_LAZY 0x04 /* see lazy.h */
-#define REGION_FAULTS 0x08 /* mapped by page faults, which SDMA cannot take */
-#define REGION_UNIFIED \
-	0x10 /* device memory that the CPU copies at full speed */
-#define REGION_VIRTUAL \
-	0x20 /* from kfdrt_map(): an operand may run on into the next */
-#define REGION_NO_ACCESS 0x40 /* such a mapping, which nobody may touch */
+#define REGION_CPU 0x01 /* The CPU can dereference it. */
+#define REGION_READ_ONLY 0x02 /* The GPU may only read it. */
+#define REGION_LAZY 0x04 /* It is registered lazily; see lazy.h. */
+#define REGION_FAULTS 0x08 /* Page faults map it, and SDMA cannot take those. \
+			    */
+/* It is device memory that the CPU copies at full speed. */
+#define REGION_UNIFIED 0x10
+/* It is from kfdrt_map(), so an operand may continue into the next mapping. */
+#define REGION_VIRTUAL 0x20
+/* It is such a mapping, and nobody has access to it yet. */
+#define REGION_NO_ACCESS 0x40
 
 /* The fields are atomic since a stale region may be read as it is reused. */
 struct kfdrt_region {
 	struct kfdrt_resource resource;
 	_Atomic uint64_t start, end;
-	_Atomic uint64_t mapped; /* bit i: GPU i can touch it. 0 if lazy. */
+	/* Bit i is set if GPU i can touch it. This is 0 for a lazy region. */
+	_Atomic uint64_t mapped;
 	_Atomic uint8_t kind; /* enum kfdrt_memory_kind */
 	_Atomic uint8_t traits;
 	_Atomic int8_t owner; /* the GPU of device memory, else KFDRT_HOST */
 
-	/* The size, or 0 while lookups must miss it. The bits above count the
-	 * changes, so that a lookup can tell when the storage was reused. */
+	/*
+	 * The low 48 bits hold the size, or 0 while the region is hidden. The
+	 * bits above count the changes, so that a lookup can tell when the
+	 * struct was reused. The whole word is the region's "version".
+	 */
 	_Atomic uint64_t visible;
 };
 
@@ -40,9 +47,9 @@ struct kfdrt_region {
 
 /*
  * The map is a radix tree over the address. A cell holds nothing, or the only
- * region that meets it, or, with MAP_NODE added, an array of finer cells. So a
- * region is found as soon as it is alone, at whatever size. Arrays are not
- * freed until the library is closed.
+ * region that overlaps it, or, with MAP_NODE added, an array of finer cells. So
+ * a lookup ends at the first level where one region has a cell to itself.
+ * Arrays are not freed until the last close.
  */
 typedef _Atomic uintptr_t kfdrt_map_cell;
 
@@ -74,7 +81,7 @@ static inline uintptr_t kfdrt_map_step(uintptr_t node, uint64_t address,
 		memory_order_acquire);
 }
 
-/* The content of the cell for the 2 MiB round @address. */
+/* The content of the cell for the 2 MiB that hold @address. */
 static ALWAYS_INLINE uintptr_t kfdrt_map_huge(uint64_t address)
 {
 	uintptr_t cell =
@@ -88,8 +95,8 @@ static ALWAYS_INLINE uintptr_t kfdrt_map_huge(uint64_t address)
 	return cell;
 }
 
-/* Start loading the cell that a lookup of @address is most likely to wait for.
- */
+/* Start loading the cell that a lookup of @address is most likely to wait
+ * for. */
 static ALWAYS_INLINE void kfdrt_map_prefetch(uint64_t address)
 {
 	uintptr_t cell = kfdrt_map_huge(address);
@@ -113,7 +120,8 @@ static inline uint64_t kfdrt_region_version(const struct kfdrt_region *region,
 		       : 0;
 }
 
-/* The only region that may hold @address, or NULL. It does not read it. */
+/* The only region that can hold @address, or NULL. This does not read the
+ * region, so the caller has to check it. */
 static ALWAYS_INLINE const struct kfdrt_region *
 kfdrt_region_candidate(uint64_t address)
 {
@@ -144,35 +152,39 @@ kfdrt_region_find(uint64_t address)
 }
 
 /*
- * Find the region that holds @address, or NULL, and open @user's use of it, so
- * that it stays. -ERESTART: it has just left, and the recording must start
+ * Find the region that holds @address, or NULL, and open @user's use of it (see
+ * uses.h), so that it cannot be released.
+ *
+ * Return: -ERESTART if it has just been hidden, and the recording must start
  * over.
  */
 int kfdrt_region_use(struct kfdrt_user *user, uint64_t address,
 		     const struct kfdrt_region **region);
 
-/* -ENOTSUP unless kfdrt_region_map() can be asked for @gpu. */
+/* Check that kfdrt_region_map() can map @region on @gpu. */
 int kfdrt_region_check_reach(const struct kfdrt_region *region,
 			     const struct kfdrt_gpu *gpu);
 
-/* -EINVAL if kfdrt_set_access() lets @gpu only read a REGION_VIRTUAL one. */
+/* For a REGION_VIRTUAL region, return -EINVAL if kfdrt_set_access() lets @gpu
+ * only read it. */
 int kfdrt_region_check_write(const struct kfdrt_region *region,
 			     const struct kfdrt_gpu *gpu);
 
 /* Map a region on one more GPU, for a peer copy. */
 int kfdrt_region_map(const struct kfdrt_region *region, struct kfdrt_gpu *gpu);
 
-/* Check that a range which starts in no region is the process's own memory,
+/*
+ * Check that a range which starts in no region is the process's own memory,
  * rather than unmapped, freed, or running into device memory. -EINVAL if not.
  */
 int kfdrt_pageable_check(uint64_t address, uint64_t size);
 
-/* Whether a region has any of the bytes, though lookups may not show it: a
- * registration claims them before it maps them, and until it has unmapped them.
- */
+/* Whether any region has some of these bytes, even a hidden one. A registration
+ * claims its bytes before it maps them, and until it has unmapped them. */
 bool kfdrt_range_is_claimed(uint64_t start, uint64_t end);
 
-/* Words for a fault report: "4 bytes past a 64-byte device buffer at 0x...". */
+/* Describe an address for a fault report, as in "4 bytes past a 64-byte device
+ * buffer at 0x...". */
 void kfdrt_describe_address(uint64_t address, char *text, size_t size);
 
 /* Visit the regions and the library's own buffers, for a dump. */
@@ -183,15 +195,16 @@ void kfdrt_each_range(void (*visit)(void *context, uint64_t start,
 /* How many regions there are. */
 size_t kfdrt_region_count(void);
 
-/* Device memory for a module: executable, and a region of its own that
- * kfdrt_free() refuses. */
+/* Allocate executable device memory for a module. It is a region of its own,
+ * which kfdrt_free() refuses. */
 int kfdrt_alloc_code(struct kfdrt_gpu *gpu, size_t size, size_t alignment,
 		     void **pointer);
 
-/* Called once for each GPU that is opened, unless it fails. */
+/* Map all host memory on a GPU that is being opened. If this fails, the next
+ * open calls it again. */
 int kfdrt_memory_attach(struct kfdrt_gpu *gpu);
 
-/* Release everything. No stream is left by now. */
+/* Release all memory. Free the streams first. */
 void kfdrt_memory_close(void);
 
 #endif

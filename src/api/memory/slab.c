@@ -14,8 +14,8 @@ struct pool {
 	struct kfdrt_gpu *gpu;
 	uint32_t flags, block_bytes;
 	LIST_HEAD(, kfdrt_slab) with_room;
-	struct kfdrt_slab
-		*empty; /* one is kept, against alloc and free loops */
+	/* One is kept, against alloc and free loops. */
+	struct kfdrt_slab *empty;
 	struct pool *next;
 };
 

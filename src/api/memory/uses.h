@@ -41,31 +41,37 @@ struct kfdrt_use {
 
 struct kfdrt_user {
 	struct kfdrt_resource resource;
-	/* For a stream's: the timeline of its ticks, and the lock under which a
-	 * tick may be raised without opening the use. */
+	/*
+	 * Only a stream's user has these: the timeline of its ticks, and the
+	 * lock under which a use's tick may be raised without opening the use.
+	 */
 	struct kfdrt_timeline *timeline;
 	struct kfdrt_inline_lock *lock;
-	/* For a graph's: how many of its resources are revoked. */
+	/* In a graph's user, this counts the resources that have been revoked.
+	 * While it is not 0, the graph is stale. */
 	_Atomic uint32_t stale;
 	_Atomic uint32_t fence;
 
 	struct kfdrt_use *uses;
 	struct kfdrt_use_link *links;
-	uint32_t *open; /* indices */
+	uint32_t *open; /* the indices of the open uses */
 	uint32_t open_count, filled, mask;
 };
 
-/* All memory, for work that can touch any; and all pageable memory, for copies
- * that will write it after their call has returned. */
+/*
+ * Two resources that stand for no single allocation. kfdrt_untracked is used by
+ * work that can touch any memory, such as a kernel. kfdrt_pageable_writes is
+ * used by copies that write pageable memory after their call has returned.
+ */
 extern struct kfdrt_resource kfdrt_untracked, kfdrt_pageable_writes;
 
-/* Give new storage its key, which it keeps when it is reused. */
+/* Give a new resource its key. It keeps that when its struct is reused. */
 void kfdrt_resource_init(struct kfdrt_resource *resource);
 
 void kfdrt_user_init(struct kfdrt_user *user, struct kfdrt_timeline *timeline,
 		     struct kfdrt_inline_lock *lock);
 
-/* Drop every use. The user may go on. */
+/* Drop every use. The user stays valid. */
 void kfdrt_user_clear(struct kfdrt_user *user);
 
 /* Make room for @count more uses, so that opening them allocates nothing. */
@@ -78,7 +84,8 @@ kfdrt_use_home(const struct kfdrt_user *user,
 	return &user->uses[resource->key & user->mask];
 }
 
-/* Where to look after @use. A step of 1 would crawl along a run of keys. */
+/* The slot to probe after @use. A step of 1 would crawl through a run of
+ * consecutive keys. */
 static ALWAYS_INLINE struct kfdrt_use *
 kfdrt_use_next(const struct kfdrt_user *user, const struct kfdrt_use *use,
 	       const struct kfdrt_resource *resource)
@@ -124,14 +131,15 @@ static ALWAYS_INLINE int kfdrt_use_open(struct kfdrt_user *user,
 	return 0;
 }
 
-/* Other threads see the open uses before this one reads on. On x86 any locked
- * instruction does that, and sooner than a fence. */
+/* Make the open uses visible to other threads before this one reads anything
+ * more. On x86 any locked instruction does that, and faster than mfence. */
 static inline void kfdrt_uses_fence(struct kfdrt_user *user)
 {
 	user->fence++;
 }
 
-/* Close the open uses. They last until @tick or, if that is 0, as before. */
+/* Close the open uses. They now end at @tick or, if that is 0, where they ended
+ * before. */
 void kfdrt_uses_close(struct kfdrt_user *user, uint64_t tick);
 
 /* A list of points. Start it with kfdrt_points_init(). */
@@ -158,7 +166,8 @@ bool kfdrt_resource_is_idle(const struct kfdrt_resource *resource);
 /* Make the graphs that use @resource stale, or undo that. */
 void kfdrt_resource_revoke(struct kfdrt_resource *resource, bool revoked);
 
-/* Forget its users, before its storage is reused. Stale ones stay so. */
+/* Forget a resource's users, before its struct is reused. Graphs that are stale
+ * stay so. */
 void kfdrt_resource_detach(struct kfdrt_resource *resource);
 
 #endif

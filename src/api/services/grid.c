@@ -99,8 +99,8 @@ int kfdrt_grid_record(struct kfdrt_cmdbuf *cmdbuf, uint32_t groups,
 		arena = kfdrt_cmdbuf_device_arena(cmdbuf, device->gpu);
 		cmdbuf->written_gpus |= bit_u64(device->gpu->index);
 	}
-	/* Nothing else may share a line of the L2 with what the kernel writes.
-	 */
+	/* Nothing else may share a line of the L2 with what the kernel
+	 * writes. */
 	memory = arena ? kfdrt_arena_alloc(arena, KFDRT_GPU_CACHE_LINE,
 					   KFDRT_GPU_CACHE_LINE)
 		       : NULL;

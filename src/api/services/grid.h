@@ -18,7 +18,8 @@ struct kfdrt_grids {
 /* Give the address of a counter that all of @gpus can reach. */
 int kfdrt_grids_take_counter(uint64_t gpus, uint64_t *address);
 
-/* Write a grid's hidden_multigrid_sync_arg. @grids is NULL if it is alone. */
+/* Allocate and fill what a grid's hidden_multigrid_sync_arg points to. @grids
+ * is NULL for a launch on one GPU. */
 int kfdrt_grid_record(struct kfdrt_cmdbuf *cmdbuf, uint32_t groups,
 		      const struct kfdrt_grids *grids, uint64_t *address);
 

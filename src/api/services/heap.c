@@ -91,8 +91,8 @@ static int create(struct kfdrt_device *device)
 					 &heap->records);
 	if (!error)
 		error = write_records(device, heap);
-	/* Of two threads that get here together, the first one's heap serves.
-	 */
+	/* Of two threads that get here together, the first one's heap
+	 * serves. */
 	if (!error &&
 	    atomic_compare_exchange_strong(&device->heap, &none, heap)) {
 		kfdrt_object_add(&heap->object, release);

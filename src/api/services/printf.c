@@ -239,8 +239,8 @@ int kfdrt_printf_reserve(struct kfdrt_cmdbuf *cmdbuf, uint64_t *address)
 	return 0;
 }
 
-/* The step is untracked, so that an unload keeps the formats until it is done.
- */
+/* The step is untracked, so that an unload keeps the formats until it is
+ * done. */
 int kfdrt_printf_record(struct kfdrt_cmdbuf *cmdbuf,
 			const struct kfdrt_co *object, uint64_t buffer)
 {

@@ -1,4 +1,5 @@
-/* Writing device memory at once, behind no stream's work. */
+/* Writing device memory synchronously, without waiting for any user's
+ * stream. */
 #ifndef KFDRT_API_SERVICES_UPLOAD_H
 #define KFDRT_API_SERVICES_UPLOAD_H
 
@@ -10,7 +11,8 @@ static inline bool kfdrt_cpu_may_write(const struct kfdrt_device *device)
 	return device->gpu->large_bar && !kfdrt_option(OPTION_NO_CPU_ACCESS);
 }
 
-/* Copy to memory from kfdrt_alloc_code(), which has one more byte to spare. */
+/* Copy @size bytes to @dst. The byte after them may be overwritten, so allocate
+ * one more. */
 int kfdrt_upload(struct kfdrt_device *device, void *dst, const void *src,
 		 size_t size);
 

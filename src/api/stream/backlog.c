@@ -84,8 +84,8 @@ static void give_up(struct kfdrt_stream *stream, struct kfdrt_stream *culprit)
 
 	if (error)
 		kfdrt_stream_kill(stream, error);
-	/* If it is a side stream's command that has failed, so has the owner's.
-	 */
+	/* If it is a side stream's command that has failed, so has the
+	 * owner's. */
 	if (error && stream->owner)
 		kfdrt_stream_kill(stream->owner, error);
 }
@@ -115,8 +115,8 @@ static enum kfdrt_stall_kind advance(struct kfdrt_stream *stream,
 				? JOB_USER
 				: JOB_LIBRARY;
 	}
-	/* A stream at the head of a line stays there until it has had its turn.
-	 */
+	/* A stream at the head of a line stays there until it has had its
+	 * turn. */
 	if (publisher == BY_SCHEDULER && stream->parking.line &&
 	    (stall.kind != STALL_LINE || stall.progressed))
 		kfdrt_scheduler_leave_line(stream);

@@ -38,8 +38,8 @@ static ALWAYS_INLINE uint64_t room_in(const struct kfdrt_cmdbuf *cmdbuf)
 		       max_u64(shared, less(ALWAYS_ALLOWED_BYTES, held)));
 }
 
-/* Return: whether there is room for @bytes. If not, there is more at *@point.
- */
+/* Return: whether there is room for @bytes. If not, there is more at
+ * *@point. */
 static bool find_room(struct kfdrt_call *call, uint64_t bytes,
 		      struct kfdrt_point *point)
 {

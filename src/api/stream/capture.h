@@ -16,14 +16,15 @@ int kfdrt_capture_call(struct kfdrt_stream *stream, kfdrt_recorder *record,
 		       void *arguments);
 int kfdrt_capture_graph(struct kfdrt_stream *stream, struct kfdrt_graph *graph);
 
-/* Where @stream stands in its capture, if it is in one. */
+/* Get @stream's place in its capture, if it is in one. */
 struct kfdrt_capture_point kfdrt_capture_position(struct kfdrt_stream *stream);
 
 /* Make @stream's later calls follow @point, and join its capture. */
 int kfdrt_capture_wait(struct kfdrt_stream *stream,
 		       struct kfdrt_capture_point point);
 
-/* The stream is being destroyed. */
+/* Take a stream that is being destroyed out of its capture. If the capture
+ * began on it, discard the capture. */
 void kfdrt_capture_leave(struct kfdrt_stream *stream);
 
 #endif

@@ -4,8 +4,8 @@
 #include "api/stream/packets.h"
 #include "api/stream/publish.h"
 
-/* Write @command to @queue, which is the stream's last. Return: its tick, or 0.
- */
+/* Write @command to @queue, which is the stream's last. Return: its tick, or
+ * 0. */
 static uint64_t follow_on(struct kfdrt_stream *stream,
 			  struct kfdrt_queue *queue,
 			  const struct kfdrt_command *command,

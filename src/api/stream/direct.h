@@ -16,12 +16,13 @@
 #include "api/stream/interrupt.h"
 #include "api/stream/run.h"
 
-/* Return: the queue to follow on, or NULL. */
+/* Return: the queue on which the next command may be written directly, or
+ * NULL. */
 static ALWAYS_INLINE struct kfdrt_queue *
 kfdrt_direct_queue(struct kfdrt_stream *stream)
 {
-	/* The resident kernel may take the call, once that has been recorded.
-	 */
+	/* The resident kernel may take the call, once that has been
+	 * recorded. */
 	if (unlikely(stream->flags & KFDRT_STREAM_RESIDENT) &&
 	    kfdrt_point_reached(kfdrt_stream_tail(stream)))
 		return NULL;
@@ -32,9 +33,11 @@ kfdrt_direct_queue(struct kfdrt_stream *stream)
 }
 
 /*
- * Share the queue's open tick, or else take a new one. A tick is handed out
- * before any packet can complete it. Return: its completion, which has no
- * signal if it @stays_open.
+ * Share the queue's open tick, or else take a new one. Call this before writing
+ * the packet, since a tick must be handed out before it can complete.
+ *
+ * Return: the mark that completes the tick, which has no signal if it
+ * @stays_open.
  */
 static ALWAYS_INLINE struct kfdrt_mark
 kfdrt_direct_tick(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
@@ -51,7 +54,8 @@ kfdrt_direct_tick(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
 			  : kfdrt_timeline_mark(&stream->timeline, tick);
 }
 
-/* Return: the tick. */
+/* Note that the stream's last tick is now in a ring, and whether an @interrupt
+ * follows it. Return: that tick. */
 static ALWAYS_INLINE uint64_t
 kfdrt_direct_published(struct kfdrt_stream *stream, bool interrupt)
 {
@@ -63,6 +67,7 @@ kfdrt_direct_published(struct kfdrt_stream *stream, bool interrupt)
 	return tick;
 }
 
+/* Extend a use to @tick. Hold the stream's lock. */
 static ALWAYS_INLINE void kfdrt_use_renew(struct kfdrt_use *use, uint64_t tick)
 {
 	atomic_store_explicit(&use->tick, tick, memory_order_relaxed);

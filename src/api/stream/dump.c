@@ -217,8 +217,8 @@ void kfdrt_dump_on_failure(void)
 	if (!kfdrt_option_path(OPTION_DUMP, path))
 		return;
 	snprintf(cause, sizeof(cause), "%s", kfdrt_error_text());
-	/* Several threads may fail at once, and the file must be one's, whole.
-	 */
+	/* Several threads may fail at once, and the file must be one's,
+	 * whole. */
 	snprintf(part, sizeof(part), "%s.%d", path, gettid());
 	error = write_dump(part, cause);
 	if (!error && rename(part, path))

@@ -1,4 +1,5 @@
-/* What ties an event to those of other processes. */
+/* The hooks by which an IPC event is tied to its counterparts in other
+ * processes. */
 #ifndef KFDRT_API_STREAM_EVENT_H
 #define KFDRT_API_STREAM_EVENT_H
 
@@ -6,13 +7,15 @@
 
 /* Each of these is called with no lock held. */
 struct kfdrt_event_link {
-	/* The event is about to be recorded on @stream, which is not capturing.
-	 */
+	/* The event is about to be recorded on @stream, which is not
+	 * capturing. */
 	int (*record)(struct kfdrt_event_link *link, kfdrt_stream *stream);
 	/*
-	 * Have @stream, or with NULL the caller, wait for another process's
-	 * record. Return: 1, with nothing done, if the last record is this
-	 * event's own or there is none.
+	 * Make @stream wait for another process's record, or wait in the caller
+	 * if @stream is NULL.
+	 *
+	 * Return: 1, with nothing done, if there is no record or the last one
+	 * was made through this event.
 	 */
 	int (*wait)(struct kfdrt_event_link *link, kfdrt_stream *stream,
 		    uint64_t timeout_ns);

@@ -1,5 +1,5 @@
-/* Running a host command, whose GPU work, if it has any, goes on a side stream.
- */
+/* Running a host command, whose GPU work, if it has any, goes on a side
+ * stream. */
 #ifndef KFDRT_API_STREAM_EXECUTOR_H
 #define KFDRT_API_STREAM_EXECUTOR_H
 

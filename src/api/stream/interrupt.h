@@ -1,7 +1,7 @@
 /*
- * Interrupts, which wake those who sleep until a tick. Completions raise none,
- * so a short wait costs none. Long work brings its own, and otherwise a waiter
- * asks for one before it sleeps.
+ * Interrupts wake the threads that sleep until a tick. An ordinary completion
+ * raises none, so a short wait costs none. Long work ends with an interrupt of
+ * its own. For other work, a waiter requests one before it sleeps.
  */
 #ifndef KFDRT_API_STREAM_INTERRUPT_H
 #define KFDRT_API_STREAM_INTERRUPT_H
@@ -18,8 +18,12 @@ static inline void kfdrt_interrupt_announce(struct kfdrt_stream *stream,
 			      memory_order_relaxed);
 }
 
-/* Whether an interrupt comes at @point, after asking for one if need be. It
- * cannot be asked for while the point is in the backlog. Hold no lock. */
+/*
+ * Request an interrupt at @point, unless one is coming already. That is not
+ * possible while the point is in the backlog. Hold no lock.
+ *
+ * Return: whether an interrupt will come.
+ */
 bool kfdrt_interrupt_request(struct kfdrt_point point);
 
 #endif

@@ -6,25 +6,30 @@
 #include "queues/aql.h"
 #include "sdma/ring.h"
 
-/* What goes round a command in this run of it. */
+/* A frame: the waits, completion and timestamp around one submission of a
+ * command. */
 struct kfdrt_frame {
-	/* For its own stream's last group, and for another stream. */
+	/* The first waits for the stream's previous group, and the second for
+	 * another stream. */
 	struct kfdrt_mark waits[2];
 	struct kfdrt_mark done; /* with no signal if its tick stays open */
 	struct kfdrt_signal *timestamp;
 	bool agent_fences;
-	bool alone; /* in its group */
+	bool alone; /* It is the only command of its group. */
 	bool interrupt;
 };
 
 /* Copying this much to a ring costs about what waking a thread does. */
 #define KFDRT_LONG_BODY_DWORDS (64 * KIB / sizeof(uint32_t))
 
-/* Two waits, an invalidation, the packet, a completion and an interrupt. The
- * last two may come later, if the tick stays open. */
+/*
+ * An AQL frame has at most two waits, an invalidation, the packet, a completion
+ * and an interrupt. The last two may be written later, if the tick stays open.
+ */
 #define KFDRT_AQL_FRAME_PACKETS 6
 
-/* Whether the ring has room for a command just now, which the next two need. */
+/* Whether the ring has room for @command now. Check this before calling either
+ * function below. */
 static inline bool kfdrt_command_fits(struct kfdrt_queue *queue,
 				      const struct kfdrt_command *command)
 {

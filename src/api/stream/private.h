@@ -1,9 +1,13 @@
 /*
- * A stream: an order, a timeline and a backlog. It owns no hardware queue
- * unless it is exclusive, no thread, and while it is idle hardly any memory.
+ * A stream is an order of work, a timeline that counts its completions, and a
+ * backlog of work that is not in a ring yet. To publish a command is to move it
+ * from the backlog to a ring.
  *
- * A destroyed stream is kept, and reused once it is idle, with its timeline
- * counting on. So a point stays valid until the last close, and needs no
+ * A stream owns no thread, and no hardware queue unless it is exclusive. While
+ * it is idle it holds hardly any memory.
+ *
+ * A destroyed stream is kept, and is reused once it is idle, with its timeline
+ * still counting. So a point stays valid until the last close, and needs no
  * reference count.
  */
 #ifndef KFDRT_API_STREAM_PRIVATE_H
@@ -20,15 +24,18 @@
 #define NOT_HELD UINT64_MAX
 #define STREAM_ORDER_FLAGS (KFDRT_STREAM_DEFAULT | KFDRT_STREAM_ORDERED)
 
-#define SUBMISSION_SERIAL 0x1 /* each command is a group of its own */
-#define SUBMISSION_IN_CALLER 0x2 /* its host commands need no worker */
-#define SUBMISSION_IN_RUN 0x4 /* it brings no interrupt, however long it is */
+#define SUBMISSION_SERIAL 0x1 /* Each command is a group of its own. */
+#define SUBMISSION_IN_CALLER 0x2 /* The caller runs its host commands. */
+/* It is part of a run, and so ends with no interrupt however long it is. */
+#define SUBMISSION_IN_RUN 0x4
 
-/* One run of a list of commands on a stream. The commands may be shared. */
+/* One submission of a list of commands to a stream. Other submissions may share
+ * the commands. */
 struct kfdrt_submission {
 	struct kfdrt_submission *next;
 	const struct kfdrt_command *command; /* the next to be published */
-	struct kfdrt_point wait; /* of a mark, in another stream */
+	/* The point of another stream that a mark waits for. */
+	struct kfdrt_point wait;
 	/* A list, with one for each command that is timed. */
 	struct kfdrt_timestamp *timestamp;
 	uint64_t end; /* its last tick */
@@ -48,7 +55,7 @@ struct kfdrt_stream_buffer {
 enum kfdrt_stream_state {
 	STREAM_SPARE,
 	STREAM_LIVE,
-	STREAM_DRAINING, /* destroyed, with work that may be pending */
+	STREAM_DRAINING, /* destroyed, though its work may be pending */
 };
 
 TAILQ_HEAD(kfdrt_stream_list, kfdrt_stream);
@@ -58,83 +65,111 @@ struct kfdrt_stream {
 	_Alignas(CPU_CACHE_LINE) uint32_t generation;
 	_Atomic uint32_t flags;
 	struct kfdrt_device *device;
-	struct kfdrt_pools *pools; /* on its own device; it holds a reference */
+	/* The pools that it borrows from on its own device. It holds a
+	 * reference to them. */
+	struct kfdrt_pools *pools;
 	struct kfdrt_inline_lock lock;
 	struct kfdrt_timeline timeline;
 	uint64_t calls;
 	struct kfdrt_stream_buffer *buffers;
-	/* The queue of its last command, if another may be written straight
-	 * after that. Whoever makes the stream need more than a tick, or takes
-	 * its buffers, clears this. */
+	/*
+	 * The queue of its last command, if the next may be written directly
+	 * after it (see direct.h). Clear this when the next command needs more
+	 * than a tick, or when the stream loses its buffers.
+	 */
 	struct kfdrt_queue *direct;
-	int last_engine; /* where a mark costs least */
-	_Atomic uint64_t held_from; /* later ticks stay in the backlog */
+	/* The engine of its last command, where a mark costs least. */
+	int last_engine;
+	/* During a hold, the ticks after this stay in the backlog. Otherwise it
+	 * is NOT_HELD. */
+	_Atomic uint64_t held_from;
 	/* Its latest run of dispatches (see run.h). */
 	struct kfdrt_run {
-		/* The tail, if more dispatches may share it, or else 0. Another
-		 * stream may have closed it in its queue. */
+		/*
+		 * The stream's last tick if more dispatches may share it, and
+		 * otherwise 0. Another stream may have closed the tick in its
+		 * queue without clearing this.
+		 */
 		_Atomic uint64_t open;
 		_Atomic bool needed; /* The next dispatch starts a new run. */
+		/* The dispatches in this run and in the one before, and the
+		 * length at which this one is expected to end, or 0. */
 		uint32_t length, last_length, expected;
 	} run;
 
-	/* The implicit order. While these two differ, the stream has to catch
-	 * up with others. One that never does points the first at the second.
+	/*
+	 * The implicit order (see order.c). While *@leader differs from
+	 * @leader_seen, the stream has to wait for other streams first. In a
+	 * stream that is outside that order, @leader points at @leader_seen.
 	 */
 	const _Atomic uint64_t *leader;
 	_Atomic uint64_t leader_seen;
-	_Atomic bool
-		ahead; /* it has work that the default stream is not behind */
+	/* It has work that the default stream does not wait for yet. */
+	_Atomic bool ahead;
 
-	/* A side stream runs a part of its owner's work, which ends at that
-	 * tick. Its errors and times are the owner's. */
+	/*
+	 * A side stream is one that the library creates to run a part of
+	 * @owner's work, which ends at the owner's tick @owner_tick. Its errors
+	 * and times go to the owner.
+	 */
 	struct kfdrt_stream *_Atomic owner;
 	uint64_t owner_tick;
 
-	/* Work that is not in a ring yet, or has not run on the host. While
-	 * @busy is set, one thread, the scheduler or a worker is in charge of
-	 * it. */
+	/*
+	 * The backlog: work that is not in a ring yet, or has not run on the
+	 * host. While @busy is set, exactly one thread is in charge of it: a
+	 * caller, the scheduler or a worker.
+	 */
 	struct kfdrt_submission *backlog, **backlog_end;
 	bool busy;
 	/* The group that is being published. */
 	struct kfdrt_group {
 		uint64_t after, until; /* the last ticks before it and in it */
-		uint32_t left; /* commands; 0 between groups */
+		uint32_t left; /* commands yet to go; 0 between groups */
 		bool interrupts;
-		bool on_host; /* the host stands in for its next command */
-		bool scattered; /* over more than one queue */
+		/* The host does its next command in place of a GPU. */
+		bool on_host;
+		bool scattered; /* It did not all go to one queue. */
 		struct kfdrt_queue *queue;
 	} group;
-	struct kfdrt_queue
-		*previous_queue; /* that took all of the last group */
+	/* The queue that took all of the previous group, or NULL. */
+	struct kfdrt_queue *previous_queue;
+	/* The queue whose claimant it is, or NULL. */
 	struct kfdrt_queue *claimed;
 	_Atomic uint64_t published; /* the ticks that have left the backlog */
-	_Atomic uint64_t blocking; /* the last of them that may take any time */
+	/* The last published tick whose work may take any time. */
+	_Atomic uint64_t blocking;
 	_Atomic uint64_t announced[2]; /* ticks at which an interrupt comes */
-	/* Threads that are touching its work's memory, outside the lock. */
+	/* How many threads are touching its work's memory without the lock. */
 	_Atomic uint32_t touching;
-	_Atomic uint32_t pulse, nappers; /* a futex for progress on the host */
+	/* @pulse is a futex that changes when the host advances the stream.
+	 * @nappers counts the threads that sleep on it. */
+	_Atomic uint32_t pulse, nappers;
 	struct kfdrt_job job;
-	uint64_t stalled_since; /* 0 until the next command has had to wait */
+	/* When its next command first had to wait, or 0. */
+	uint64_t stalled_since;
 
-	/* Under the scheduler's lock. */
+	/* Where the stream waits while the scheduler has it. The scheduler's
+	 * lock guards this. */
 	struct kfdrt_parking {
 		TAILQ_ENTRY(kfdrt_stream) link; /* in whichever list it waits */
 		uint64_t tick, due;
 		const struct kfdrt_command *gate; /* whose word is polled */
-		/* At the head of a pool's line: that, and those behind it. */
+		/* If it is first in line for a pool's queue: that pool, and the
+		 * streams behind it. */
 		struct kfdrt_pool *line;
 		struct kfdrt_stream_list behind;
 		LIST_ENTRY(kfdrt_stream) among_heads;
-		/* Those that wait for its ticks, the earliest first. */
+		/* The streams that wait for its ticks, the earliest tick
+		 * first. */
 		struct kfdrt_stream_list waiters;
 		_Atomic uint64_t first_awaited;
 		bool watched;
 		LIST_ENTRY(kfdrt_stream) among_watched;
 	} parking;
 
-	/* Under the lock of captures. The stream that a capture was begun on is
-	 * its origin, and holds its graph and members. */
+	/* The lock in capture.c guards this. The stream on which a capture
+	 * began is its origin, and holds its graph and members. */
 	struct {
 		struct kfdrt_stream *_Atomic origin;
 		size_t node;
@@ -144,15 +179,17 @@ struct kfdrt_stream {
 		LIST_HEAD(, kfdrt_stream) members;
 	} capture;
 
-	/* The latest points that it has waited for, while there are pools. */
+	/* The latest points that it has waited for. They are kept only once a
+	 * memory pool exists. */
 	struct kfdrt_point awaited[KFDRT_AWAITED_POINTS];
 	unsigned int awaited_count;
 
-	/* Under the lock of times. */
+	/* The lock in times.c guards these. */
 	struct kfdrt_timestamps pending_times, finished_times;
 	bool collecting;
 
-	/* These change under both the lock of streams and its own. */
+	/* These change only under both the lock in stream.c and the stream's
+	 * own lock. */
 	enum kfdrt_stream_state state;
 	bool active;
 	TAILQ_ENTRY(kfdrt_stream) among_active, among_unused;
@@ -160,9 +197,11 @@ struct kfdrt_stream {
 	struct kfdrt_stream *next;
 
 	struct kfdrt_late_error *late, **late_end;
-	int unexplained_error; /* a late one, for which memory was lacking */
+	/* A late error whose cause could not be kept, for lack of memory. */
+	int unexplained_error;
 	_Atomic bool has_late;
-	/* It has failed for good, though no GPU need have. */
+	/* The error with which the stream has failed for good, or 0. That can
+	 * happen without a GPU fault. */
 	_Atomic int death;
 	char death_cause[KFDRT_ERROR_MAX];
 };
@@ -187,7 +226,8 @@ static inline struct kfdrt_point kfdrt_stream_tail(struct kfdrt_stream *stream)
 				     kfdrt_timeline_tail(&stream->timeline) };
 }
 
-/* Under the lock: whether the CPU may act as soon as the tail is reached. */
+/* Whether all of the stream's work is published, so that the CPU may act as
+ * soon as the tail is reached. Hold its lock. */
 static inline bool kfdrt_stream_is_settled(const struct kfdrt_stream *stream)
 {
 	return !stream->busy && stream->held_from == NOT_HELD;
@@ -199,8 +239,8 @@ kfdrt_stream_has_agent_fences(const struct kfdrt_stream *stream)
 	return stream->flags & KFDRT_STREAM_AGENT_FENCES;
 }
 
-/* The pool from which a command of @stream gets its queue, unless it is a mark.
- */
+/* The pool from which a command of @stream gets its queue, unless it is a
+ * mark. */
 static inline struct kfdrt_pool *
 kfdrt_command_pool(const struct kfdrt_stream *stream,
 		   const struct kfdrt_command *command)
@@ -236,7 +276,8 @@ kfdrt_stream_uses_interrupts(const struct kfdrt_stream *stream)
 
 /* ---- stream.c ---- */
 
-/* The first of all streams, spare ones too. The list needs no lock. */
+/* The head of the list of all streams, including spare ones. Walking it needs
+ * no lock. */
 struct kfdrt_stream *kfdrt_streams(void);
 
 /* Create or reuse a stream. The caller has checked @flags and @queue_class. */
@@ -244,7 +285,8 @@ int kfdrt_stream_new(struct kfdrt_device *device, uint32_t flags,
 		     const struct kfdrt_queue_class *queue_class,
 		     struct kfdrt_stream **created);
 
-/* Have a new side stream use the very queues of @owner, on the same device. */
+/* Make a new side stream share the queues of @owner, which is on the same
+ * device. */
 void kfdrt_side_stream_share(struct kfdrt_stream *side,
 			     struct kfdrt_stream *owner);
 
@@ -252,12 +294,11 @@ void kfdrt_side_stream_share(struct kfdrt_stream *side,
  * last tick is not open. */
 void kfdrt_stream_drain(struct kfdrt_stream *stream);
 
-/* Put @stream among the active ones, which are all that may have work pending.
- */
+/* Add @stream to the active streams. Only those may have work pending. */
 void kfdrt_stream_activate(struct kfdrt_stream *stream);
 
-/* If @stream is idle, take back its memory. A few keep a little, to start fast.
- */
+/* If @stream is idle, take back its memory. A few streams keep a little, so
+ * that they start again fast. */
 void kfdrt_stream_retire(struct kfdrt_stream *stream);
 
 /* Add the tails of @device's active streams that have one of @flags, or of all
@@ -278,7 +319,7 @@ int kfdrt_side_stream(struct kfdrt_device *device, struct kfdrt_stream *owner,
 void kfdrt_order_attach(struct kfdrt_stream *stream,
 			struct kfdrt_stream *default_stream);
 
-/* Under its lock: an ordered stream has just taken work. */
+/* Note that an ordered stream has just taken work. Hold its lock. */
 void kfdrt_order_move_ahead(struct kfdrt_stream *stream);
 
 int kfdrt_order_catch_up(struct kfdrt_stream *stream);
@@ -303,8 +344,8 @@ int kfdrt_gpu_failure(uint64_t gpus);
 int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
 	__attribute__((cold));
 
-/* 0, or why work that depends on @stream and on @gpus will never finish. Hold
- * no lock. */
+/* Return: 0, or the reason why work that depends on @stream and on @gpus will
+ * never finish. Hold no lock. */
 static inline int kfdrt_stream_failure(struct kfdrt_stream *stream,
 				       uint64_t gpus)
 {
@@ -326,22 +367,26 @@ static inline bool kfdrt_stream_has_stopped(const struct kfdrt_stream *stream)
 	return !(stream->timeline.gpus & ~kfdrt_stopped_gpus());
 }
 
-/* The rest take this thread's last cause, or set it. Hold no lock. */
+/* The functions below read or set this thread's cause. Hold no lock. */
 
 /* Fail @stream for good, unless it has failed already. */
 void kfdrt_stream_kill(struct kfdrt_stream *stream, int error);
 
-/* Keep the error of the step that ends at @tick, for a wait to report. */
+/* Keep a late error for a wait to report. That is the error of a step, which
+ * ends at @tick, that failed after its call had returned. */
 void kfdrt_late_error_keep(struct kfdrt_stream *stream, int error,
 			   uint64_t tick);
 
-/* Return the first kept error up to @tick, and forget all that far. */
+/* Return the first late error up to @tick, and forget all of them up to
+ * there. */
 int kfdrt_late_error_take(struct kfdrt_stream *stream, uint64_t tick);
 
-/* How many streams have one, plus 1 once shaders may leave reports. */
+/* How many streams have a late error, plus 1 once shaders may leave reports
+ * (see reports.h). */
 extern _Atomic size_t kfdrt_late_streams;
 
-/* These name the queues and packets in the cause. */
+/* These fail a wait, with a cause that names the stream's queues and
+ * packets. */
 int kfdrt_stream_timed_out(struct kfdrt_stream *stream, uint64_t timeout_ns);
 int kfdrt_stream_trip_watchdog(struct kfdrt_stream *stream);
 
@@ -353,14 +398,16 @@ void kfdrt_dump_on_failure(void);
 
 /* ---- times.c ---- */
 
-/* A timed step has been published, or has run. */
+/* Keep the timestamp of a step that has been published, or has run on the
+ * host. */
 void kfdrt_times_add(struct kfdrt_stream *stream,
 		     struct kfdrt_timestamp *timestamp);
 
-/* Pass on the steps that have finished. Hold no lock. */
+/* Move the finished steps to the trace, and to the list that the user reads.
+ * Hold no lock. */
 void kfdrt_times_collect(struct kfdrt_stream *stream);
 
-/* Likewise, and then drop those that have not been read. */
+/* Do the same, and then drop the steps that the user has not read. */
 void kfdrt_times_finish(struct kfdrt_stream *stream);
 
 #endif

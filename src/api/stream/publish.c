@@ -24,8 +24,8 @@ struct request {
 	const struct kfdrt_command *command;
 	struct kfdrt_device *device;
 	struct kfdrt_pool *pool;
-	struct kfdrt_point after,
-		wait; /* with no timeline if there is no need */
+	/* With no timeline if there is no need. */
+	struct kfdrt_point after, wait;
 	enum kfdrt_tenancy tenancy;
 	bool waits_on_blocking; /* work of another stream */
 };
@@ -409,8 +409,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 	if (unlikely(!kfdrt_command_fits(queue, command))) {
 		if (!stream->claimed && must_yield(pass, queue->pool))
 			return stall_in_line(pass, queue->pool);
-		/* The claim keeps small commands from taking the room for ever.
-		 */
+		/* The claim keeps small commands from taking the room for
+		 * ever. */
 		claim(stream, queue);
 		return stall(pass, STALL_RETRY);
 	}
@@ -426,8 +426,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 	return true;
 }
 
-/* Whether a packet may wait for another stream's point, which is not reached.
- */
+/* Whether a packet may wait for another stream's point, which is not
+ * reached. */
 static bool may_wait(struct pass *pass, struct request *request)
 {
 	struct kfdrt_stream *producer = kfdrt_stream_of(request->wait.timeline);

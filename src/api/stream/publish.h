@@ -22,16 +22,19 @@ enum kfdrt_publisher {
 struct kfdrt_stall {
 	enum kfdrt_stall_kind {
 		STALL_NONE, /* the backlog is empty, or held */
-		STALL_FAILED, /* as @culprit has, or the library is closing */
-		STALL_HOST, /* it is a host command, and may run */
+		/* @culprit has failed, or the library is closing. */
+		STALL_FAILED,
+		STALL_HOST, /* It is a host command that is ready to run. */
 		/* The rest are for the scheduler. */
 		STALL_POINT,
-		STALL_LINE, /* for a queue of @pool */
-		STALL_GATE, /* until the word of @gate meets its condition */
-		STALL_RETRY, /* a ring is full */
+		STALL_LINE, /* It waits for a queue of @pool. */
+		/* It waits until the word of @gate meets its condition. */
+		STALL_GATE,
+		STALL_RETRY, /* A ring is full. */
+		/* Its body is too long for the caller to copy. */
 		STALL_DEFERRED,
 	} kind;
-	bool progressed; /* something was published first */
+	bool progressed; /* Something was published before the stall. */
 	union {
 		struct kfdrt_stream *culprit;
 		struct kfdrt_point point;
@@ -48,7 +51,8 @@ void kfdrt_publish(struct kfdrt_stream *stream, enum kfdrt_publisher publisher,
 /* The host command at the head has run: complete it. */
 void kfdrt_publish_host_done(struct kfdrt_stream *stream);
 
-/* Locked @queue is blocked until @tick of @stream, which may take any time. */
+/* Note that the locked @queue is blocked until @tick of @stream, which may take
+ * any time. */
 static inline void kfdrt_note_blocking(struct kfdrt_stream *stream,
 				       struct kfdrt_queue *queue, uint64_t tick)
 {

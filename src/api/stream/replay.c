@@ -92,8 +92,8 @@ static void append_side(struct kfdrt_call *side, const struct kfdrt_call *first,
 static int commit_lanes(struct kfdrt_call *first,
 			const struct kfdrt_schedule *schedule)
 {
-	/* The part that is not used makes pending_cap count the side streams.
-	 */
+	/* The part that is not used makes pending_cap count the side
+	 * streams. */
 	size_t lane_bytes =
 		sizeof(struct kfdrt_call) + sizeof(struct kfdrt_stream);
 	struct lanes lanes = { first,

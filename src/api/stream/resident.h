@@ -9,8 +9,8 @@
 #include "api/stream/private.h"
 
 /*
- * Hand the kernel the command that locked @stream is publishing, which has
- * COMMAND_RESIDENT. Hold no queue's lock.
+ * Give the resident kernel the command that the locked @stream is publishing,
+ * which has COMMAND_RESIDENT. Hold no queue's lock.
  *
  * Return: false, with nothing done, if the command has to go as a packet.
  */

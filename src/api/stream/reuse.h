@@ -18,12 +18,12 @@ extern kfdrt_wait_listener *_Atomic kfdrt_mempool_listener;
 int kfdrt_stream_timeline(kfdrt_stream *stream,
 			  struct kfdrt_timeline **timeline);
 
-/* The point after all the work that @stream's next call will follow, by the
- * implicit order too. Hold no lock. */
+/* Get the point after all the work that @stream's next call will follow,
+ * including what the implicit order adds. Hold no lock. */
 int kfdrt_stream_position(kfdrt_stream *stream, struct kfdrt_point *point);
 
-/* The tick after the work that a stream has now. Later work does not share it.
- * Hold no stream's lock. */
+/* Get the tick that ends a stream's present work, and close it so that later
+ * work does not share it. Hold no stream's lock. */
 uint64_t kfdrt_timeline_position(struct kfdrt_timeline *timeline);
 
 /* Make @stream's later work wait for @point. Hold no lock. */
@@ -32,7 +32,7 @@ int kfdrt_stream_follow(kfdrt_stream *stream, struct kfdrt_point point);
 /* Remember that @stream has queued a wait for @point, or needed none. */
 void kfdrt_stream_note_wait(kfdrt_stream *stream, struct kfdrt_point point);
 
-/* Copy out the latest such points. Those with no timeline stand for none. */
+/* Copy out the latest such points. Unused entries have no timeline. */
 void kfdrt_stream_awaited(kfdrt_stream *stream,
 			  struct kfdrt_point points[KFDRT_AWAITED_POINTS]);
 

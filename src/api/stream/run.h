@@ -3,9 +3,16 @@
  * one tick. Only its last packet has a completion signal, and with agent fences
  * only its two ends have a system-scope fence.
  *
- * Nobody knows which dispatch is the last, so the stream's newest tick stays
- * open until something needs it: a wait, an event, other work of the stream, or
- * another stream that wants the queue. A barrier packet then closes it.
+ * Nobody knows which dispatch will be the last, so the stream's newest tick
+ * stays open until something needs it. kfdrt_aql_close_tick() then adds a
+ * barrier packet that completes it. That happens in two ways:
+ *
+ * - The stream ends its run with kfdrt_run_end(), for a wait, an event, a hold,
+ *   a trim, or work of another kind.
+ * - Someone who holds only the queue's lock needs the queue: another stream,
+ *   the pool, a trim of scratch, or a fenced command. The stream's lock ranks
+ *   before the queue's, so stream->run.open stays set, and queue->open has the
+ *   truth.
  */
 #ifndef KFDRT_API_STREAM_RUN_H
 #define KFDRT_API_STREAM_RUN_H
@@ -15,9 +22,11 @@
 /* A run's memory is free only once it has ended, so it may hold this much. */
 #define KFDRT_RUN_MAX_BYTES (256 * KIB)
 
-/* Whether a stream's recording is one dispatch that may leave its tick open. A
- * write to pageable memory may not: later calls on any stream go by whether it
- * is pending. */
+/*
+ * Whether a stream's recording is one dispatch that may leave its tick open. A
+ * write to pageable memory may not, because later calls on any stream check
+ * whether it is still pending.
+ */
 static inline bool kfdrt_run_admits(const struct kfdrt_cmdbuf *cmdbuf)
 {
 	const struct kfdrt_command *command = cmdbuf->commands.first;
@@ -68,8 +77,11 @@ static ALWAYS_INLINE bool kfdrt_run_goes_on(struct kfdrt_stream *stream)
 		      !kfdrt_option(OPTION_SYSTEM_FENCES));
 }
 
-/* Say which tick is open, or 0, before it is handed out: whoever reads the tail
- * has to find it. Hold the stream's lock. */
+/*
+ * Record which tick is open, or 0. Do this before the tick is handed out, so
+ * that a thread which reads the new tail also sees that it is open. Hold the
+ * stream's lock.
+ */
 static ALWAYS_INLINE void kfdrt_run_set_open(struct kfdrt_stream *stream,
 					     uint64_t tick)
 {
@@ -80,12 +92,12 @@ static ALWAYS_INLINE void kfdrt_run_set_open(struct kfdrt_stream *stream,
  * that took a packet. */
 bool kfdrt_run_end_locked(struct kfdrt_stream *stream);
 
-/* Likewise without the lock, if @point is that tick. Call this before a point
- * is waited for, polled or kept. */
+/* Close @point if it is its stream's open tick. Call this, without the stream's
+ * lock, before a point is waited for, polled or kept. */
 bool kfdrt_run_end(struct kfdrt_point point);
 
-/* Under the lock: add @cmdbuf's dispatch to a run that is still in the backlog.
- * Return: false, with nothing done, if there is none that can take it. */
+/* Add @cmdbuf's dispatch to a run that is still in the backlog. Hold the
+ * stream's lock. Return: false, with nothing done, if no run can take it. */
 bool kfdrt_run_join_backlog(struct kfdrt_stream *stream,
 			    struct kfdrt_cmdbuf *cmdbuf);
 

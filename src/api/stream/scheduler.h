@@ -11,19 +11,19 @@
 
 #include "api/stream/publish.h"
 
-/* Take charge of a busy, unlocked stream, and resume it once @stall may be
- * over.
- */
+/* Hand a busy, unlocked stream to the scheduler, which resumes it once @stall
+ * may be over. */
 void kfdrt_scheduler_park(struct kfdrt_stream *stream,
 			  const struct kfdrt_stall *stall);
 
-/* The head of a line has had its turn. */
+/* The first stream in a pool's line has had its turn, so let the next one move
+ * up. */
 void kfdrt_scheduler_leave_line(struct kfdrt_stream *stream);
 
-/* Have the ticks of @producer looked at, if any stream waits for them. */
+/* Make the scheduler watch @producer's timeline, if any stream waits for it. */
 void kfdrt_scheduler_watch(struct kfdrt_stream *producer);
 
-/* @stream has published more. */
+/* Tell the scheduler that @stream has published more ticks. */
 static inline void kfdrt_scheduler_notify(struct kfdrt_stream *stream)
 {
 	uint64_t awaited = stream->parking.first_awaited;
@@ -32,7 +32,8 @@ static inline void kfdrt_scheduler_notify(struct kfdrt_stream *stream)
 		kfdrt_scheduler_watch(stream);
 }
 
-/* Make it notice that the library is closing; and later, forget the streams. */
+/* For the last close: the first wakes the scheduler so that it stops, and the
+ * second then forgets all streams. */
 void kfdrt_scheduler_alert(void);
 void kfdrt_scheduler_close(void);
 

@@ -11,8 +11,8 @@
 
 #include <stdlib.h>
 
-/* So many of a GPU's streams may stay active while idle, to start again fast.
- */
+/* So many of a GPU's streams may stay active while idle, to start again
+ * fast. */
 #define KEPT_ACTIVE 16
 /* How many old streams each new one looks at, which keeps the lists short. */
 #define SWEPT_AT_ONCE 2

@@ -14,8 +14,8 @@
  */
 int kfdrt_submit(kfdrt_stream *stream, kfdrt_recorder *record, void *arguments);
 
-/* Likewise for a graph. The caller keeps the library open, and checks handles.
- */
+/* Submit a graph in the same way. The caller keeps the library open, and checks
+ * the handles. */
 int kfdrt_submit_graph(kfdrt_stream *stream, struct kfdrt_graph *graph);
 
 /*
@@ -31,12 +31,12 @@ bool kfdrt_box_direct(kfdrt_stream *stream, const struct kfdrt_box *box,
 bool kfdrt_fill_direct(kfdrt_stream *stream, void *dst, uint64_t pattern,
 		       size_t pattern_size, size_t size, uint32_t flags);
 
-/* Likewise for a graph of one command. If it @is_batch, it has to be of the
- * stream's GPU. */
+/* The same fast path for a graph of one command. If it @is_batch, it has to
+ * belong to the stream's GPU. */
 bool kfdrt_graph_direct(kfdrt_stream *stream, struct kfdrt_graph *graph,
 			bool is_batch);
 
-/* Where a dispatch is being written. Only the first two are the caller's. */
+/* Where a launch is being written. The caller uses only @slot and @kernargs. */
 struct kfdrt_dispatch {
 	union aql_packet *slot;
 	void *kernargs;
@@ -45,10 +45,10 @@ struct kfdrt_dispatch {
 };
 
 /*
- * Likewise for a kernel of @device, whose kernargs have this size and
- * alignment. If the open succeeds, the stream is locked: write the kernargs,
- * and the slot but for its first dword and its signal. Then close or abandon
- * the launch.
+ * The same fast path for a kernel of @device, whose kernargs have @size and
+ * @alignment. If kfdrt_launch_open() returns true, the stream and its queue are
+ * locked. Write the kernargs, and all of the slot except its first dword and
+ * its signal. Then call kfdrt_launch_close() or kfdrt_launch_abandon().
  */
 bool kfdrt_launch_open(kfdrt_stream *stream, const struct kfdrt_device *device,
 		       size_t size, size_t alignment, uint32_t scratch_bytes,
@@ -64,7 +64,8 @@ int kfdrt_record_node(struct kfdrt_device *device, uint32_t stream_flags,
 		      kfdrt_recorder *record, void *arguments,
 		      struct kfdrt_cmdbuf **recorded);
 
-/* Say what a call on @stream would be recorded for, and return its number. */
+/* Fill in @target as for the next call on @stream. Return: that call's
+ * number. */
 uint64_t kfdrt_stream_target(kfdrt_stream *stream, struct kfdrt_target *target);
 
 /*
@@ -80,8 +81,8 @@ int kfdrt_wait_for_users(const struct kfdrt_resource *resource, bool untracked);
  * stream's errors, and leaves deferred errors for the user's next wait. */
 int kfdrt_stream_wait_internal(kfdrt_stream *stream);
 
-/* Have @device run an empty packet, behind no stream's work, and wait for it.
- */
+/* Have @device run an empty packet, behind no stream's work, and wait for
+ * it. */
 int kfdrt_round_trip(struct kfdrt_device *device);
 
 /* The stream whose host command this thread is running, or NULL. */
@@ -91,11 +92,14 @@ kfdrt_stream *kfdrt_in_host_function(void);
  * idle. Each gets KFDRT_SPIN_NS to complete. */
 void kfdrt_streams_end_runs(void);
 
-/* Take back what idle streams hold, but for warmed ones. */
+/* Take back the memory that idle streams hold, except for warmed streams. */
 void kfdrt_streams_trim(void);
 
-/* The last close: wake every waiter; once the workers have gone, destroy the
- * exclusive queues; and once no queue is left, free the streams. */
+/*
+ * The last close calls these in turn. The first wakes every waiter. The second
+ * destroys the exclusive queues, once the workers have gone. The third frees
+ * the streams, once no queue is left.
+ */
 void kfdrt_streams_alert(void);
 void kfdrt_streams_stop(void);
 void kfdrt_streams_close(void);

@@ -1,5 +1,5 @@
-/* The waits that users ask for: for a stream, a device, or memory's last uses.
- */
+/* The waits that users ask for: for a stream, a device, or memory's last
+ * uses. */
 #include "api/stream/call.h"
 #include "api/stream/wait.h"
 

@@ -1,5 +1,5 @@
-/* What the stand-in's programs share. Any error or wrong byte ends the program.
- */
+/* What the stand-in's programs share. Any error or wrong byte ends the
+ * program. */
 #ifndef KFDRT_STANDIN_H
 #define KFDRT_STANDIN_H
 

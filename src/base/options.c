@@ -73,7 +73,8 @@ static const struct option options[OPTION_COUNT] = {
 	[OPTION_RESIDENT_IDLE_US] = { "resident_idle_us",
 				      "how long an idle resident kernel stays",
 				      .initial = 1000, .max = UINT32_MAX },
-	/* On an H200, twice as much from host memory is as fast by a packet. */
+	/* On an H200, a packet is as fast for twice this much from host
+	 * memory. */
 	[OPTION_RESIDENT_MAX_BYTES] = { "resident_max_bytes",
 					"a resident kernel's largest request",
 					.initial = 8 * KIB, .max = MIB,
@@ -220,7 +221,7 @@ static int load_locked(void)
 		const char *text;
 		int error;
 
-		snprintf(variable, sizeof(variable), "KFDRT_%s",
+		snprintf(variable, sizeof(variable), "KFDRT_%.19s",
 			 options[i].name);
 		for (char *c = variable; *c; c++)
 			*c = (char)toupper((unsigned char)*c);

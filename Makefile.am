@@ -61,8 +61,7 @@ include tests/local.mk
 
 # These hold the folders of the installation, so they are made again when
 # configure has run with another prefix.
-$(lib_LTLIBRARIES) $(pkglib_LTLIBRARIES) $(filter %-locate.$(OBJEXT),$(kfdrt_OBJECTS)): \
-	config.status
+$(lib_LTLIBRARIES) $(pkglib_LTLIBRARIES) $(kfdrt_OBJECTS): config.status
 
 # Benchmarks and other programs that neither `all` nor `check` builds.
 .PHONY: extra-programs

@@ -1,4 +1,4 @@
-TESTS += tests/install/exports.sh tests/install/manual.sh
+TESTS += tests/install/exports.sh tests/install/links.sh tests/install/manual.sh
 
 EXTRA_DIST += \
 	tests/install/abi \
@@ -10,6 +10,7 @@ EXTRA_DIST += \
 	tests/install/from-clone \
 	tests/install/from-tarball \
 	tests/install/hip.c \
+	tests/install/links.sh \
 	tests/install/manual.sh \
 	tests/install/project \
 	tests/install/walk

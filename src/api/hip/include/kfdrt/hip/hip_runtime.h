@@ -9,9 +9,15 @@
 
 #include "hip_runtime_api.h"
 
+/* ROCm's header includes these, so its programs often do not. */
 #include <assert.h>
 #include <math.h>
 #include <stdio.h>
+#ifdef __cplusplus
+#include <array>
+#include <cstdint>
+#include <tuple>
+#endif
 
 #ifdef __HIP__
 

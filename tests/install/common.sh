@@ -2,7 +2,7 @@
 # Sourced by this folder's scripts. $work is a folder outside the source tree.
 
 here=$(cd "$(dirname "$0")" && pwd)
-source=${here%/tests/install}
+source=${here%/tests/*}
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 trap 'exit 1' INT TERM

@@ -9,7 +9,6 @@ EXTRA_DIST += \
 	tests/install/exports.sh \
 	tests/install/from-clone \
 	tests/install/from-tarball \
-	tests/install/hip.c \
 	tests/install/links.sh \
 	tests/install/manual.sh \
 	tests/install/project \

@@ -15,7 +15,7 @@ function literal(text) {
 	return (text ~ /^[.']/ ? "\\&" : "") text
 }
 
-# Help is paragraphs, and rows whose two columns are parted by several spaces.
+# Help consists of paragraphs, and of rows with several spaces between columns.
 function put_help(name,    help, line, fresh, in_row) {
 	help = kfdrt " " name " --help"
 	put(".SS \"kfdrt " name "\"")

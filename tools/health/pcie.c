@@ -6,8 +6,8 @@
  * the one above the package's top bridge. A virtual machine hides the bridges,
  * and then only gpu_metrics knows that link.
  *
- * The file pcie_replay_count is not used: on gfx942 Linux 6.12 shows 0 there
- * without asking the hardware.
+ * The file pcie_replay_count is not used: on gfx942, Linux 6.12.122 shows 0
+ * there without asking the hardware.
  */
 #include "health/topics.h"
 

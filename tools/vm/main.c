@@ -1,5 +1,6 @@
 /* The program behind `kfdrt vm`. In the guest, it runs again as the agent. */
 #include "common/cli.h"
+#include "exit_status.h"
 #include "vm/guest/agent.h"
 #include "vm/run.h"
 
@@ -7,8 +8,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #ifdef __x86_64__
@@ -31,21 +30,6 @@ static void fill_standard_streams(void)
 	close(fd);
 }
 
-static _Noreturn void end_like(int status)
-{
-	sigset_t fatal;
-
-	if (WIFEXITED(status))
-		_exit(WEXITSTATUS(status));
-	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });
-	signal(WTERMSIG(status), SIG_DFL);
-	sigemptyset(&fatal);
-	sigaddset(&fatal, WTERMSIG(status));
-	sigprocmask(SIG_UNBLOCK, &fatal, NULL);
-	raise(WTERMSIG(status));
-	_exit(128 + WTERMSIG(status));
-}
-
 int main(int argc, char **argv)
 {
 	static char name[] = "vm";
@@ -65,5 +49,6 @@ int main(int argc, char **argv)
 	}
 	if (!cache_prepare(&options, &parts))
 		_exit(EXIT_MACHINE);
-	end_like(options.fetch_only ? 0 : run_machine(&options, &parts));
+	_exit(exit_status_like(
+		options.fetch_only ? 0 : run_machine(&options, &parts)));
 }

@@ -1,9 +1,6 @@
 # With this, <kfdrt/hip.h> is found in the tree as it is once installed.
 hip_include = -I$(srcdir)/src/api/hip/include
 
-# `kfdrt doctor` compiles these.
-hip_parser = src/api/hip/module/decompress.c src/api/hip/module/fatbin.c
-
 pkginclude_HEADERS = \
 	src/api/hip/include/kfdrt/hip.h \
 	src/api/hip/include/kfdrt/hip_copy.h \

@@ -28,6 +28,17 @@ struct path package_file(const struct package *package, const char *name)
 	return path_of(PCI_DEVICES "/%s/%s", package->address, name);
 }
 
+DIR *open_folder(const struct package *package, struct assessment *topic,
+		 const char *name)
+{
+	struct path path = package_file(package, name);
+	DIR *folder = opendir(rooted(package->root, path.text).text);
+
+	if (!folder && errno != ENOENT)
+		add_read_failure(topic, name, -errno);
+	return folder;
+}
+
 int read_value(const char *root, const char *path, int64_t *value)
 {
 	char text[32], *end;

@@ -145,12 +145,9 @@ static void assess_errors(const struct package *package,
 void read_errors(struct package *package)
 {
 	struct assessment *topic = &package->topics[TOPIC_ERRORS];
-	DIR *folder = opendir(
-		rooted(package->root, package_file(package, "ras").text).text);
+	DIR *folder = open_folder(package, topic, "ras");
 	const char *file;
 
-	if (!folder && errno != ENOENT)
-		add_read_failure(topic, "ras", -errno);
 	while ((file = next_entry(folder))) {
 		struct error_counts *counts =
 			&package->blocks[package->block_count];

@@ -78,8 +78,11 @@ static void read_sensor(struct package *package, const char *stem)
 	struct assessment *topic = &package->topics[TOPIC_TEMPERATURE];
 	struct sensor *sensor = &package->sensors[package->sensor_count];
 	struct path name = path_of("%s_input", stem);
-	int error = read_celsius(package, name.text, &sensor->now);
+	int error;
 
+	if (package->sensor_count == COUNT_OF(package->sensors))
+		return;
+	error = read_celsius(package, name.text, &sensor->now);
 	if (error == -ENOENT)
 		return;
 	package->sensor_count++;
@@ -100,20 +103,12 @@ static void read_sensor(struct package *package, const char *stem)
 void read_temperature(struct package *package)
 {
 	struct assessment *topic = &package->topics[TOPIC_TEMPERATURE];
-	DIR *folder = opendir(
-		rooted(package->root, package_file(package, "hwmon").text)
-			.text);
-	const char *hwmon;
+	DIR *folder = open_folder(package, topic, "hwmon");
 
-	if (!folder && errno != ENOENT)
-		add_read_failure(topic, "hwmon", -errno);
-	hwmon = next_entry(folder);
-	if (hwmon) {
+	for (const char *hwmon; (hwmon = next_entry(folder));)
 		for (size_t i = 1; i <= COUNT_OF(package->sensors); i++)
 			read_sensor(package,
 				    path_of("hwmon/%s/temp%zu", hwmon, i).text);
-		closedir(folder);
-	}
 	if (!package->sensor_count)
 		set_unpublished(package, topic, NEEDS_POWER_MANAGEMENT);
 }

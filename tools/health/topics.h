@@ -10,6 +10,10 @@
 /* Return: the path of the file @name in the package's PCI folder. */
 struct path package_file(const struct package *package, const char *name);
 
+/* Open a folder there, or return NULL. @topic is told unless it is absent. */
+DIR *open_folder(const struct package *package, struct assessment *topic,
+		 const char *name);
+
 /*
  * Read a file that holds one decimal number which is not negative. After a
  * failure *@value is UNKNOWN. Return: 0, -EBADMSG for other text, or -errno.

@@ -160,6 +160,10 @@ static const struct example xnack_modes[] = {
 	  .says = "XNACK is on, with HSA_XNACK=1" },
 	{ "on '--inject no-svm' doctor", 0,
 	  .says = "XNACK is off|CONFIG_HSA_AMD_SVM" },
+	/* The first ioctl asks for the mode, and the second tries to set it. */
+	{ "export HSA_XNACK=1; on '--inject ioctl:name=set_xnack_mode,nth=2,errno=EPERM' doctor --json",
+	  0, .json = "levels('xnack') == 'ok warning'",
+	  .says = "so XNACK is off" },
 	/* The variable is only a wish, so the process starts without XNACK. */
 	{ "export HSA_XNACK=1; on '--inject no-svm' doctor", 0,
 	  .says = "XNACK is off|CONFIG_HSA_AMD_SVM" },

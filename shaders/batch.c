@@ -12,16 +12,20 @@ struct list {
 	const struct kfdrt_blit_pairs *pairs;
 };
 
-/* An entry's bytes lie at [@low, @high) on the line; it ends at @end. */
+/*
+ * A table lays its entries end to end on a line of byte positions (see
+ * docs/shaders.md). An entry's bytes are at [@low, @high) on that line, and its
+ * share of the line stops at @end.
+ */
 struct entry {
-	uint64_t dst, src; /* of position 0 */
+	uint64_t dst, src; /* the addresses that position 0 would have */
 	uint64_t low, high, end;
 	bool swap;
 };
 
-/* The same, within one step. Each lane holds one of consecutive entries. */
+/* An entry clipped to one step. Consecutive lanes hold consecutive entries. */
 struct window {
-	uint64_t dst, src; /* of the step's start */
+	uint64_t dst, src; /* the addresses at the step's start */
 	uint32_t bounds; /* low, high and whether to swap, for one shuffle */
 	uint32_t end;
 };
@@ -29,7 +33,11 @@ struct window {
 #define BOUNDS_HIGH_SHIFT 16
 #define BOUNDS_SWAP 0x8000u
 
-/* A slot has any alignment, so even a @shared one takes a vector load. */
+/*
+ * Read an indirect operand's address from its slot. A slot may have any
+ * alignment, so this uses a vector load even if all lanes have @shared the
+ * slot.
+ */
 GPU_FUNCTION uint64_t read_slot(uint64_t address, bool shared)
 {
 	gpu_data data = gpu_load(address, sizeof(uint64_t));
@@ -144,7 +152,8 @@ GPU_FUNCTION void move_window(struct window window, uint32_t last, bool mixed)
 
 		parts.dst[k] = shuffle64(window.dst, owner[k]) + low;
 		parts.src[k] = shuffle64(window.src, owner[k]) + low;
-		/* Signed: rocjitsu lacks the clamp that unsigned would take. */
+		/* Compare as signed. An unsigned test would compile to a clamp
+		 * that rocjitsu does not implement. */
 		parts.size[k] = (int32_t)(high - low) > 0 ? high - low : 0;
 		if (mixed && bounds & BOUNDS_SWAP) {
 			swap_part(parts.dst[k], parts.src[k], parts.size[k]);

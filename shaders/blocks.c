@@ -22,7 +22,7 @@ GPU_FUNCTION uint64_t read_number(uint64_t list, uint32_t place, uint32_t width)
 		       : *(const GPU_GLOBAL uint32_t *)address;
 }
 
-/* Past the lists' end, their last numbers stand in. */
+/* Read both lists at @place. Past their end, read their last numbers. */
 GPU_FUNCTION struct pair read_pair(const struct kfdrt_blit_blocks_args *args,
 				   uint32_t place, uint32_t width)
 {
@@ -99,8 +99,9 @@ GPU_FUNCTION bool take_whole_step(const struct kfdrt_blit_blocks_args *args,
 }
 
 /*
- * Where unit number @x lies in the block at @dst. One that sticks out slides
- * inside, and so writes a few of its neighbour's bytes again.
+ * The offset of unit @x in the block at @dst. A unit that would stick out of
+ * the block is shifted inside it, and so writes a few of its neighbour's bytes
+ * again.
  */
 GPU_FUNCTION uint64_t offset_in_block(uint64_t dst, uint64_t x, uint64_t size,
 				      uint32_t piece)

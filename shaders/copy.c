@@ -8,8 +8,9 @@ GPU_KERNEL kfdrt_bytes(struct kfdrt_blit_bytes_args args)
 }
 
 /*
- * A unit that sticks out of [@low, @high) slides inside it. It then writes a
- * few of its neighbour's bytes again, which saves copying in pieces.
+ * Copy the bytes [@low, @high) of a step. A unit that would stick out of that
+ * range is shifted inside it. It then writes a few of its neighbour's bytes
+ * again, which saves copying in pieces.
  */
 GPU_FUNCTION void copy_edge(uint64_t dst, uint64_t src, uint32_t low,
 			    uint32_t high)

@@ -9,7 +9,8 @@
 #define GPU_FUNCTION static inline __attribute__((always_inline))
 #define GPU_UNROLL _Pragma("unroll")
 
-/* Memory at large, and memory that no one writes while the kernel runs. */
+/* The address spaces of ordinary memory, and of memory that nothing writes
+ * while the kernel runs. */
 #define GPU_GLOBAL __attribute__((address_space(1)))
 #define GPU_CONSTANT __attribute__((address_space(4)))
 
@@ -46,7 +47,7 @@ GPU_FUNCTION uint32_t gpu_lane(void)
 	return lane;
 }
 
-/* Registers whose content does not matter, at no cost. */
+/* An uninitialised value, which costs no instruction. */
 GPU_FUNCTION gpu_data gpu_unset(void)
 {
 	gpu_data data;
@@ -55,7 +56,8 @@ GPU_FUNCTION gpu_data gpu_unset(void)
 	return data;
 }
 
-/* A @value that all lanes share, worked out here and in scalar registers. */
+/* Force a @value that all lanes share to be computed here, and in scalar
+ * registers. */
 GPU_FUNCTION uint64_t gpu_scalar(uint64_t value)
 {
 	__asm__ volatile("" : "+s"(value));
@@ -73,7 +75,8 @@ GPU_FUNCTION uint32_t gpu_uniform(uint32_t value)
 	return __builtin_amdgcn_readfirstlane(value);
 }
 
-/* @value as @lane has it. All lanes take part in this and the next two. */
+/* Return: the @value of lane @lane. All lanes have to call this and the next
+ * two together. */
 GPU_FUNCTION uint32_t gpu_shuffle(uint32_t value, uint32_t lane)
 {
 	return __builtin_amdgcn_ds_bpermute(lane * 4, value);
@@ -149,7 +152,8 @@ GPU_FUNCTION void gpu_await_loads(void)
 	__builtin_amdgcn_s_waitcnt(0x0f70); /* vmcnt(0) alone */
 }
 
-/* Aligned words of 4 or 8 bytes, past every cache that the host cannot see. */
+/* Load an aligned word of 4 or 8 bytes, bypassing every cache that the host
+ * cannot see. */
 GPU_FUNCTION uint64_t gpu_system_load(uint64_t address, uint32_t size)
 {
 	if (size == 4)

@@ -99,7 +99,8 @@ GPU_FUNCTION void swap_step(uint64_t a, uint64_t b)
 	}
 }
 
-/* Which pieces this lane's parts are made of, as a sum. */
+/* The OR of this lane's part sizes. Each set bit is a size of piece that it
+ * needs. */
 GPU_FUNCTION uint32_t pieces_of(const struct parts *parts)
 {
 	uint32_t pieces = 0;

@@ -8,7 +8,7 @@
 #include "kernels/resident.h"
 #include "move.h"
 
-/* So many bytes are loaded before any is stored, whatever the wave's size. */
+/* This many bytes are loaded before any is stored, whatever the wave's size. */
 #define PASS_BYTES 4096
 #define PASS_UNITS (PASS_BYTES / KFDRT_UNIT / KFDRT_WAVE)
 #define FOR_EACH_PASS_UNIT(k) \
@@ -67,7 +67,8 @@ GPU_FUNCTION void transfer(uint64_t dst, uint64_t operand, uint32_t size,
 		gpu_store(dst + edge, 1, byte);
 }
 
-/* Do the request in @word, which makes @served in all, and complete it. */
+/* Do the request in @word, and complete it. @served counts the requests
+ * including this one. */
 GPU_FUNCTION void serve(uint64_t ring, uint64_t word, uint64_t served)
 {
 	uint64_t dst = wide_field(word, KFDRT_RESIDENT_DST);
@@ -93,7 +94,8 @@ GPU_FUNCTION void serve(uint64_t ring, uint64_t word, uint64_t served)
 				 lane ? served : value);
 }
 
-/* Reading the count back proves that the host sees it before the next poll. */
+/* Tell the host that this kernel is about to exit. Reading the count back
+ * proves that the host can see it before the next poll. */
 GPU_FUNCTION void count_departure(uint64_t departures)
 {
 	if (!gpu_lane()) {
@@ -115,7 +117,8 @@ GPU_KERNEL kfdrt_resident(struct kfdrt_resident_args args)
 {
 	uint64_t served = gpu_system_load(IN_RING(args.ring, served), 8);
 	uint64_t started = gpu_clock(), busy_at = started;
-	/* Once it has departed, the host counts on it for a ringful at most. */
+	/* Once the kernel has announced its exit, it still owes the host at
+	 * most one ring of requests. */
 	uint64_t owed = UINT64_MAX;
 
 	while (served < owed) {

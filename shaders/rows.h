@@ -20,7 +20,8 @@ struct place {
 	uint64_t x;
 };
 
-/* The product falls short of the quotient by at most one. */
+/* Divide by multiplying with the reciprocal. The product is less than the
+ * quotient by at most one. */
 GPU_FUNCTION uint64_t divide(uint64_t n, struct kfdrt_blit_divisor divisor)
 {
 	uint64_t quotient = gpu_multiply_high(n, divisor.reciprocal);

@@ -122,9 +122,9 @@ static ALWAYS_INLINE uint64_t by_side(const void *for_dst, enum kfdrt_side side)
 }
 
 /*
- * Whether all layers are the usual at one end: each within one region that the
- * stream's GPU has mapped. Those need no moves. For anything else, errors
- * included, resolve_layer() takes over and gives the cause.
+ * Whether, on one side, each layer lies in one region that the stream's GPU has
+ * mapped. Such layers need no moves. In any other case, including an error,
+ * resolve_layer() takes over and gives the cause.
  */
 static bool are_mapped(const struct recording *recording, enum kfdrt_side side)
 {
@@ -132,8 +132,8 @@ static bool are_mapped(const struct recording *recording, enum kfdrt_side side)
 	const struct kfdrt_plan *plan = &copy->plan;
 	const char *layer = (const char *)recording->layers;
 	const char *end = (const char *)(recording->layers + copy->layer_count);
-	/* With the stride of the layer before, one that starts in the @room
-	 * bytes from @start lies in the same region. */
+	/* A layer with the same stride as the one before lies in the same
+	 * region if it starts within @room bytes of @start. */
 	uint64_t stride = 0, span = 0, start = 0, room = 0;
 
 	for (; layer < end; layer += sizeof(struct kfdrt_layer)) {
@@ -288,7 +288,8 @@ static int add_dispatch(const struct recording *recording, int gpu)
 	size_t at = copy->layer_count * sizeof(struct kfdrt_blit_layer);
 	size_t size = at + (recording->in_call[DST] + recording->in_call[SRC]) *
 				   list_bytes;
-	/* However small it is, every wave reads it, as it does the kernargs. */
+	/* Every wave reads the table, however small it is, so place it as
+	 * kernargs are placed. */
 	struct kfdrt_blit_layer *table =
 		kfdrt_cmdbuf_kernargs(cmdbuf, kfdrt_devices[gpu], size, 1);
 	uint64_t dst_bits;

@@ -189,8 +189,10 @@ static int prepare_services(struct kfdrt_cmdbuf *cmdbuf,
 	uint32_t needs = kernel->code->needs;
 	int error = 0;
 
-	/* Compilers ask for more than kernels use, so this is no reason to
-	 * refuse one. */
+	/*
+	 * The services need host atomics. Compilers ask for services that a
+	 * kernel never uses, so launch it without them, and do not refuse it.
+	 */
 	if (!kernel->device->gpu->host_atomics)
 		return 0;
 	if (needs & KFDRT_CO_NEEDS_HEAP)
@@ -302,8 +304,8 @@ int kfdrt_record_grid(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 	if (unlikely(shape.printf_buffer) && !error)
 		error = kfdrt_printf_record(cmdbuf, kernel->object,
 					    shape.printf_buffer);
-	/* An unload waits for all pending kernels, but a graph has to hear of
-	 * it. */
+	/* An unload waits for all pending kernels anyway. But it has to make a
+	 * graph stale, so a graph needs a use of the module. */
 	if (unlikely(kfdrt_cmdbuf_is_graph(cmdbuf)) && !error)
 		error = kfdrt_region_use(&cmdbuf->user, kernel->descriptor,
 					 &image);

@@ -3,8 +3,8 @@
 #include "api/stream/stream.h"
 #include "kfd/events.h"
 
-/* Record a part and drop it again, so that all that can be wrong with it shows
- * before any part waits for it on a GPU. Give its work-items. */
+/* Record a part and discard it, so that any error shows before another part
+ * waits for it on a GPU. *@items gets its number of work-items. */
 static int try_part(const struct kfdrt_grid *part, uint64_t *gpus,
 		    uint64_t *items)
 {

@@ -8,17 +8,17 @@
 
 #include <inttypes.h>
 
-/* A request leaves alone an empty segment that is this many times its size, as
- * it would keep the whole of it from being released. */
+/* A request does not use an empty segment that is over this many times its
+ * size, since it would keep the whole segment from being released. */
 #define OVERSIZE_RATIO 32
 
 /* One call of kfdrt_alloc_async(). */
 struct request {
 	struct kfdrt_mempool *pool;
 	kfdrt_stream *stream;
-	struct kfdrt_free_list *own; /* the stream's */
+	struct kfdrt_free_list *own; /* the stream's free list */
 	uint64_t size; /* rounded up */
-	bool last_resort; /* the pool cannot grow */
+	bool last_resort; /* The pool could not grow in the usual way. */
 	struct kfdrt_extent *found;
 };
 
@@ -69,7 +69,8 @@ static bool adopt(struct request *request, struct kfdrt_extent *extent)
 	return extent->size >= request->size && find_safe(request);
 }
 
-/* The stream has queued a wait for @tick of @list's stream. */
+/* Take over the extents of @list up to @tick, for which the stream has queued a
+ * wait, until one fits. */
 static bool find_before(struct request *request, struct kfdrt_free_list *list,
 			uint64_t tick)
 {
@@ -152,7 +153,8 @@ static int grow(struct request *request)
 	return 0;
 }
 
-/* Another stream's list, if possible one that has enough by itself; or NULL. */
+/* Choose another stream's list to take from, if possible one that has a fit.
+ * Return: NULL if there is none. */
 static struct kfdrt_free_list *choose_donor(const struct request *request)
 {
 	struct kfdrt_free_list *list, *any = NULL;
@@ -177,7 +179,7 @@ static bool find_by_waiting(struct request *request)
 
 	if (!pool->values[KFDRT_MEMPOOL_REUSE_BY_WAITING])
 		return false;
-	/* Other threads' frees must not keep this going. */
+	/* Bound the loop, so that other threads' frees cannot keep it going. */
 	LIST_FOREACH(list, &pool->heap.pending, among_pending)
 		turns++;
 	while (turns-- && (list = choose_donor(request))) {
@@ -215,7 +217,8 @@ static bool find_anywhere(struct request *request)
 	return find_by_waiting(request);
 }
 
-/* Try ever costlier ways. The pool is unlocked while others are trimmed. */
+/* The pool could not grow, so try ever costlier ways of finding memory. It is
+ * unlocked while other pools are trimmed. */
 static int make_room(struct request *request)
 {
 	struct kfdrt_mempool *pool = request->pool;

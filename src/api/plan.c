@@ -2,7 +2,8 @@
  * submitted. */
 #include "api/work.h"
 
-/* It runs a compound command without doing any of its steps. */
+/* An executor that shows a compound command's steps to the visitor, and does
+ * none of them. */
 struct viewer {
 	struct kfdrt_executor executor;
 	struct kfdrt_target target;

@@ -1,5 +1,5 @@
-/* Advice, prefetch and discard. KFD's calls block, so a worker makes the last
- * two. */
+/* Advice, prefetch and discard. KFD's calls block, so a worker makes those for
+ * a prefetch or a discard. */
 #include "api/memory/fragments.h"
 #include "api/memory/managed.h"
 #include "api/prefetch_log.h"
@@ -14,7 +14,7 @@
 
 struct run {
 	uint64_t start, end;
-	uint32_t location; /* KFD's */
+	uint32_t location; /* KFD's id for it */
 };
 
 /* A command's body: the runs to discard, and then those to move. */
@@ -53,8 +53,8 @@ int kfdrt_advise(const void *pointer, size_t size, enum kfdrt_advice advice,
 	return error;
 }
 
-/* Dropped pages need not be moved, wherever they are. Those that cannot be
- * dropped, such as locked ones, may just as well keep their bytes. */
+/* Drop the pages, wherever they are. Those that cannot be dropped, such as
+ * locked ones, simply keep their bytes. */
 static int discard(const struct run *run)
 {
 	int error = 0;

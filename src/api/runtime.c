@@ -41,8 +41,8 @@ static void trim_when_idle(void)
 	trim(false);
 }
 
-/* Calls and threads stop first, then queues, and only then does their memory
- * go. */
+/* The last close. It stops calls and threads first, then queues, and only then
+ * frees their memory. */
 static void close_everything(void)
 {
 	kfdrt_handles_shut(kfdrt_streams_alert);
@@ -128,7 +128,8 @@ int kfdrt_open(int index, kfdrt_device **device)
 		return kfdrt_fail_null("device");
 	if (index < 0 || index >= KFDRT_MAX_DEVICES)
 		return kfdrt_fail(-ENODEV, "there is no GPU %d", index);
-	/* A close may hold the lock, and be waiting for this very function. */
+	/* A close may hold the lock while it waits for the host function that
+	 * is calling us. */
 	if (kfdrt_in_host_function() && kfdrt_is_shut())
 		return kfdrt_fail_shut();
 	kfdrt_lock(&lock, LOCK_OPEN);
@@ -144,7 +145,8 @@ void kfdrt_close(kfdrt_device *device)
 	if (!device || kfdrt_is_shut())
 		return;
 	kfdrt_lock(&lock, LOCK_OPEN);
-	/* A worker could not wait for itself to stop. */
+	/* A host function cannot make the last close, which would wait for its
+	 * own thread to stop. */
 	if (kfdrt_is_live(device) && device->opens &&
 	    (opens > 1 || !kfdrt_in_host_function())) {
 		device->opens--;

@@ -51,7 +51,8 @@ struct fetch {
 	uint64_t *mirrors;
 };
 
-/* A copy may tear the word, so one sighting is not enough. */
+/* Copy the word twice. A copy may tear it, so the condition has to hold for
+ * both. */
 static int record_fetches(struct kfdrt_cmdbuf *cmdbuf, void *arguments)
 {
 	const struct fetch *fetch = arguments;

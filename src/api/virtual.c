@@ -52,7 +52,7 @@ static void close_all(struct kfdrt_object *unused)
 	kfdrt_virtual_unlock();
 }
 
-/* Take the lock, unless no GPU is open. Keep the library open meanwhile. */
+/* Take the lock, or fail if no GPU is open. The caller has KFDRT_KEEP_OPEN. */
 static int enter(void)
 {
 	if (kfdrt_is_shut() || !kfdrt_open_gpus())
@@ -177,7 +177,7 @@ static int begin_backing(kfdrt_device *device, kfdrt_backing *backing,
 		return error;
 	*backing = 0;
 	store->info.device = device->gpu->index;
-	/* This only has the last close free what is added. */
+	/* Entering once makes the last close free the backing. */
 	error = enter();
 	return error ? error : leave(0);
 }

@@ -4,11 +4,12 @@
 
 #include <linux/membarrier.h>
 
-/* A revocation costs some microseconds, which this many turns have saved. */
+/* A revocation costs some microseconds, which this many biased acquisitions
+ * save. */
 #define STREAK_FOR_BIAS 1024
 #define REVOKER_NAP (20 * MICROSECOND)
 
-/* The child of a fork inherits the registration too. */
+/* Whether membarrier() is registered. The child of a fork inherits that too. */
 static _Atomic bool may_bias;
 
 static bool membarrier(int command)
@@ -23,12 +24,13 @@ void kfdrt_locks_allow_bias(void)
 			membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
 }
 
-/* After the barrier, the favourite is either seen inside or sees no bias. */
+/* Take the bias from its thread. After the membarrier, either we see that
+ * thread inside the lock, or it sees that it has lost the bias. */
 static __attribute__((cold)) void revoke_bias(struct kfdrt_inline_lock *lock)
 {
 	lock->biased_to = NULL;
-	/* A seccomp filter may have come since. No store stays unseen for as
-	 * long as this nap. */
+	/* A seccomp filter may have been installed since the registration. Then
+	 * sleep instead, for longer than any store stays unseen. */
 	if (!membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED)) {
 		may_bias = false;
 		kfdrt_nap(20 * MILLISECOND);
@@ -43,7 +45,8 @@ kfdrt_inline_lock_word(struct kfdrt_inline_lock *lock)
 	const void *self = kfdrt_this_thread();
 	uint32_t vacant = 0;
 
-	/* Its bias has been revoked, perhaps just as it was entering. */
+	/* This thread's bias has been revoked, perhaps just as it was
+	 * entering. */
 	if (unlikely(lock->favourite == self)) {
 		lock->inside = false;
 		lock->favourite = NULL;

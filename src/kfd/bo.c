@@ -113,7 +113,7 @@ int kfdrt_bo_unmap(struct kfdrt_bo *object, uint64_t gpus)
 		     : 0;
 }
 
-/* Return: whether KFD has let go of it. */
+/* Unmap the object and free it in KFD. Return: whether KFD has freed it. */
 static bool free_in_kfd(struct kfdrt_bo *object)
 {
 	struct kfd_free release = { .handle = object->handle };
@@ -132,7 +132,7 @@ void kfdrt_bo_destroy(struct kfdrt_bo *object)
 	kfdrt_gpus_lock_shared();
 	gone = free_in_kfd(object);
 	kfdrt_lock(&list_lock, LOCK_BOS);
-	/* While a GPU still maps the addresses, nothing else may have them. */
+	/* If a GPU still maps the addresses, they must not be reused. */
 	object->abandoned = !gone;
 	if (gone)
 		LIST_REMOVE(object, link);
@@ -201,7 +201,7 @@ static uint32_t access_flags(uint32_t flags)
 	/* COHERENT goes where ROCr puts it, but does nothing on gfx942. */
 	if (!(flags & BUFFER_DEVICE) || flags & (BUFFER_UNCACHED | BO_COHERENT))
 		kfd |= KFD_MEMORY_COHERENT;
-	/* A kernel that lacks a flag ignores it without a word. */
+	/* A kernel silently ignores a flag that it does not know. */
 	if (flags & BO_COHERENT)
 		kfd |= kfdrt_kfd_version().minor_version >=
 				       KFD_MINOR_EXT_COHERENT
@@ -210,8 +210,12 @@ static uint32_t access_flags(uint32_t flags)
 	return kfd;
 }
 
-/* *@offset is a userptr's address going in, and where to mmap coming out.
- * Return: the kernel's own error, with the cause set. */
+/*
+ * Allocate the object in KFD. *@offset is a userptr's address on entry, and the
+ * mmap offset on return. *@public_error gets the error for the user.
+ *
+ * Return: the kernel's own error, with the cause set.
+ */
 static int allocate(struct kfdrt_bo *object, uint32_t kind, uint64_t *offset,
 		    int *public_error)
 {
@@ -269,10 +273,10 @@ int kfdrt_bo_export_unchecked(const struct kfdrt_bo *object, int *fd)
 }
 
 /*
- * KFD finds an object's dma-buf by a number which, once any process has freed
- * an import, can pass to another buffer. But it keeps the first dma-buf that it
- * finds, so an export while the number is still right settles all later ones.
- * See docs/kernel-notes.md.
+ * KFD finds an object's dma-buf by a number that can pass to another buffer
+ * once any process has freed an import. But KFD keeps the first dma-buf that it
+ * finds, so one export while the number is still right makes all later ones
+ * right. See docs/kernel-notes.md.
  */
 static void settle_export(const struct kfdrt_bo *object)
 {
@@ -370,7 +374,8 @@ void kfdrt_bos_start_sharing(void)
 	kfdrt_gpus_unlock();
 }
 
-/* Mapping a page through KFD waits for all earlier changes, and flushes. */
+/* When KFD maps a page, it waits for all earlier page-table changes and flushes
+ * the TLB. So this maps one. */
 int kfdrt_flush_tlb(struct kfdrt_gpu *gpu)
 {
 	struct kfdrt_buffer *page = NULL;

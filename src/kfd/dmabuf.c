@@ -14,7 +14,8 @@
 int kfdrt_dmabuf_examine(struct kfdrt_gpu *gpu, int fd,
 			 struct kfdrt_dmabuf *dmabuf)
 {
-	/* It is not used, but KFD fails unless an exporter's fits. */
+	/* We do not use the metadata, but KFD fails unless there is room for
+	 * it. */
 	char metadata[KFD_DMABUF_MAX_METADATA] = "";
 	struct kfd_dmabuf_info info = { .metadata_ptr = (uintptr_t)metadata,
 					.metadata_size = sizeof(metadata),
@@ -92,7 +93,7 @@ int kfdrt_bo_import(struct kfdrt_gpu *gpu, const struct kfdrt_dmabuf *dmabuf,
 	return kfdrt_bo_finish(made, error, object);
 }
 
-/* Compare a dma-buf with the object that it should stand for. */
+/* Check that the dma-buf @fd is the buffer with the mmap offset @expected. */
 static int check_export(struct kfdrt_bo *object, int fd, uint64_t expected)
 {
 	struct kfdrt_gem *gem;

@@ -16,8 +16,8 @@
 #define AMDGPU_IDS_PATH "/usr/share/libdrm/amdgpu.ids"
 #endif
 
-/* Older kernels wait for the clear, and some of them acquire only a VM in which
- * nothing was ever mapped. */
+/* Older kernels wait for the clear by themselves, and some of them acquire only
+ * a VM in which nothing was ever mapped. */
 #define KFD_MINOR_FENCE_PAGE_TABLES 17
 
 /* Any address will do but the lowest, which the kernel reserves. */
@@ -120,7 +120,7 @@ void kfdrt_drm_fence_page_tables(int fd)
 		return;
 	map.handle = create.out.handle;
 	kfdrt_ioctl_on(fd, DRM_IOCTL_AMDGPU_GEM_VA, &map);
-	/* Left open, the buffer costs a page at an address that nothing
+	/* If this fails, the buffer costs one page at an address that nothing
 	 * uses. */
 	kfdrt_ioctl_on(fd, DRM_IOCTL_GEM_CLOSE,
 		       &(struct drm_gem_close){ .handle = map.handle });

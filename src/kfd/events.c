@@ -28,22 +28,22 @@ static struct kfdrt_fault faults[KFD_MAX_GPUS];
 
 static KFDRT_PER_PROCESS struct {
 	struct kfdrt_bo *page;
-	bool page_taken; /* KFD takes one page, once */
+	bool page_taken; /* KFD accepts an event page only once. */
 	bool created[EVENTS];
 	uint32_t ids[EVENTS];
 	uint32_t slot;
 	_Atomic uint64_t age; /* the newest that any sleeper has seen */
 
-	/* Written under the lock. */
-	/* KFD will never run our queues there again. */
+	/* The lock guards writes to these two. */
+	/* The GPUs on which KFD will never run our queues again. */
 	_Atomic uint64_t stopped;
 	LIST_HEAD(, kfdrt_queue_error) queues;
 } state;
 
-KFDRT_PER_PROCESS _Atomic uint64_t kfdrt_faulted; /* likewise */
+KFDRT_PER_PROCESS _Atomic uint64_t kfdrt_faulted; /* written under the lock */
 
-/* KFD can take the page and still fail to make the event. It shows by refusing
- * to free the page with EPERM, where a mapped buffer otherwise gets EBUSY. */
+/* KFD can take the page and still fail to create the event. It then refuses to
+ * free the page with EPERM, whereas any other mapped buffer gets EBUSY. */
 static bool page_was_taken(void)
 {
 	struct kfd_free args = { .handle = state.page->handle };
@@ -151,7 +151,8 @@ record_locked(int gpu, int error, uint64_t address, const char *format, ...)
 
 static const char *fault_reason(const struct kfd_memory_fault *fault)
 {
-	/* An absent page lacks the other rights too. */
+	/* KFD sets the other flags for an absent page too, so test this
+	 * first. */
 	if (fault->not_present)
 		return "the page is not mapped";
 	if (fault->no_execute)
@@ -220,7 +221,8 @@ static void record_halt_locked(const struct kfdrt_queue_error *error,
 		      halt.bits ? halt.bits : halt.inactive);
 }
 
-/* Return: whether it passed over a page fault that is not recorded yet. */
+/* Return: whether a wave's page fault was skipped, and has yet to be
+ * recorded. */
 static bool record_queue_errors_locked(bool with_page_faults)
 {
 	bool passed_over = false;
@@ -275,8 +277,10 @@ static void record_faults(const struct kfd_event events[EVENTS])
 	bool news = kfdrt_faulted != before;
 
 	kfdrt_unlock(&lock);
-	/* This thread used up the event, which another that is just going to
-	 * sleep would miss. A new age wakes that one. */
+	/*
+	 * This thread has consumed the fault's event, so a thread that is about
+	 * to sleep would miss it. Setting the signal event wakes that thread.
+	 */
 	if (news)
 		kfdrt_event_wake();
 }

@@ -12,7 +12,8 @@
 
 #define CLOSE_TRIES 3
 
-/* It is held over the ioctls that open and close, as those must not cross. */
+/* This is held over the ioctls that open and close handles, or a close could
+ * destroy a handle that an open has just returned. */
 static pthread_mutex_t lock KFDRT_PER_PROCESS;
 static void *handles KFDRT_PER_PROCESS;
 

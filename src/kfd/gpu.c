@@ -25,7 +25,7 @@
 
 static KFDRT_PER_PROCESS pthread_mutex_t acquire_lock;
 static KFDRT_PER_PROCESS pthread_rwlock_t gpus_lock;
-/* A thread's shares may nest, and only the outermost takes the lock. */
+/* A thread's shared holds may nest, and only the outermost takes the lock. */
 static _Thread_local unsigned int lock_depth;
 
 static struct kfdrt_gpu gpus[KFD_MAX_GPUS];
@@ -35,7 +35,7 @@ static _Atomic uint8_t links[KFD_MAX_GPUS][KFD_MAX_GPUS];
  * a close. */
 static KFDRT_PER_PROCESS struct {
 	_Atomic uint64_t open, acquired;
-	_Atomic uint32_t gpu_count; /* visible or not */
+	_Atomic uint32_t gpu_count; /* including hidden GPUs */
 	bool all_acquired, runtime_enabled;
 } process;
 
@@ -88,7 +88,7 @@ bool kfdrt_has_other_gpus(uint64_t mask)
 	return process.gpu_count > (uint32_t)__builtin_popcountll(mask);
 }
 
-/* Without this KFD keeps packet and wave errors to itself. */
+/* Without this, KFD does not report the errors of packets and waves. */
 static int enable_runtime(void)
 {
 	struct kfd_runtime args = { .mode_mask = KFD_RUNTIME_ON };
@@ -182,8 +182,11 @@ static int acquire_vm(const struct kfdrt_gpu *gpu)
 			       : cause;
 }
 
-/* This comes before all that changes the process's state in KFD, so that a
- * runtime which was here first is found and left undisturbed. */
+/*
+ * Acquire a GPU. This comes before anything else that changes the process's
+ * state in KFD, so that a runtime which was here first is detected and left
+ * undisturbed.
+ */
 static int acquire_node(int index, const struct kfdrt_node *node)
 {
 	KFDRT_NO_CANCEL;
@@ -224,7 +227,8 @@ static int acquire(int index)
 	return error;
 }
 
-/* No work will run on it, and KFD keeps the file for itself. */
+/* Acquire a hidden GPU. No work will run on it, and KFD keeps its own reference
+ * to the render node, so ours is closed. */
 static int acquire_hidden(uint32_t gpu_id, uint32_t render_minor)
 {
 	KFDRT_NO_CANCEL;
@@ -267,7 +271,7 @@ int kfdrt_acquire_all_gpus(void)
 	return error;
 }
 
-/* The GPU may be visible or not. */
+/* Acquire a GPU, whether it is visible or hidden. */
 static int acquire_any(const struct kfdrt_node *wanted)
 {
 	const struct kfdrt_node *node;

@@ -1,10 +1,10 @@
-/* The host data path, which can hold the CPU's writes to a PCIe GPU's memory
- * back. gpu.h declares the function. */
+/* Flushing the host data path (HDP), which can hold back the CPU's writes to a
+ * PCIe GPU's memory. gpu.h declares the function. */
 #include "base/barrier.h"
 #include "kfd/gpu.h"
 
-/* As ROCr and HIP do on gfx942, read a last write back. That needs no flush
- * register, which a virtual function lacks. */
+/* Write one last byte and read it back, as ROCr and HIP do on gfx942. That
+ * needs no flush register, which a virtual function lacks. */
 void kfdrt_gpu_flush_writes(struct kfdrt_gpu *gpu, void *spare)
 {
 	volatile uint8_t *last = spare;

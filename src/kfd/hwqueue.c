@@ -18,7 +18,8 @@
 
 #define FULL_SHARE 100
 
-/* ROCr's three, one in each of KFD's classes of pipe priority. */
+/* The three priorities that ROCr uses, one in each of KFD's classes of pipe
+ * priority. */
 #define LOW_PRIORITY 0
 #define NORMAL_PRIORITY 7
 #define HIGH_PRIORITY 11
@@ -28,14 +29,16 @@ struct kfdrt_save_area {
 	struct kfdrt_queue_error error;
 };
 
-/* In bytes, within each of the two pages of doorbells. */
+/* The layout of SDMA doorbells, in bytes within each of the two doorbell
+ * pages. */
 #define FIRST_SDMA_DOORBELL 0x800
 #define ENGINE_DOORBELLS 80
 #define DOORBELL_BLOCK 32
 
 #define EXCEPTION_DRAIN_NS (100 * MILLISECOND)
 
-/* It also keeps a queue's id from being reused while a destroy is retried. */
+/* This guards the two arrays below. It also keeps a queue's id from being
+ * reused while a destroy is retried. */
 static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
 /* A process has one set of doorbells on each GPU, for as long as it lives. */
@@ -127,7 +130,8 @@ static int fail_to_create(const struct kfdrt_hwqueue *queue,
 		kind, args->ring_size, queue->gpu->index,
 		queue->gpu->node->number, version.major_version,
 		version.minor_version);
-	/* Out of doorbells or ids, of SDMA queues, or of the node's total. */
+	/* These mean that KFD is out of doorbells or ids, of SDMA queues, or of
+	 * the node's total of queues. */
 	if (error == -ENOSPC || error == -ENOMEM || error == -EPERM)
 		return kfdrt_advise_fail(
 			-ENOSPC,
@@ -344,7 +348,7 @@ int kfdrt_hwqueue_reload(struct kfdrt_hwqueue *queue)
 	};
 	int error = kfdrt_ioctl(KFD_UPDATE_QUEUE, &args);
 
-	/* Whatever came of that, the queue must not be left off. */
+	/* Even if that failed, the queue must not be left suspended. */
 	args.queue_percentage = FULL_SHARE;
 	int resumed = kfdrt_ioctl_release(KFD_UPDATE_QUEUE, &args);
 

@@ -18,7 +18,8 @@
 
 static KFDRT_PER_PROCESS pthread_mutex_t lock;
 
-/* The GPUs that can be opened, of any kind: what the variables choose from. */
+/* The GPUs of any model whose render nodes open. The *_VISIBLE_DEVICES
+ * variables choose among these. */
 static struct kfdrt_node candidates[MAX_CANDIDATES];
 
 static struct kfdrt_description descriptions[KFD_MAX_GPUS];
@@ -26,16 +27,17 @@ static struct kfdrt_description descriptions[KFD_MAX_GPUS];
 static KFDRT_PER_PROCESS struct {
 	uint32_t next_node;
 	size_t candidate_count;
-	bool scanned; /* there is no further node */
-	bool complete; /* there is no further visible GPU */
+	bool scanned; /* Every node has been read. */
+	bool complete; /* Every visible GPU has been found. */
 	size_t count;
 	struct kfdrt_node *visible[KFD_MAX_GPUS];
-	uint64_t detailed, described; /* bit i: of GPU i */
+	/* Bit i is set once that is read for GPU i. */
+	uint64_t detailed, described;
 
 	struct kfdrt_svm_gpu svm_gpus[KFD_MAX_GPUS];
 	size_t svm_count;
 
-	/* Why the first GPU that was passed over was. */
+	/* Why the first unusable GPU was skipped. */
 	int refusal;
 	char cause[KFDRT_ERROR_MAX];
 } state;
@@ -48,7 +50,8 @@ static void pass_over(int error)
 	snprintf(state.cause, sizeof(state.cause), "%s", kfdrt_error_text());
 }
 
-/* A shortage says nothing about the node, and must not renumber the GPUs. */
+/* A lack of memory or descriptors is no fault of the node's. Skipping the node
+ * for it would renumber the GPUs. */
 static bool is_shortage(int error)
 {
 	return error == -ENOMEM || error == -EMFILE || error == -ENFILE;

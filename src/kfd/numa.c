@@ -25,7 +25,7 @@ int kfdrt_numa_check_room(int node, uint64_t size)
 	/* The page cache does not count: the kernel would sooner spill than
 	 * reclaim it. */
 	error = kfdrt_read_meminfo(path, "MemFree:", &room);
-	/* A kernel without NUMA has nowhere to spill to. */
+	/* A kernel without NUMA has no other node to spill to. */
 	if (error == -ENOENT)
 		return 0;
 	if (error)
@@ -91,7 +91,8 @@ bool kfdrt_numa_follow_thread(uint64_t start, uint64_t size, bool *interleaved)
 		return false;
 	*interleaved = (mode & ~MPOL_MODE_FLAGS) == MPOL_INTERLEAVE ||
 		       (mode & ~MPOL_MODE_FLAGS) == WEIGHTED_INTERLEAVE;
-	/* Should this fail, the thread's own faults follow the policy still. */
+	/* If this fails, pages that this thread touches still follow the
+	 * policy. */
 	syscall(SYS_mbind, start, size, (long)mode, mask, (long)MAX_NODES + 1,
 		0L);
 	return true;

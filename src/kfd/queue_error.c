@@ -47,7 +47,8 @@ static const char *cause_of(uint64_t inactive, uint64_t bits)
 
 struct kfdrt_halt kfdrt_queue_error_read(const struct kfdrt_queue_error *error)
 {
-	/* In this order, a value that is being cleared is not missed. */
+	/* Reading in this order cannot miss a value that is being moved from
+	 * the signal to @answered. */
 	uint64_t signal = __atomic_load_n(error->signal, __ATOMIC_ACQUIRE);
 	uint64_t answered = error->answered;
 	uint64_t inactive = answered ? answered : signal;
@@ -60,8 +61,11 @@ struct kfdrt_halt kfdrt_queue_error_answer(struct kfdrt_queue_error *error)
 {
 	struct kfdrt_halt halt = kfdrt_queue_error_read(error);
 
-	/* To clear a request for scratch is to say that it has been met. The
-	 * driver gives a queue its scratch beforehand, and meets none. */
+	/*
+	 * Clearing a request for scratch would tell firmware that it has been
+	 * met. Queues get their scratch beforehand, so such a request is an
+	 * error and is left standing.
+	 */
 	if (halt.inactive && !(halt.inactive & NEEDS_SCRATCH) &&
 	    !error->answered) {
 		error->answered = halt.inactive;

@@ -35,7 +35,8 @@ int kfdrt_space_compare(const void *left, const void *right)
 
 static void forget(struct kfdrt_space *space)
 {
-	/* First, as the next owner of the addresses may be another thread. */
+	/* Remove it before the munmap(), after which another thread may get the
+	 * same addresses. */
 	kfdrt_lock(&lock, LOCK_SPACE);
 	tdelete(space, &state.tree, kfdrt_space_compare);
 	kfdrt_unlock(&lock);
@@ -53,7 +54,8 @@ static struct kfdrt_space *take_oldest_locked(void)
 	return space;
 }
 
-/* Return with the lock held, and at most so much in quarantine. */
+/* Unmap the oldest released ranges until at most @ranges of @bytes in all are
+ * left, and return with the lock held. */
 static void lock_and_trim(size_t ranges, uint64_t bytes)
 {
 	kfdrt_lock(&lock, LOCK_SPACE);

@@ -224,7 +224,8 @@ const char *kfdrt_node_name(const struct kfdrt_node *node)
 
 int kfdrt_node_check(const struct kfdrt_node *node)
 {
-	/* Wide enough for any gfx942, and narrow enough for 32-bit sizes. */
+	/* These limits admit any gfx942, and keep the sizes that follow from
+	 * them within 32 bits. */
 	const struct {
 		const char *name;
 		uint32_t value, min, max;

@@ -29,7 +29,7 @@ static int query(bool *on)
 	struct kfd_xnack_mode args = { .xnack_enabled = -1 };
 	int error = kfdrt_ioctl(KFD_SET_XNACK_MODE, &args);
 
-	/* A kernel without SVM refuses the question, and has no page faults. */
+	/* A kernel without SVM refuses the query, and has no XNACK. */
 	if (error && error != -EPERM)
 		return kfdrt_ioctl_fail(error, KFD_SET_XNACK_MODE,
 					"to ask for the mode");
@@ -37,7 +37,8 @@ static int query(bool *on)
 	return 0;
 }
 
-/* The option is a demand. ROCm's variable is a wish, as it is there. */
+/* The mode to ask for. If the option's mode cannot be had, the open fails.
+ * HSA_XNACK is only a preference, as it is in ROCm. */
 static uint64_t wanted(void)
 {
 	const char *wish = getenv("HSA_XNACK");
@@ -51,7 +52,8 @@ static uint64_t wanted(void)
 
 struct choice {
 	bool on;
-	const struct kfdrt_svm_gpu *obstacle; /* that makes it off after all */
+	/* The GPU whose closed render node forces XNACK off. */
+	const struct kfdrt_svm_gpu *obstacle;
 };
 
 static int choose(struct choice *choice)

@@ -33,7 +33,7 @@ void kfdrt_aql_log(const struct kfdrt_queue *queue,
 	kfdrt_log_dwords(label, packet->dwords, ARRAY_SIZE(packet->dwords));
 }
 
-/* Whenever firmware changes @signal, it is to wake the sleepers. */
+/* Reset @signal so that firmware raises an interrupt whenever it changes it. */
 static void reset_with_mailbox(struct kfdrt_signal *signal, int64_t value)
 {
 	kfdrt_signal_reset(signal, value);
@@ -73,8 +73,8 @@ void kfdrt_aql_prepare(struct kfdrt_queue *queue)
 	queue->hw.inactive = &page->inactive.amd.value;
 }
 
-/* The GPU has read each slot since the CPU last had it. Asking for many at once
- * overlaps those cache misses. */
+/* The GPU has read each slot since the CPU last wrote it, so every slot is a
+ * cache miss. Prefetching this far ahead overlaps those misses. */
 #define SLOTS_AHEAD 12
 
 void kfdrt_aql_push_all(struct kfdrt_queue *queue,
@@ -121,7 +121,8 @@ void kfdrt_aql_push_interrupt(struct kfdrt_queue *queue)
 	struct kfdrt_aql_page *page = queue->page->address;
 	union aql_packet *slot = kfdrt_aql_slot(queue);
 
-	/* In place: copying a packet that has just been built would stall. */
+	/* Build the packet in place. Copying one that has just been built would
+	 * stall on the stores. */
 	memset(slot->dwords + 1, 0, sizeof(*slot) - sizeof(uint32_t));
 	slot->barrier.completion = (uintptr_t)&page->waker;
 	kfdrt_aql_seal(queue, slot,

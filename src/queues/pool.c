@@ -6,21 +6,23 @@
 #include "kfd/events.h"
 #include "queues/aql.h"
 
-/* How long KFD's refusal of a queue is taken to hold. */
+/* After KFD refuses a queue, the pool does not ask again for this long. */
 #define REFUSAL_NS SECOND
 #define CLOSING_DISPATCHES 256
 
 /* How well a queue suits a timeline, from worst to best. */
 enum fit {
-	FIT_NONE, /* another timeline blocks it, or has claimed it */
-	FIT_FAULTED, /* behind work that a faulted GPU will never finish */
+	FIT_NONE, /* Another timeline blocks it, or has claimed it. */
+	/* Its last work depends on a faulted GPU, and will never finish. */
+	FIT_FAULTED,
 	FIT_BUSY,
 	FIT_IDLE,
 	FIT_UNUSED,
-	FIT_OWN, /* its last work is this timeline's */
+	FIT_OWN, /* Its last work is this timeline's. */
 };
 
-/* What a look at all queues finds. The counts leave out the best one. */
+/* The result of examining all of a pool's queues. The counts leave out the best
+ * queue. */
 struct survey {
 	struct kfdrt_queue *best;
 	enum fit fit;
@@ -115,8 +117,8 @@ static struct survey survey_queues(struct kfdrt_pool *pool,
 		survey.unblocked += unblocked;
 		survey.waiting += waiting;
 		faulted += found == FIT_FAULTED;
-		/* Of two queues of its own, a timeline keeps to the one that it
-		 * blocks already. */
+		/* If two queues are its own, a timeline keeps to the one that
+		 * it blocks already. */
 		if (found > survey.fit || (found == FIT_OWN && !unblocked)) {
 			survey.best = queue;
 			survey.fit = found;
@@ -126,8 +128,8 @@ static struct survey survey_queues(struct kfdrt_pool *pool,
 	}
 	survey.unblocked -= best_is_unblocked;
 	survey.waiting -= best_is_waiting;
-	/* Doomed queues are lost until the last close, so they get successors.
-	 * KFD would grant none to a cooperative queue. */
+	/* Faulted queues are lost until the last close, so the pool may replace
+	 * them. KFD would grant no second cooperative queue. */
 	if (is_cooperative(pool))
 		faulted = 0;
 	survey.can_grow =
@@ -137,10 +139,10 @@ static struct survey survey_queues(struct kfdrt_pool *pool,
 }
 
 /*
- * Whether a wait may have the best queue. Waits must leave one queue to the
- * work that ends them, and on the AQL engine another to a kernel that spins.
- * Nothing but other work ends a gate, so it counts on no queue that KFD may yet
- * refuse.
+ * Whether a wait may have the best queue. Waits must leave one queue free for
+ * the work that ends them, and on the AQL engine a second for a kernel that
+ * spins. Only other work can end a gate, so for a gate the spare queue has to
+ * exist already: KFD may refuse to create it later.
  */
 static bool can_spare(const struct kfdrt_pool *pool,
 		      const struct survey *survey, enum kfdrt_tenancy tenancy,
@@ -159,10 +161,12 @@ static bool can_spare(const struct kfdrt_pool *pool,
 }
 
 /*
- * A queue whose last tick is open would look busy for ever. If the GPU has read
- * all of it, it was probably idle, and the borrower now waits for nothing but
- * the barrier. That would happen at every turn when many streams share the
- * queues, so for a while dispatches close their own ticks.
+ * Close the open ticks, since a queue with one would look busy for ever.
+ *
+ * If the GPU has read all of such a queue, it was probably idle, and the
+ * borrower now has to wait just for the barrier. When many streams share the
+ * queues that would happen at every turn, so for a while dispatches complete
+ * their own ticks.
  */
 static void close_ticks(struct kfdrt_pool *pool, bool can_grow)
 {
@@ -231,7 +235,8 @@ int kfdrt_pool_warm(struct kfdrt_pool *pool, struct kfdrt_timeline *user)
 		queue->last.timeline = user;
 	written = min_u64(queue->tail, queue->size);
 	kfdrt_unlock(&queue->lock);
-	/* An AQL ring is written all over when it is made. */
+	/* An AQL ring needs none of this, since creating it writes every
+	 * slot. */
 	if (!kfdrt_queue_is_aql(queue))
 		kfdrt_fault_in(queue->ring + written, queue->size - written);
 	return 0;

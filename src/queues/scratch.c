@@ -11,9 +11,9 @@
 /* Sizes double up to this, so that a queue seldom has to drain for more. From
  * here on they are multiples of a quarter of it, so that little is wasted. */
 #define DOUBLING_LANE_BYTES 1024
-/* A queue may take so much, however little of the device's memory is free. */
+/* A queue may take this much, however little of the device's memory is free. */
 #define ASSURED_BYTES GIB
-/* An idle queue runs a barrier in much less. */
+/* How long to wait for a barrier. An idle queue runs one in much less. */
 #define BARRIER_NS (200 * MICROSECOND)
 #define MAX_GROUP_WAVES 16
 #define TMPRING_MAX_WAVES 4095
@@ -37,9 +37,10 @@ static uint32_t waves_per_xcc(const struct kfdrt_gpu *gpu, uint64_t most)
 }
 
 /*
- * Return: an XCC's waves. That is all of its slots, unless they would take more
- * than the option allows, or than a quarter of the free memory. A cooperative
- * grid cannot do with fewer.
+ * Return: how many waves of one XCC get scratch. That is all that can run,
+ * unless they would take more than the option scratch_bytes or a quarter of the
+ * free memory. A cooperative queue always gets all, since its grid needs them
+ * at once.
  */
 static uint32_t choose_waves(const struct kfdrt_queue *queue,
 			     uint64_t wave_bytes)

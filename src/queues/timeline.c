@@ -31,13 +31,14 @@ uint64_t kfdrt_timeline_completed(struct kfdrt_timeline *timeline)
 	uint64_t seen =
 		atomic_load_explicit(&timeline->seen, memory_order_acquire);
 
-	/* A signal that has moved vouches for all older ones. */
+	/* If a signal has counted anything, all older signals are done. */
 	for (const struct kfdrt_era *era = timeline->era; era;
 	     era = era->older) {
 		uint64_t done = era->last - kfdrt_signal_value(era->signal);
 
 		if (done > era->base && done > seen) {
-			/* A race may lower this, which costs another look. */
+			/* A race may lower this, which only costs another read
+			 * of the signal. */
 			atomic_store_explicit(&timeline->seen, done,
 					      memory_order_release);
 			return done;

@@ -65,7 +65,8 @@ static uint32_t *put_waits(struct kfdrt_queue *queue, uint32_t *out,
 {
 	for (size_t i = 0; i < ARRAY_SIZE(submission->waits); i++) {
 		struct kfdrt_mark wait = submission->waits[i];
-		/* Equality is all that ROCr uses, so prefer it. */
+		/* ROCr polls only for equality, so use that where it is
+		 * safe. */
 		bool equal = i == 0 && submission->exact;
 
 		if (!wait.signal)

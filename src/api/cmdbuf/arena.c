@@ -8,7 +8,8 @@
 #define LARGEST_STEP (16 * MIB)
 #define KEPT_BYTES (256 * KIB)
 
-/* The open call's last tick is not known yet. */
+/* The busy_until of a chunk that the call being recorded has filled, since its
+ * last tick is not known yet. */
 #define BUSY_WITH_OPEN_CALL UINT64_MAX
 
 _Atomic uint64_t kfdrt_pending_bytes KFDRT_PER_PROCESS;

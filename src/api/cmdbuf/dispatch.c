@@ -3,8 +3,8 @@
 #include "kernels/copy.h"
 #include "kernels/resident.h"
 
-/* An upload adds a dispatch, so a table is worth one only if this much is read
- * of it. */
+/* An upload adds a dispatch, which pays only if the GPU reads at least this
+ * much of the table. */
 #define UPLOAD_MIN_BYTES (64 * KIB)
 
 static void *device_memory(struct kfdrt_cmdbuf *cmdbuf,
@@ -58,8 +58,8 @@ void *kfdrt_cmdbuf_kernargs(struct kfdrt_cmdbuf *cmdbuf,
 		kfdrt_wants_device(cmdbuf->target.stream_flags, device, 0));
 }
 
-/* What the GPU reads of a table of @size that copies @bytes. However small the
- * table is, the wave of each step reads at least a pair. */
+/* How many bytes the GPU reads from a table of @size that copies @bytes.
+ * However small the table is, the wave of each step reads at least one pair. */
 static uint64_t table_traffic(size_t size, uint64_t bytes)
 {
 	return max_u64(size, bytes / (uint64_t)KFDRT_STEP *

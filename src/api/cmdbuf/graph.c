@@ -72,7 +72,7 @@ static int reserve(struct kfdrt_graph *graph, size_t nodes, size_t edges)
 	return 0;
 }
 
-/* These two have room reserved. An edge belongs to the newest node. */
+/* Reserve room before calling these two. An edge belongs to the newest node. */
 static size_t push_node(struct kfdrt_dag *dag, struct kfdrt_cmdbuf *cmdbuf)
 {
 	dag->nodes[dag->node_count] =
@@ -94,7 +94,8 @@ static int check_node(const struct kfdrt_dag *dag, size_t node)
 			  node, dag->node_count);
 }
 
-/* Unlock after a change, unless there has been an @error. */
+/* Unlock the graph. Unless there has been an @error it has changed, so retire
+ * its schedule. */
 static int end_change(struct kfdrt_graph *graph, int error)
 {
 	struct kfdrt_schedule *old = error ? NULL : graph->schedule;

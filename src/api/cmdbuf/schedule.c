@@ -6,28 +6,33 @@
 
 #include <stdlib.h>
 
-/* Half of a ring, so that the GPU can start on one run as the next is
- * written. */
+/* A run takes at most half of a ring, so that the GPU can work on one while the
+ * next is written. */
 #define MAX_RUN_PACKETS (KFDRT_AQL_PACKETS / 2)
 /* A busy stream's caller leaves more SDMA dwords than this to the scheduler, so
  * that the cost of a replay has a bound. */
 #define CALLER_MAX_DWORDS 512
-/* So many lanes are made freely, and each has a bit in a mask. Past them,
- * branches share a lane wherever that cannot stall one behind another. */
+/* This many lanes are created freely, and each has a bit in a mask. Beyond
+ * that, branches share a lane wherever that cannot stall one behind another. */
 #define FIRST_LANES 64
 
 #define MAY_BLOCK (COMMAND_BLOCKING | COMMAND_GATE)
 
 struct placement {
 	uint32_t lane;
-	bool awaited; /* from another lane */
-	/* The lanes whose last node, when this was placed, came before it. */
+	bool awaited; /* A node in another lane waits for it. */
+	/* The lanes whose last node so far is an ancestor of this one. */
 	uint64_t follows;
-	/* It finishes by itself once that node has, which may be itself. If
-	 * nothing can block it, that is the placement past the last node's. */
+	/*
+	 * The last node up to this one, itself included, that may block. Once
+	 * that is done, this node finishes by itself. If nothing can block it,
+	 * this points at the spare placement after the last node's.
+	 */
 	struct placement *blocker;
-	uint32_t shared_lane; /* of the latest node that has this blocker */
-	const struct kfdrt_lane_segment *segment; /* that it ends in */
+	/* The lane of the latest node that this one blocks. */
+	uint32_t shared_lane;
+	/* The segment that it ends in. */
+	const struct kfdrt_lane_segment *segment;
 };
 
 struct builder {
@@ -37,10 +42,10 @@ struct builder {
 	struct lane {
 		size_t last_node;
 		struct kfdrt_lane_segment *last;
-		bool open; /* commands may be added to @last */
+		bool open; /* Commands may be added to @last. */
 		uint64_t ticks;
-		/* The last wait for it: by which lane, and for which
-		 * segment. */
+		/* The last wait for this lane: the lane that waited, and the
+		 * number of the awaited segment. */
 		uint32_t waiter, awaited;
 	} *lanes;
 	struct placement *nodes;
@@ -82,7 +87,8 @@ static bool needs_lanes(const struct kfdrt_dag *dag)
 	return false;
 }
 
-/* The one blocker of all that a node depends on, or else that node itself. */
+/* Return: the blocker that all of a node's dependencies share. If they have
+ * several, or the node itself may block, it is its own blocker. */
 static struct placement *find_blocker(struct builder *builder, size_t index)
 {
 	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
@@ -106,8 +112,10 @@ static struct placement *find_blocker(struct builder *builder, size_t index)
 	return blocker;
 }
 
-/* A node goes on a lane whose last node it has to follow anyway: if it can,
- * right behind the first of its dependencies. */
+/*
+ * Choose a lane whose last node this one has to follow anyway, and if possible
+ * the lane that one of its dependencies ends. Failing that, start a new lane.
+ */
 static uint32_t choose_lane(struct builder *builder, size_t index)
 {
 	const struct kfdrt_dag_node *node = &builder->dag->nodes[index];
@@ -315,7 +323,8 @@ static int build(struct builder *builder, bool lanes)
 	return error;
 }
 
-/* A node that is revoked after this finds the schedule among its users. */
+/* Take references to the nodes' buffers, and become their user, so that
+ * revoking one of them makes the schedule stale. */
 static int take_members(struct kfdrt_schedule *schedule,
 			const struct kfdrt_dag *dag)
 {
@@ -380,7 +389,8 @@ int kfdrt_schedule_create(const struct kfdrt_dag *dag,
 	return error;
 }
 
-/* Return: false if it has to stay, at the end of the list. */
+/* Destroy a retired schedule if its replays are done. Otherwise put it at the
+ * end of the retired list, and return false. */
 static bool try_destroy(struct kfdrt_schedule *schedule)
 {
 	/* At the last close every stream has gone, and with it its uses. */

@@ -1,4 +1,4 @@
-/* The whole way of a batch: resolve, chain, snapshot, route, encode. */
+/* The general path of a batch: resolve, chain, snapshot, route and encode. */
 #include "api/copy/chain.h"
 #include "api/copy/encode.h"
 #include "api/copy/linear.h"
@@ -6,7 +6,8 @@
 #include "api/copy/snapshot.h"
 #include "api/copy/writes.h"
 
-/* HIP reads a pageable source of up to this size in the call, and goes on. */
+/* A synchronous HIP copy reads a pageable source of up to this size during the
+ * call, and returns without waiting for the GPU. */
 #define HOST_SYNC_READ_BYTES (64 * KIB)
 
 struct kfdrt_route kfdrt_move_route(const struct kfdrt_policy *policy,
@@ -27,7 +28,8 @@ int kfdrt_move_map(const struct kfdrt_move *move, struct kfdrt_gpu *gpu)
 	return error;
 }
 
-/* Get what a routed move needs of its GPU. The batch has been checked whole. */
+/* Map a routed move's memory on its GPU, and get the queues that it needs. The
+ * whole batch has been checked by now. */
 static int provide_for(const struct kfdrt_plan *plan,
 		       const struct kfdrt_move *move)
 {
@@ -40,15 +42,16 @@ static int provide_for(const struct kfdrt_plan *plan,
 	if (move->route.way == WAY_CPU)
 		return 0;
 	error = kfdrt_move_map(move, device->gpu);
-	/* A slot may hold any address, even one that raises an exception. */
+	/* An indirect operand's slot may hold any address, even one that raises
+	 * an exception. */
 	if (!error && move->flags & COPY_INDIRECT) {
 		commands->any_flags |= COMMAND_UNTRACKED;
 		error = kfdrt_device_need_trap_handler(device);
 	}
 	if (error || move->route.way == WAY_DIRECT)
 		return error;
-	/* A compound command is encoded when it runs, but the lack of an engine
-	 * that it insists on has to fail its call. */
+	/* A compound command is encoded only when it runs. But if its forced
+	 * engine is not available, the call has to fail now. */
 	commands->gpus |= gpu;
 	if (move->route.engine == KFDRT_ENGINE_SDMA &&
 	    (move->route.forced || plan->sdma_engine >= 0))
@@ -152,9 +155,12 @@ static bool wants_early_read(const struct kfdrt_move *move, uint32_t call_flags)
 }
 
 /*
- * See to it that the caller may reuse pageable sources on return. One that a
- * pending copy will write whole is safe as it is. An idle stream reads large
- * ones sooner than a snapshot would, and keeps nobody waiting for other work.
+ * Make sure that the caller may reuse pageable sources on return, by a snapshot
+ * or by waiting.
+ *
+ * A source that a pending copy will overwrite completely needs neither. On an
+ * idle stream, waiting for the copy of large sources is faster than a snapshot,
+ * and waits for no other work.
  */
 static void release_pageable_sources(struct kfdrt_cmdbuf *cmdbuf,
 				     const struct kfdrt_resolved *batch,

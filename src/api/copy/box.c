@@ -16,8 +16,8 @@ void kfdrt_box_set_side(struct kfdrt_blit_box *box, enum kfdrt_side side,
 	*(side == DST ? &box->dst_slice : &box->src_slice) = layout.slice;
 }
 
-/* The span of @count runs of @length bytes, @pitch apart; else past
- * MAX_SPAN. */
+/* The span of @count runs of @length bytes that start @pitch apart, or
+ * UINT64_MAX on overflow. */
 static uint64_t span_of(uint64_t count, uint64_t pitch, uint64_t length)
 {
 	uint64_t span;

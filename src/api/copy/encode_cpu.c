@@ -2,17 +2,21 @@
 #include "api/copy/encode.h"
 #include "api/device/workers.h"
 
-/* So small that the threads finish together, and large beside claiming it. */
+/* A slice is small enough that the threads finish together, and large enough
+ * that claiming it costs little. */
 #define SLICE_BYTES (128 * KIB)
 /* A thread takes about as long to wake as another does to copy this much. */
 #define THREAD_BYTES (512 * KIB)
 
-/* A place counts the bytes of a list of moves. Every thread walks the whole
- * list, and copies the slices that it has claimed. */
+/*
+ * One thread's state. Positions count bytes from the start of the list of
+ * moves. Every thread walks the whole list, and copies the slices that it has
+ * claimed.
+ */
 struct kfdrt_slicer {
-	_Atomic uint64_t *unclaimed; /* the place of the next free slice */
-	uint64_t slice; /* that of this thread's */
-	uint64_t move; /* that of the next move */
+	_Atomic uint64_t *unclaimed; /* where the next free slice starts */
+	uint64_t slice; /* where this thread's slice starts */
+	uint64_t move; /* where the next move starts */
 };
 
 struct team {

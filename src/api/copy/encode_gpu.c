@@ -125,7 +125,8 @@ static int encode_shader(const struct kfdrt_plan *plan,
 				      flags);
 }
 
-/* Without a queue, what was not forced to SDMA joins the GPU's dispatch. */
+/* Encode a share as SDMA packets. If there is no SDMA queue and the engine was
+ * not forced, its moves join the GPU's dispatch instead. */
 static int encode_sdma(const struct kfdrt_plan *plan, struct share *share,
 		       struct share **shares)
 {

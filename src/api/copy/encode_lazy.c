@@ -1,7 +1,5 @@
-/*
- * Copies of lazily registered memory run in waves: map some pieces, copy, let
- * go. Each wave is a compound command.
- */
+/* Copies of lazily registered memory run in waves. Each wave is a compound
+ * command that maps some pieces, copies, and releases them. */
 #include "api/copy/encode.h"
 #include "api/memory/lazy.h"
 
@@ -86,8 +84,8 @@ static int cut_at_pieces(const struct kfdrt_plan *plan,
 		if (!part)
 			return -ENOMEM;
 		part->regions[side] = region;
-		/* A seam may lie at any byte, where SDMA cannot start a
-		 * swap. */
+		/* A cut may fall at any byte, and SDMA swaps only aligned
+		 * ranges, so route the part again. */
 		if (move->flags & KFDRT_COPY_SWAP)
 			part->route = kfdrt_move_route(&plan->policy, part);
 	}

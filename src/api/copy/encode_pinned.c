@@ -1,7 +1,8 @@
 /*
- * A large pageable operand is mapped in place while it is copied, a part at a
+ * A large pageable operand is mapped in place while it is copied, one part at a
  * time. The next part is pinned while the GPU copies the one before. A part
- * that cannot be pinned goes as a small entry would.
+ * that cannot be pinned is staged or copied by the CPU, as a small entry would
+ * be.
  */
 #include "api/copy/encode.h"
 #include "api/memory/pieces.h"
@@ -25,7 +26,8 @@ struct pinned {
 	struct kfdrt_moves parts;
 };
 
-/* It is on the heap, so that it can be left to the last close. */
+/* One part's pin. It is on the heap, so that it can be left for the last close
+ * if the GPU may still touch the pages. */
 struct pinning {
 	struct kfdrt_object object;
 	struct kfdrt_pin pin;
@@ -37,7 +39,7 @@ struct pinning {
 struct pipeline {
 	struct kfdrt_executor *executor;
 	const struct kfdrt_plan *plan;
-	struct pinning *copying; /* of the part that the GPU has, or NULL */
+	struct pinning *copying; /* the pin of the part being copied, or NULL */
 	struct kfdrt_vma source_vma;
 };
 
@@ -161,7 +163,8 @@ static int start_part(struct pipeline *pipeline, struct kfdrt_move move)
 	const struct pinning *copying = pipeline->copying;
 	enum kfdrt_side side = pageable_side(&move);
 	uint64_t start = kfdrt_box_side(&move.box, side).address;
-	/* Whole pages make one piece, where a ragged range would make three. */
+	/* Pin whole pages. They make one piece, where an unaligned range would
+	 * make three. */
 	struct kfdrt_pin_request request = {
 		.start = align_down(start, KFDRT_PAGE),
 		.end = align_up(start + move.box.width, KFDRT_PAGE),

@@ -23,14 +23,15 @@ struct staged {
 	uint64_t waves;
 };
 
-/* The pieces that fit in one half. They are cut afresh for each pass over
- * them. */
+/* A wave is the pieces that fit in one half of the buffer. They are not stored,
+ * but cut again for each pass over them. */
 struct wave {
 	const struct staged *staged;
 	struct position at;
 	uint64_t address, used;
-	enum kfdrt_side far_side; /* of the pieces that the CPU is to copy */
-	uint64_t cpu_bytes; /* of those */
+	/* The pageable side of the pieces that the CPU is to copy now. */
+	enum kfdrt_side far_side;
+	uint64_t cpu_bytes; /* the total size of those pieces */
 };
 
 /* Cut off a piece of a move that is pitched, or is not staged in one wave. */
@@ -76,7 +77,8 @@ static bool is_copied(const struct kfdrt_move *move, enum kfdrt_side far_side)
 	       move->flags & KFDRT_COPY_SWAP;
 }
 
-/* Pass over a wave, and count its fills and drains in @labels, by far side. */
+/* Step to the end of a wave. Count what the CPU will copy into the buffer in
+ * @labels[SRC], and what it will copy out in @labels[DST]. */
 static void skip_wave(struct wave *wave, struct kfdrt_label labels[2])
 {
 	const struct kfdrt_move *move;
@@ -208,8 +210,8 @@ static int run(const void *body, struct kfdrt_executor *executor)
 	return error;
 }
 
-/* Count the waves from @staged->start that make up about @most bytes, in @label
- * too. Return: where they end. */
+/* Count the waves from @staged->start that make up about @most bytes, and
+ * describe them in @label. Return: where they end. */
 static struct position count_waves(struct staged *staged, uint64_t most,
 				   struct kfdrt_label *label)
 {

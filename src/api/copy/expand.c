@@ -1,7 +1,7 @@
 /*
- * A block copy that is out of a shader's reach. Its numbers may be known only
- * when its stream comes to it, so a worker encodes it then, wave by wave, as a
- * batch would have been.
+ * Expanding a block copy that no dispatch can do. Its numbers may be known only
+ * when its stream reaches it. So a worker then turns it into moves, a wave of
+ * them at a time, and encodes those as it would a batch.
  */
 #include "api/copy/blocks.h"
 #include "api/copy/encode.h"
@@ -16,7 +16,7 @@ struct wave {
 	struct kfdrt_cmdbuf cmdbuf;
 	struct kfdrt_moves moves;
 	struct kfdrt_executor *executor;
-	const struct kfdrt_command *command; /* that is being run */
+	const struct kfdrt_command *command; /* the command that is being run */
 };
 
 int kfdrt_fail_block_number(enum kfdrt_side side, size_t place, uint64_t number)
@@ -48,7 +48,8 @@ static int run_host_work(void *argument)
 	return wave->command->run(wave->command->body, wave->executor);
 }
 
-/* Host work stays on this thread: all the other workers may be waiting too. */
+/* Run one of the wave's commands. Host work runs on this thread, since all
+ * other workers may be waiting too. */
 static int run_command(struct wave *wave)
 {
 	struct kfdrt_executor *executor = wave->executor;
@@ -64,7 +65,8 @@ static int run_command(struct wave *wave)
 	return error ? error : executor->wait(executor, true);
 }
 
-/* A GPU may go on reading them, so they must not be used again. */
+/* Keep the wave's tables until the last close, since a GPU may go on reading
+ * them. */
 static void abandon_tables(struct kfdrt_cmdbuf *cmdbuf)
 {
 	struct kfdrt_chunk *chunk = NULL;

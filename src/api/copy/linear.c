@@ -7,11 +7,13 @@
 #include "kernels/copy.h"
 #include "kernels/table.h"
 
-/* Fewer entries are not worth the look at a sample of them. */
+/* A smaller batch gains too little from a table of pairs to be sampled for
+ * one. */
 #define PAIRS_MIN_ENTRIES 64
 #define SAMPLE_ENTRIES 8
 
-/* One of the two. Held in a local variable, it stays in registers. */
+/* Where entries go: to a table, or to SDMA packets. As a local variable this
+ * stays in registers. */
 struct output {
 	struct kfdrt_table table;
 	struct kfdrt_sdma_writer *writer;
@@ -28,7 +30,8 @@ static ALWAYS_INLINE bool add(struct output *output, enum kfdrt_engine engine,
 	return true;
 }
 
-/* Neighbours merge. */
+/* Add every entry to @output, and merge each with the one before if it
+ * continues that. */
 static ALWAYS_INLINE bool add_each(struct output *output,
 				   enum kfdrt_engine engine,
 				   const struct kfdrt_request *given,
@@ -129,8 +132,8 @@ static bool encode_single(struct kfdrt_cmdbuf *cmdbuf, struct kfdrt_copy copy,
 		kfdrt_route_is_local(route) ? COMMAND_LOCAL : 0);
 }
 
-/* Route an entry over @link, taking device memory to be as near the CPU as any
- * of this GPU's. Return: false unless a GPU takes it. */
+/* Route an entry over @link, assuming that the CPU reaches its device memory as
+ * well as it can any of this GPU's. Return: false unless a GPU takes it. */
 static bool route_link(const struct kfdrt_plan *plan, uint32_t flags,
 		       enum kfdrt_link link, struct kfdrt_route *route)
 {

@@ -17,7 +17,12 @@ static bool is_written(const struct kfdrt_move *move, enum kfdrt_side side)
 	       !is_indirect(move, side);
 }
 
-/* Only a shader follows a slot, and an indirect copy is staged in one piece. */
+/*
+ * Whether pageable memory can only be reached by page faults. That holds for an
+ * indirect operand's slot, which only a shader follows. It also holds for the
+ * other operand if that is too large to stage, since an indirect copy is staged
+ * in one piece.
+ */
 static bool must_fault(const struct kfdrt_move *move, enum kfdrt_side side,
 		       const struct kfdrt_checked_pages *pages, uint64_t span)
 {
@@ -27,8 +32,11 @@ static bool must_fault(const struct kfdrt_move *move, enum kfdrt_side side,
 	       span > kfdrt_option(OPTION_PENDING_CAP);
 }
 
-/* A discrete GPU's page fault moves the page into VRAM, and any GPU's writes to
- * a mapped file. */
+/*
+ * Whether a shader should fault the pages in. On a discrete GPU it should not,
+ * since a fault moves the page into VRAM. Nor should it for a source in a
+ * writable mapped file, since any GPU's fault dirties the page.
+ */
 static bool should_fault(struct kfdrt_resolver *resolver,
 			 const struct kfdrt_move *move, enum kfdrt_side side,
 			 uint64_t address, uint64_t span)
@@ -189,8 +197,8 @@ static int resolve_known(struct kfdrt_resolver *resolver,
 	if (traits & REGION_NO_ACCESS)
 		return kfdrt_fail(-EINVAL,
 				  "no access to the mapping has been set");
-	/* A mapping is read-only for some GPUs, and the route says which
-	 * runs. */
+	/* A virtual mapping may be read-only for only some GPUs, so it is
+	 * checked later, once the GPU is chosen. */
 	if ((traits & (REGION_READ_ONLY | REGION_VIRTUAL)) ==
 		    REGION_READ_ONLY &&
 	    is_written(move, side))

@@ -81,7 +81,8 @@ static int read_entry(const struct kfdrt_request *request, size_t index,
 	return error ? error : check_entry_flags(flags, known);
 }
 
-/* Whether nothing but its flags and the ranges that it lies in can matter. */
+/* Whether the way in which @move resolves depends only on its flags and on the
+ * ranges that its operands lie in. */
 static ALWAYS_INLINE bool is_small_and_plain(const struct kfdrt_move *move)
 {
 	return move->box.width < FILE_CHECK_BYTES &&
@@ -89,7 +90,8 @@ static ALWAYS_INLINE bool is_small_and_plain(const struct kfdrt_move *move)
 	       !(move->flags & COPY_INDIRECT);
 }
 
-/* Give one side of @move what the move before it has, if that holds for it. */
+/* Reuse the previous move's result for one side of @move, if the operand lies
+ * in the same range. */
 static ALWAYS_INLINE bool follow(const struct kfdrt_resolver *resolver,
 				 struct kfdrt_move *move, enum kfdrt_side side)
 {
@@ -129,7 +131,8 @@ static int resolve_entry(struct kfdrt_resolver *resolver,
 	bool same_dst = similar && follow(resolver, move, DST);
 	bool same_src = similar && follow(resolver, move, SRC);
 
-	/* All that is checked or noted below was so for the move before. */
+	/* The previous move has passed every check below, and has set every
+	 * flag. */
 	if (same_dst && same_src)
 		return count_move(resolved, move->box.width);
 	if (!same_dst)

@@ -54,7 +54,11 @@ static int put(struct kfdrt_sdma_sink *sink, const uint32_t *packet,
 
 	next_engine_if_due(writer);
 	if ((size_t)(writer->end - writer->next) < dwords) {
-		/* Splitting has outrun the guess, perhaps by far. */
+		/*
+		 * The command is full. If one was open, splitting has made more
+		 * packets than expected, perhaps far more, so the next gets
+		 * much more room.
+		 */
 		if (writer->command)
 			writer->expected_dwords =
 				min_u64(16 * writer->expected_dwords,

@@ -63,8 +63,8 @@ static int take_snapshots(const void *body, struct kfdrt_executor *executor)
 				snapshots->by_gpu.first);
 }
 
-/* Cut @move in two at @address: the part that reads, and the part that is
- * left. */
+/* Split @move in two: a copy of its source to the snapshot at @address, and
+ * then @move itself, which now reads the snapshot. */
 static int split(struct snapshots *snapshots, struct kfdrt_move *move,
 		 uint64_t address)
 {
@@ -143,7 +143,8 @@ int kfdrt_encode_snapshots(const struct kfdrt_plan *plan,
 		must_wait |= !can_snapshot(move);
 		bytes += align_up(kfdrt_box_bytes(&move->box), SNAPSHOT_ALIGN);
 	}
-	/* Waiting for the copy itself also sees its sources read. */
+	/* If no snapshot is possible, have the call wait for the copy
+	 * itself. */
 	if (must_wait || bytes > kfdrt_option(OPTION_PENDING_CAP)) {
 		cmdbuf->sync = max_u64(cmdbuf->sync, SYNC_SOURCES);
 		return 0;

@@ -1,9 +1,9 @@
 /*
  * Validating a linear batch's entries with few lookups. Real batches stay in
- * one pair of regions for long, or go round the same pairs, a KV cache's
- * layers, in turn. So a trail remembers the pairs in the order in which they
- * came, and each entry is expected at the stop of the one before, or at the
- * next.
+ * one pair of regions for long, or cycle through the same pairs, such as a KV
+ * cache's layers. So a "trail" remembers each pair as a "stop", in the order in
+ * which they came. Each entry is expected at the same stop as the entry before,
+ * or at the next stop.
  *
  * Reading a long list costs more than all the rest, so the same pass writes the
  * table of a batch whose entries are of one size.
@@ -16,8 +16,11 @@
  * the other. Looking up this many entries in stages makes the misses overlap.
  */
 #define AHEAD 32
-/* Entries that are taken one by one before trying vectors, if the last try
- * took some, and if it did not. */
+/*
+ * How many entries are checked one by one before the vector loop is tried
+ * again: the first if its last try took some entries, and the second if it took
+ * none.
+ */
 #define AFTER_ALIKE 4
 #define AFTER_UNLIKE 64
 
@@ -33,7 +36,8 @@ struct trail {
 	struct kfdrt_stop stops[TRAIL_STOPS + 1]; /* stops[count] is empty */
 };
 
-/* The answer means nothing unless @copy's size is in range. */
+/* Whether @copy lies in the regions of @stop. The answer is valid only if its
+ * size is at most LINEAR_MAX_BYTES. */
 static ALWAYS_INLINE bool is_at(const struct kfdrt_stop *stop,
 				struct kfdrt_copy copy)
 {
@@ -55,7 +59,7 @@ static size_t find_ahead(const struct trail *trail, size_t first, size_t count,
 		struct kfdrt_copy copy =
 			kfdrt_request_copy(&request, request.form, first + i);
 
-		/* The trail serves again from here on. */
+		/* From this entry on, the trail's first stop fits again. */
 		if (i && unlikely(is_at(trail->stops, copy)))
 			return i;
 		regions[i][DST] = kfdrt_region_candidate((uintptr_t)copy.dst);
@@ -167,7 +171,7 @@ walk(struct trail *trail, enum kfdrt_request_form form,
      const struct kfdrt_stop *stop, size_t first, size_t end,
      struct kfdrt_validated *batch)
 {
-	/* A copy, which no store can change, stays in registers. */
+	/* A local copy stays in registers, since no store can alias it. */
 	const struct kfdrt_request request = *trail->request;
 	size_t stride = trail->stride;
 	uint64_t bytes = batch->bytes;

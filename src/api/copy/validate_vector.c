@@ -11,9 +11,11 @@
 #define LANES 4
 /* The hardware's own prefetching stops at the end of each page. */
 #define FETCH_AHEAD_BYTES 2048
-/* After so many entries that are alike, pairs are written past the cache, which
- * saves reading the table's lines first. With fewer, the lines that are shared
- * with ordinary stores would cost more. */
+/*
+ * After this many entries that are alike, pairs are written with non-temporal
+ * stores, which saves reading the table's lines first. In a shorter table, the
+ * lines that are shared with ordinary stores would cost more than that saves.
+ */
 #define CACHED_ENTRIES 4096
 
 static_assert(sizeof(struct kfdrt_copy) == sizeof(__m256i),
@@ -27,7 +29,8 @@ struct group {
 
 static bool has_vectors(void)
 {
-	/* The compiler's own test brings kilobytes of code with it. */
+	/* Prefer glibc's test, since the compiler's brings kilobytes of code
+	 * with it. */
 #ifdef CPU_FEATURE_ACTIVE
 	return CPU_FEATURE_ACTIVE(AVX2);
 #else
@@ -95,7 +98,7 @@ static ALWAYS_INLINE AVX2 void extend_form(struct scan *scan,
 {
 	const struct kfdrt_stop *stop = scan->stop;
 	struct kfdrt_pairs *pairs = scan->pairs;
-	/* Copies, which no store can change, stay in registers. */
+	/* Local copies stay in registers, since no store can alias them. */
 	const struct kfdrt_request request = *scan->request;
 	const uint64_t size = scan->size;
 	const __m256i first_dst = all(stop->dst_start);
@@ -136,8 +139,8 @@ static ALWAYS_INLINE AVX2 void extend_form(struct scan *scan,
 	scan->end = i;
 }
 
-/* Take at most so many more entries. If @streaming, the pairs
- * bypass the cache, and the next one's place has to be aligned. */
+/* Take at most @most more entries. With @streaming, the pairs bypass the cache,
+ * and the place of the next pair has to be aligned. */
 static AVX2 __attribute__((noinline)) void extend(struct scan *scan,
 						  size_t most, bool streaming)
 {

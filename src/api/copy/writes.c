@@ -10,7 +10,7 @@ static struct slot {
 	struct kfdrt_write range;
 } slots[LISTED_WRITES] KFDRT_PER_PROCESS;
 
-/* Work uses this for the writes that have no slot. */
+/* Writes that have no slot use this resource instead. */
 static struct kfdrt_resource unlisted KFDRT_PER_PROCESS;
 
 static bool is_pending(struct slot *slot)
@@ -38,8 +38,11 @@ int kfdrt_writes_add(struct kfdrt_cmdbuf *cmdbuf,
 			continue;
 		while (slot < end && is_pending(slot))
 			slot++;
-		/* A graph may run at any time, and so would need its slots for
-		 * good. */
+		/*
+		 * A slot can hold only one plain linear write. A graph gets
+		 * none, since it may run at any time and would keep the slot
+		 * for good.
+		 */
 		if (slot == end || swaps || m->flags & COPY_INDIRECT ||
 		    !kfdrt_box_is_linear(&m->box) ||
 		    kfdrt_cmdbuf_is_graph(cmdbuf)) {

@@ -56,7 +56,8 @@ void kfdrt_handles_closed(void)
 	kfdrt_generation &= ~GENERATION_CLOSING;
 }
 
-/* The parent's memory is left alone, so that its handles can be recognised. */
+/* Start a new generation in a forked child. The parent's objects stay in
+ * memory, so that their handles can be recognised. */
 static void start_generation(void)
 {
 	kfdrt_generation = (kfdrt_generation + 1) & GENERATION_MASK;

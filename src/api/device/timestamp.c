@@ -5,7 +5,8 @@
 
 #include <stdlib.h>
 
-/* Crystals differ by some 50 ppm, which is 5 us in this time. */
+/* How long a pairing of the GPU's clock with the host's is used. Crystals
+ * differ by some 50 ppm, which is 5 us in this time. */
 #define CLOCK_PAIR_LIFE (100 * MILLISECOND)
 #define CLOCK_SAMPLES 3
 
@@ -59,8 +60,8 @@ int kfdrt_timestamp_take(struct kfdrt_device *device,
 	struct kfdrt_timestamp *timestamp = kfdrt_timestamps_pop(&pool.spare);
 
 	if (!timestamp || !kfdrt_point_reached(timestamp->written)) {
-		/* To the back, so that a stalled one does not block the
-		 * rest. */
+		/* Move one that is still pending to the back, so that it does
+		 * not block the rest. */
 		if (timestamp)
 			kfdrt_timestamps_push(&pool.spare, timestamp);
 		error = make(device->gpu, &timestamp);

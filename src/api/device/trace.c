@@ -37,7 +37,8 @@ static struct {
 	char buffer[64 * KIB];
 } trace;
 
-/* A full disk loses these steps, and the next flush mends the file. */
+/* Write the buffered steps. If the disk is full they are lost, and the next
+ * flush repairs the file. */
 static int write_out(void)
 {
 	KFDRT_NO_CANCEL;
@@ -45,7 +46,7 @@ static int write_out(void)
 	int error = 0;
 
 	memcpy(trace.buffer + trace.used, ENDING, sizeof(ENDING));
-	errno = ENOSPC; /* which is what a short write means */
+	errno = ENOSPC; /* A short write sets no errno, and means this. */
 	if (pwrite(trace.fd, trace.buffer, size, trace.length) == (ssize_t)size)
 		trace.length += (off_t)trace.used;
 	else

@@ -10,7 +10,7 @@
 
 /* A library job holds a staging buffer or a pin, so this bounds those too. */
 #define JOBS_AT_ONCE 8
-/* A user's function that takes longer is worth a thread of its own. */
+/* A user's function that runs longer than this is assumed to be blocked. */
 #define BLOCKED_NS (5 * MILLISECOND)
 #define IDLE_NS SECOND
 /* A helper that is running finishes its last bit of work within this time. */
@@ -208,8 +208,8 @@ static bool help(struct kfdrt_job *job)
 	_Atomic uint32_t *unfinished = helper->unfinished;
 
 	helper->part(helper->argument);
-	/* The owner may return now. A wake-up at a stale address is
-	 * harmless. */
+	/* The sharing thread may return as soon as this reaches 0. Waking a
+	 * futex at a stale address is harmless. */
 	if (!--*unfinished)
 		kfdrt_futex_wake(unfinished, 1);
 	return false;
@@ -238,7 +238,8 @@ void kfdrt_workers_share(void (*part)(void *argument), void *argument,
 	kfdrt_unlock(&pool.lock);
 	part(argument);
 
-	/* Those that no thread has taken are still first in their queue. */
+	/* Withdraw the helpers that no thread has taken. They are still first
+	 * in their queue. */
 	kfdrt_lock(&pool.lock, LOCK_WORKERS);
 	for (unsigned int i = 0; i < helpers; i++) {
 		if (STAILQ_FIRST(&pool.queued[JOB_LIBRARY]) != &jobs[i].job)

@@ -95,7 +95,8 @@ static int open_socket(uint64_t name, bool serving)
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	int error;
 
-	/* The option also gives a client the name that an answer needs. */
+	/* SO_PASSCRED also binds a client to an automatic name, which the
+	 * answer needs. */
 	if (fd < 0 ||
 	    (!setsockopt(fd, SOL_SOCKET, SO_PASSCRED, &(int){ 1 },
 			 sizeof(int)) &&
@@ -150,7 +151,8 @@ static bool receive(int from, void *body, size_t size,
 	return false;
 }
 
-/* An importer that does not listen loses its answer, and holds nobody up. */
+/* Send the answer without blocking. An importer that is not reading loses
+ * it. */
 static void reply(struct datagram *datagram, struct answer *answer, int fd)
 {
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(fd))] = { 0 };
@@ -214,7 +216,8 @@ static void answer_one(void)
 		answer.error = -EACCES;
 	} else if (look_up(&ticket, &answer, &object)) {
 		answer.error = kfdrt_bo_export(&object, &fd);
-		/* Had it been freed meanwhile, that could be another buffer. */
+		/* If it was freed meanwhile, the export could be another
+		 * buffer. */
 		if (!look_up(&ticket, &answer, &object))
 			answer.error = -ESRCH;
 	}
@@ -346,7 +349,8 @@ int kfdrt_channel_offer(const void *pointer, enum kfdrt_memory_kind kind,
 			-EINVAL,
 			"%p is not in memory from kfdrt_alloc_device() or a pool, and only that has handles",
 			pointer);
-	/* The first export is checked, so that the thread's need not be. */
+	/* Check the object's first export here, so that the serving thread need
+	 * not check its own. */
 	kfdrt_bos_start_sharing();
 	if (object->unchecked_offset)
 		error = kfdrt_bo_export(object, &fd);
@@ -369,7 +373,8 @@ static int fail_gone(void)
 		"the process that made the handle has ended or closed its GPUs, or is on another machine or in another network namespace");
 }
 
-/* The exporter's queue may be full, and it may stop or end at any time. */
+/* Send the request and wait for the answer. The exporter's queue may be full,
+ * and it may stop or end at any time. */
 static int exchange(int fd, const struct ticket *ticket, struct answer *answer,
 		    struct datagram *datagram)
 {

@@ -16,8 +16,11 @@
 #define SLOT_BITS 7
 #define SLOTS 127
 
-/* A record whose process has gone is ended at the third look. By then every
- * process that waits for it has had a look of its own, and knows why. */
+/*
+ * If a record's process has gone, the record is completed at the third periodic
+ * check. By then every process that waits for it has made a check of its own,
+ * and knows that it failed.
+ */
 #define LOOKS_TO_END 3
 
 struct slot {
@@ -25,7 +28,8 @@ struct slot {
 	 * record is being made, and the record's count afterwards. */
 	_Atomic uint64_t count;
 	_Atomic uint64_t done;
-	_Atomic uint64_t failed; /* the last count whose process went first */
+	/* The last count whose process ended before completing it. */
+	_Atomic uint64_t failed;
 	_Atomic uint64_t process;
 };
 
@@ -53,7 +57,7 @@ TAILQ_HEAD(events, shared_event);
 
 static pthread_mutex_t lock KFDRT_PER_PROCESS;
 
-/* A destroyed event keeps its page until its streams have done with it. */
+/* A destroyed event keeps its page until no stream uses that. */
 static struct {
 	struct kfdrt_object object; /* has the last close call close_all() */
 	struct events live, destroyed;
@@ -231,7 +235,7 @@ static void close_all(struct kfdrt_object *object)
 	kfdrt_unlock(&lock);
 }
 
-/* Make an event round a page. A failure frees the page. */
+/* Make an event for a shared page. A failure frees the page. */
 static int wrap(void *page, kfdrt_event **made)
 {
 	struct shared_event *event = calloc(1, sizeof(*event));

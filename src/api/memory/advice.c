@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* It runs from where the one before it ends. The last has no end. */
+/* A range with the same advice. It starts where the span before it ends, and
+ * the last span ends at UINT64_MAX. */
 struct span {
 	uint64_t end;
 	struct kfdrt_range_info info;
@@ -58,7 +59,7 @@ static struct kfdrt_range_info advised(struct kfdrt_range_info info,
 	return info;
 }
 
-/* Carry the map on to @end, unless they are there already. */
+/* Extend the map to @end with @info, unless it reaches that far already. */
 static void extend(struct kfdrt_advice_map *map, uint64_t end,
 		   struct kfdrt_range_info info)
 {

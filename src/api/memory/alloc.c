@@ -58,8 +58,11 @@ int kfdrt_alloc_use_bo(struct kfdrt_alloc_request *request, uint32_t flags,
 	return error;
 }
 
-/* An APU's device memory is its socket's, until that is full: the kernel then
- * takes another's without a word. */
+/*
+ * Check that a strict allocation fits. An APU's device memory comes from its
+ * own socket until that is full, and the kernel then silently takes another
+ * socket's.
+ */
 static int check_own_memory(const struct kfdrt_alloc_request *request)
 {
 	uint64_t available;
@@ -114,7 +117,8 @@ static int back_code(struct kfdrt_alloc_request *request)
 	return error;
 }
 
-/* Hold a share of the GPUs' lock. */
+/* Map the allocation on its GPUs, and put it in the address map. Hold the GPUs'
+ * lock shared. */
 static int publish(struct kfdrt_alloc_request *request)
 {
 	struct kfdrt_allocation *allocation = request->allocation;
@@ -161,8 +165,11 @@ int kfdrt_alloc_run(struct kfdrt_alloc_request *request,
 
 	if (error)
 		return error;
-	/* A GPU that is opened meanwhile finds buffer objects and pieces by
-	 * itself, but managed memory only once it is in the map. */
+	/*
+	 * A GPU that is opened meanwhile finds buffer objects and pieces by
+	 * itself, but managed memory only once that is in the map. So managed
+	 * memory is backed under the GPUs' lock.
+	 */
 	if (kind != KFDRT_MEMORY_MANAGED)
 		error = back(request);
 	kfdrt_gpus_lock_shared();

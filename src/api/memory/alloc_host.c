@@ -175,13 +175,15 @@ static int use_shared_pages(struct kfdrt_alloc_request *request)
 	 */
 	if (!kfdrt_pages_available(bytes))
 		return pin_pages(request, bytes);
-	/* The first pages of all huge ones would be interleaved to one node. */
+	/* Under an interleaving policy, the first pages of all huge pages would
+	 * fall on the same node. */
 	if (!interleaved)
 		kfdrt_pages_make_huge(start, bytes);
 	return pin_pages(request, SHARED_PIECE_BYTES);
 }
 
-/* A fork hands shared pages on as they are, so the queues do not stop. */
+/* Allocate pinned memory from shared pages. A fork does not write-protect
+ * those, so it does not stop the queues. */
 static int pin_shared_pages(struct kfdrt_alloc_request *request)
 {
 	struct kfdrt_allocation *allocation = request->allocation;
@@ -205,10 +207,10 @@ static int pin_object(struct kfdrt_alloc_request *request)
 }
 
 /*
- * Linux never moves the pages of a buffer object, which would stop the queues.
- * But they count against TTM's limit, and O_DIRECT and RDMA refuse them. So
- * small allocations prefer an object and large ones pages, and each makes do
- * with the other.
+ * Linux never moves the pages of a buffer object, and so never stops the queues
+ * for them. But they count against TTM's limit, and O_DIRECT and RDMA refuse
+ * them. So small allocations prefer a buffer object and large ones prefer
+ * ordinary pages, and each falls back on the other.
  */
 static int back_host(struct kfdrt_alloc_request *request)
 {

@@ -194,7 +194,8 @@ static void set_visible(struct kfdrt_region *region, bool visible)
 {
 	uint64_t next = (region->visible | REGION_SIZE_MASK) + 1;
 
-	/* Only hiding has to be seen before the uses are read (see uses.h). */
+	/* Hiding needs a full fence before the uses are read (see uses.h).
+	 * Showing does not. */
 	if (visible)
 		atomic_store_explicit(&region->visible,
 				      next | (region->end - region->start),
@@ -271,8 +272,11 @@ static void leave(struct kfdrt_allocation *allocation)
 
 void kfdrt_allocation_destroy(struct kfdrt_allocation *allocation)
 {
-	/* A registration keeps its claim until its pages are free for the next
-	 * one. An allocation drops it before its addresses can be reused. */
+	/*
+	 * The order matters. A registration leaves the map only after it has
+	 * released its pages, so that the next one can map them. An allocation
+	 * leaves the map before its addresses can be reused.
+	 */
 	kfdrt_lazy_destroy(allocation->lazy);
 	kfdrt_pin_release(&allocation->pin);
 	if (allocation->entered)

@@ -26,8 +26,9 @@ static void let_go(struct kfdrt_store *store)
 }
 
 /*
- * KFD makes the buffer, so that it counts against KFD's limits for as long as
- * it lives. Its allocation is then freed, as each mapping imports its own.
+ * KFD creates the buffer, so that it counts against KFD's limits for as long as
+ * it lives. KFD's own handle is then freed, since each mapping imports the
+ * buffer anew.
  */
 int kfdrt_store_create(struct kfdrt_gpu *gpu, struct kfdrt_store *store)
 {

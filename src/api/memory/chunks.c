@@ -6,8 +6,10 @@
 
 #include <stdlib.h>
 
-/* The cache counts heap, device and pinned memory apart. It has room in each
- * for the table or packets of a million entries. */
+/*
+ * The cache has a separate budget, or shelf, for each of heap, device and
+ * pinned memory. Each has room for the table or packets of a million entries.
+ */
 #define SHELVES (CHUNK_KERNARGS + 1)
 #define SHELF_BYTES (32 * MIB)
 #define KEPT_BYTES (2 * MIB)

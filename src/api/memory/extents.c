@@ -28,7 +28,7 @@ static void tree_insert(struct kfdrt_extent **link, struct kfdrt_extent *extent)
 
 	while (*link && priority(*link) > priority(extent))
 		link = &(*link)->children[side_of(*link, extent)];
-	/* What hung here is split into the extent's two subtrees. */
+	/* Split the subtree that was here into the extent's two subtrees. */
 	for (node = *link; node;) {
 		bool side = side_of(node, extent);
 
@@ -87,7 +87,8 @@ static bool is_queued(const struct kfdrt_extent *extent)
 	return extent->list->timeline || kfdrt_extent_is_whole(extent);
 }
 
-/* It is queued behind @earlier or, if that is NULL, last. */
+/* Put @extent in its list. It is queued behind @earlier, or last if that is
+ * NULL. */
 static void enter_list(struct kfdrt_extent *extent,
 		       struct kfdrt_extent *earlier)
 {
@@ -175,7 +176,7 @@ int kfdrt_extent_take(struct kfdrt_extent *extent, uint64_t size)
 	return 0;
 }
 
-/* Make @extent take in the one above it. Neither is in a list. */
+/* Merge the extent above into @extent. Neither may be in a list. */
 static void absorb_above(struct kfdrt_extent *extent)
 {
 	struct kfdrt_extent *above = extent->above;

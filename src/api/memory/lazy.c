@@ -8,10 +8,10 @@
 #define MAX_BUCKETS 16384
 
 /*
- * One unit of the budget. A frame is first given to a piece, under the region's
- * lock, and then filled without it, so that mapping one piece holds up only
- * those who need it. As it drops the old piece before it maps the new one, the
- * budget holds at every moment.
+ * A frame is one unit of the budget, and holds one mapped piece. It is assigned
+ * to a piece under the lock, and then filled without the lock, so that mapping
+ * a piece holds up only those who need it. A frame unmaps its old piece before
+ * it maps the new one, so the budget is never exceeded.
  */
 struct frame {
 	uint64_t piece;
@@ -19,7 +19,7 @@ struct frame {
 	LIST_ENTRY(frame) in_bucket;
 	TAILQ_ENTRY(frame) in_idle;
 
-	bool filling; /* a holder is changing the rest */
+	bool filling; /* A holder is changing the fields below. */
 	struct kfdrt_pin pin;
 	uint64_t mapped_piece, mapped_bytes;
 };
@@ -120,7 +120,8 @@ static void hold_locked(struct kfdrt_lazy *lazy, struct frame *frame)
 	lazy->held_frames++;
 }
 
-/* Make @count new frames, idle and first in line. No piece is theirs yet. */
+/* Add up to @count idle frames, which have no piece and are the first to be
+ * used. */
 static int grow_locked(struct kfdrt_lazy *lazy, size_t count)
 {
 	for (; count && lazy->frames < lazy->budget; count--) {
@@ -155,7 +156,8 @@ static int assign_locked(struct kfdrt_lazy *lazy, const uint64_t *pieces,
 	if (error)
 		return error;
 
-	/* Those that have a frame go first, so that they keep it. */
+	/* Hold the pieces that have a frame first, so that the others cannot
+	 * evict them. */
 	for (size_t i = 0; i < count; i++)
 		if ((frame = find_locked(lazy, pieces[i])))
 			hold_locked(lazy, frame);

@@ -120,8 +120,11 @@ static int translate(enum kfdrt_advice advice, int location,
 	case KFDRT_ADVISE_ACCESSED_BY:
 	case KFDRT_ADVISE_NOT_ACCESSED_BY:
 		error = kfdrt_managed_location(location, &where);
-		/* Withdrawn, it still leaves access, by migration. The CPU's
-		 * access is not a matter of advice. */
+		/*
+		 * When the advice is withdrawn, the GPU keeps access by
+		 * migration. The CPU always has access, so advice for it does
+		 * nothing.
+		 */
 		if (location != KFDRT_HOST)
 			kfdrt_svm_add(request,
 				      advice == KFDRT_ADVISE_ACCESSED_BY
@@ -167,8 +170,8 @@ static int ask_kfd(uint64_t start, uint64_t end, struct kfdrt_range_info *info)
 
 	kfdrt_svm_add(&request, KFD_SVM_PREFERRED, 0);
 	kfdrt_svm_add(&request, KFD_SVM_PREFETCH, 0);
-	/* These give the flags that are set throughout, and clear
-	 * throughout. */
+	/* In a query, these return the flags that are set in the whole range,
+	 * and those that are clear in it. */
 	kfdrt_svm_add(&request, KFD_SVM_SET_FLAGS, 0);
 	kfdrt_svm_add(&request, KFD_SVM_CLEAR_FLAGS, 0);
 	kfdrt_svm_add_gpus(&request, KFD_SVM_ACCESS, gpus);
@@ -185,7 +188,8 @@ static int ask_kfd(uint64_t start, uint64_t end, struct kfdrt_range_info *info)
 	return 0;
 }
 
-/* KFD refuses a question that takes in a userptr's pages. */
+/* KFD refuses a query that includes a userptr's pages, so ask about the first
+ * part that has none. */
 static int ask_kfd_past_pieces(uint64_t start, uint64_t end,
 			       struct kfdrt_range_info *info)
 {

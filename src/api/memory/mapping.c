@@ -37,7 +37,7 @@ static bool is_part(const struct kfdrt_mapping *mapping)
 	return size_of(mapping) != mapping->store->info.size;
 }
 
-/* Whether it is @gpu's render node that has the backing. */
+/* Whether the backing's GEM handle belongs to @gpu's render node. */
 static bool is_own(const struct kfdrt_mapping *mapping, int gpu)
 {
 	return mapping->store->gem && mapping->store->gem->gpu->index == gpu;
@@ -266,7 +266,8 @@ int kfdrt_mapping_set_access(struct kfdrt_mapping *mapping, int location,
 	} else {
 		uint64_t bit = bit_u64(location);
 
-		/* A copy may be using a GPU that was never given access. */
+		/* Change nothing if the access stays the same. A copy may have
+		 * mapped it on a GPU that was never given access. */
 		if (access == kfdrt_mapping_access(mapping, location))
 			return 0;
 		error = map_on_gpu(mapping, location, access);

@@ -110,7 +110,8 @@ int kfdrt_enable_peer(kfdrt_device *device, kfdrt_device *peer)
 	return error;
 }
 
-/* Objects and pieces are on the new GPU by now. Managed memory is not. */
+/* Buffer objects and pieces are mapped on the new GPU by now. Only managed
+ * memory still needs an ioctl. */
 static int share_host_memory(struct kfdrt_allocation *allocation, void *context)
 {
 	const struct kfdrt_gpu *gpu = context;

@@ -21,14 +21,15 @@ struct kfdrt_piece {
 	uint64_t start, end;
 	size_t holders; /* 0 while it is being mapped or unmapped */
 	bool read_only;
-	bool wanted; /* gone, by a caller that cannot share it */
+	/* A caller that cannot share it is waiting for it to be released. */
+	bool wanted;
 	bool abandoned;
 	struct kfdrt_bo *userptr; /* NULL for an SVM range */
-	LIST_ENTRY(kfdrt_piece) link; /* among those */
+	LIST_ENTRY(kfdrt_piece) link; /* in svm_pieces */
 };
 
-/* It is dropped over ioctls. A share of the GPUs' lock is held over
- * every change. */
+/* This guards the pieces, and is dropped during ioctls. Every change also holds
+ * the GPUs' lock shared. */
 static pthread_mutex_t lock KFDRT_PER_PROCESS;
 static pthread_cond_t settled KFDRT_PER_PROCESS;
 static void *tree KFDRT_PER_PROCESS;
@@ -58,9 +59,11 @@ static struct kfdrt_piece *find_locked(uint64_t start, uint64_t *end)
 	}
 }
 
-/* KFD forgets an SVM range only at munmap, so this only relaxes it. The GPUs
- * keep their access, or munmap would leave their page tables pointing at its
- * pages. */
+/*
+ * KFD forgets an SVM range only at munmap, so this just clears the range's
+ * flags. The GPUs keep their access, or munmap would leave their page tables
+ * pointing at its pages.
+ */
 static void unmap_svm(const struct kfdrt_piece *piece)
 {
 	struct kfdrt_svm_request request = { 0 };
@@ -71,8 +74,10 @@ static void unmap_svm(const struct kfdrt_piece *piece)
 	kfdrt_svm_unset(&request, piece->start, piece->end);
 }
 
-/* SVM passes over inaccessible pages, and maps read-only ones as such, without
- * a word. Before Linux 5.14 there is no way to ask. */
+/*
+ * Check the pages' rights first, because SVM silently skips inaccessible pages
+ * and maps read-only ones as such. Before Linux 5.14 there is no way to check.
+ */
 static int check_access(const struct kfdrt_piece *piece, uint32_t flags)
 {
 	bool reads = flags & PIECE_ANY_PAGES;
@@ -97,7 +102,8 @@ static int map_svm(const struct kfdrt_piece *piece, uint32_t flags)
 	uint32_t svm_flags = KFD_SVM_ALWAYS_MAPPED | KFD_SVM_COHERENT;
 	int error = kfdrt_svm_check(kfdrt_open_gpus());
 
-	/* Without SVM, only a userptr's want of write access leads here. */
+	/* Without SVM, we get here only because a userptr needs writable
+	 * pages. */
 	if (error)
 		return kfdrt_advise_fail(
 			error,

@@ -75,7 +75,7 @@ static void describe_buffer(char *text, size_t size, uint64_t address,
 static bool describe_live(char *text, size_t size, uint64_t address,
 			  const struct kfdrt_region *region)
 {
-	/* A pool leaves in the map, hidden, what it has got back. */
+	/* A pool keeps freed allocations in the map, hidden. */
 	if (!region || (kfdrt_allocation_of(region)->borrowed &&
 			!(region->visible & REGION_SIZE_MASK)))
 		return false;
@@ -308,7 +308,8 @@ int kfdrt_pointer_tag(const void *pointer, uint64_t *tag)
 		   : kfdrt_fail(-EINVAL, "tag is NULL");
 }
 
-/* Such a page has a swap entry, yet counts as resident. */
+/* Whether a page has migrated to VRAM. Such a page has a swap entry, yet counts
+ * as resident. */
 static bool is_in_vram(const void *pointer)
 {
 	KFDRT_NO_CANCEL;

@@ -142,8 +142,11 @@ static int insert(struct level level, struct kfdrt_region *region)
 	return 0;
 }
 
-/* An array that @region covered whole is empty now. Taking it out of the tree
- * spares later regions there its cells, as when a pool cuts memory anew. */
+/*
+ * If @region covered a whole array, that is empty now, so take it out of the
+ * tree. Later regions there then need fewer cells, as when a pool cuts its
+ * memory anew.
+ */
 static void prune(struct level level, size_t index,
 		  const struct kfdrt_region *region)
 {
@@ -231,8 +234,10 @@ void kfdrt_radix_clear(void)
 	}
 }
 
-/* The root is too large to be KFDRT_PER_PROCESS, and arrays may be half
- * made. */
+/*
+ * Empty the tree in a forked child. The root is too large to be
+ * KFDRT_PER_PROCESS, and the arrays are not freed since they may be half built.
+ */
 static void forget_parent(void)
 {
 	clear_root();

@@ -21,7 +21,8 @@ static int back_import(struct kfdrt_alloc_request *request)
 				&allocation->block.object);
 	if (error)
 		return error;
-	/* Another GPU may own it, whose write path we cannot flush. */
+	/* Deny CPU access. Another GPU may own the memory, and we cannot flush
+	 * that GPU's HDP. */
 	if (device)
 		allocation->region.traits = 0;
 	request->address =

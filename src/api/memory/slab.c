@@ -14,7 +14,8 @@ struct pool {
 	struct kfdrt_gpu *gpu;
 	uint32_t flags, block_bytes;
 	LIST_HEAD(, kfdrt_slab) with_room;
-	/* One is kept, against alloc and free loops. */
+	/* One empty slab is kept, so that a loop of allocating and freeing
+	 * makes no ioctl. */
 	struct kfdrt_slab *empty;
 	struct pool *next;
 };
@@ -23,7 +24,9 @@ struct kfdrt_slab {
 	struct pool *pool;
 	struct kfdrt_bo *object;
 	uint32_t blocks, used;
-	uint32_t cursor; /* it goes round, so a freed block is reused late */
+	/* Where the next search starts. It cycles, so a freed block is reused
+	 * as late as possible. */
+	uint32_t cursor;
 	LIST_ENTRY(kfdrt_slab) link;
 	uint64_t vacant[];
 };

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 #define FIRST_CAPACITY 8
-/* Moving or dropping a large table lets others at the lock this often. */
+/* While a large table is moved or dropped, the lock is released after this many
+ * uses. */
 #define USES_AT_ONCE 1024
 
 /* The part of a use that only a release needs. It has the use's index. */
@@ -22,7 +23,8 @@ struct kfdrt_resource kfdrt_untracked KFDRT_PER_PROCESS,
 /* It guards every resource's list. */
 static struct kfdrt_inline_lock lock KFDRT_PER_PROCESS;
 
-/* A use of this one is vacant, but a search has to go on past it. */
+/* A tombstone. A use of this resource is vacant, but a search has to continue
+ * past it. */
 static const struct kfdrt_resource detached;
 static struct kfdrt_use no_uses[1];
 
@@ -189,8 +191,8 @@ void kfdrt_points_free(struct kfdrt_points *points)
 		free(points->at);
 }
 
-/* As kfdrt_resource_last_uses(). With no @points, return 1 for one that is not
- * reached. */
+/* Like kfdrt_resource_last_uses(). If @points is NULL, return 1 for any use
+ * that is open or not reached. */
 static int find_uses(const struct kfdrt_resource *resource,
 		     struct kfdrt_points *points)
 {

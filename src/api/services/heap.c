@@ -20,7 +20,7 @@ struct kfdrt_kernel_heap {
 	void *records;
 	struct kfdrt_bo *first_slabs; /* or NULL */
 	pthread_mutex_t lock;
-	void *blocks; /* a tree of what it has grown by */
+	void *blocks; /* a tree of the blocks that it has grown by */
 };
 
 static int compare(const void *left, const void *right)
@@ -45,7 +45,8 @@ static int create_block(struct kfdrt_gpu *gpu, uint64_t size,
 			       block);
 }
 
-/* The records go with the rest of the memory at a close. */
+/* Free the heap. Its records are an allocation, which the last close frees with
+ * all the others. */
 static void release(struct kfdrt_object *object)
 {
 	struct kfdrt_kernel_heap *heap = (struct kfdrt_kernel_heap *)object;
@@ -91,8 +92,7 @@ static int create(struct kfdrt_device *device)
 					 &heap->records);
 	if (!error)
 		error = write_records(device, heap);
-	/* Of two threads that get here together, the first one's heap
-	 * serves. */
+	/* If two threads get here together, the first one's heap is kept. */
 	if (!error &&
 	    atomic_compare_exchange_strong(&device->heap, &none, heap)) {
 		kfdrt_object_add(&heap->object, release);

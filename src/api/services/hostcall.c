@@ -23,7 +23,8 @@
  * GPU. */
 #define PACKETS_PER_WAVE 2
 
-/* One printf is several calls in a row. */
+/* One printf is several hostcalls in a row, so the thread spins this long after
+ * each. */
 #define SPIN_NS (100 * MICROSECOND)
 /* Interrupts can be lost, so a sleep grows from 1 ms only to this. */
 #define LONGEST_SLEEP_MS 1024
@@ -106,7 +107,8 @@ static void serve_packet(struct kfdrt_hostcall *hostcall, uint64_t index)
 
 		slot[0] = serve_lane(hostcall, service, slot);
 	}
-	/* The output is complete before the kernel can be. */
+	/* Flush before the wave goes on, so that the output is out when the
+	 * kernel ends. */
 	if (service == SERVICE_PRINTF)
 		kfdrt_printf_flush();
 	atomic_store_explicit(&header->control, 0, memory_order_release);

@@ -35,26 +35,30 @@ static int run_command(struct kfdrt_stream *stream,
 	return error;
 }
 
-/* Run the host command at the head, without the lock. Return: false if it is a
- * gate that is still shut. */
+/*
+ * Run the host command at the head of the backlog, with the lock dropped
+ * meanwhile. Return: false if it is a gate whose condition does not hold yet.
+ */
 static bool run_head(struct kfdrt_stream *stream)
 {
 	const struct kfdrt_submission *head = stream->backlog;
 	uint16_t flags = head->command->flags;
 	struct kfdrt_stream *root = kfdrt_stream_root(stream);
-	/* Nobody waits for a user's function before freeing memory. */
+	/* A failed wait must not block on a user's function, so that does not
+	 * count as touching memory. */
 	bool touches = !(flags & COMMAND_BLOCKING), runs;
 	int error = 0;
 
 	kfdrt_unlock(&stream->lock);
 	root->touching += touches;
-	/* Whoever has been told of a failure may have freed the operands. */
+	/* Once a failure has been reported, the user may have freed the
+	 * operands. */
 	runs = !kfdrt_stream_must_stop(stream) && !kfdrt_is_shut();
 	if (runs)
 		error = run_command(stream, head);
 	root->touching -= touches;
-	/* A look at a gate that fails is tried again: the stream may not go on
-	 * before the condition holds. */
+	/* If polling a gate fails, it is polled again, since the stream may not
+	 * go on before the condition holds. */
 	bool shut = error && flags & COMMAND_GATE;
 
 	if (error && !shut && !kfdrt_stream_must_stop(stream))
@@ -77,21 +81,24 @@ static void allow_direct(struct kfdrt_stream *stream)
 
 static bool work(struct kfdrt_job *job);
 
-/* The backlog stays as it is, and the stream busy, until the last close. */
+/* Fail @stream because @culprit has failed. Its backlog stays as it is, and the
+ * stream busy, until the last close. */
 static void give_up(struct kfdrt_stream *stream, struct kfdrt_stream *culprit)
 {
 	int error = kfdrt_stream_failure(culprit, 0);
 
 	if (error)
 		kfdrt_stream_kill(stream, error);
-	/* If it is a side stream's command that has failed, so has the
-	 * owner's. */
+	/* If a side stream fails, so does its owner. */
 	if (error && stream->owner)
 		kfdrt_stream_kill(stream->owner, error);
 }
 
-/* Publish, pass the stream on if anything is left, and unlock. A worker's job
- * is not queued here, but by its return. */
+/*
+ * Publish, hand the stream to a worker or the scheduler if anything is left,
+ * and unlock it. If the caller is a worker, it requeues its job by its return
+ * value instead.
+ */
 static enum kfdrt_stall_kind advance(struct kfdrt_stream *stream,
 				     enum kfdrt_publisher publisher)
 {
@@ -115,8 +122,8 @@ static enum kfdrt_stall_kind advance(struct kfdrt_stream *stream,
 				? JOB_USER
 				: JOB_LIBRARY;
 	}
-	/* A stream at the head of a line stays there until it has had its
-	 * turn. */
+	/* The first stream in a pool's line keeps its place until it has
+	 * published something or waits for something else. */
 	if (publisher == BY_SCHEDULER && stream->parking.line &&
 	    (stall.kind != STALL_LINE || stall.progressed))
 		kfdrt_scheduler_leave_line(stream);

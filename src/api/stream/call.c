@@ -7,8 +7,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* Once all streams together hold this many times the cap, each may hold only a
- * little. That little keeps a stalled stream from stopping the others. */
+/*
+ * Once all streams together hold PROCESS_CAPS times the cap, each may hold only
+ * ALWAYS_ALLOWED_BYTES. That allowance keeps a stalled stream from stopping the
+ * others.
+ */
 #define PROCESS_CAPS 4
 #define ALWAYS_ALLOWED_BYTES (64 * KIB)
 /* Collecting reads the timeline and writes the trace, so do it in bulk. */
@@ -38,8 +41,8 @@ static ALWAYS_INLINE uint64_t room_in(const struct kfdrt_cmdbuf *cmdbuf)
 		       max_u64(shared, less(ALWAYS_ALLOWED_BYTES, held)));
 }
 
-/* Return: whether there is room for @bytes. If not, there is more at
- * *@point. */
+/* Return: whether there is room for @bytes. If not, there will be more once
+ * *@point is reached. */
 static bool find_room(struct kfdrt_call *call, uint64_t bytes,
 		      struct kfdrt_point *point)
 {
@@ -51,8 +54,11 @@ static bool find_room(struct kfdrt_call *call, uint64_t bytes,
 	if (likely(cmdbuf->target.room > bytes))
 		return true;
 	*point = kfdrt_stream_tail(stream);
-	/* An idle stream takes any one call. A host function or a side stream
-	 * may be what the rest is waiting for. */
+	/*
+	 * An idle stream takes one call of any size. A side stream, or a call
+	 * from the stream's own host function, is exempt too, since the pending
+	 * work may be waiting for it.
+	 */
 	bool exempt = kfdrt_point_reached(*point) || stream->owner ||
 		      kfdrt_in_host_function() == stream;
 
@@ -119,7 +125,7 @@ static int borrow(struct kfdrt_call *call, struct kfdrt_stream *stream)
 	kfdrt_unlock(&stream->lock);
 	if (unlikely(!buffer))
 		return kfdrt_fail_memory();
-	/* Field by field: the rest is set at the commit. */
+	/* Set the fields one by one. The rest are set by the commit. */
 	call->stream = stream;
 	call->buffer = buffer;
 	call->cmdbuf = &buffer->cmdbuf;
@@ -216,7 +222,8 @@ int kfdrt_call_add(struct kfdrt_call *call,
 		if (unlikely(c->kind == KFDRT_ENGINE_CPU))
 			continue;
 		error = kfdrt_pool_ensure(kfdrt_command_pool(call->stream, c));
-		/* Completions that are not atomic must not coincide. */
+		/* Without atomics, two completions at once could lose a
+		 * count. */
 		serial |= !c->device->gpu->host_atomics;
 		if (c->device == target->device)
 			call->mark_engine = (int)c->engine;
@@ -254,7 +261,7 @@ int kfdrt_call_add_mark(struct kfdrt_call *call, struct kfdrt_point wait,
 	call->all_quick = false;
 	call->gpus |= bit_u64(call->stream->device->gpu->index) |
 		      (wait.timeline ? wait.timeline->gpus : 0);
-	/* The host can do any other mark, if there is no queue for it. */
+	/* Only a timestamp needs a queue. The host can do any other mark. */
 	return timestamp
 		       ? kfdrt_pool_ensure(kfdrt_pool_of(
 				 call->cmdbuf->target.pools, call->mark_engine))
@@ -301,7 +308,8 @@ int kfdrt_call_reserve(struct kfdrt_call *call)
 		kfdrt_unlock(&stream->lock);
 		return -ERESTART;
 	}
-	/* Warming a stream gets it a signal too. */
+	/* A call with no ticks needs no signal, unless it is warming the
+	 * stream. */
 	if (likely(kfdrt_ticks_reserve(stream, call->ticks, call->gpus)) ||
 	    (!call->ticks && !call->cmdbuf->heap.warm))
 		return 0;

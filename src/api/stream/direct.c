@@ -89,8 +89,8 @@ bool kfdrt_mark_follow(struct kfdrt_stream *stream,
 
 	*end = (struct kfdrt_point){ &stream->timeline, 0 };
 	kfdrt_lock(&stream->lock, LOCK_STREAM);
-	/* A timed event brings a barrier in any case, so the dispatch before it
-	 * should not close the tick. */
+	/* A timed event adds a barrier anyway, so do not have the next run's
+	 * last dispatch close the tick itself. */
 	stream->run.last_length = 0;
 	queue = kfdrt_direct_queue(stream);
 	if (queue && queue->hw.gpu == stream->device->gpu)

@@ -1,4 +1,4 @@
-/* Dumps of the driver's state. docs/bring-up.md has the format. */
+/* Dumps of the driver's state. docs/dumps.md has the format. */
 #include "api/memory/region.h"
 #include "api/stream/private.h"
 #include "base/options.h"
@@ -134,7 +134,7 @@ static void put_queue(void *context, struct kfdrt_queue *queue)
 	}
 }
 
-/* It takes no stream's lock: a hang may be holding one. */
+/* This takes no stream's lock, since a hung thread may be holding one. */
 static void put_streams(struct dump *dump)
 {
 	for (struct kfdrt_stream *s = kfdrt_streams(); s; s = s->next) {
@@ -217,8 +217,8 @@ void kfdrt_dump_on_failure(void)
 	if (!kfdrt_option_path(OPTION_DUMP, path))
 		return;
 	snprintf(cause, sizeof(cause), "%s", kfdrt_error_text());
-	/* Several threads may fail at once, and the file must be one's,
-	 * whole. */
+	/* Several threads may fail at once. Each writes a file of its own and
+	 * renames it, so that the dump is always one thread's and whole. */
 	snprintf(part, sizeof(part), "%s.%d", path, gettid());
 	error = write_dump(part, cause);
 	if (!error && rename(part, path))

@@ -139,7 +139,8 @@ static int read_position(struct kfdrt_event *event, struct position *position)
 	return 0;
 }
 
-/* For a wait on the host. */
+/* Get an event's point for a wait on the host, which a captured event does not
+ * allow. */
 static int read_point(struct kfdrt_event *event, struct kfdrt_point *point)
 {
 	struct position position;
@@ -277,7 +278,8 @@ int kfdrt_event_elapsed(kfdrt_event *start, kfdrt_event *end,
 		error = read_time(end, &second);
 	if (error)
 		return error;
-	/* One GPU's own clock is free of the error of pairing it with ours. */
+	/* On one GPU, subtract its own clock's readings. That avoids the error
+	 * of converting them to the host's clock. */
 	if (first.device == second.device)
 		*elapsed_ns = kfdrt_ticks_to_ns(
 			first.device, (int64_t)(second.ticks - first.ticks));

@@ -36,7 +36,8 @@ int kfdrt_stream_report_failure(struct kfdrt_stream *stream, uint64_t gpus)
 	gpus = kfdrt_faulted_gpus() & (stream->timeline.gpus | gpus);
 	if (gpus)
 		return kfdrt_gpu_failure(gpus);
-	/* Otherwise it has finished in the meantime. */
+	/* If it is not dead either, its work on the faulted GPU has finished in
+	 * the meantime. */
 	return stream->death
 		       ? kfdrt_fail(stream->death, "%s", stream->death_cause)
 		       : 0;
@@ -57,7 +58,8 @@ void kfdrt_stream_kill(struct kfdrt_stream *stream, int error)
 
 struct report {
 	struct kfdrt_timeline *timeline;
-	bool own; /* list the queues that the stream used last, or the rest */
+	/* List the queues that the stream used last, or else all the others. */
+	bool own;
 	unsigned int queues;
 	size_t length;
 	char text[KFDRT_ERROR_MAX];

@@ -25,7 +25,8 @@ static bool write_interrupt(struct kfdrt_queue *queue, struct kfdrt_mark after)
 	return true;
 }
 
-/* This works if @point is the last work of the stream's last queue. */
+/* Add an interrupt right behind @point. That works only if it is the last work
+ * of the stream's last queue. */
 static bool request_behind(struct kfdrt_stream *stream,
 			   struct kfdrt_point point)
 {

@@ -52,7 +52,8 @@ int kfdrt_report_word(const struct kfdrt_cmdbuf *cmdbuf, uint64_t *address)
 		if (!made)
 			return -ENOMEM;
 		memset((void *)made->base, 0, size);
-		/* From now on any stream may have an error, unannounced. */
+		/* From now on a shader may report an error on any stream,
+		 * without the host's knowing. */
 		kfdrt_late_streams++;
 		if (atomic_compare_exchange_strong(&reports, &none, made)) {
 			kfdrt_object_add(&made->object, release_reports);

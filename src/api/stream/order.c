@@ -29,8 +29,11 @@ void kfdrt_order_move_ahead(struct kfdrt_stream *stream)
 	moves_ahead[stream->device->gpu->index]++;
 }
 
-/* The flag goes only after the wait is queued, or a call that another thread
- * makes meanwhile would miss it. */
+/*
+ * Make the default @stream wait for the ordered stream @other. @other->ahead is
+ * cleared only after the wait is queued, or a call that another thread makes
+ * meanwhile would skip the wait.
+ */
 static int follow_ordered(struct kfdrt_stream *stream,
 			  struct kfdrt_stream *other)
 {

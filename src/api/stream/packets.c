@@ -64,8 +64,8 @@ static ALWAYS_INLINE void write_work(struct kfdrt_queue *queue,
 	if (command->body_count)
 		kfdrt_aql_push_all(queue, body, command->body_count);
 	if (unlikely(frame->timestamp)) {
-		/* Times land in the completion signal, so it has to be one that
-		 * no later packet overwrites. */
+		/* The GPU writes its times to the completion signal, so that
+		 * has to be a signal which no later packet overwrites. */
 		finish(queue, last, false, frame->timestamp);
 		barrier = kfdrt_aql_release(queue);
 		last = &barrier;

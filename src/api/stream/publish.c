@@ -13,7 +13,8 @@ struct pass {
 	struct kfdrt_stream *stream;
 	enum kfdrt_publisher publisher;
 	struct kfdrt_stall *stall;
-	uint64_t published; /* once the queues have been rung */
+	/* The tick that counts as published once the doorbells are rung. */
+	uint64_t published;
 	struct kfdrt_queue *locked;
 	unsigned int unrung_count;
 	struct kfdrt_queue *unrung[MAX_UNRUNG];
@@ -24,10 +25,11 @@ struct request {
 	const struct kfdrt_command *command;
 	struct kfdrt_device *device;
 	struct kfdrt_pool *pool;
-	/* With no timeline if there is no need. */
+	/* The points to wait for, in its own stream and in another. One that
+	 * needs no wait has no timeline. */
 	struct kfdrt_point after, wait;
 	enum kfdrt_tenancy tenancy;
-	bool waits_on_blocking; /* work of another stream */
+	bool waits_on_blocking; /* @wait is behind work that may block. */
 };
 
 static void leave_queue(struct pass *pass)
@@ -73,7 +75,8 @@ static void ring_all(struct pass *pass)
 		pass->stream->published = pass->published;
 }
 
-/* Return: false, for the functions that say whether to go on. */
+/* Record why the pass stops. Return: false, which callers return to end the
+ * pass. */
 static bool stall(struct pass *pass, enum kfdrt_stall_kind kind)
 {
 	pass->stall->kind = kind;
@@ -118,7 +121,8 @@ static void start_group(struct kfdrt_stream *stream,
 	group->until += group->left;
 	group->scattered = false;
 	group->queue = NULL;
-	/* A sleeper could not ask for an interrupt from several queues. */
+	/* A group of several commands always interrupts, since a waiter could
+	 * not request an interrupt from several queues. */
 	group->interrupts =
 		(group->left > 1 || (group->until == head->end &&
 				     !(head->flags & SUBMISSION_IN_RUN) &&
@@ -197,7 +201,8 @@ static bool place_on_host(struct pass *pass,
 	return true;
 }
 
-/* If @point fails, so does work behind it, which must say so and not hang. */
+/* Make @timeline depend on the GPUs of @point. If one of them faults, the work
+ * behind @point then fails too, and does not hang. */
 static void depend_on(struct kfdrt_timeline *timeline, struct kfdrt_point point)
 {
 	if (point.timeline && point.timeline != timeline &&
@@ -219,7 +224,8 @@ static bool must_yield(const struct pass *pass, const struct kfdrt_pool *pool)
 		 pass->stream->parking.line == pool);
 }
 
-/* Try the queue of the stream's last group, where order is free. */
+/* Try the queue of the stream's last group, where the command needs no wait to
+ * stay in order. */
 static bool stay(struct pass *pass, const struct request *request)
 {
 	struct kfdrt_queue *queue = pass->stream->previous_queue;
@@ -253,8 +259,8 @@ static struct kfdrt_queue *borrow(struct pass *pass,
 	}
 }
 
-/* No queue may take the command, so the host does its waiting. Return: whether
- * to try it again at once. */
+/* No queue may take the command now, so wait for it on the host. Return:
+ * whether to try it again at once. */
 static bool do_without_queue(struct pass *pass, const struct request *request)
 {
 	const struct kfdrt_submission *head = pass->stream->backlog;
@@ -302,7 +308,10 @@ static bool find_queue(struct pass *pass, struct request *request)
 	return true;
 }
 
-/* Scratch can only change on an idle queue. Return: whether to try again. */
+/*
+ * Give the locked queue enough scratch for @command. That needs an idle queue,
+ * so this may first claim it and stall. Return: whether to try again at once.
+ */
 static bool grow_scratch(struct pass *pass, const struct kfdrt_command *command)
 {
 	struct kfdrt_stream *stream = pass->stream;
@@ -310,7 +319,8 @@ static bool grow_scratch(struct pass *pass, const struct kfdrt_command *command)
 	bool idle = kfdrt_point_reached(queue->last);
 	int error;
 
-	/* A group that is half published may need the queue again. */
+	/* Do not claim the queue while another stream's group is half
+	 * published, since the rest of that group may need it. */
 	if (idle || queue->last.timeline == &stream->timeline ||
 	    queue->last.tick <=
 		    kfdrt_stream_of(queue->last.timeline)->published)
@@ -356,7 +366,8 @@ static void note_tenancy(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
 				    : stream->blocking);
 }
 
-/* Nobody has to wait for the stream's lock while a long body is copied. */
+/* Copy a long body into the ring with the stream's lock dropped, so that nobody
+ * has to wait for that lock meanwhile. */
 static void copy_body(struct pass *pass, uint32_t *to, const void *body,
 		      size_t dwords)
 {
@@ -365,7 +376,8 @@ static void copy_body(struct pass *pass, uint32_t *to, const void *body,
 
 	root->touching++;
 	kfdrt_unlock(&stream->lock);
-	/* Whoever has been told of a failure may have freed the body. */
+	/* Once a failure has been reported, the user may have freed the body.
+	 * Write NOPs instead. */
 	if (kfdrt_stream_must_stop(stream))
 		memset(to, 0, dwords * sizeof(*to));
 	else
@@ -392,7 +404,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 		.alone = group->until == group->after + 1,
 		.interrupt = group->interrupts,
 	};
-	/* The log shows a body as it is written. */
+	/* The log prints a body when its frame is written, so with a log it
+	 * cannot be copied later. */
 	bool later = !kfdrt_queue_is_aql(queue) &&
 		     command->body_count > KFDRT_LONG_BODY_DWORDS &&
 		     !kfdrt_logging();
@@ -409,8 +422,8 @@ static bool write_command(struct pass *pass, const struct request *request)
 	if (unlikely(!kfdrt_command_fits(queue, command))) {
 		if (!stream->claimed && must_yield(pass, queue->pool))
 			return stall_in_line(pass, queue->pool);
-		/* The claim keeps small commands from taking the room for
-		 * ever. */
+		/* Claim the queue, or other streams' small commands could keep
+		 * taking the room for ever. */
 		claim(stream, queue);
 		return stall(pass, STALL_RETRY);
 	}
@@ -443,7 +456,10 @@ static bool may_wait(struct pass *pass, struct request *request)
 	return true;
 }
 
-/* An idle GPU should not have to wait for a thread to wake. */
+/*
+ * Whether the caller leaves the command to the scheduler. An idle GPU should
+ * not have to wait for a thread to wake, so then only a very long body is left.
+ */
 static bool is_deferred(const struct pass *pass,
 			const struct kfdrt_command *command)
 {

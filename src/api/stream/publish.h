@@ -21,7 +21,7 @@ enum kfdrt_publisher {
 /* Why the head of the backlog cannot go to a ring. */
 struct kfdrt_stall {
 	enum kfdrt_stall_kind {
-		STALL_NONE, /* the backlog is empty, or held */
+		STALL_NONE, /* The backlog is empty, or is held. */
 		/* @culprit has failed, or the library is closing. */
 		STALL_FAILED,
 		STALL_HOST, /* It is a host command that is ready to run. */

@@ -17,8 +17,11 @@ static struct kfdrt_call *call_on(const struct lanes *lanes, uint32_t lane)
 	return lane ? &lanes->sides[lane - 1] : lanes->first;
 }
 
-/* A side stream is idle and ours alone, so its ticks are known ahead. Those of
- * the caller's stream count from 0 until its call has been appended. */
+/*
+ * The point at which @segment ends. A side stream is idle and ours alone, so
+ * its ticks are known in advance. Ticks of the caller's stream count from 0
+ * until its call has been appended.
+ */
 static struct kfdrt_point end_of(const struct lanes *lanes,
 				 const struct kfdrt_lane_segment *segment)
 {
@@ -92,8 +95,8 @@ static void append_side(struct kfdrt_call *side, const struct kfdrt_call *first,
 static int commit_lanes(struct kfdrt_call *first,
 			const struct kfdrt_schedule *schedule)
 {
-	/* The part that is not used makes pending_cap count the side
-	 * streams. */
+	/* Allocate more than the calls need, so that the side streams count
+	 * against pending_cap. */
 	size_t lane_bytes =
 		sizeof(struct kfdrt_call) + sizeof(struct kfdrt_stream);
 	struct lanes lanes = { first,

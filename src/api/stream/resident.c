@@ -14,7 +14,8 @@ struct page {
 
 static_assert(sizeof(struct page) <= KFDRT_PAGE, "KFD allows no more");
 
-/* The last kernel has started, so the queue is all but empty. */
+/* Launch the resident kernel. The previous one has started, so the ring is
+ * almost empty and has room. */
 static void launch(struct kfdrt_queue *queue, struct page *page,
 		   const struct kfdrt_device *device)
 {

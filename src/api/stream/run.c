@@ -3,7 +3,8 @@
 #include "api/cmdbuf/dispatch.h"
 #include "api/stream/call.h"
 
-/* A run in the backlog goes to a ring whole, and so is a small part of one. */
+/* A run in the backlog is written to a ring all at once, so it may fill only a
+ * small part of one. */
 #define BACKLOG_MAX_PACKETS (KFDRT_AQL_PACKETS / 8)
 
 bool kfdrt_run_end_locked(struct kfdrt_stream *stream)

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/fork.h"
 
-/* With more streams than this to watch, it naps rather than ask each for an
- * interrupt. */
+/* With more streams than this to watch, the scheduler naps and does not request
+ * an interrupt from each. */
 #define MAX_INTERRUPTS 16
 
 enum activity {
@@ -21,7 +21,8 @@ enum activity {
 struct outlook {
 	struct kfdrt_point points[MAX_INTERRUPTS];
 	size_t watched;
-	bool polling; /* something has to be looked at again in any case */
+	/* Something has to be polled, so an interrupt is not enough. */
+	bool polling;
 	uint64_t spin_ns;
 };
 
@@ -29,15 +30,18 @@ static struct {
 	pthread_mutex_t lock;
 	struct kfdrt_job job;
 	enum activity activity;
-	_Atomic uint32_t pulse; /* it counts news */
-	uint64_t since; /* the last of them */
+	/* A futex that counts the changes which the scheduler has to look
+	 * at. */
+	_Atomic uint32_t pulse;
+	uint64_t since; /* when the last such change happened */
 	LIST_HEAD(, kfdrt_stream) watched, heads;
 	struct kfdrt_stream_list polled;
 } scheduler KFDRT_PER_PROCESS;
 
 static bool run(struct kfdrt_job *job);
 
-/* There is news from the time @since. Unlock, and make the scheduler look. */
+/* Something changed at the time @since. Unlock, and wake or start the
+ * scheduler. */
 static void unlock_and_wake(uint64_t since)
 {
 	enum activity was = scheduler.activity;
@@ -148,9 +152,10 @@ void kfdrt_scheduler_leave_line(struct kfdrt_stream *stream)
 }
 
 /*
- * Direct submission hands out a tick and publishes it in one hold of its
- * stream's lock, and tells nobody. A stream that has seen the tick in between
- * lets it finish, or would wait for news that never comes.
+ * Direct submission hands out a tick and publishes it within one hold of its
+ * stream's lock, and does not notify the scheduler. A stream that has seen the
+ * tick in between must let that hold end, or it would wait for a notification
+ * that never comes.
  */
 static void let_direct_finish(struct kfdrt_point point)
 {
@@ -280,7 +285,7 @@ static bool can_sleep(const struct outlook *outlook)
 	return true;
 }
 
-/* Wait a while, unless there has been news since @pulse. */
+/* Spin, nap or sleep for a while, unless the pulse has moved on from @pulse. */
 static void rest(const struct outlook *outlook, uint32_t pulse, uint64_t waited)
 {
 	uint64_t age = kfdrt_event_age();
@@ -345,7 +350,8 @@ static bool run(struct kfdrt_job *job)
 		}
 		if (now - since >= KFDRT_FAULT_LOOK_NS)
 			kfdrt_look_for_faults(now);
-		/* Its own thread is no use to jobs that are short of one. */
+		/* The scheduler's own thread cannot run other jobs, so start
+		 * one if they lack a thread. */
 		kfdrt_workers_ensure(false);
 		rest(&outlook, pulse, now - since);
 	}

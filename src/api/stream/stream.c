@@ -1,7 +1,10 @@
 /*
- * The life of a stream: spare, live, draining, and spare again. Apart from that
- * it is active from its first call until it is seen idle. Only active streams
- * hold memory, and only they are visited by whatever concerns all streams.
+ * The life of a stream. It is spare until it is created, then live, then
+ * draining from its destruction until its work is done, and then spare again.
+ *
+ * Independently of that, it is active from its first call until it is seen to
+ * be idle. Only active streams hold memory, and only they are visited by
+ * operations on all streams.
  */
 #include "api/stream/call.h"
 #include "api/stream/reports.h"
@@ -11,8 +14,8 @@
 
 #include <stdlib.h>
 
-/* So many of a GPU's streams may stay active while idle, to start again
- * fast. */
+/* This many of a GPU's streams may stay active while idle, so that they start
+ * again fast. */
 #define KEPT_ACTIVE 16
 /* How many old streams each new one looks at, which keeps the lists short. */
 #define SWEPT_AT_ONCE 2
@@ -39,7 +42,8 @@ static struct streams *streams_of(const struct kfdrt_device *device)
 	return &registry.by_gpu[device->gpu->index];
 }
 
-/* A list that is all zeros is empty, but cannot take a tail. */
+/* A TAILQ that is all zeros is empty, but needs initialising before an insert
+ * at its tail. */
 static struct kfdrt_stream_list *usable(struct kfdrt_stream_list *list)
 {
 	if (TAILQ_EMPTY(list))
@@ -56,7 +60,8 @@ static void free_buffers(struct kfdrt_stream_buffer *buffer)
 	}
 }
 
-/* Return: its pools, whose reference is now the caller's. */
+/* Put the stream back on its device's common pools. Return: its old pools,
+ * whose reference is now the caller's. */
 static struct kfdrt_pools *take_pools(struct kfdrt_stream *stream)
 {
 	struct kfdrt_pools *pools = stream->pools;
@@ -66,7 +71,7 @@ static struct kfdrt_pools *take_pools(struct kfdrt_stream *stream)
 	return pools;
 }
 
-/* Count a stream in (1) or out (-1) of those that are owed an AQL queue. */
+/* Add @change to the number of streams that should each have an AQL queue. */
 static void count_for_queue(const struct kfdrt_stream *stream, int change)
 {
 	if (!(stream->flags & KFDRT_STREAM_LAZY))
@@ -265,7 +270,7 @@ static struct kfdrt_stream *add_stream(struct kfdrt_device *device)
 	return stream;
 }
 
-/* Hold the registry's lock. */
+/* Find a spare stream, or make a new one. Hold the registry's lock. */
 static int find_unused(struct kfdrt_device *device, uint32_t flags,
 		       struct kfdrt_stream **found)
 {
@@ -322,7 +327,8 @@ int kfdrt_stream_new(struct kfdrt_device *device, uint32_t flags,
 		count_for_queue(stream, 1);
 		stream->direct = NULL;
 		stream->calls = 0;
-		/* Short of agent fences, expect one call and then a wait. */
+		/* Without agent fences, expect runs of one dispatch, each
+		 * followed by a wait. */
 		stream->run.length = stream->run.last_length =
 			!(flags & KFDRT_STREAM_AGENT_FENCES);
 		stream->run.needed = true;

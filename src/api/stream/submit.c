@@ -1,4 +1,5 @@
-/* Record, then submit: the way of every call that queues work. */
+/* Recording a call and then submitting it, as every call that queues work
+ * does. */
 #include "api/stream/call.h"
 #include "api/stream/capture.h"
 #include "api/stream/executor.h"

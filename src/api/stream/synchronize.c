@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-/* A program that waits only for its default stream must hear of these too. */
+/* Take a late error from any ordered stream. A program that waits only for its
+ * default stream has to learn of those too. */
 static int take_ordered_error(const struct kfdrt_device *device)
 {
 	struct kfdrt_points tails;
@@ -149,7 +150,7 @@ static int wait_for_device(kfdrt_device *device, uint32_t flags,
 	if (!error)
 		error = wait_for_tails(&tails, timeout_ns);
 	kfdrt_points_free(&tails);
-	/* A fault outlasts the streams that met it. */
+	/* Report a fault even if the streams that met it are gone. */
 	return finish_wait(error ? error : kfdrt_device_fault(device),
 			   timeout_ns);
 }

@@ -15,7 +15,8 @@
 
 /* ---- The steps of a dispatch. The stream is locked. ---- */
 
-/* Return: the queue to follow on, if the stream's buffer is free too. */
+/* Return: the queue for direct submission, or NULL. The stream's buffer has to
+ * be free too. */
 static ALWAYS_INLINE struct kfdrt_queue *find_queue(struct kfdrt_stream *stream)
 {
 	struct kfdrt_queue *queue = kfdrt_direct_queue(stream);
@@ -101,7 +102,8 @@ close_dispatch(struct kfdrt_stream *stream, struct kfdrt_queue *queue,
 	return kfdrt_direct_published(stream, false);
 }
 
-/* Likewise for a built-in shader, whose kernargs are in place already. */
+/* Close the dispatch of a built-in shader, whose kernargs are in place
+ * already. */
 static ALWAYS_INLINE uint64_t close_blit(struct kfdrt_stream *stream,
 					 struct kfdrt_queue *queue,
 					 const struct kfdrt_dispatch *dispatch,
@@ -331,7 +333,7 @@ bool kfdrt_copy_direct(kfdrt_stream *stream, void *dst, const void *src,
 	return done;
 }
 
-/* Its table of one record follows its kernargs. */
+/* Copy one box. Its table of one record lies right after the kernargs. */
 static ALWAYS_INLINE uint64_t box_by_shader(struct kfdrt_stream *stream,
 					    const struct kfdrt_blit_box *box,
 					    const struct kfdrt_route *route)

@@ -117,6 +117,19 @@ START_TEST(the_argument_at_fault_is_the_one_named)
 	CAUSE_HAS("is pageable memory");
 }
 
+START_TEST(a_mapping_is_not_told_that_it_is_no_device_memory)
+{
+	struct kfdrt_ipc_handle handle;
+	kfdrt_backing backing;
+	void *mapped;
+
+	OK(kfdrt_reserve(4 * KIB, 0, NULL, &mapped));
+	OK(kfdrt_backing_create(gpu, 4 * KIB, 0, 0, &backing));
+	OK(kfdrt_map(mapped, 4 * KIB, backing, 0));
+	FAILS(kfdrt_ipc_export(mapped, &handle), -EINVAL);
+	CAUSE_HAS("kfdrt_alloc_device() or a pool");
+}
+
 void add_advice_tests(Suite *suite)
 {
 	TCase *tests = rig_case(suite, "advice");
@@ -127,4 +140,6 @@ void add_advice_tests(Suite *suite)
 	tcase_add_test(tests, a_wild_handle_is_not_blamed_on_fork);
 	tcase_add_loop_test(tests, an_event_without_a_time_says_why, 0, 2);
 	tcase_add_test(tests, the_argument_at_fault_is_the_one_named);
+	tcase_add_test(tests,
+		       a_mapping_is_not_told_that_it_is_no_device_memory);
 }

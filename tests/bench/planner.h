@@ -22,13 +22,15 @@ struct lists {
 /* A table's upload, and the batch. */
 #define PLANNER_MAX_BLITS 2
 
-/* * @allocate gives device or pinned memory for tables, which is never freed.
- * Unless the CPU can write the former, a shader uploads large tables. */
+/**
+ * @allocate gives device or pinned memory for tables, which is never freed.
+ * Unless the CPU can write the former, a shader uploads large tables.
+ */
 void planner_open(void *(*allocate)(bool on_device, size_t size),
 		  bool cpu_writes_device);
 
-/* * Make the address map hold these two device buffers of @size, and no
- * other. */
+/** Make the address map hold these two device buffers of @size, and no other.
+ */
 void planner_map(uint64_t dst, uint64_t src, uint64_t size);
 
 /** Add a device or pinned buffer to the map, until the next planner_map(). */

@@ -14,12 +14,13 @@
 /** Run @suite in this process's environment. Return: an exit status. */
 int harness_run(Suite *suite);
 
-/*
- * * Run the suite that @make builds: once on this machine's GPU if it has one,
+/**
+ * Run the suite that @make builds: once on this machine's GPU if it has one,
  * and otherwise once under `kfdrt sim` for each string of options in the
- * NULL-terminated @machines. The variable TEST_MACHINE replaces that list, and
- * TEST_MAX_MACHINES shortens it. Return: an exit status, 77 if no test could
- * run on this machine.
+ * NULL-terminated @machines. The variable TEST_MACHINE replaces that list,
+ * and TEST_MAX_MACHINES shortens it.
+ *
+ * Return: an exit status, 77 if no test could run on this machine.
  */
 int harness_main(char **argv, Suite *(*make)(void),
 		 const char *const *machines);
@@ -27,8 +28,10 @@ int harness_main(char **argv, Suite *(*make)(void),
 /** Whether the simulator is loaded. Add tests that need it only if so. */
 bool harness_simulated(void);
 
-/* * End the running test, print why, and count it as skipped. Call it from the
- * test's own process. The fixture's teardown does not run. */
+/**
+ * End the running test, print why, and count it as skipped. Call it from the
+ * test's own process. The fixture's teardown does not run.
+ */
 _Noreturn void harness_skip(const char *format, ...)
 	__attribute__((format(printf, 1, 2)));
 

@@ -14,6 +14,23 @@ static void expect_words(const char *address, const char *expected)
 		      words);
 }
 
+/* A lazy registration is no reason for a fault that lies past its end. */
+START_TEST(an_overrun_is_not_blamed_on_the_kind_of_memory)
+{
+	const struct kfdrt_register_options lazy = {
+		.flags = KFDRT_REGISTER_LAZY
+	};
+	static char bytes[128];
+	char words[256];
+
+	ck_ok(kfdrt_register(bytes, 64, &lazy, sizeof(lazy)));
+	expect_words(bytes + 1, "out of kernels' reach");
+	expect_words(bytes + 65, "1 bytes past a 64-byte registered buffer");
+	kfdrt_describe_address((uintptr_t)bytes + 65, words, sizeof(words));
+	ck_assert_ptr_null(strstr(words, "reach"));
+}
+END_TEST
+
 START_TEST(describes_addresses)
 {
 	char *buffer = device_memory(64, 0);
@@ -89,6 +106,7 @@ void add_fault_tests(Suite *suite)
 	TCase *tests = add_case(suite, "faults");
 
 	tcase_add_test(tests, describes_addresses);
+	tcase_add_test(tests, an_overrun_is_not_blamed_on_the_kind_of_memory);
 	tcase_add_test(tests, a_copy_refuses_what_is_not_the_process_s);
 #ifdef HAVE_GPU_CC
 	tcase_add_loop_test(tests, a_kernel_writes_to_a_freed_buffer, 0, 2);

@@ -9,10 +9,10 @@
  *
  * - The stream ends its run with kfdrt_run_end(), for a wait, an event, a hold,
  *   a trim, or work of another kind.
- * - Someone who holds only the queue's lock needs the queue: another stream,
- *   the pool, a trim of scratch, or a fenced command. The stream's lock ranks
- *   before the queue's, so stream->run.open stays set, and queue->open has the
- *   truth.
+ * - Whoever has locked the queue closes the tick there: another stream, the
+ *   pool, a trim of scratch, or a fenced command. Most of those cannot take the
+ *   owning stream's lock, which ranks before the queue's. So stream->run.open
+ *   may stay set, and only queue->open is exact.
  */
 #ifndef KFDRT_API_STREAM_RUN_H
 #define KFDRT_API_STREAM_RUN_H

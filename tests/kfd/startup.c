@@ -132,7 +132,7 @@ START_TEST(advice_on_a_denied_file_follows_its_mode)
 	if (self ? _i : setgroups(0, NULL) || setegid(nobody))
 		harness_skip("it needs a file of another user");
 	fd = mkstemp(path);
-	ck_assert_int_eq(fchmod(fd, _i ? 0660 : 0440), 0);
+	ck_assert(fd >= 0 && !fchmod(fd, _i ? 0660 : 0440));
 	ck_assert(self || (!fchown(fd, 0, 0) && !seteuid(nobody)));
 	close(fd);
 	error = kfdrt_open_device_file(path, &fd);

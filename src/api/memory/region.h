@@ -16,8 +16,8 @@
 #define REGION_CPU 0x01 /* The CPU can dereference it. */
 #define REGION_READ_ONLY 0x02 /* The GPU may only read it. */
 #define REGION_LAZY 0x04 /* It is registered lazily; see lazy.h. */
-#define REGION_FAULTS 0x08 /* Page faults map it, and SDMA cannot take those. \
-			    */
+/* Page faults map it, and SDMA cannot take those. */
+#define REGION_FAULTS 0x08
 /* It is device memory that the CPU copies at full speed. */
 #define REGION_UNIFIED 0x10
 /* It is from kfdrt_map(), so an operand may continue into the next mapping. */

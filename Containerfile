@@ -3,7 +3,7 @@
 
 # The image's C and C++ libraries are this system's. They must be at least as
 # new as those that a program was built with.
-ARG BASE=docker.io/library/debian:13
+ARG BASE=debian:13
 
 FROM $BASE AS build
 COPY . /source

@@ -2319,8 +2319,7 @@ int kfdrt_ipc_event_open(kfdrt_device *device,
  * Return: 0, an argument error, a system error, a submission error of that
  * copy, or:
  *   -ENOEXEC  The image is damaged, is another kind of file, needs linking, or
- *             is a code object for another GPU or mode.
- *   -ENODATA  The bundle has no code for this GPU and its modes.
+ *             has code only for other GPUs or modes.
  *   -ELIBACC  The bundle is compressed, and the library that unpacks it,
  *             libzstd.so.1 or libz.so.1, cannot be loaded.
  *   -ELIBBAD  That library lacks a function that is needed.
@@ -2330,19 +2329,24 @@ int kfdrt_ipc_event_open(kfdrt_device *device,
 int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 		      kfdrt_module **module);
 
+/* This stands for the size of an image whose headers are to be believed. */
+#define KFDRT_UNKNOWN_SIZE SIZE_MAX
+
 /**
- * Load an image as kfdrt_module_load() does, when the caller does not know its
- * size, as with one that the compiler has embedded in the program. The caller
- * unloads *@module with kfdrt_module_unload().
+ * Load an image as kfdrt_module_load() does, but with what a runtime needs for
+ * the images that a compiler has embedded in a program: @size may be
+ * KFDRT_UNKNOWN_SIZE, and a bundle for other GPUs has an error of its own. The
+ * caller unloads *@module with kfdrt_module_unload().
  *
- * The call believes the sizes in the image's own headers, up to 4 GiB, so a
- * damaged image can make it read past the end of the buffer. Use it only for
- * images that you trust.
+ * If the size is unknown, the call believes the sizes in the image's own
+ * headers, up to 4 GiB. A damaged image can then make it read past the end of
+ * the buffer, so do that only for images that you trust.
  *
- * Return: 0 or any error of kfdrt_module_load().
+ * Return: 0, any error of kfdrt_module_load(), or:
+ *   -ENODATA  The image is a bundle with no code for this GPU and its modes.
  */
-int kfdrt_module_load_unsized(kfdrt_device *device, const void *image,
-			      kfdrt_module **module);
+int kfdrt_module_load_image(kfdrt_device *device, const void *image,
+			    size_t size, kfdrt_module **module);
 
 /**
  * Unload @module, after which its kernels, variables and names are invalid. The

@@ -96,8 +96,12 @@ static int parse(const struct kfdrt_device *device, const void *image,
 		     : 0;
 }
 
-static int load(kfdrt_device *device, const void *image, size_t size,
-		kfdrt_module **module)
+/* NOLINTNEXTLINE(misc-redundant-expression) */
+_Static_assert(KFDRT_UNKNOWN_SIZE == KFDRT_CO_UNKNOWN_SIZE,
+	       "the size goes to the parser as it is");
+
+int kfdrt_module_load_image(kfdrt_device *device, const void *image,
+			    size_t size, kfdrt_module **module)
 {
 	KFDRT_KEEP_OPEN;
 	int error = kfdrt_check_handle(device, "device");
@@ -136,13 +140,10 @@ int kfdrt_module_load(kfdrt_device *device, const void *image, size_t size,
 			-E2BIG,
 			"the image's size of %zu bytes is past the limit of 4 GiB",
 			size);
-	return load(device, image, size, module);
-}
 
-int kfdrt_module_load_unsized(kfdrt_device *device, const void *image,
-			      kfdrt_module **module)
-{
-	return load(device, image, KFDRT_CO_UNKNOWN_SIZE, module);
+	int error = kfdrt_module_load_image(device, image, size, module);
+
+	return error == -ENODATA ? -ENOEXEC : error;
 }
 
 void kfdrt_module_unload(kfdrt_module *module)

@@ -74,8 +74,8 @@ static int check_gpu(struct kfdrt_co_parser *parser, uint32_t flags)
 
 const char *kfdrt_co_xnack_advice(struct kfdrt_co_target target)
 {
-	return target.xnack ? ", or run with HSA_XNACK=0"
-			    : ", or run with HSA_XNACK=1";
+	return target.xnack ? ", or run with KFDRT_XNACK=off"
+			    : ", or run with KFDRT_XNACK=on";
 }
 
 static int check_feature(struct kfdrt_co_parser *parser, const char *name,

@@ -66,7 +66,8 @@ static void map(const char *path)
 static int load(bool sized, kfdrt_module **module)
 {
 	return sized ? kfdrt_module_load(device, image, size, module)
-		     : kfdrt_module_load_unsized(device, image, module);
+		     : kfdrt_module_load_image(device, image,
+					       KFDRT_UNKNOWN_SIZE, module);
 }
 
 static void expect_cause(const char *cause, const char *type,
@@ -84,7 +85,8 @@ static void expect_refusal(const char *path, int error, const char *type,
 
 	map(path);
 	for (int sized = 0; sized < 2; sized++) {
-		ck_assert_int_eq(load(sized, &module), error);
+		ck_assert_int_eq(load(sized, &module),
+				 sized ? -ENOEXEC : error);
 		expect_cause(kfdrt_last_error(), type, advice);
 	}
 	EXPECT(hipModuleLoad(&handle, path), error == -ENODATA
@@ -135,7 +137,7 @@ START_TEST(code_for_one_xnack_mode_loads_only_in_it)
 		ck_assert_int_eq(load(true, &module), 0);
 	} else {
 		expect_refusal(IMAGE("xnack"), -ENODATA, "gfx942:xnack+;",
-			       "HSA_XNACK=1");
+			       "KFDRT_XNACK=on");
 	}
 }
 END_TEST

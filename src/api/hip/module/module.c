@@ -17,11 +17,8 @@
 hipError_t hip_module_load(const struct hip_device *device, const void *image,
 			   size_t size, kfdrt_module **module)
 {
-	int result = size == HIP_UNKNOWN_SIZE
-			     ? kfdrt_module_load_unsized(device->native, image,
-							 module)
-			     : kfdrt_module_load(device->native, image, size,
-						 module);
+	int result =
+		kfdrt_module_load_image(device->native, image, size, module);
 
 	switch (-result) {
 	case E2BIG:
@@ -83,7 +80,7 @@ hipError_t hipModuleLoadData(hipModule_t *handle, const void *image)
 		return hip_invalid("handle or image is null");
 
 	int state = hip_cancel_disable();
-	hipError_t error = load(handle, image, HIP_UNKNOWN_SIZE);
+	hipError_t error = load(handle, image, KFDRT_UNKNOWN_SIZE);
 
 	hip_cancel_restore(state);
 	return error;

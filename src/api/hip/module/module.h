@@ -10,10 +10,8 @@ struct hip_module {
 	struct hip_managed *managed;
 };
 
-#define HIP_UNKNOWN_SIZE SIZE_MAX
-
 /*
- * Load @device's code from an image, whose size may be HIP_UNKNOWN_SIZE.
+ * Load @device's code from an image, whose size may be KFDRT_UNKNOWN_SIZE.
  * Call with cancellation disabled, and with no lock held.
  */
 hipError_t hip_module_load(const struct hip_device *device, const void *image,

@@ -257,7 +257,7 @@ static hipError_t load(const struct hip_device *device,
 			wrapper->magic, wrapper->version);
 
 	hipError_t error = hip_module_load(device, wrapper->image,
-					   HIP_UNKNOWN_SIZE, module);
+					   KFDRT_UNKNOWN_SIZE, module);
 
 	for (const struct symbol *each = symbols; each && !error;
 	     each = each->next)

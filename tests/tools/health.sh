@@ -47,7 +47,8 @@ done
 
 for function in "$root_port" "$switch" "$port" "$top" "${dev%/*}" "$dev"; do
 	case $function in
-	"$top"*) put "$function/vendor" 0x1002 ;;
+	"$top") put "$function/vendor" 0x1022 ;;
+	"$top"/*) put "$function/vendor" 0x1002 ;;
 	*) put "$function/vendor" 0x1000 ;;
 	esac
 	rate "$function" current 32.0 16

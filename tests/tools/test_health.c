@@ -117,6 +117,12 @@ static const struct example copied_packages[] = {
 	{ "health_after 'metrics 7 2208; poke 266 1 1 0'", 0,
 	  .json = "health_problems == 'xgmi:warning'",
 	  .says = "1 of its 3 ports" },
+	{ "health_after 'metrics 7 2208; poke 264 0 0 0 0 0 0 0 0'", 0,
+	  .says = "8 of its 8 ports" },
+	/* The same table on a virtual function, whose device ID is 0x74b5. */
+	{ "health_after 'metrics 7 2208; poke 264 0 0 0 0 0 0 0 0; sed -i s/29857/29877/ root$nodes/1/properties'",
+	  0,
+	  .json = ".health[0].xgmi | .ports_down == null and .problems == []" },
 	/* Three fields: an unused one of 64 bits, the width, and two ports. */
 	{ "health_after 'metrics 9 46; poke 4 3 0 7169 96 0 0 0 0 0 0 18433 32 0 0 8 31746 32 0 0 1 0; poke 0 46'",
 	  0,

@@ -13,7 +13,7 @@
 
 #define TOPOLOGY_NODES "/sys/devices/virtual/kfd/kfd/topology/nodes"
 #define PCI_DEVICES "/sys/bus/pci/devices"
-#define PCI_VENDOR_ATI 0x1002 /* AMD's GPUs, and the bridges inside them */
+#define PCI_VENDOR_ATI 0x1002 /* the vendor ID of AMD's GPUs */
 
 struct path {
 	char text[PATH_MAX];

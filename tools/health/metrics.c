@@ -167,6 +167,9 @@ void read_metrics(struct package *package)
 	metrics->xgmi_width = rate(&fields[XGMI_WIDTH], 1);
 	metrics->xgmi_gbps = rate(&fields[XGMI_SPEED], 1);
 	count_ports(metrics, &fields[XGMI_STATUS]);
+	/* A virtual function that may not see the ports shows them all down. */
+	if (!metrics->xgmi_ports_up && is_virtual_function(package->device_id))
+		metrics->xgmi_ports_up = metrics->xgmi_ports_down = UNKNOWN;
 }
 
 void report_metrics(const struct package *package, struct assessment *topic)

@@ -96,15 +96,19 @@ static int64_t climb(char *folder)
 	return read_number("", path_of("%s/vendor", folder).text, 0);
 }
 
-/* Move @folder to the package's top bridge. Return: false if it has none. */
+/*
+ * Move @folder from the GPU to the package's top bridge, which is the upstream
+ * port of its switch. Only the downstream port has the GPU's vendor ID: on an
+ * MI300X the two are 1022:1500 and 1002:1501. Return: false if there are none.
+ */
 static bool find_top_bridge(struct path *folder)
 {
 	struct path above = *folder;
-	bool found = false;
 
-	for (; climb(above.text) == PCI_VENDOR_ATI; found = true)
-		*folder = above;
-	return found;
+	if (climb(above.text) != PCI_VENDOR_ATI || !climb(above.text))
+		return false;
+	*folder = above;
+	return true;
 }
 
 /* Each switch on the way to the CPU has one more link, above its upper port. */

@@ -260,7 +260,8 @@ static bool show_max_width(struct text *text, const unsigned *numbers)
 
 static bool show_bridge_vendor(struct text *text, const unsigned *numbers)
 {
-	text_print(text, "0x%04x\n", numbers[1] == PCI_SLOT ? 0x1022 : 0x1002);
+	text_print(text, "0x%04x\n",
+		   numbers[1] >= PCI_UPSTREAM ? 0x1022 : 0x1002);
 	return true;
 }
 

@@ -74,7 +74,7 @@ src_api_libapi_la_SOURCES = \
 	src/api/mempool_free.c \
 	src/api/module.c src/api/module.h \
 	src/api/occupancy.c \
-	src/api/own_packets.c \
+	src/api/raw_packets.c \
 	src/api/plan.c \
 	src/api/prefetch.c \
 	src/api/prefetch_log.c src/api/prefetch_log.h \

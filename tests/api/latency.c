@@ -147,7 +147,7 @@ START_TEST(kernargs_go_where_the_stream_says)
 	SAME(dst, src, SIZE);
 }
 
-START_TEST(own_packets_run_in_stream_order)
+START_TEST(raw_packets_run_in_stream_order)
 {
 	kfdrt_stream *own = rig_stream(KFDRT_STREAM_EXCLUSIVE);
 	uint32_t *word = (uint32_t *)rig_alloc(PINNED, 4, 0);
@@ -218,7 +218,7 @@ void add_latency_tests(Suite *suite)
 	tcase_add_loop_test(tests, a_long_wait_sleeps_unless_told_to_spin, 0,
 			    2);
 	tcase_add_loop_test(tests, kernargs_go_where_the_stream_says, 0, 3);
-	tcase_add_test(tests, own_packets_run_in_stream_order);
+	tcase_add_test(tests, raw_packets_run_in_stream_order);
 	/* A sanitizer's shadow memory has faults of its own. */
 	if (!dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
 		tcase_add_loop_test(tests, a_warmed_stream_takes_no_page_faults,

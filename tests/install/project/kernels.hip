@@ -27,7 +27,7 @@ __device__ int *pointer;
 static void require(bool holds, const char *text, int line)
 {
 	if (!holds) {
-		std::cerr << "line " << line << ": " << text << std::endl;
+		std::cerr << "line " << line << ": " << text << '\n';
 		exit(1);
 	}
 }
@@ -131,5 +131,5 @@ int main()
 	check_lanes();
 	check_launches();
 	check_pointers();
-	std::cout << "there and back" << std::endl;
+	std::cout << "there and back" << '\n';
 }

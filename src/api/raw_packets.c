@@ -1,4 +1,4 @@
-/* Users' own packets, on an exclusive stream's queues. */
+/* Raw packets, which the caller has built, on an exclusive stream's queues. */
 #include "api/stream/stream.h"
 #include "queues/aql.h"
 #include "sdma/engines.h"

@@ -29,13 +29,6 @@ pkglib_LTLIBRARIES =
 
 pkgconfig_DATA = kfdrt.pc
 
-# These stand in for ROCm's headers, so they are not on the default search path.
-hipincludedir = $(pkgincludedir)/hip
-hipinclude_HEADERS = \
-	src/api/hip/include/kfdrt/hip/hip_ext.h \
-	src/api/hip/include/kfdrt/hip/hip_runtime.h \
-	src/api/hip/include/kfdrt/hip/hip_runtime_api.h
-
 include src/local.mk
 include src/base/local.mk
 include src/kfd/local.mk

@@ -15,6 +15,13 @@ pkginclude_HEADERS = \
 	src/api/hip/include/kfdrt/hip_types.h \
 	src/api/hip/include/kfdrt/hip_virtual.h
 
+# These stand in for ROCm's headers, so they are not on the default search path.
+hipincludedir = $(pkgincludedir)/hip
+hipinclude_HEADERS = \
+	src/api/hip/include/kfdrt/hip/hip_ext.h \
+	src/api/hip/include/kfdrt/hip/hip_runtime.h \
+	src/api/hip/include/kfdrt/hip/hip_runtime_api.h
+
 pkgconfig_DATA += src/api/hip/kfdrt-hip.pc
 
 pkglib_LTLIBRARIES += src/api/hip/libamdhip64.la

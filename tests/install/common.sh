@@ -61,7 +61,7 @@ build_and_install() (
 on_a_gpu() {
 	"${prefix:?}/bin/kfdrt" info >/dev/null 2>&1 ||
 		set -- "$prefix/bin/kfdrt" sim -- "$@"
-	timeout 600 "$@"
+	timeout 300 "$@"
 }
 
 # follow PAGE [WRAPPER]: run the `sh` blocks of a Markdown page in one shell. What
